@@ -1,0 +1,1 @@
+"""The grader of backprop-course. `docs/architecture.md` is the map."""

@@ -1,0 +1,4 @@
+"""The checks that students run. This package ships in every release, and also judges hand-ins.
+
+It may import only IPython, NumPy, pandas and matplotlib, and itself by relative imports.
+"""

@@ -1,0 +1,167 @@
+"""Compare a result with the expected one: type, then shape, then finiteness, then values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .plain import Opaque
+
+RTOL, ATOL = 1e-6, 1e-10
+
+
+class Wrong(Exception):
+    """A rule's objection. `mistake` names a declared mistake, whose sentence is then shown."""
+
+    def __init__(self, message: str = "", *, mistake: str | None = None) -> None:
+        super().__init__(message)
+        self.message, self.mistake = message, mistake
+
+
+def expect(
+    got: Any,
+    expected: Any,
+    name: str = "the result",
+    *,
+    rtol: float = RTOL,
+    atol: float = ATOL,
+    flat: bool = False,
+) -> None:
+    """Raise `Wrong` at the first difference that matters.
+
+    Containers do not matter (a list for an array, a NumPy scalar for a float, booleans for 0 and
+    1), nor do extra keys. With `flat`, shapes (n,), (n, 1) and (1, n) are all the same.
+    """
+    options: dict[str, Any] = {"rtol": rtol, "atol": atol, "flat": flat}
+    if isinstance(expected, dict):
+        if not isinstance(got, dict):
+            raise Wrong(f"{name} is {describe(got)}, but it should be a dictionary.")
+        for key, value in expected.items():
+            if key not in got:
+                raise Wrong(f"{name} has no key {key!r}. Its keys are {brief(list(got))}.")
+            expect(got[key], value, str(key), **options)
+    elif isinstance(expected, tuple | list) and not _is_number_list(expected):
+        for place, part in enumerate(parts(got, len(expected), name)):
+            expect(part, expected[place], f"item {place} of {name}", **options)
+    elif isinstance(expected, pd.DataFrame):
+        if list(table(got, name).columns) != list(expected.columns):
+            raise Wrong(f"{name} should have the columns {brief(list(expected.columns), 200)}.")
+        _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+    elif expected is None or isinstance(expected, str):
+        if type(got) is not type(expected) or got != expected:
+            raise Wrong(f"{name} is {brief(got)}, but it should be {expected!r}.")
+    else:
+        _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+
+
+def agrees(got: Any, expected: Any, **options: Any) -> bool:
+    """Whether `expect` would be content."""
+    try:
+        expect(got, expected, **options)
+    except Wrong:
+        return False
+    return True
+
+
+def parts(value: Any, count: int, name: str = "the result") -> list[Any]:
+    """The items of a tuple or list that must have `count` of them."""
+    if not isinstance(value, tuple | list) or len(value) != count:
+        raise Wrong(f"{name} is {describe(value)}, but it should hold {count} items.")
+    return list(value)
+
+
+def table(value: Any, name: str = "the result") -> pd.DataFrame:
+    if not isinstance(value, pd.DataFrame):
+        raise Wrong(f"{name} is {describe(value)}, but it should be a DataFrame.")
+    return value
+
+
+def numbers(value: Any, name: str = "the result") -> np.ndarray:
+    """The value as an array of floats. Text is refused, even text that spells a number."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise Wrong(f"the items of {name} do not all have the same shape.") from None
+    if array.dtype.kind in "biuf" or all(isinstance(x, int | float) for x in array.flat):
+        return array.astype(float)
+    if array.ndim:
+        raise Wrong(f"{name} should hold only numbers, but it holds other things too.")
+    raise Wrong(f"{name} is {describe(value)}, but it should be a number or an array of numbers.")
+
+
+def describe(value: Any) -> str:
+    match value:
+        case None:
+            return "None"
+        case Opaque(kind):
+            return f"a {kind}"
+        case np.ndarray():
+            return f"an array of shape {value.shape}"
+        case pd.DataFrame():
+            return f"a DataFrame of {value.shape[0]} rows and {value.shape[1]} columns"
+        case pd.Series() | tuple() | list() | dict():
+            return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+    return "text" if isinstance(value, str) else "a single number"
+
+
+def brief(value: Any, width: int = 70) -> str:
+    """The value on one line, or a description where it would not fit."""
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size <= 24:
+        text = np.array2string(value, separator=", ", formatter={"all": "{:.5g}".format})
+    elif isinstance(value, float):
+        text = f"{value:.7g}"
+    elif isinstance(value, int | str) or _is_simple_list(value):
+        text = repr(value)
+    else:
+        return describe(value)
+    text = " ".join(text.split())
+    return text if len(text) <= width else describe(value)
+
+
+def _is_simple_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(x, int | float | str) for x in value)
+
+
+def _is_number_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(x, int | float) for x in value)
+
+
+def _expect_numbers(
+    got: np.ndarray, expected: np.ndarray, name: str, rtol: float, atol: float, flat: bool
+) -> None:
+    if expected.ndim == 0 and got.size == 1:
+        got = got.reshape(())
+    if flat and got.size == expected.size and got.squeeze().ndim <= 1:
+        got = got.reshape(expected.shape)
+    if got.shape != expected.shape:
+        found = f"has shape {got.shape}" if got.ndim else "is a single number"
+        wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
+        raise Wrong(f"{name} {found}, but it should {wanted}.")
+    if (~np.isfinite(got) & np.isfinite(expected)).any():
+        raise Wrong(f"{name} holds NaN or infinity where it should hold an ordinary number.")
+    differs = ~np.isclose(got, expected, rtol=rtol, atol=atol, equal_nan=True)
+    if not differs.any():
+        return
+    if got.size == 1:
+        raise Wrong(f"{name} is {got.item():.8g}, but it should be {expected.item():.8g}.")
+    place = tuple(int(index) for index in np.argwhere(differs)[0])
+    pattern = _pattern(got, expected) or f"{differs.sum()} of its {got.size} entries are off"
+    raise Wrong(
+        f"{name} has the right shape, but {pattern}.\n"
+        f"Entry {list(place)} is {got[place]:.8g}, and should be {expected[place]:.8g}."
+    )
+
+
+def _pattern(got: np.ndarray, expected: np.ndarray) -> str:
+    """Words for a result that is a multiple of the expected one."""
+    largest = np.abs(expected).argmax()
+    with np.errstate(all="ignore"):
+        ratio = got.flat[largest] / expected.flat[largest]
+        if not (np.isfinite(ratio) and ratio and np.allclose(got, ratio * expected, atol=0)):
+            return ""
+    if np.isclose(ratio, -1):
+        return "every entry has the opposite sign"
+    if ratio < 0 or np.isclose(ratio, 1, rtol=1e-2):
+        return ""
+    size = f"{ratio:.4g} times too large" if ratio > 1 else f"{1 / ratio:.4g} times too small"
+    return f"every entry is {size}"

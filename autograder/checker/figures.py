@@ -1,0 +1,112 @@
+"""What a figure shows, as plain data, whichever matplotlib calls drew it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.collections import PathCollection, PolyQuadMesh, QuadMesh
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One pair of axes. Colour bars are left out."""
+
+    title: str  # its own, and the figure's
+    xlabel: str
+    ylabel: str
+    legend: list[str]
+    xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
+    yticks: list[tuple[float, str]]
+    curves: list[dict[str, Any]]  # x, y and label of each line or scatter
+    grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
+    texts: list[tuple[float, float, str]]
+
+
+@contextmanager
+def recording() -> Iterator[list[Figure]]:
+    """Collect the figures made inside the block, without showing, laying out or saving them."""
+    made: list[Figure] = []
+    start = Figure.__init__
+
+    def remember(figure: Figure, *args: Any, **kwargs: Any) -> None:
+        start(figure, *args, **kwargs)
+        made.append(figure)
+
+    def skip(*args: Any, **kwargs: Any) -> None:
+        return None
+
+    def show(*args: Any, **kwargs: Any) -> None:
+        plt.close("all")  # as in a notebook, the next plot starts a new figure
+
+    with (
+        patch.dict(Gcf.figs, clear=True),
+        patch.multiple(Figure, __init__=remember, tight_layout=skip, savefig=skip, show=skip),
+        patch.multiple(plt, show=show, savefig=skip, pause=skip),
+    ):
+        try:
+            yield made
+        finally:
+            plt.close("all")
+
+
+def read_panels(figures: list[Figure]) -> list[Panel]:
+    return [
+        _panel(axes) for figure in figures for axes in figure.axes if not hasattr(axes, "_colorbar")
+    ]
+
+
+def _panel(axes: Any) -> Panel:
+    grids = [_image(image) for image in axes.images]
+    grids += [_mesh(mesh) for mesh in axes.collections if isinstance(mesh, QuadMesh | PolyQuadMesh)]
+    drawn = [(line.get_xydata(), line) for line in axes.lines]
+    drawn += [(c.get_offsets(), c) for c in axes.collections if isinstance(c, PathCollection)]
+    figure = axes.figure
+    legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend]
+    titles = [axes.get_title(side) for side in ("left", "center", "right")]
+    shared_x = (other.get_xlabel() for other in axes.get_shared_x_axes().get_siblings(axes))
+    return Panel(
+        title=" ".join(filter(None, [*titles, figure.get_suptitle()])),
+        xlabel=axes.get_xlabel() or max(shared_x) or figure.get_supxlabel(),
+        ylabel=axes.get_ylabel() or figure.get_supylabel(),
+        legend=[text.get_text() for legend in legends for text in legend.get_texts()],
+        xticks=_ticks(axes.xaxis) if grids else [],
+        yticks=_ticks(axes.yaxis) if grids else [],
+        curves=[
+            {"x": np.asarray(xy)[:, 0], "y": np.asarray(xy)[:, 1], "label": artist.get_label()}
+            for xy, artist in drawn
+        ],
+        grids=grids,
+        texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
+    )
+
+
+def _ticks(axis: Any) -> list[tuple[float, str]]:
+    places = axis.get_majorticklocs()
+    labels = axis.get_major_formatter().format_ticks(places)
+    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
+
+
+def _image(image: Any) -> dict[str, Any]:
+    values = image.get_array()
+    left, right, bottom, top = image.get_extent()
+    first, last = (top, bottom) if image.origin == "upper" else (bottom, top)
+    x = _centres(np.linspace(left, right, values.shape[1] + 1))
+    return {"values": values, "x": x, "y": _centres(np.linspace(first, last, len(values) + 1))}
+
+
+def _mesh(mesh: Any) -> dict[str, Any]:
+    corners = np.asarray(mesh.get_coordinates())
+    x, y, values = corners[0, :, 0], corners[:, 0, 1], mesh.get_array()
+    if values.size != len(x) * len(y):  # one value a cell, not one a corner
+        x, y = _centres(x), _centres(y)
+    return {"values": values.reshape(len(y), len(x), *values.shape[2:]), "x": x, "y": y}
+
+
+def _centres(edges: Any) -> Any:
+    return (edges[:-1] + edges[1:]) / 2

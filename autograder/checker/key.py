@@ -1,0 +1,90 @@
+"""A key: all that it takes to judge one exercise. It holds outputs, never an implementation."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from .compare import expect
+from .figures import Panel
+from .plain import pack, unpack
+from .probe import Outcome
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a rule looks at: one call, the student's result and the solution's."""
+
+    args: list[Any]
+    got: Any
+    expected: Any
+    panels: list[Panel]
+    expected_panels: list[Panel]
+    facts: dict[str, Any]
+    also: list["Trial"] = field(default_factory=list)  # the other calls of the same case
+
+
+Rule = Callable[[Trial], None]
+
+
+def same_values(trial: Trial) -> None:
+    """The default rule."""
+    expect(trial.got, trial.expected)
+
+
+@dataclass(frozen=True)
+class KeyCase:
+    title: str
+    calls: list[list[Any]]  # the packed arguments of each call
+    expected: list[dict[str, Any]]  # the solution's packed outcome of each call
+    rule: Rule
+    facts: dict[str, Any]
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class KeyMistake:
+    name: str
+    says: str
+    credit: float
+    sign: str  # a pattern for the error or warning that gives it away
+    outcomes: Callable[[int], list[dict[str, Any]]]  # by the number of the case
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    parameters: Sequence[str]
+    cases: Sequence[KeyCase]
+    mistakes: Sequence[KeyMistake]
+    hints: Sequence[str]
+    solution: str = ""  # in the self-study edition only
+    explanation: str = ""
+
+    def packed(self) -> dict[str, Any]:
+        numbers = range(len(self.cases))
+        cases = [vars(c) | {"rule": c.rule.__name__, "facts": pack(c.facts)} for c in self.cases]
+        mistakes = [vars(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
+        plain = {item.name: getattr(self, item.name) for item in fields(self)}
+        return plain | {"cases": cases, "mistakes": mistakes}
+
+    @classmethod
+    def unpacked(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
+        rules = {"same_values": same_values, **rules}
+        cases = [
+            KeyCase(**case | {"rule": rules[case["rule"]], "facts": unpack(case["facts"])})
+            for case in data["cases"]
+        ]
+        mistakes = [
+            KeyMistake(**mistake | {"outcomes": mistake["outcomes"].__getitem__})
+            for mistake in data["mistakes"]
+        ]
+        return cls(**data | {"cases": cases, "mistakes": mistakes})
+
+
+def trial(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Trial:
+    first, *rest = (
+        Trial(unpack(args), ours.value, theirs.value, ours.panels, theirs.panels, case.facts)
+        for args, ours, theirs in zip(case.calls, got, expected, strict=True)
+    )
+    first.also.extend(rest)
+    return first

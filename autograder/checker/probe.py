@@ -1,0 +1,120 @@
+"""Call a student's function and note what happened. Nothing here knows the right answer."""
+
+import dis
+import io
+import linecache
+import random
+import tempfile
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .figures import Panel, read_panels, recording
+from .plain import File, pack, unpack
+from .source import global_reads, nested_code
+
+
+@dataclass(frozen=True)
+class Crash:
+    kind: str  # the exception's class
+    message: str
+    function: str = ""  # the innermost function of the student's own, and where it stood
+    line: int = 0
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    panels: list[Panel] = field(default_factory=list)
+    crash: Crash | None = None
+    warned: str = ""
+    stopped: str = ""  # why the grader had to end the process
+
+    @classmethod
+    def unpacked(cls, data: dict[str, Any]) -> "Outcome":
+        crash = data.get("crash")
+        return cls(
+            unpack(data.get("value")),
+            [Panel(**panel) for panel in unpack(data.get("panels", []))],
+            Crash(*map(str, crash[:3]), int(crash[3]), str(crash[4])) if crash else None,
+            str(data.get("warned", "")),
+        )
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def probe(function: Callable[..., Any], packed_args: list[Any]) -> dict[str, Any]:
+    """The packed `Outcome` of one call, made on fresh copies of the arguments."""
+    with ExitStack() as stack:
+        args = [_on_disk(arg, stack) for arg in unpack(packed_args)]
+        stack.enter_context(redirect_stdout(_Discard()))
+        stack.enter_context(redirect_stderr(_Discard()))
+        stack.enter_context(_seeded())
+        caught = stack.enter_context(warnings.catch_warnings(record=True, action="default"))
+        figures = stack.enter_context(recording())
+        try:
+            outcome = {"value": pack(function(*args))}
+            outcome["panels"] = pack([vars(panel) for panel in read_panels(figures)])
+        except (Exception, SystemExit) as error:
+            outcome = {"crash": _crash(error)}
+        said = [f"{warning.category.__name__}: {warning.message}"[:300] for warning in caught or []]
+        return outcome | {"warned": "\n".join(said[:5])}
+
+
+def strays(function: Callable[..., Any]) -> dict[str, list[str]]:
+    """Tables and arrays that the function takes from the notebook, and arguments that it ignores."""
+    if not hasattr(function, "__code__"):
+        return {"outside": [], "ignored": []}
+    code, namespace = function.__code__, function.__globals__
+    data = np.ndarray | pd.DataFrame | pd.Series | dict
+    used = set()
+    for part in nested_code(code):
+        for step in dis.get_instructions(part):
+            if "LOAD_FAST" in step.opname or "LOAD_DEREF" in step.opname:
+                used.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    ignored = [name for name in code.co_varnames[: code.co_argcount] if name not in used]
+    # With an argument ignored, even a number or a path from outside is likely to stand in for it.
+    suspect = data | str | int | float | list if ignored else data
+    outside = [name for name in global_reads(code) if isinstance(namespace.get(name), suspect)]
+    return {"outside": sorted(outside), "ignored": ignored}
+
+
+def _on_disk(arg: Any, stack: ExitStack) -> Any:
+    if not isinstance(arg, File):
+        return arg
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), arg.name)
+    path.write_bytes(arg.text.encode())
+    return str(path)
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Make an unseeded shuffle repeatable, and leave the notebook's own draws as they were."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def _crash(error: BaseException) -> list[Any]:
+    function, line, text = "", 0, ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__") == "__main__":
+            function, line = frame.f_code.co_qualname.split(".")[0], number
+            text = linecache.getline(frame.f_code.co_filename, number).strip()
+    return [type(error).__name__, str(error)[:300], function, line, text[:200]]

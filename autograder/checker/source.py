@@ -1,0 +1,102 @@
+"""Which names a piece of notebook code reads and defines."""
+
+import ast
+import dis
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_LOADS = {dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]}
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A top-level statement of a cell."""
+
+    node: ast.stmt
+    reads: frozenset[str]
+    binds: frozenset[str]
+
+    @property
+    def only_defines(self) -> bool:
+        """Whether it is an import, a definition, or an assignment that calls nothing."""
+        if isinstance(self.node, ast.Assign | ast.AnnAssign):
+            calls = any(isinstance(node, ast.Call) for node in ast.walk(self.node))
+            return isinstance(self.node.value, ast.Lambda) or not calls
+        return isinstance(self.node, DEFINITIONS)
+
+    def compiled(self, filename: str) -> CodeType:
+        return _compile(self.node, filename)
+
+
+@lru_cache(maxsize=512)
+def statements(source: str) -> tuple[Statement, ...]:
+    """The statements of a cell, magics included; none if it does not compile."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                tree = ast.parse(source)
+            except SyntaxError:
+                tree = ast.parse(TransformerManager().transform_cell(source))
+            return tuple(_statement(node) for node in tree.body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ()
+
+
+def binds(source: str) -> set[str]:
+    return {name for statement in statements(source) for name in statement.binds}
+
+
+def reads(source: str) -> set[str]:
+    return {name for statement in statements(source) for name in statement.reads}
+
+
+def global_reads(code: CodeType) -> set[str]:
+    return {
+        instruction.argval
+        for part in nested_code(code)
+        for instruction in dis.get_instructions(part)
+        if instruction.opcode in _LOADS
+    }
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
+
+
+def reachable(names: Iterable[str], uses: Mapping[str, Iterable[str]]) -> set[str]:
+    """The names, and all that they use, directly or not."""
+    found, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting.extend(uses.get(name, ()))
+    return found
+
+
+def uses(cells: Iterable[str]) -> dict[str, set[str]]:
+    """For each name that the cells define, the names that its definitions read."""
+    found: dict[str, set[str]] = {}
+    for cell in cells:
+        for statement in statements(cell):
+            for name in statement.binds:
+                found.setdefault(name, set()).update(statement.reads)
+    return found
+
+
+def _compile(node: ast.stmt, filename: str) -> CodeType:
+    return compile(ast.Module([node], []), filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+
+
+def _statement(node: ast.stmt) -> Statement:
+    code = _compile(node, "<cell>")
+    stored = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
+    return Statement(node, frozenset(global_reads(code)), frozenset(stored))

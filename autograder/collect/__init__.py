@@ -1,0 +1,1 @@
+"""Step 1: from the download of an LMS to `submitted/`."""

@@ -1,0 +1,1 @@
+"""Step 4: decide the marks, outside the process of the student."""

@@ -1,0 +1,1 @@
+"""Step 2: from the bytes that a student handed in to notebooks rebuilt on the masters."""

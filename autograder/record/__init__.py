@@ -1,0 +1,1 @@
+"""Step 5: keep results in `autograded/` and the gradebook."""

@@ -1,0 +1,69 @@
+"""The result of grading one submission: plain data, and safe to show to its student."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+FORMAT = 1
+State = Literal["needs a person", "missing", "graded after repair", "graded"]
+
+
+@dataclass(frozen=True)
+class Item:
+    """One cell that carries points: an exercise's check, an ordinary test or a written answer."""
+
+    notebook: str
+    id: str  # nbgrader's grade_id
+    title: str  # the exercise's function, or else the grade_id
+    kind: Literal["exercise", "test", "written"]
+    points: float
+    score: float | None  # None until a person gives it
+    # passed, wrong, crashed, stopped, not started, not handed in, to be marked or unjudged
+    status: str
+    message: str = ""  # plain text, with `backticks` round code
+    mistake: str | None = None  # the name of a known mistake
+    next_step: str = ""
+    behaviour: str = ""  # the same for failures that went the same way; a few words
+    prompt: str = ""  # a written answer's question, in Markdown
+    answer: str = ""  # the student's code, or their Markdown
+    answer_type: Literal["code", "markdown"] = "code"
+    answer_ids: list[str] = field(default_factory=list)  # answer cells, which hold the comments
+    output: str = ""  # what their code printed, away from any hidden test
+    figures: list[str] = field(default_factory=list)  # PNG in base64
+
+
+@dataclass(frozen=True)
+class Result:
+    assignment: str
+    student: str
+    items: list[Item] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # why a person is needed
+    gaps: list[str] = field(default_factory=list)  # notebooks that were not handed in
+    repairs: list[str] = field(default_factory=list)
+    submission_digest: str = ""
+    assignment_digest: str = ""
+
+    @property
+    def state(self) -> State:
+        if self.problems:
+            return "needs a person"
+        if not self.items:
+            return "missing"
+        return "graded after repair" if self.repairs or self.gaps else "graded"
+
+    @property
+    def score(self) -> float | None:
+        """The automatic marks, unless a person is needed first."""
+        if self.state in ("needs a person", "missing"):
+            return None
+        return round(sum(item.score or 0 for item in self.items), 4)
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Result":
+        data: dict[str, Any] = json.loads(text)
+        if data.pop("format") != FORMAT:
+            raise ValueError("it was written by a later version of backprop-course")
+        return cls(**data | {"items": [Item(**item) for item in data["items"]]})
