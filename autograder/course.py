@@ -86,7 +86,9 @@ class Course:
         try:
             app.load_config_file("nbgrader_config.py", [str(folder), *jupyter_config_path()])
         except Exception as error:
-            raise UserError(f"{folder / 'nbgrader_config.py'} failed: {error!r}. Mend it.") from None
+            raise UserError(
+                f"{folder / 'nbgrader_config.py'} failed: {error!r}. Mend it."
+            ) from None
         root = folder / app.config.CourseDirectory.get("root", "")
         app.config.CourseDirectory.root = str(root)
         return cls.of(CourseDirectory(config=app.config))

@@ -101,7 +101,9 @@ class Exercise:
         self.right_answers[answer.__name__] = self._as_typed(answer)
         return answer
 
-    def mistake(self, says: str, credit: float = 0.25, sign: str = "") -> Callable[[Answer], Answer]:
+    def mistake(
+        self, says: str, credit: float = 0.25, sign: str = ""
+    ) -> Callable[[Answer], Answer]:
         """Declare a wrong answer, what a tutor would say to it, and the share that it earns.
 
         It is recognised by its outputs, by a rule that raises `Wrong(mistake=its_name)`, or by

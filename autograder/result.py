@@ -66,4 +66,4 @@ class Result:
         data: dict[str, Any] = json.loads(text)
         if data.pop("format") != FORMAT:
             raise ValueError("it was written by a later version of backprop-course")
-        return cls(**data | {"items": [Item(**item) for item in data["items"]]})
+        return cls(items=[Item(**item) for item in data.pop("items")], **data)

@@ -17,19 +17,23 @@ def saved_cells(path: Path) -> list[str]:
     return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
 
 
-def needed_cells(cells: Sequence[str], names: Collection[str]) -> list[str]:
-    """The cells that `define` would take something from."""
-    needed = reachable(names, uses(cells))
-    return [cell for cell in cells if any(_wanted(s, needed) for s in statements(cell))]
+def needed_source(cells: Sequence[str], name: str, given: Collection[str]) -> str:
+    """The code that defines `name`, where the functions in `given` are there already."""
+    own_uses = {used: reads for used, reads in uses(cells).items() if used not in given}
+    needed = reachable([name], own_uses).difference(given)
+    wanted = (s for cell in cells for s in statements(cell) if _wanted(s, needed))
+    return "\n".join(ast.unparse(statement.node) for statement in wanted)
 
 
-def define(cells: Sequence[str], names: Collection[str], known: dict[str, Any]) -> dict[str, Any]:
+def define(
+    cells: Sequence[str], names: Collection[str], known: dict[str, Any], module: str = "__main__"
+) -> dict[str, Any]:
     """The named functions, with the imports, helpers and constants that they need.
 
     They get a namespace of their own, which starts from `known`, so that two notebooks may each
     have a helper of the same name. A statement that fails is passed over.
     """
-    namespace = {**known, "__name__": "__main__"}
+    namespace = {**known, "__name__": module}
     needed = reachable(names, uses(cells))
     found: dict[str, Any] = {}
     for cell in cells:

@@ -1,7 +1,7 @@
 """A key: all that it takes to judge one exercise. It holds outputs, never an implementation."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from .compare import expect
@@ -78,7 +78,7 @@ class Key:
             KeyMistake(**mistake | {"outcomes": mistake["outcomes"].__getitem__})
             for mistake in data["mistakes"]
         ]
-        return cls(**data | {"cases": cases, "mistakes": mistakes})
+        return replace(cls(**data), cases=cases, mistakes=mistakes)
 
 
 def trial(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Trial:

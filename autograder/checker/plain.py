@@ -51,7 +51,7 @@ def pack(value: Any, depth: int = 0) -> Any:
     if depth > MAX_DEPTH or _too_large(value):
         return {"opaque": f"very large {type(value).__name__}"}
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
-        value = value.astype(float).filled(np.nan)
+        value = np.ma.filled(value.astype(float), np.nan)
     if isinstance(value, np.ndarray):
         if value.dtype.kind in "biuf":
             data = base64.b64encode(np.asarray(value).tobytes()).decode()

@@ -29,6 +29,10 @@ class Crash:
     line: int = 0
     text: str = ""
 
+    @classmethod
+    def unpacked(cls, kind: Any, message: Any, function: Any, line: Any, text: Any) -> "Crash":
+        return cls(str(kind), str(message), str(function), int(line), str(text))
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -44,7 +48,7 @@ class Outcome:
         return cls(
             unpack(data.get("value")),
             [Panel(**panel) for panel in unpack(data.get("panels", []))],
-            Crash(*map(str, crash[:3]), int(crash[3]), str(crash[4])) if crash else None,
+            Crash.unpacked(*crash) if crash else None,
             str(data.get("warned", "")),
         )
 
@@ -73,12 +77,12 @@ def probe(function: Callable[..., Any], packed_args: list[Any]) -> dict[str, Any
 
 
 def strays(function: Callable[..., Any]) -> dict[str, list[str]]:
-    """Tables and arrays that the function takes from the notebook, and arguments that it ignores."""
+    """Data that the function takes from the notebook, and the arguments that it ignores."""
     if not hasattr(function, "__code__"):
         return {"outside": [], "ignored": []}
     code, namespace = function.__code__, function.__globals__
     data = np.ndarray | pd.DataFrame | pd.Series | dict
-    used = set()
+    used: set[str] = set()
     for part in nested_code(code):
         for step in dis.get_instructions(part):
             if "LOAD_FAST" in step.opname or "LOAD_DEREF" in step.opname:

@@ -1,0 +1,134 @@
+"""An assignment as plain data, which can travel to wherever a submission is graded."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from autograder.checker.source import binds
+from autograder.course import Settings
+from autograder.errors import UserError
+
+Json = dict[str, Any]
+MARKS_LINE = re.compile(r"""^marks\(\s*["'][^"']+["'],\s*["'](\w+)["']\s*\)""", re.MULTILINE)
+NOT_RUN_TAG = "explore"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell of a master, in its three forms."""
+
+    graded: Json  # as nbgrader grades it: hidden tests in, solutions out
+    released: str  # its source as the student got it
+    solution: str  # its source as the instructor wrote it
+
+    @property
+    def source(self) -> str:
+        return "".join(self.graded["source"])
+
+    @property
+    def is_code(self) -> bool:
+        return self.graded["cell_type"] == "code"
+
+    @property
+    def tags(self) -> list[str]:
+        return self.graded["metadata"].get("tags", [])
+
+    @property
+    def nbgrader(self) -> Json:
+        return self.graded["metadata"].get("nbgrader", {})
+
+    @property
+    def id(self) -> str:
+        return self.nbgrader.get("grade_id", "")
+
+    @property
+    def points(self) -> float:
+        return float(self.nbgrader.get("points", 0))
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.nbgrader.get("solution"))
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self.nbgrader.get("grade") or self.nbgrader.get("task"))
+
+    @property
+    def is_test(self) -> bool:
+        return self.is_code and bool(self.nbgrader.get("grade")) and not self.is_answer
+
+    @property
+    def is_locked(self) -> bool:
+        return not self.is_answer and bool(self.has_points or self.nbgrader.get("locked"))
+
+    @cached_property
+    def exercise(self) -> str:
+        """The suite's exercise that this test cell marks, if any."""
+        found = self.is_test and "autograder.hidden" in self.source
+        return match[1] if found and (match := MARKS_LINE.search(self.source)) else ""
+
+
+@dataclass(frozen=True)
+class Master:
+    name: str
+    cells: tuple[Cell, ...]
+    released: Json  # the student's notebook
+
+    @classmethod
+    def of(cls, name: str, written: Json, graded: Json, released: Json) -> "Master":
+        solutions = {
+            cell["metadata"].get("nbgrader", {}).get("grade_id"): "".join(cell["source"])
+            for cell in written["cells"]
+        }
+        cells = []
+        for cell, theirs in zip(graded["cells"], released["cells"], strict=True):
+            grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id")
+            source = "".join(cell["source"])
+            solution = solutions.get(grade_id, source) if grade_id else source
+            cells.append(Cell(cell, "".join(theirs["source"]), solution))
+        return cls(name, tuple(cells), released)
+
+    @cached_property
+    def exercises(self) -> dict[str, float]:
+        """The points of each exercise, in order."""
+        return {cell.exercise: cell.points for cell in self.cells if cell.exercise}
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    masters: tuple[Master, ...]
+    files: Mapping[str, bytes]  # what lies beside the notebooks
+    suite: Mapping[str, bytes]  # the suite's modules; empty for an ordinary nbgrader assignment
+    settings: Settings
+    students_own: tuple[str, ...] = field(default=())  # supplied files that a student may replace
+
+    @cached_property
+    def exercises(self) -> list[str]:
+        return [name for master in self.masters for name in master.exercises]
+
+    def answer_cell(self, exercise: str) -> Cell:
+        cells = [cell for master in self.masters for cell in master.cells if cell.is_answer]
+        for cell in cells:
+            if cell.is_code and exercise in binds(cell.solution):
+                return cell
+        raise UserError(f"In {self.name}, put `{exercise}` in an 'Autograded answer' cell.")
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes whenever a mark might."""
+        cells = [[[c.graded, c.solution] for c in m.cells] + [m.name] for m in self.masters]
+        settings = self.settings
+        rest = [cells, self.students_own, settings.seed, settings.readable, vars(settings.limits)]
+        return digest({**self.files, **self.suite, "": json.dumps(rest, sort_keys=True).encode()})
+
+
+def digest(files: Mapping[str, bytes]) -> str:
+    total = hashlib.sha256()
+    for name in sorted(files):
+        total.update(ascii(name).encode() + hashlib.sha256(files[name]).digest())
+    return total.hexdigest()

@@ -1,0 +1,83 @@
+"""`autograder build`: everything that is generated from the masters and the suites."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.model import Assignment
+from autograder.author.bundle import ARCHIVE, bundle
+from autograder.course import Course
+from autograder.files import write_file, write_folder
+
+INTEGRITY_TAG = "integrity"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a build would write. Making it changes nothing, so a failed build harms nothing."""
+
+    assignment: Assignment
+    files: dict[Path, bytes]  # single files
+    release: Path  # a folder, replaced as a whole
+    released: dict[str, bytes]
+
+    def outdated(self) -> list[Path]:
+        wanted = self.files | {self.release / name: data for name, data in self.released.items()}
+        return [path for path, data in wanted.items() if _content(path) != data]
+
+    def carry_out(self) -> None:
+        for path in set(self.outdated()) & self.files.keys():
+            write_file(path, self.files[path])
+        write_folder(self.release, self.released)
+
+
+def plan_build(course: Course, name: str) -> Plan:
+    assignment = load_assignment(course, name)
+    folder = course.folder("source", assignment.name)
+    # nbgrader releases what lies beside the masters, so the generated files must lie there.
+    beside = _named_data(course, assignment)
+    assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
+    if assignment.suite:
+        beside |= bundle(assignment, assignment.files.get(ARCHIVE))
+    assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
+    files = {folder / name: data for name, data in beside.items()}
+
+    statement = _content(folder.parent / "integrity.md")
+    released = dict(assignment.files)
+    for master in assignment.masters:
+        path = folder / f"{master.name}.ipynb"
+        notebook = nbformat.from_dict(master.released)
+        if statement and _put_statement(notebook, statement):
+            written = nbformat.read(path, as_version=4)
+            _put_statement(written, statement)
+            files[path] = notebook_bytes(written)
+        released[path.name] = notebook_bytes(notebook)
+    return Plan(assignment, files, course.folder("release", assignment.name), released)
+
+
+def notebook_bytes(notebook: Any) -> bytes:
+    return (nbformat.writes(nbformat.from_dict(notebook)) + "\n").encode()
+
+
+def _named_data(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    code = "\n".join(c.solution for m in assignment.masters for c in m.cells if c.is_code)
+    paths = sorted((course.root / "data").glob("*"))
+    return {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
+
+
+def _put_statement(notebook: Any, statement: bytes) -> bool:
+    """Whether the notebook's integrity statement had to change."""
+    text = statement.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    cells = [cell for cell in notebook.cells if INTEGRITY_TAG in cell.metadata.get("tags", [])]
+    changed = any(cell.source != text for cell in cells)
+    for cell in cells:
+        cell.source = text
+    return changed
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

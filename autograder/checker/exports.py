@@ -1,0 +1,9 @@
+"""What `from checker import ...` offers in a notebook."""
+
+from .sliders import explore
+from .student import check, hint, progress, ready, use_earlier_work
+
+EXPORTS = {
+    function.__name__: function
+    for function in (check, explore, hint, progress, ready, use_earlier_work)
+}

@@ -1,0 +1,27 @@
+"""The `autograder` command. Each command imports its work itself, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from autograder.cli import authoring
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="Build, collect, grade and export the assignments of the course in this folder.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (authoring.build, authoring.audit):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="autograder")
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error}. Check the path, its permissions and the disk, then run again.")

@@ -1,0 +1,68 @@
+"""The commands for writing a course."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.course import Course
+from autograder.errors import UserError
+
+Assignments = Annotated[list[str] | None, typer.Argument(help="By default, all of them.")]
+
+
+def build(
+    assignments: Assignments = None,
+    check: Annotated[bool, typer.Option(help="Write nothing; fail if a file is outdated.")] = False,
+) -> None:
+    """Generate the student and self-study editions from source/."""
+    from autograder.author.build import plan_build
+
+    course = Course.open(Path.cwd())
+    plans = [plan_build(course, name) for name in assignments or course.assignments() or [""]]
+    if check:
+        if outdated := [str(path) for plan in plans for path in plan.outdated()]:
+            raise UserError("\n  ".join(["Run `autograder build`. These are outdated:", *outdated]))
+        print("Every generated file is up to date.")
+        return
+    for plan in plans:
+        plan.carry_out()
+        print(f"Built {plan.release}")
+
+
+def audit(
+    assignments: Assignments = None,
+    exercise: Annotated[list[str] | None, typer.Option(help="Audit only this exercise.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds to draw cases from.")] = 1,
+) -> None:
+    """Prove that the tests pass right answers and name each known mistake."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    import matplotlib
+
+    from autograder.assignment.load import load_assignment
+    from autograder.author.audit import audit_exercise
+
+    course = Course.open(Path.cwd())
+    loaded = [load_assignment(course, name) for name in assignments or course.assignments() or [""]]
+    work = [(a, name) for a in loaded for name in a.exercises if not exercise or name in exercise]
+    if not work:
+        raise UserError("There is no such exercise to audit. See docs/writing-exercises.md.")
+    faults = 0
+    with ProcessPoolExecutor(initializer=matplotlib.use, initargs=("agg",)) as pool:
+        futures = [pool.submit(audit_exercise, *item, seeds) for item in work]
+        for (assignment, _), future in zip(work, futures, strict=True):
+            done = future.result()
+            print(
+                f"{'✗' if done.faults else '✓'} {assignment.name}: {done.exercise}: "
+                f"{done.right_answers} other right answers, {done.mistakes} mistakes, "
+                f"{done.mutants} mutants, {len(done.survivors)} surviving"
+            )
+            for why in dict.fromkeys(why for _, why in done.survivors if why):
+                changes = [change for change, reason in done.survivors if reason == why]
+                print(f"    Harmless, since {why}:", *changes, sep="\n      ")
+            for fault in done.faults:
+                print(f"    FAULT: {fault}")
+            faults += len(done.faults)
+    if faults:
+        raise UserError(f"The audit found {faults} faults. Mend the suite and run it again.")
