@@ -1,0 +1,88 @@
+"""Fixtures for the tests that drive a real browser and a real JupyterLab."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+# Chromium otherwise calls home at every start.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE = 120  # seconds; only a failing test waits this long
+LAB_SETTINGS = {
+    "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    # The theme follows the page's `color_scheme`, and every cell is in the page, seen or not.
+    "@jupyterlab/apputils-extension/themes": {"adaptive-theme": True},
+    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium, through Playwright."""
+    named = os.environ.get("CHROMIUM")
+    names = [named] if named else ["chromium", "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        why = f"No browser ({', '.join(names)}). Install Chromium, or set CHROMIUM to its path."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def jupyterlab(tmp_path_factory):
+    """A function that starts JupyterLab in a folder and gives its URL, which ends in a slash.
+
+    Add `lab/tree/NAME.ipynb` to open a notebook, or `formgrader`. Ask for `browser` before this
+    fixture, so that nothing starts for a test that is skipped.
+    """
+    with ExitStack() as stack:
+        yield lambda folder: _start_lab(folder, tmp_path_factory.mktemp("jupyter"), stack)
+
+
+def _start_lab(folder, home, stack):
+    for name, settings in LAB_SETTINGS.items():
+        path = home / "config/lab/user-settings" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(settings))
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "IPYTHONDIR": str(home / "ipython"),
+        **{f"JUPYTER_{n.upper()}_DIR": str(home / n) for n in ("config", "data", "runtime")},
+    }
+    environment.pop("MPLBACKEND", None)
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    command += ["--ip=127.0.0.1", "--port=0", "--IdentityProvider.token="]
+    command += ["--LabApp.extension_manager=readonly"]
+    log = stack.enter_context((home / "log").open("wb"))
+    server = psutil.Popen(
+        command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+    )
+    stack.callback(_stop, server)
+    deadline = time.monotonic() + PATIENCE
+    while server.poll() is None and time.monotonic() < deadline:
+        for path in home.glob("runtime/jpserver-*.json"):
+            with suppress(ValueError):  # it may be half written
+                return json.loads(path.read_text())["url"]
+        time.sleep(0.1)
+    pytest.fail(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+
+
+def _stop(server):
+    """End the server and its kernels."""
+    with suppress(psutil.NoSuchProcess):
+        for process in [*server.children(recursive=True), server]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+    server.wait()
