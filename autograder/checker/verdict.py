@@ -31,6 +31,9 @@ class Verdict:
     crash: Crash | None = None
     failed: tuple[int, ...] = ()  # the numbers of the cases that failed
 
+    def score(self, points: float) -> float:
+        return points if self.credit == 1 else min(points, round(points * self.credit, 2))
+
 
 def judge_function(key: Key, function: Callable[..., Any]) -> Verdict:
     """Judge a function of this process."""

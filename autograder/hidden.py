@@ -1,0 +1,64 @@
+"""`marks`, the hidden line of each check cell, for a kernel that nbgrader itself has started.
+
+This is how the masters grade in a course with an empty `nbgrader_config.py`. Nothing is
+contained there. The kit's own engine never runs this line: it judges from outside.
+"""
+
+import json
+import sys
+from functools import cache
+from pathlib import Path
+
+from autograder.assignment.model import Assignment, Master
+from autograder.assignment.suite import suite_files, suite_of
+from autograder.checker.probe import Outcome
+from autograder.checker.verdict import Verdict
+from autograder.checker.views import verdict_text
+from autograder.course import Settings
+from autograder.errors import UserError
+from autograder.judge.exercise import best_verdict
+from autograder.run.desk import Desk
+
+_passed: set[str] = set()
+
+
+def marks(assignment: str, exercise: str) -> float:
+    """The points that the notebook's function earns. nbgrader reads a cell's last value."""
+    found = _assignment(assignment)
+    suite, order = suite_of(found), found.exercises
+    earlier = order[: order.index(exercise)]
+    desk = Desk(vars(sys.modules["__main__"]), order)
+    verdict = Verdict(exercise, "not started", says="there is no function of that name.")
+    if described := desk.describe(exercise):
+        desk.learn({name: suite.sources[name] for name in earlier})
+        verdict = best_verdict(
+            suite.key(exercise, found.settings.seed),
+            lambda correct, rewind, args: Outcome.unpacked(
+                desk.call(exercise, args, correct, rewind)
+            ),
+            described,
+            earlier,
+            _passed,
+        )
+    if verdict.status == "passed":
+        _passed.add(exercise)
+    else:
+        says = verdict.says or f"it fails on this case: {verdict.case}."
+        print(verdict_text(Verdict(exercise, verdict.status, says=says)))
+    points = next(m.exercises[exercise] for m in found.masters if exercise in m.exercises)
+    return verdict.score(points)
+
+
+@cache
+def _assignment(name: str) -> Assignment:
+    """Found from the kernel's folder, and read without nbgrader, which is slow to import."""
+    root = next((p for p in Path.cwd().parents if (p / "source" / name).is_dir()), None)
+    if root is None:
+        raise UserError(f"No source/{name} lies above {Path.cwd()}. Run this in a course folder.")
+    folder = root / "source" / name
+    notebooks = {
+        path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb"))
+    }
+    masters = tuple(Master.of(stem, each, each, each) for stem, each in notebooks.items())
+    files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    return Assignment(name, masters, files, suite_files(root, name), Settings.read(root))

@@ -1,0 +1,42 @@
+"""Judge one exercise so that a mistake in an earlier one does not cost marks again."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from autograder.checker.key import Key
+from autograder.checker.probe import Outcome
+from autograder.checker.verdict import Verdict, blame_strays, judge
+
+CallWith = Callable[[Sequence[str], bool, list[Any]], Outcome]  # correct helpers, rewind, args
+
+
+def best_verdict(
+    key: Key,
+    call: CallWith,
+    described: Mapping[str, Sequence[str]],
+    earlier: Sequence[str],
+    passed: Collection[str],
+    stopped: Collection[str] = (),
+) -> Verdict:
+    """The best of up to three tries.
+
+    First every earlier exercise is a correct version, so a wrong, slow or hanging one does no
+    harm. But a function may lean on something that only its author's helpers do; so next come
+    those of their own that passed, and last all their own, as their check saw them.
+    """
+    used = [name for name in earlier if name in described["calls"]]
+    tries = [(earlier, False)]
+    if 0 < len(failed := [name for name in used if name not in passed]) < len(used):
+        tries.append((failed, False))
+    tries.append(([name for name in earlier if name in stopped], True))
+
+    best = None
+    for correct, rewind in tries:
+        verdict = judge(key, partial(call, correct, rewind))
+        if best is None or verdict.credit > best.credit:
+            best = verdict
+        if verdict.status in ("passed", "stopped"):
+            break
+    assert best
+    return blame_strays(best, described)

@@ -1,0 +1,34 @@
+"""A student's folder in `autograded/`: the notebooks for the formgrader, and the result."""
+
+from collections.abc import Mapping
+
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.files import write_folder
+from autograder.read.submission import nbgraders_files, read_submission
+from autograder.result import Result
+
+RESULT_FILE = ".result.json"
+
+
+def write_autograded(course: Course, result: Result, files: Mapping[str, bytes]) -> None:
+    where = result.assignment, result.student
+    stamps = nbgraders_files(course.folder("submitted", *where))
+    contents = {**files, **stamps, RESULT_FILE: result.to_json().encode()}
+    write_folder(course.folder("autograded", *where), contents)
+
+
+def read_result(course: Course, assignment: str, student: str) -> Result | None:
+    path = course.folder("autograded", assignment, student) / RESULT_FILE
+    try:
+        return Result.from_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} cannot be read: {error}. Delete it and grade again.") from None
+
+
+def is_current(course: Course, result: Result) -> bool:
+    """Whether the result is that of what lies in `submitted/` now."""
+    folder = course.folder("submitted", result.assignment, result.student)
+    return read_submission(result.student, folder).digest == result.submission_digest

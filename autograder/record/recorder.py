@@ -1,0 +1,98 @@
+"""The one writer of automatic marks."""
+
+import logging
+from datetime import datetime
+from typing import Any
+
+import nbformat
+from nbgrader import api
+from nbgrader.preprocessors import AssignLatePenalties
+
+from autograder.assignment.model import Assignment
+from autograder.course import Course
+from autograder.record.structure import rows_for, sync
+from autograder.result import Item, Result
+
+_QUIET = logging.Logger("late penalties", logging.ERROR)
+
+
+class Recorder:
+    def __init__(self, course: Course, gradebook: Any, assignment: Assignment) -> None:
+        self.notes = sync(course, gradebook, assignment)
+        self._course, self._db = course, gradebook.db()
+        self._db.expire_on_commit = False  # or every student would reload the assignment's cells
+        self._row = gradebook.find_assignment(assignment.name)
+        self._cells = {
+            cell.id: (notebook, cell)
+            for notebook in self._row.notebooks
+            for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
+        }
+
+    def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> None:
+        """In one transaction. Manual marks stay, and are flagged if what they marked has changed."""
+        db = self._db
+        handed = self._submission(result.student)
+        handed.timestamp = timestamp or handed.timestamp
+        items = {(item.notebook, item.id): item for item in result.items}
+        answers = {(i.notebook, i.id): i.answer for i in (before or result).items}
+        for grade in self._rows(api.Grade, handed):
+            notebook, cell = self._cells[grade.cell_id]
+            item = items[notebook.name, cell.name]
+            if grade.manual_score is None:
+                grade.needs_manual_grade = item.score is None
+            elif (
+                grade.auto_score != item.score
+                or answers.get((item.notebook, item.id), item.answer) != item.answer
+            ):
+                grade.needs_manual_grade = True
+            grade.auto_score = item.score
+        remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
+        for comment in self._rows(api.Comment, handed):
+            notebook, cell = self._cells[comment.cell_id]
+            comment.auto_comment = remarks.get((notebook.name, cell.name))
+        held = {item.notebook for item in result.items if item.status == "unjudged"}
+        for submitted in handed.notebooks:
+            submitted.flagged = bool(submitted.flagged) or submitted.notebook.name in held
+            submitted.late_submission_penalty = None
+        db.commit()
+        if handed.total_seconds_late:
+            self._apply_late_plugin(result)
+
+    def _submission(self, student: str) -> Any:
+        db = self._db
+        db.merge(api.Student(id=student))
+        query = db.query(api.SubmittedAssignment).populate_existing()
+        handed = query.filter_by(assignment_id=self._row.id, student_id=student).first()
+        if not handed:
+            handed = api.SubmittedAssignment(assignment_id=self._row.id, student_id=student)
+            db.add(handed)
+            submitted = {
+                notebook.id: api.SubmittedNotebook(notebook_id=notebook.id, assignment=handed)
+                for notebook in self._row.notebooks
+            }
+            db.add_all(submitted.values())
+            for notebook, cell in self._cells.values():
+                db.add_all(rows_for(cell, submitted[notebook.id]))
+            db.flush()
+        return handed
+
+    def _rows(self, table: Any, handed: Any) -> list[Any]:
+        """Asked for by cell too: by notebook alone, the database would scan the whole table."""
+        mine = table.notebook_id.in_([submitted.id for submitted in handed.notebooks])
+        query = self._db.query(table).filter(mine, table.cell_id.in_(self._cells))
+        return query.populate_existing().all()
+
+    def _apply_late_plugin(self, result: Result) -> None:
+        """What `nbgrader autograde` does for a course that has a late plugin of its own."""
+        config = self._course.directory.config
+        if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
+            return
+        step = AssignLatePenalties(config=config, log=_QUIET)
+        for notebook in self._row.notebooks:
+            names = {"assignment": result.assignment, "student": result.student}
+            names |= {"notebook": notebook.name, "db_url": self._course.directory.db_url}
+            step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
+
+
+def _remark(item: Item) -> str | None:
+    return "No response." if item.status == "not started" else None

@@ -1,0 +1,56 @@
+"""Where a student's functions are called for marking, beside their own or correct helpers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from unittest.mock import patch
+
+from autograder.checker.earlier import define
+from autograder.checker.probe import probe, strays
+from autograder.checker.source import global_reads, reachable
+
+
+class Desk:
+    """Lives in the student's process. It is told inputs, and never what they should give."""
+
+    def __init__(self, namespace: dict[str, Any], exercises: Sequence[str]) -> None:
+        self.namespace, self.exercises = namespace, exercises
+        self._functions: dict[str, Any] = {}
+        self._at_check: dict[str, dict[str, Any]] = {}
+        self._correct: dict[str, Any] = {}
+        self.keep_functions()
+
+    def keep_functions(self) -> None:
+        """Undo `accuracy = accuracy(...)`: a result stored under a function's name."""
+        for name in self.exercises:
+            if callable(self.namespace.get(name)):
+                self._functions[name] = self.namespace[name]
+        self.namespace.update(self._functions)
+
+    def reach_check(self, name: str) -> None:
+        """Remember the notebook as the student's own check saw it."""
+        self._at_check[name] = dict(self.namespace)
+
+    def describe(self, name: str) -> dict[str, Any] | None:
+        """What the function reads; None if there is no such function."""
+        if name not in self._functions:
+            return None
+        known = {**self.namespace, **self._functions}
+        uses = {n: global_reads(f.__code__) for n, f in known.items() if hasattr(f, "__code__")}
+        calls = [other for other in self.exercises if other in reachable([name], uses) - {name}]
+        return {"calls": calls, **strays(self._functions[name])}
+
+    def learn(self, sources: Mapping[str, str]) -> None:
+        """Take in correct versions of earlier exercises, in their order."""
+        for name, source in sources.items():
+            self._correct |= define([source], [name], self._correct, module="correct")
+
+    def call(self, name: str, args: list[Any], correct: Sequence[str], rewind: bool) -> Any:
+        """The packed outcome, with the helpers named in `correct` replaced.
+
+        With `rewind`, what later cells overwrote (`max = 3`, `np = ...`) is put back first.
+        """
+        function, saved = self._functions[name], self._at_check.get(name, {})
+        changes = {helper: self._correct[helper] for helper in correct}
+        unspoilt = saved if rewind and saved.get(name) is function else self.namespace
+        with patch.dict(self.namespace, {**unspoilt, **changes}, clear=True):
+            return probe(function, args)

@@ -1,0 +1,110 @@
+"""Small ordinary nbgrader courses, for tests that do not need the real lessons."""
+
+import contextlib
+import copy
+import json
+import shutil
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from typer.testing import CliRunner
+
+from autograder.assignment.load import load_assignment
+from autograder.cli import app
+from autograder.course import Course
+
+REPOSITORY = Path(__file__).parents[1]
+RIGHT = {
+    "double": "def double(x):\n    return 2 * x",
+    "square": "def square(x):\n    return x * x",
+    "why": "Because it is.",
+}
+
+
+def cell(kind, name, source, points=None):
+    """`kind` is locked, answer, test or written."""
+    made = (new_markdown_cell if kind == "written" else new_code_cell)(source, id=name)
+    made.metadata.nbgrader = {
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": kind in ("answer", "written"),
+        "locked": kind in ("locked", "test"),
+        "schema_version": 3,
+    } | ({} if points is None else {"points": points})
+    return made
+
+
+def answer(name, body):
+    return cell(
+        "answer", name, f"def {name}(x):\n    ### BEGIN SOLUTION\n    {body}\n    ### END SOLUTION"
+    )
+
+
+def tested(name, visible, hidden, points):
+    source = f"{visible}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
+    return cell("test", f"test_{name}", source, points)
+
+
+tested.__test__ = False
+
+
+def tiny_cells():
+    """10 points: test_double 3, test_square 5, and 2 for the written answer `why`."""
+    return [
+        cell("locked", "setup", "import math"),
+        answer("double", "return 2 * x"),
+        tested("double", "assert double(1) == 2", "assert double(4321) == 8642", 3),
+        answer("square", "return x * x"),
+        tested("square", "assert square(2) == 4", "assert square(1234) == 1522756", 5),
+        new_markdown_cell("Why is $x^2$ never negative?", id="question"),
+        cell("written", "why", "A model answer.", 2),
+    ]
+
+
+def write_master(root, cells, assignment="tiny", notebook="sums", language="python"):
+    path = Path(root, "source", assignment, f"{notebook}.ipynb")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    kernel = {"name": "python3", "display_name": "Python 3", "language": language}
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    return path
+
+
+def tiny_course(root, configured=False):
+    """A course with the assignment `tiny`; `configured` adds the kit's nbgrader_config.py."""
+    write_master(root, tiny_cells())
+    if configured:
+        shutil.copy(REPOSITORY / "nbgrader_config.py", root)
+    return Course.open(root)
+
+
+def released(course, assignment="tiny"):
+    return {m.name: m.released for m in load_assignment(course, assignment).masters}
+
+
+def filled(notebook, **answers):
+    """A copy of a released notebook, as JSON, with these cells filled in by grade_id."""
+    notebook = copy.deepcopy(notebook)
+    for each in notebook["cells"]:
+        name = each["metadata"].get("nbgrader", {}).get("grade_id")
+        each["source"] = answers.get(name, each["source"])
+    return notebook
+
+
+def submit(course, student, files, assignment="tiny"):
+    """`files` maps names to notebooks, text or bytes."""
+    folder = course.folder("submitted", assignment, student)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        text = json.dumps(content) if isinstance(content, dict) else content
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return folder
+
+
+def run(course, *arguments):
+    """Run `autograder ...` in the course folder, in this process. Errors are raised."""
+    with contextlib.chdir(course.root):
+        done = CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
