@@ -1,0 +1,135 @@
+"""Untrusted Markdown as HTML that runs nothing and loads nothing, with mathematics as MathML."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from html import escape, unescape
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+import nh3
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+# The parsers are worse than linear on odd input, so anything longer is shown as it was typed.
+MAX_CHARACTERS, MAX_LINES, MAX_FORMULA = 20_000, 400, 2_000
+MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
+PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
+LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+TAGS = """
+    a blockquote br code em h4 h5 h6 hr img li ol p pre s strong sub sup table tbody td th thead tr
+    ul math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
+    msubsup msup mtable mtd mtext mtr munder munderover
+"""
+MATH_ATTRIBUTES = """
+    accent columnalign display displaystyle fence form largeop linethickness lspace mathvariant
+    maxsize minsize movablelimits notation rspace scriptlevel stretchy width
+"""
+Attachments = Mapping[str, Mapping[str, str]]  # as a notebook's cell holds its pasted pictures
+
+
+def markdown_html(text: str, attachments: Attachments | None = None) -> str:
+    """HTML that the writer typed stays visible as text, and only embedded pictures are shown."""
+    pictures = {
+        f"attachment:{name}": f"data:{kind};base64,{''.join(data.split())}"
+        for name, bundle in (attachments or {}).items()
+        for kind, data in bundle.items()
+    }
+
+    def set_aside(match: re.Match[str]) -> str:
+        pictures[name := f"attachment:pasted-{match.start()}"] = match[0]
+        return name
+
+    text = PICTURE.sub(set_aside, text.encode(errors="replace").decode())
+    if len(text) > MAX_CHARACTERS or len(text.splitlines()) > MAX_LINES:
+        return f"<pre>{escape(text)}</pre>"
+    return nh3.clean(
+        _parser().render(text, {"pictures": pictures}),
+        tags=set(TAGS.split()),
+        attributes={
+            "*": set(MATH_ATTRIBUTES.split()),
+            "a": {"href"},
+            "img": {"src", "alt"},
+            "ol": {"start"},
+        },
+        url_schemes={"http", "https", "mailto", "data"},
+        attribute_filter=_allowed,
+    )
+
+
+def inert_markdown(text: str, attachments: Attachments | None = None) -> str:
+    """A cell's source that shows the same text in the formgrader, which sanitises nothing.
+
+    It is one line of finished HTML, which Markdown passes through whole. The class keeps MathJax
+    out, and the style keeps a formula from covering the marker's controls.
+    """
+    if not text.strip():
+        return ""
+    # nbconvert looks for formulas and links even inside HTML.
+    html = re.sub(r"[\n\r$\\\[]", lambda m: f"&#{ord(m[0])};", markdown_html(text, attachments))
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow:auto">{html}</div>'
+
+
+def _allowed(tag: str, attribute: str, value: str) -> str | None:
+    # A relative link is refused too: nbconvert would make a script of `files/javascript:…`.
+    if attribute == "href" and not LINK.match(value):
+        return None
+    return None if attribute == "src" and not PICTURE.fullmatch(value) else value
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # A reference can repeat a long address thousands of times.
+    parser = MarkdownIt("js-default").disable("reference")
+    parser.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False, double_inline=True)
+    parser.use(amsmath_plugin)
+    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(kind, _formula)
+    for kind, rule in {"image": _image, "text": _text}.items():
+        parser.add_render_rule(kind, rule)
+    for kind in ("heading_open", "heading_close"):
+        parser.add_render_rule(kind, _heading)
+    return parser
+
+
+def _formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    token = tokens[index]
+    source = f"<code>{escape(token.markup + token.content + token.markup)}</code>"
+    if len(token.content) > MAX_FORMULA or MACRO.search(token.content):
+        return source
+    latex = re.sub(r"\\(begin|end)\{equation\*?\}", "", token.content)
+    latex = re.sub(r"\\(begin|end)\{(aligned|align)\}", r"\\\1{align*}", latex)
+    try:
+        math = convert_to_element(
+            latex.strip(), display="inline" if token.type == "math_inline" else "block"
+        )
+        for element in math.iter():
+            if re.match(r"\\[a-zA-Z]", element.text or ""):  # a command that it does not know
+                return source
+            element.text = unescape(element.text or "")
+        return tostring(math, encoding="unicode", short_empty_elements=False)
+    except Exception:  # latex2mathml has a dozen errors with no common base, and leaks others
+        return source
+
+
+def _image(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: Any) -> str:
+    address, alt = str(tokens[index].attrs["src"]), escape(tokens[index].content)
+    # Each picture is shown once, so that repeating its name cannot swell the page.
+    picture = env["pictures"].pop(_parser().normalizeLinkText(address), "")
+    if PICTURE.fullmatch(picture):
+        return f'<img src="{picture}" alt="{alt}">'
+    return f"<em>[picture not shown: {alt} {escape(address)}]</em>"
+
+
+def _text(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """Markdown has no spelling of its own for these three tags, so people type them."""
+    return re.sub(r"&lt;(br ?/?|/?su[bp])&gt;", r"<\1>", escape(tokens[index].content))
+
+
+def _heading(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """Below the headings of the page that quotes it."""
+    token = tokens[index]
+    return f"<{'/' if token.nesting < 0 else ''}h{min(int(token.tag[1]) + 3, 6)}>"

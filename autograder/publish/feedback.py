@@ -1,0 +1,134 @@
+"""A student's feedback: one page with their marks, their work, and what to do next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.course import Course
+from autograder.files import write_folder
+from autograder.publish.pages import render
+from autograder.publish.pictures import Picture, read_figure
+from autograder.record.marks import Mark
+from autograder.record.standing import Standing
+from autograder.result import Item, Result
+
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # `nbgrader release_feedback` reads these
+LABELS = {
+    "passed": "Passed",
+    "wrong": "Not right yet",
+    "crashed": "Raised an error",
+    "stopped": "Did not finish",
+    "not started": "Not started",
+    "not handed in": "Not handed in",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """An item beside the mark that the gradebook now holds for it."""
+
+    item: Item
+    mark: Mark
+    comments: list[str]
+    figures: list[Picture | None]
+
+    @property
+    def anchor(self) -> str:
+        return anchor(self.item.notebook, self.item.id)
+
+    @property
+    def tone(self) -> str:
+        if self.mark.score is None:
+            return "open"
+        by_hand = self.mark.manual is not None or self.item.status == "passed"
+        full = self.mark.score >= self.mark.points and (self.mark.points or by_hand)
+        return "full" if full else "lost"
+
+    @property
+    def label(self) -> str:
+        if self.mark.score is None:
+            return "Not marked yet"
+        if self.mark.manual is not None:
+            return "Marked by hand"
+        if self.item.status == "wrong" and self.mark.auto:
+            return "Partly right"
+        return LABELS.get(self.item.status, "Marked")
+
+
+def anchor(*names: str) -> str:
+    """The id of a notebook's section of the page, or of an item in it."""
+    return "/".join(quote(name, safe="") for name in names)
+
+
+def feedback_page(result: Result, standing: Standing) -> str:
+    marks = {(mark.notebook, mark.id): mark for mark in standing.marks.cells}
+    comments = {key: text for key, text in standing.marks.comments.items() if text.strip()}
+    notebooks: dict[str, list[Part]] = {}
+    for item in result.items:
+        automatic = Mark(item.notebook, item.id, item.points, item.score)
+        cells = [(item.notebook, name) for name in [*item.answer_ids, item.id]]
+        notebooks.setdefault(item.notebook, []).append(
+            Part(
+                item,
+                marks.get((item.notebook, item.id), automatic),
+                [comments.pop(cell) for cell in cells if cell in comments],
+                [read_figure(figure) for figure in item.figures],
+            )
+        )
+    parts = [part for own in notebooks.values() for part in own]
+    return render(
+        "feedback.html",
+        result=result,
+        standing=standing,
+        notebooks=notebooks,
+        parts=parts,
+        marks=[part.mark for part in parts] or standing.marks.cells,
+        other_comments=comments,
+        anchor=anchor,
+    )
+
+
+def feedback_files(
+    result: Result, standing: Standing, notebooks: Sequence[str] = ()
+) -> dict[str, str]:
+    """HTML for each notebook, as nbgrader expects: the page itself, or a pointer into it.
+
+    `notebooks` adds the names of those that the result does not mention.
+    """
+    names = [*(i.notebook for i in result.items), *notebooks]
+    names += sorted(mark.notebook for mark in standing.marks.cells)
+    page, home = feedback_page(result, standing), _home(result, names)
+    if not result.items:  # the page is short, and nobody knows which notebooks will be fetched
+        return dict.fromkeys([home, *names], page)
+    return {
+        name: page
+        if name == home
+        else render("forward.html", result=result, to=f"{anchor(home)}.html#{anchor(name)}")
+        for name in dict.fromkeys(names)
+    }
+
+
+def page_path(course: Course, result: Result) -> Path:
+    home = _home(result, [] if result.items else _notebooks(course, result))
+    return course.folder("feedback", result.assignment, result.student) / f"{home}.html"
+
+
+def write_feedback(course: Course, result: Result, standing: Standing) -> None:
+    pages = feedback_files(result, standing, _notebooks(course, result))
+    files = {f"{name}.html": html.encode() for name, html in pages.items()}
+    graded = course.folder("autograded", result.assignment, result.student)
+    files |= {name: (graded / name).read_bytes() for name in RECEIPTS if (graded / name).is_file()}
+    folder = course.folder("feedback", result.assignment, result.student)
+    if files != {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}:
+        write_folder(folder, files)
+
+
+def _home(result: Result, notebooks: Sequence[str]) -> str:
+    """The page's name. `nbgrader fetch_feedback` brings only those of notebooks handed in."""
+    items = sorted(result.items, key=lambda item: item.status == "not handed in")
+    return [*(item.notebook for item in items), *notebooks, result.assignment][0]
+
+
+def _notebooks(course: Course, result: Result) -> list[str]:
+    return sorted(path.stem for path in course.folder("source", result.assignment).glob("*.ipynb"))

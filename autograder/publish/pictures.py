@@ -1,0 +1,31 @@
+"""Students' figures. Their own code made the bytes, so nothing about them is taken on trust."""
+
+import struct
+from base64 import b64decode, b64encode
+from dataclasses import dataclass
+
+PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+MAX_PIXELS = 25_000_000  # a small file can unpack to gigabytes
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    width: int
+    height: int
+    format: str = "png"
+
+    @property
+    def address(self) -> str:
+        return f"data:image/{self.format};base64,{b64encode(self.data).decode()}"
+
+
+def read_figure(figure: str) -> Picture | None:
+    """None unless it is a PNG, in base64, of a size that a browser can show."""
+    try:
+        data = b64decode(figure)
+        start, width, height = struct.unpack_from(">16sII", data)
+    except (ValueError, struct.error):
+        return None
+    fits = start == PNG_START and 0 < width * height <= MAX_PIXELS
+    return Picture(data, width, height) if fits else None
