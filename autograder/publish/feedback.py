@@ -9,11 +9,11 @@ from autograder.course import Course
 from autograder.files import write_folder
 from autograder.publish.pages import render
 from autograder.publish.pictures import Picture, read_figure
+from autograder.read.submission import nbgraders_files
 from autograder.record.marks import Mark
 from autograder.record.standing import Standing
 from autograder.result import Item, Result
 
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # `nbgrader release_feedback` reads these
 LABELS = {
     "passed": "Passed",
     "wrong": "Not right yet",
@@ -61,17 +61,22 @@ def anchor(*names: str) -> str:
     return "/".join(quote(name, safe="") for name in names)
 
 
+def marked_items(result: Result, standing: Standing) -> list[tuple[Item, Mark]]:
+    """Each item with the gradebook's mark, or its own where the gradebook has none."""
+    marks = {(i.notebook, i.id): Mark(i.notebook, i.id, i.points, i.score) for i in result.items}
+    marks |= {(mark.notebook, mark.id): mark for mark in standing.marks.cells}
+    return [(item, marks[item.notebook, item.id]) for item in result.items]
+
+
 def feedback_page(result: Result, standing: Standing) -> str:
-    marks = {(mark.notebook, mark.id): mark for mark in standing.marks.cells}
     comments = {key: text for key, text in standing.marks.comments.items() if text.strip()}
     notebooks: dict[str, list[Part]] = {}
-    for item in result.items:
-        automatic = Mark(item.notebook, item.id, item.points, item.score)
+    for item, mark in marked_items(result, standing):
         cells = [(item.notebook, name) for name in [*item.answer_ids, item.id]]
         notebooks.setdefault(item.notebook, []).append(
             Part(
                 item,
-                marks.get((item.notebook, item.id), automatic),
+                mark,
                 [comments.pop(cell) for cell in cells if cell in comments],
                 [read_figure(figure) for figure in item.figures],
             )
@@ -117,8 +122,7 @@ def page_path(course: Course, result: Result) -> Path:
 def write_feedback(course: Course, result: Result, standing: Standing) -> None:
     pages = feedback_files(result, standing, _notebooks(course, result))
     files = {f"{name}.html": html.encode() for name, html in pages.items()}
-    graded = course.folder("autograded", result.assignment, result.student)
-    files |= {name: (graded / name).read_bytes() for name in RECEIPTS if (graded / name).is_file()}
+    files |= nbgraders_files(course.folder("autograded", result.assignment, result.student))
     folder = course.folder("feedback", result.assignment, result.student)
     if files != {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}:
         write_folder(folder, files)

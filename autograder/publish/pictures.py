@@ -3,9 +3,14 @@
 import struct
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
+from io import BytesIO
+from math import ceil
+
+from PIL import Image
 
 PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 MAX_PIXELS = 25_000_000  # a small file can unpack to gigabytes
+THUMBNAIL_PIXELS = 280
 
 
 @dataclass(frozen=True)
@@ -29,3 +34,18 @@ def read_figure(figure: str) -> Picture | None:
         return None
     fits = start == PNG_START and 0 < width * height <= MAX_PIXELS
     return Picture(data, width, height) if fits else None
+
+
+def thumbnail(figure: str) -> Picture | None:
+    """A few kilobytes, however large the figure."""
+    if not (picture := read_figure(figure)):
+        return None
+    try:
+        image = Image.open(BytesIO(picture.data), formats=["PNG"]).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    image = image.reduce(ceil(max(image.size) / THUMBNAIL_PIXELS))
+    paper, file = Image.new("RGB", image.size, "white"), BytesIO()
+    paper.paste(image, mask=image)
+    paper.save(file, "JPEG", quality=55, optimize=True)
+    return Picture(file.getvalue(), *paper.size, "jpeg")
