@@ -15,7 +15,9 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 # The parsers are worse than linear on odd input, so anything longer is shown as it was typed.
-MAX_CHARACTERS, MAX_LINES, MAX_FORMULA = 20_000, 400, 2_000
+MAX_CHARACTERS, MAX_LINES, MAX_COLUMNS = 20_000, 400, 60
+MAX_FORMULA, MAX_DEPTH = 2_000, 40
+CODE_OR_FORMULA = re.compile(r"```.*?```|`[^`\n]*`|\\.|(\$\$.*?\$\$)", re.DOTALL)
 MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)(?![a-zA-Z])")
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
 LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -44,8 +46,11 @@ def markdown_html(text: str, attachments: Attachments | None = None) -> str:
         return name
 
     text = PICTURE.sub(set_aside, text.encode(errors="replace").decode())
-    if len(text) > MAX_CHARACTERS or len(text.splitlines()) > MAX_LINES:
+    bars = [line.count("|") for line in text.splitlines()]
+    if len(text) > MAX_CHARACTERS or len(bars) > MAX_LINES or max(bars, default=0) > MAX_COLUMNS:
         return f"<pre>{escape(text)}</pre>"
+    # As in Jupyter, a formula's line that starts with `-` or `=` makes no list or heading.
+    text = CODE_OR_FORMULA.sub(lambda m: " ".join(m[1].splitlines()) if m[1] else m[0], text)
     return nh3.clean(
         _parser().render(text, {"pictures": pictures}),
         tags=set(TAGS.split()),
@@ -83,8 +88,8 @@ def _allowed(tag: str, attribute: str, value: str) -> str | None:
 @cache
 def _parser() -> MarkdownIt:
     # A reference can repeat a long address thousands of times.
-    parser = MarkdownIt("js-default").disable("reference")
-    parser.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False, double_inline=True)
+    parser = MarkdownIt("js-default", {"maxNesting": 20}).disable("reference")
+    parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
     parser.use(amsmath_plugin)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _formula)
@@ -106,10 +111,12 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> st
         math = convert_to_element(
             latex.strip(), display="inline" if token.type == "math_inline" else "block"
         )
+        if math.find("/".join("*" * MAX_DEPTH)) is not None:
+            return source
         for element in math.iter():
             if re.match(r"\\[a-zA-Z]", element.text or ""):  # a command that it does not know
                 return source
-            element.text = unescape(element.text or "")
+            element.text = re.sub(r"\\([%&_#$])", r"\1", unescape(element.text or ""))
         return tostring(math, encoding="unicode", short_empty_elements=False)
     except Exception:  # latex2mathml has a dozen errors with no common base, and leaks others
         return source

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.publish.feedback import marked_items
+from autograder.publish.feedback import is_held, marked_items
 from autograder.publish.pictures import Picture
 from autograder.record.marks import Mark
-from autograder.record.standing import Standing
+from autograder.record.standing import UNDECIDED, Standing
 from autograder.result import Item, Result
 
 
@@ -51,8 +51,7 @@ class Entry:
 
     @property
     def held(self) -> bool:
-        """Marking it all by hand settles a hand-in that could not be graded."""
-        return bool(self.result and self.result.problems) and self.standing.score is None
+        return self.result is not None and is_held(self.result, self.standing)
 
     @property
     def unread(self) -> int:
@@ -76,9 +75,13 @@ class Entry:
             for item, mark in self.marked
             if mark.stale
         ]
-        if self.standing.score is None and not (self.held or self.unread):
+        unmarked = sum(mark.score is None for _, mark in self.marked)
+        only_unread = 0 < self.unread == unmarked and self.standing.late_note != UNDECIDED
+        if self.standing.score is None and not (self.held or only_unread):
             found.append((OPEN, self.standing.open_reason))
-        return found + [(GAPS, gap) for gap in (self.result.gaps if self.result else [])]
+        return found + [
+            (GAPS, f"{gap} is missing.") for gap in (self.result.gaps if self.result else [])
+        ]
 
     @property
     def state(self) -> str:

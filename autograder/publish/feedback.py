@@ -46,6 +46,14 @@ class Part:
         return "full" if full else "lost"
 
     @property
+    def sign(self) -> str:
+        if self.tone != "lost":
+            return "✓" if self.tone == "full" else "…"
+        if self.mark.score:
+            return "◐"
+        return "○" if self.item.status in ("not started", "not handed in") else "✗"
+
+    @property
     def label(self) -> str:
         if self.mark.score is None:
             return "Not marked yet"
@@ -59,6 +67,12 @@ class Part:
 def anchor(*names: str) -> str:
     """The id of a notebook's section of the page, or of an item in it."""
     return "/".join(quote(name, safe="") for name in names)
+
+
+def is_held(result: Result, standing: Standing) -> bool:
+    """Whether it could not be graded, and nobody has since settled it by hand."""
+    by_hand = any(mark.manual is not None for mark in standing.marks.cells)
+    return bool(result.problems) and (standing.score is None or not by_hand)
 
 
 def marked_items(result: Result, standing: Standing) -> list[tuple[Item, Mark]]:
@@ -86,6 +100,7 @@ def feedback_page(result: Result, standing: Standing) -> str:
         "feedback.html",
         result=result,
         standing=standing,
+        held=is_held(result, standing),
         notebooks=notebooks,
         parts=parts,
         marks=[part.mark for part in parts] or standing.marks.cells,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import ceil, floor, log10
 from statistics import fmean, median
 
 from autograder.publish.entry import CONCERNS, Concern, Entry
@@ -12,7 +13,7 @@ from autograder.publish.pictures import Picture
 from autograder.record.marks import Mark
 from autograder.result import Item
 
-BINS = 10
+MOST_BINS = 12
 NEARLY_EVERYONE, FEWEST_TO_TELL = 0.8, 3
 FAILED = ("wrong", "crashed", "stopped")
 
@@ -111,11 +112,19 @@ class Distribution:
         return fmean(self.scores)
 
     @property
+    def step(self) -> float:
+        """The width of a bin: a round number."""
+        least = (self.points or 1) / MOST_BINS
+        unit = 10.0 ** floor(log10(least))
+        return next(times * unit for times in (1, 2, 5, 10) if times * unit >= least)
+
+    @property
     def bins(self) -> list[int]:
-        """How many are in each tenth of the points. The last holds full marks and extra credit."""
-        tenths = (int(round(BINS * score / (self.points or 1), 6)) for score in self.scores)
-        counts = Counter(max(0, min(tenth, BINS - 1)) for tenth in tenths)
-        return [counts[tenth] for tenth in range(BINS)]
+        """How many scores are in each. The last also holds full marks and extra credit."""
+        step = self.step
+        last = max(0, ceil(round(self.points / step, 6)) - 1)
+        counts = Counter(max(0, min(int(round(score / step, 6)), last)) for score in self.scores)
+        return [counts[number] for number in range(last + 1)]
 
 
 def concerns(entries: Sequence[Entry]) -> dict[Concern, dict[str, list[Entry]]]:
