@@ -41,6 +41,9 @@ def bundle(assignment: Assignment, existing: bytes | None, study: bool = False) 
         for name, points in master.exercises.items()
     ]
     members["outline.json"] = json.dumps(outline).encode()
+    notebooks = {master.name: list(master.exercises) for master in assignment.masters}
+    contents = {"name": assignment.name, "notebooks": notebooks}
+    members["assignment.json"] = json.dumps(contents).encode()
     answers = {name: _worked(assignment, name) for name in suite.sources}
     data = {name: content for name, content in assignment.files.items() if name.endswith(".csv")}
     sources = json.dumps([suite.sources, study and answers]).encode()

@@ -23,14 +23,23 @@ class Entry:
     points: float
 
 
-def _read(name: str) -> Any:
-    with zipfile.ZipFile(ARCHIVE) as archive:
+def _read(name: str, path: Path = ARCHIVE) -> Any:
+    with zipfile.ZipFile(path) as archive:
         return json.loads(archive.read(name))
 
 
 @cache
 def outline() -> dict[str, Entry]:
     return {entry["name"]: Entry(**entry) for entry in _read("outline.json")}
+
+
+def assignment() -> str:
+    return _read("assignment.json")["name"]
+
+
+def contents(archive: Path = ARCHIVE) -> dict[str, list[str]]:
+    """The exercises of each notebook, in order."""
+    return _read("assignment.json", archive)["notebooks"]
 
 
 @cache

@@ -1,14 +1,26 @@
-"""Sliders for a figure, with a still picture for whoever has no widgets."""
+"""Sliders for a figure. The picture is an ordinary output, so it outlives them, and needs none."""
 
+import base64
 import importlib.util
 import io
 from collections.abc import Callable, Sequence
 from functools import cache
+from html import escape
 from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.figure import Figure
+
+from . import views
+
+CAPTION = "Move a slider to redraw the picture. No sliders? Run this cell again."
+# Once its kernel has gone, JupyterLab shows an error in a widget's place. The caption says enough.
+HIDE_DEAD_WIDGET = (
+    "<style>.jp-OutputArea-child:has(.checker-sliders) + .jp-OutputArea-child"
+    " .jp-OutputArea-output.lm-Panel:not(:has(*)) {display:none}</style>"
+)
+DPI = 90
 
 
 def explore(
@@ -16,29 +28,34 @@ def explore(
 ) -> None:
     """Show `draw(name=value, ...)` under one slider for each list of choices."""
     values = {name: options[0] for name, options in choices.items()} | (start or {})
+    panel = views.Panel()
 
     @cache
-    def picture(**chosen: Any) -> bytes:
+    def picture(**chosen: Any) -> str:
         figure, png = draw(**chosen), io.BytesIO()
-        figure.savefig(png, format="png", dpi=90, facecolor="white")
+        figure.savefig(png, format="png", dpi=DPI, facecolor="white")
         plt.close(figure)
-        return png.getvalue()
+        # With its size given, the page does not jump while a new picture loads.
+        width, height = (figure.get_size_inches() * DPI).astype(int)
+        return (
+            f'<img alt="{escape(alt)}" width="{width}" height="{height}" '
+            f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
+        )
 
-    bundle: dict[str, Any] = {"image/png": picture(**values), "text/plain": alt}
-    if importlib.util.find_spec("ipywidgets"):
-        bundle = _widget(picture, choices, values, alt)._repr_mimebundle_() | bundle
-    display(bundle, raw=True, metadata={"image/png": {"alt": alt}})
+    first = picture(**values)
+    if choices and importlib.util.find_spec("ipywidgets"):
+        views.show(CAPTION, f'<small class="checker-sliders">{CAPTION}</small>{HIDE_DEAD_WIDGET}')
+        _show_sliders(choices, values, lambda chosen: panel.show(alt, picture(**chosen)))
+    panel.show(alt, first)
 
 
-def _widget(
-    picture: Callable[..., bytes],
+def _show_sliders(
     choices: dict[str, Sequence[Any]],
     values: dict[str, Any],
-    alt: str,
-) -> Any:
+    redraw: Callable[[dict[str, Any]], None],
+) -> None:
     import ipywidgets
 
-    image = ipywidgets.Image(value=picture(**values), tooltip=alt, layout={"max_width": "100%"})
     sliders = {
         name: ipywidgets.SelectionSlider(
             options=list(options),
@@ -50,10 +67,8 @@ def _widget(
         )
         for name, options in choices.items()
     }
-
-    def redraw(change: Any) -> None:
-        image.value = picture(**{name: slider.value for name, slider in sliders.items()})
-
     for slider in sliders.values():
-        slider.observe(redraw, "value")
-    return ipywidgets.VBox([*sliders.values(), image], layout={"align_items": "flex-start"})
+        slider.observe(lambda _: redraw({n: each.value for n, each in sliders.items()}), "value")
+    settings = ", ".join(f"{name} = {value}" for name, value in values.items())
+    widget = ipywidgets.VBox(list(sliders.values()))._repr_mimebundle_()
+    display(widget | {"text/plain": f"At the start: {settings}"}, raw=True)

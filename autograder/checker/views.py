@@ -1,8 +1,11 @@
 """Verdicts, hints and progress as text and as HTML that suits both JupyterLab themes."""
 
 import re
+import uuid
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
+from urllib.parse import quote
 
 from IPython.display import display
 
@@ -12,6 +15,19 @@ from .verdict import Verdict
 MAX_LINES = 8
 GREEN, ORANGE, GREY = "#009e73", "#d55e00", "#8a8f98"
 SIGNS = {"passed": ("✓", GREEN), "not started": ("○", GREY), "waiting": ("…", GREY)}
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    target: str  # a path from the notebook
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Text = str | Link
+View = tuple[str, str]  # as text and as HTML
 
 
 def sign(status: str) -> tuple[str, str]:
@@ -45,22 +61,60 @@ def show_note(text: str) -> None:
 
 
 def show_table(rows: Sequence[Sequence[str]], header: Sequence[str], footer: str) -> None:
-    widths = [max(len(row[column]) for row in [header, *rows]) for column in range(len(header))]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in [header, *rows]]
+    show(*table(rows, header, [footer]))
 
-    def html_row(row: Sequence[str], tag: str) -> str:
-        cells = (f'<{tag} style="text-align:left">{inline(cell)}</{tag}>' for cell in row)
+
+def table(rows: Sequence[Sequence[Text]], header: Sequence[str], footer: Sequence[Text]) -> View:
+    texts = [[str(cell).replace("`", "") for cell in row] for row in [header, *rows]]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
+
+    def html_row(row: Sequence[Text], tag: str) -> str:
+        cells = (f'<{tag} style="text-align:left">{_signed(cell)}</{tag}>' for cell in row)
         return f"<tr>{''.join(cells)}</tr>"
 
-    body = "".join(html_row(row, "td") for row in rows)
-    table = f'<table style="margin-left:0"><thead>{html_row(header, "th")}</thead>{body}</table>'
-    show("\n".join([*lines, footer]), f"{table}<p>{inline(footer)}</p>")
+    head, body = html_row(header, "th"), "".join(html_row(row, "td") for row in rows)
+    style = "margin:0 0 8px;font-size:inherit"
+    html = f'<table style="{style}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+    closing = box("".join(map(_signed, footer)), GREY)
+    return "\n".join([*lines, "".join(map(str, footer))]), html + closing
 
 
 def show(text: str, html: str) -> None:
+    display(_bundle(text, html), raw=True)
+
+
+class Panel:
+    """An output that is redrawn in place."""
+
+    def __init__(self) -> None:
+        self._id, self._shown = uuid.uuid4().hex, False
+
+    def show(self, text: str, html: str) -> None:
+        display(_bundle(text, html), raw=True, display_id=self._id, update=self._shown)
+        self._shown = True
+
+    def show_notes(self, notes: Sequence[tuple[str, str]]) -> None:
+        """Each text in a box of its colour."""
+        boxes = (box(inline(text), colour) for text, colour in notes)
+        html = '<div style="height:4px"></div>'.join(boxes)
+        self.show("\n".join(text for text, _ in notes), html)
+
+
+def _bundle(text: str, html: str) -> dict[str, str]:
     # The class keeps MathJax from reading a `$` in a student's error message as a formula.
     html = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
-    display({"text/plain": text, "text/html": html}, raw=True)
+    return {"text/plain": text, "text/html": html}
+
+
+def _signed(cell: Text) -> str:
+    """A link, or text with its ticks and crosses in colour."""
+    if isinstance(cell, Link):
+        return f'<a href="{quote(cell.target)}">{escape(cell.text)}</a>'
+    html = inline(cell)
+    for symbol, colour in (("✓", GREEN), ("✗", ORANGE)):
+        html = html.replace(symbol, f'<b style="color:{colour}">{symbol}</b>')
+    return html
 
 
 def inline(text: str) -> str:

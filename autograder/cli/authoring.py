@@ -1,5 +1,6 @@
 """The commands for writing a course."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -17,17 +18,26 @@ def build(
 ) -> None:
     """Generate the student and self-study editions from source/."""
     from autograder.author.build import plan_build
+    from autograder.author.refresh import plan_refresh
+    from autograder.author.study import study_editions
 
     course = Course.open(Path.cwd())
     plans = [plan_build(course, name) for name in assignments or course.assignments() or [""]]
+    editions = study_editions(course, [plan.assignment for plan in plans])
     if check:
-        if outdated := [str(path) for plan in plans for path in plan.outdated()]:
+        paths = [path for plan in plans for path in plan.outdated()]
+        for edition in editions:
+            # A learner's work is no fault, except in CI, where it must have been committed.
+            paths += edition.differences() if os.getenv("CI") else plan_refresh(edition).changes
+        if outdated := [str(path) for path in paths]:
             raise UserError("\n  ".join(["Run `autograder build`. These are outdated:", *outdated]))
         print("Every generated file is up to date.")
         return
     for plan in plans:
         plan.carry_out()
         print(f"Built {plan.release}")
+    for edition in editions:
+        print(*plan_refresh(edition).carry_out(), f"Built {edition.folder}", sep="\n")
 
 
 def audit(

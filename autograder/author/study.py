@@ -1,0 +1,86 @@
+"""The self-study edition: the student's notebooks, with all that an instructor would add."""
+
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_markdown_cell
+
+from autograder.assignment.model import Assignment, Cell, Json, Master
+from autograder.author.build import INTEGRITY_TAG
+from autograder.author.bundle import ARCHIVE, LOADER, bundle
+from autograder.author.refresh import Edition
+from autograder.author.work import stamped
+from autograder.course import Course
+from autograder.errors import UserError
+
+FOLDER, START = "notebooks", "start.ipynb"
+DROPPED_TAGS = {INTEGRITY_TAG, "course-only"}
+# The start page has no exercises, so any assignment's copy of the checker will do for it.
+START_LOADER = '''\
+"""The start page's progress table. Keep this file beside start.ipynb."""
+
+from importlib import import_module
+from pathlib import Path
+
+__path__ = [str(min(Path(__file__).resolve().parent.glob("*/checker.zip")))]
+overview = import_module("checker.overview").overview
+'''
+
+
+def study_editions(course: Course, assignments: Iterable[Assignment]) -> list[Edition]:
+    """A folder for each assignment that has a suite, and the start page if the course has one."""
+    root = course.root / FOLDER
+    editions = [_edition(root, assignment) for assignment in assignments if assignment.suite]
+    master = course.folder("source", START)
+    if editions and master.is_file():
+        page = stamped(_read_start(master), START)
+        editions.append(Edition(root, root, {START: page}, {LOADER: START_LOADER.encode()}))
+    return editions
+
+
+def _edition(root: Path, assignment: Assignment) -> Edition:
+    folder = root / assignment.name
+    existing = (folder / ARCHIVE).read_bytes() if (folder / ARCHIVE).is_file() else None
+    notebooks = {}
+    for master in assignment.masters:
+        name = f"{master.name}.ipynb"
+        notebook = master.released | {"cells": list(_cells(master)), "nbformat_minor": 5}
+        notebooks[name] = stamped(notebook, name)
+    files = {**assignment.files, **bundle(assignment, existing, study=True)}
+    return Edition(root, folder, notebooks, files)
+
+
+def _cells(master: Master) -> Iterator[Json]:
+    for number, (cell, released) in enumerate(
+        zip(master.cells, master.released["cells"], strict=True)
+    ):
+        if DROPPED_TAGS.intersection(cell.tags):
+            continue
+        released = {"id": f"cell-{number}"} | copy.deepcopy(released)  # old masters have no ids
+        if cell.is_code:  # with no marks at stake, a learner may tinker with any code
+            released["metadata"].pop("editable", None)
+        yield released
+        if cell.is_answer and not cell.is_code:
+            yield new_markdown_cell(_model_answer(cell), id=f"model-{released['id']}"[:64])
+
+
+def _model_answer(cell: Cell) -> str:
+    text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", cell.solution)
+    text = re.sub(r"(?s)[^\n]*BEGIN MARK SCHEME.*?END MARK SCHEME[^\n]*", "", text)
+    text = text.replace("**Marking guide**", "**Mark your own answer**")
+    summary = "<summary>A model answer. Write your own first, then compare.</summary>"
+    return f"<details>\n{summary}\n\n{text.strip()}\n\n</details>"
+
+
+def _read_start(path: Path) -> Json:
+    try:
+        notebook = nbformat.read(path, as_version=4)
+    except Exception as error:
+        raise UserError(f"{path} is not a notebook ({error}). Restore it from a copy.") from None
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    return dict(notebook)

@@ -1,0 +1,65 @@
+"""The command for someone who learns alone."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.course import Course
+from autograder.errors import UserError
+
+Update = Annotated[
+    bool, typer.Option("--update", help="Fetch the newest course and move your answers into it.")
+]
+LabOptions = Annotated[
+    list[str] | None, typer.Argument(help="For JupyterLab, after `--`: -- --port=8900")
+]
+
+
+def study(lab_options: LabOptions = None, update: Update = False) -> None:
+    """Open the self-study edition in JupyterLab. Your work is never overwritten."""
+    if update and _fetched():
+        print("Fetched the newest course.", flush=True)
+        # The code of this process may be outdated now.
+        raise typer.Exit(subprocess.call([sys.executable, "-m", "autograder", "study", "--update"]))
+
+    from autograder.author.build import plan_build
+    from autograder.author.refresh import plan_refresh
+    from autograder.author.study import FOLDER, START, study_editions
+
+    course = Course.open(Path.cwd())
+    assignments = [plan_build(course, name).assignment for name in course.assignments() or [""]]
+    if not (editions := study_editions(course, assignments)):
+        raise UserError(
+            f"No assignment in {course.folder('source', '')} has a suite, so there is no "
+            "self-study edition. See docs/writing-exercises.md."
+        )
+    plans = [plan_refresh(edition, move_work=update) for edition in editions]
+    for plan in plans:
+        for line in plan.carry_out():
+            print(line, flush=True)
+    if not update:
+        _open_lab(course.root / FOLDER, START, lab_options or [])
+    elif not any(plan.left for plan in plans):
+        print("Your notebooks are up to date. Open them with `autograder study`.")
+
+
+def _fetched() -> bool:
+    from autograder.author.pull import pull
+
+    try:
+        return pull(Path.cwd(), "notebooks")
+    except UserError as error:  # what is here already can still be brought up to date
+        print(error, file=sys.stderr)
+        return False
+
+
+def _open_lab(folder: Path, page: str, options: list[str]) -> None:
+    from jupyterlab.labapp import LabApp
+
+    url = f"/lab/tree/{page}" if (folder / page).exists() else "/lab"
+    # In a container, root is the only user. The server still asks for its token.
+    defaults = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={url}", "--allow-root"]
+    LabApp.launch_instance(argv=[*defaults, *options])
