@@ -1,0 +1,1 @@
+"""The suite of the primers: NumPy, pandas and matplotlib; slopes and the chain rule."""

@@ -1,0 +1,201 @@
+"""Primer 2: a slope, the chain rule, and gradient descent on one dial."""
+
+from collections.abc import Iterator
+
+from autograder.declare import Case, Exercise, Rng, solved
+
+error_slope = solved("error_slope")
+
+
+def _shower(rng: Rng, too_hot: bool) -> tuple[float, float, float]:
+    """A dial, a gain and a target."""
+    dial, gain = rng.uniform([11, 4.2] if too_hot else [2.5, 2.5], [14, 4.9] if too_hot else [6, 4])
+    return round(float(dial), 1), round(float(gain), 1), int(rng.integers(33, 39))
+
+
+between = Exercise(
+    "slope_between",
+    hints=[
+        "How far up did you go, and how far along? The slope is the first for each unit of the "
+        "second.",
+        "Take both changes in the same direction, from point 1 to point 2, and then divide.",
+        "`return (y2 - y1) / (____)`",
+    ],
+    explanation=(
+        "Both differences need brackets, since Python divides before it subtracts. Swapping the "
+        "two points flips both signs, so it gives the same slope."
+    ),
+)
+
+
+@between.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("the dial from 5 to 7", 5, 225, 7, 25)
+    x1, y1, x2, y2 = rng.uniform([1, 10, 6, 40], [3, 20, 9, 60]).round(2).tolist()
+    yield Case("an uphill line", x1, y1, x2, y2)
+    yield Case("a downhill line, from right to left", x2, y1, x1, y2)
+
+
+@between.right
+def from_the_other_end(x1: float, y1: float, x2: float, y2: float) -> float:
+    return (y1 - y2) / (x1 - x2)
+
+
+@between.right
+def rise_and_run(x1: float, y1: float, x2: float, y2: float) -> float:
+    rise, run = y2 - y1, x2 - x1
+    return rise * run**-1
+
+
+@between.mistake("the fraction is upside down. The change in the output, y, goes on top.", 0.5)
+def upside_down(x1: float, y1: float, x2: float, y2: float) -> float:
+    return (x2 - x1) / (y2 - y1)
+
+
+@between.mistake("the sign is wrong. Do both changes go from point 1 to point 2?", 0.6)
+def mixed_directions(x1: float, y1: float, x2: float, y2: float) -> float:
+    return (y2 - y1) / (x1 - x2)
+
+
+@between.mistake("Python divides before it subtracts. Put brackets round each change.", 0.6)
+def no_brackets(x1: float, y1: float, x2: float, y2: float) -> float:
+    return y2 - y1 / x2 - x1
+
+
+chain = Exercise(
+    "error_slope",
+    hints=[
+        "There are two links: dial to temperature, and temperature to error. Find the slope of "
+        "each, as in the diagram.",
+        "The first link has slope g. The second is a square, so its slope is twice the thing that "
+        "is squared, T - t.",
+        "`temperature = gain * dial`, then `return 2 * (____) * ____`",
+    ],
+    explanation=(
+        "The slope of the last link depends on the temperature, so you go forward to find that, "
+        "and then backward, multiplying slopes. A network does the same: a forward pass that "
+        "remembers its values, then a backward pass that uses them."
+    ),
+)
+
+
+@chain.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("our shower at dial 5", 5, 5, 40)
+    yield Case("another shower, too cold", *_shower(rng, too_hot=False))
+    yield Case("another shower, too hot", *_shower(rng, too_hot=True))
+
+
+@chain.right
+def multiplied_out(dial: float, gain: float, target: float) -> float:
+    return 2 * gain**2 * dial - 2 * gain * target
+
+
+@chain.right
+def by_nudging(dial: float, gain: float, target: float) -> float:
+    above, below = ((gain * (dial + nudge) - target) ** 2 for nudge in (1e-4, -1e-4))
+    return (above - below) / 2e-4
+
+
+@chain.mistake(
+    "that is the slope of the error against the temperature. One link is missing:\n"
+    "how far does the temperature move for each notch of the dial?",
+    credit=0.5,
+)
+def one_link(dial: float, gain: float, target: float) -> float:
+    return 2 * (gain * dial - target)
+
+
+@chain.mistake("you added the slopes of the two links. Along a chain, slopes multiply.")
+def links_added(dial: float, gain: float, target: float) -> float:
+    return 2 * (gain * dial - target) + gain
+
+
+@chain.mistake("it is half of what it should be. What is the slope of a square?", 0.7)
+def no_two(dial: float, gain: float, target: float) -> float:
+    return (gain * dial - target) * gain
+
+
+@chain.mistake("the sign is wrong. The thing that is squared is T - t, in that order.", 0.6)
+def wrong_sign(dial: float, gain: float, target: float) -> float:
+    return 2 * (target - gain * dial) * gain
+
+
+@chain.mistake("you multiplied by the dial. How many degrees does one more notch add?", 0.5)
+def times_the_dial(dial: float, gain: float, target: float) -> float:
+    return 2 * (gain * dial - target) * dial
+
+
+@chain.mistake("that is the error itself. We want its slope: how fast it changes.", 0)
+def the_error(dial: float, gain: float, target: float) -> float:
+    return (gain * dial - target) ** 2
+
+
+downhill = Exercise(
+    "descend",
+    hints=[
+        "Repeat two things: find the slope where the dial is now, and move the dial against it.",
+        "Use a `for` loop over `range(steps)`. Call `error_slope` inside it, and return after it.",
+        "In the loop: `dial = dial - ____ * error_slope(____, gain, target)`",
+    ],
+    explanation=(
+        "The slope is found afresh inside the loop, since it changes as the dial moves. It "
+        "flattens near the bottom, so the steps shorten by themselves while the rate stays fixed."
+    ),
+)
+
+
+@downhill.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("two steps in our shower", 5, 5, 40, 0.01, 2)
+    yield Case("a shower that is too cold", *_shower(rng, False), 0.004, 7 if hidden else 3)
+    yield Case("a shower that is too hot", *_shower(rng, True), 0.003, 6 if hidden else 4)
+
+
+@downhill.right
+def counting_down(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    while steps:
+        dial -= error_slope(dial, gain, target) * rate
+        steps -= 1
+    return dial
+
+
+@downhill.right
+def in_closed_form(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    best = target / gain
+    return best + (dial - best) * (1 - 2 * rate * gain**2) ** steps
+
+
+@downhill.mistake("the dial climbs uphill, away from the target. Step against the slope.", 0.5)
+def uphill(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    for _ in range(steps):
+        dial = dial + rate * error_slope(dial, gain, target)
+    return dial
+
+
+@downhill.mistake(
+    "every step uses the slope at the starting point. Find it again each time the dial moves.", 0.5
+)
+def stale_slope(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    return dial - steps * rate * error_slope(dial, gain, target)
+
+
+@downhill.mistake(
+    "it takes only one step. Is `return` inside the loop, or does each step start from the first "
+    "dial?",
+    credit=0.5,
+)
+def one_step(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    for _ in range(steps):
+        return dial - rate * error_slope(dial, gain, target)
+    return dial
+
+
+@downhill.mistake("it takes one step too few. Where does your `range` start?", 0.7)
+def a_step_short(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
+    for _ in range(1, steps):
+        dial = dial - rate * error_slope(dial, gain, target)
+    return dial

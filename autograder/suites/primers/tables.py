@@ -1,0 +1,228 @@
+"""Primer 1: selecting from a table, gaps, and a labelled plot."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder.declare import Array, Case, Exercise, Rng
+
+from . import rules
+
+DIARY = pd.DataFrame(
+    {
+        "day": [1, 2, 3, 4, 5, 6, 7, 8],
+        "temperature": [14, 21, 25, np.nan, 18, 28, 11, 20],
+        "coffees": [52, 44, 36, 47, np.nan, 31, np.nan, 45],
+        "ices": [4, 17, 26, 12, 11, 35, 1, 14],
+    }
+)
+
+
+def _diary(rng: Rng, days: int) -> pd.DataFrame:
+    """No two days are as warm, and one has no temperature."""
+    diary = pd.DataFrame(
+        {
+            "day": np.arange(days) + 11,
+            "temperature": rng.permutation(days) + 8.0,
+            "coffees": rng.integers(20, 60, days).astype(float),
+            "ices": rng.integers(0, 40, days),
+        }
+    )
+    diary.loc[diary["temperature"] == 8, "temperature"] = np.nan
+    diary.loc[rng.permutation(days)[: days // 2], "coffees"] = np.nan
+    return diary
+
+
+warm = Exercise(
+    "warm_days",
+    rule=rules.same_table,
+    hints=[
+        "Take two steps: first pick the rows, then pick the columns.",
+        "Comparing a column with a number gives True or False for each row. Put that in square "
+        "brackets to keep the True rows.",
+        '`warm = diary[diary["temperature"] > ____]`, then `return warm[[____, ____]]`',
+    ],
+    explanation=(
+        "The rows come first, since picking them needs the temperature, which the second step "
+        "drops. In the double brackets, the outer pair selects and the inner pair is a list."
+    ),
+)
+
+
+@warm.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("the café's diary", DIARY, 20)
+    yield Case("another diary", _diary(rng, 15 if hidden else 6), 16 if hidden else 11)
+
+
+@warm.right
+def in_one_step(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary.loc[diary.temperature > degrees, ["ices", "day"]].reset_index(drop=True)
+
+
+@warm.right
+def by_query(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary.query(f"temperature > {degrees}").drop(columns=["temperature", "coffees"])
+
+
+@warm.mistake("a day at exactly `degrees` got in. Only days above it count as warm.", 0.7)
+def at_or_above(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary[diary["temperature"] >= degrees][["day", "ices"]]
+
+
+@warm.mistake("those are the cool days. Which way does your comparison point?", 0.5)
+def cool_days(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary[diary["temperature"] < degrees][["day", "ices"]]
+
+
+@warm.mistake("the rows are right, but every column is still there. Keep `day` and `ices`.", 0.5)
+def every_column(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary[diary["temperature"] > degrees]
+
+
+@warm.mistake(
+    "every row is still there. Selecting gives a new table, and leaves `diary` as it was.\n"
+    "Did you keep that result, and use it?"
+)
+def result_not_kept(diary: pd.DataFrame, degrees: float) -> Any:
+    diary[diary["temperature"] > degrees]
+    return diary[["day", "ices"]]
+
+
+@warm.mistake(
+    "pandas looked for one column with both names. Several columns need a list, so two pairs of "
+    "square brackets.",
+    credit=0.6,
+    sign=r"KeyError: \('(day|ices)', '(day|ices)'\)",
+)
+def single_brackets(diary: pd.DataFrame, degrees: float) -> Any:
+    return diary[diary["temperature"] > degrees]["day", "ices"]
+
+
+gaps = Exercise(
+    "count_gaps",
+    rule=rules.same_counts,
+    hints=[
+        "Turn the table into True for a gap and False for a value. Then count the Trues.",
+        "True counts as 1, so adding down each column counts its gaps.",
+        "`return diary.isna().____()`",
+    ],
+    explanation=(
+        "`isna` makes a table of True and False, and `sum` counts the Trues. Unlike NumPy, pandas "
+        "adds down each column unless you name another axis."
+    ),
+)
+
+
+@gaps.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("the café's diary", DIARY)
+    yield Case("a diary with other columns", _diary(rng, 15 if hidden else 6).drop(columns="day"))
+
+
+@gaps.right
+def rows_less_values(diary: pd.DataFrame) -> Any:
+    return len(diary) - diary.count()
+
+
+@gaps.right
+def column_by_column(diary: pd.DataFrame) -> Any:
+    return {name: int(np.isnan(diary[name]).sum()) for name in diary}
+
+
+@gaps.mistake("it finds no gaps at all. `NaN` equals nothing, so `==` cannot find it.", 0)
+def compared_with_nan(diary: pd.DataFrame) -> Any:
+    return (diary == np.nan).sum()
+
+
+@gaps.mistake("that is the number of rows. `count` counts False as well as True: add them up.")
+def counted(diary: pd.DataFrame) -> Any:
+    return diary.isna().count()
+
+
+@gaps.mistake("you counted the values that are there, not those that are missing.", 0.5)
+def values_present(diary: pd.DataFrame) -> Any:
+    return diary.count()
+
+
+@gaps.mistake("that is one count for each row. Which axis leaves one for each column?", 0.5)
+def for_each_row(diary: pd.DataFrame) -> Any:
+    return diary.isna().sum(axis=1)
+
+
+@gaps.mistake("that is the count for the whole table. Keep one for each column.", 0.5)
+def all_together(diary: pd.DataFrame) -> Any:
+    return diary.isna().to_numpy().sum()
+
+
+dots = Exercise(
+    "plot_ices",
+    rule=rules.labelled_dots,
+    hints=[
+        "Follow the example above, with dots in place of the line.",
+        "`plt.scatter` takes the horizontal values, then the vertical ones. Each axis needs a "
+        "label, before `plt.show()`.",
+        "`plt.scatter(____, ____)`, then `plt.xlabel(____)` and `plt.ylabel(____)`",
+    ],
+    explanation=(
+        "What might be the cause goes along the bottom, and the effect goes up the side. The "
+        "labels come before `plt.show()`, which finishes the picture: anything after it starts a "
+        "new one."
+    ),
+)
+
+
+@dots.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    days = 9 if hidden else 5
+    yield Case("a few days", rng.uniform(10, 30, days).round(1), rng.integers(31, 70, days))
+
+
+@dots.right
+def on_axes(temperatures: Array, ices: Array) -> Any:
+    figure, axes = plt.subplots()
+    axes.plot(temperatures, ices, "o")
+    axes.set(xlabel="°C", ylabel="sold")
+    return figure
+
+
+@dots.right
+def dot_by_dot(temperatures: Array, ices: Array) -> None:
+    for temperature, sold in sorted(zip(temperatures, ices, strict=True)):
+        plt.scatter(temperature, sold)
+    plt.xlabel("temperature")
+    plt.ylabel("ices")
+
+
+@dots.mistake("the temperature runs up the side. The horizontal values come first.", 0.6)
+def axes_swapped(temperatures: Array, ices: Array) -> None:
+    plt.scatter(ices, temperatures)
+    plt.xlabel("temperature")
+    plt.ylabel("ices")
+
+
+@dots.mistake(
+    "the horizontal axis only counts 0, 1, 2 and so on. Give one call both arrays, temperatures "
+    "first."
+)
+def against_position(temperatures: Array, ices: Array) -> None:
+    plt.plot(ices, "o")
+    plt.xlabel(f"{len(temperatures)} days")
+    plt.ylabel("ices")
+
+
+@dots.mistake(
+    "the dots are right, but an axis has no label.\n"
+    "Call both `plt.xlabel(...)` and `plt.ylabel(...)`, before `plt.show()`.",
+    credit=0.7,
+)
+def unlabelled(temperatures: Array, ices: Array) -> None:
+    plt.scatter(temperatures, ices)
+    plt.show()
+    plt.xlabel("temperature")
+    plt.ylabel("ices")
