@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, pages
+from autograder.cli import authoring, grading, lms, pages, study
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -14,7 +14,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (authoring.build, authoring.audit, pages.report):
+for command in (
+    authoring.build,
+    authoring.audit,
+    grading.grade,
+    study.study,
+    lms.collect,
+    lms.export,
+    pages.report,
+):
     app.command()(command)
 
 

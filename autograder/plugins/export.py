@@ -1,0 +1,57 @@
+"""`nbgrader export`, with its own columns and the marks that `autograder export` gives."""
+
+from pathlib import Path
+from typing import Any
+
+from nbgrader.plugins import ExportPlugin
+
+from autograder.assignment.load import load_assignment
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.files import write_file
+from autograder.publish.export_marks import final_marks
+from autograder.record.standing import MISSING
+from autograder.sheets.table import Value, write_csv
+
+COLUMNS = [
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+]
+
+
+class SafeCsvExport(ExportPlugin):
+    """Quoted, safe in a spreadsheet, and blank, never 0, for work that is open or missing."""
+
+    def export(self, gradebook: Any) -> None:
+        rows: list[list[Value]] = [[*COLUMNS]]
+        try:
+            course = Course.of(self.parent.coursedir)
+            for assignment in gradebook.assignments:
+                if not self.assignment or assignment.name in map(str, self.assignment):
+                    rows += self._rows(course, assignment)
+        except UserError as error:
+            self.parent.fail("%s", error)
+        path = Path(self.to or "grades.csv")
+        write_file(path, write_csv(rows).encode())
+        self.log.info("Exported grades to %s", path)
+
+    def _rows(self, course: Course, assignment: Any) -> list[list[Value]]:
+        name, most, wanted = assignment.name, assignment.max_score, set(map(str, self.student))
+        try:
+            source = load_assignment(course, name)
+        except UserError:  # gone from source/, or in another language: its marks still stand
+            source = None
+        rows: list[list[Value]] = []
+        for student, final in final_marks(course, name, source).items():
+            if wanted and student not in wanted:
+                continue
+            standing, marks = final.standing, final.standing.marks
+            scores: list[Value] = [marks.raw_score, standing.penalty, standing.score]
+            if standing.score is None:
+                scores = [None, None, None]
+                log = self.log.info if standing.open_reason == MISSING else self.log.warning
+                log("%s, %s is left blank. %s", name, student, standing.open_reason)
+            times = [str(time or "") for time in (assignment.duedate, marks.timestamp)]
+            person = [student, marks.last_name, marks.first_name, marks.email]
+            rows.append([name, *times, *person, *scores, most])
+        return rows
