@@ -10,8 +10,8 @@ from pages import HOSTILE_HTML, Tab, png
 from autograder.assignment.load import load_assignment
 from autograder.errors import UserError
 from autograder.publish.feedback import write_feedback
+from autograder.publish.overview import Distribution
 from autograder.publish.pictures import thumbnail
-from autograder.publish.summary import Distribution
 from autograder.read.submission import read_submission
 from autograder.record.folders import write_autograded
 from autograder.record.gradebook import open_gradebook, save_students

@@ -14,7 +14,7 @@ from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
-from autograder.publish import summary
+from autograder.publish import overview
 from autograder.publish.entry import Entry
 from autograder.publish.feedback import anchor, page_path
 from autograder.publish.pages import render
@@ -38,17 +38,17 @@ def write_report(course: Course, assignment: str) -> Path:
 
 def report_page(assignment: str, entries: Sequence[Entry], now: datetime) -> str:
     entries = sorted(entries, key=lambda entry: entry.name.casefold())
-    exercises = summary.exercises(entries)
+    exercises = overview.exercises(entries)
     return render(
         "report.html",
         assignment=assignment,
         now=now,
         entries=entries,
-        concerns=summary.concerns(entries),
-        distribution=summary.distribution(entries),
+        concerns=overview.concerns(entries),
+        distribution=overview.distribution(entries),
         exercises=exercises,
-        mistakes=summary.failures(exercises, named=True),
-        unnamed=summary.failures(exercises, named=False),
+        mistakes=overview.failures(exercises, named=True),
+        unnamed=overview.failures(exercises, named=False),
         anchor=anchor,
     )
 
