@@ -8,7 +8,7 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from autograder.errors import UserError
 
@@ -125,6 +125,12 @@ class Course:
     def students(self, step: Step, assignment: str) -> list[str]:
         """Who has a folder for this assignment at this step."""
         return _matches(self.folder(step, assignment, "\0"))
+
+    def private_paths(self) -> list[Path]:
+        """Everything of the course, wherever its configuration has put it."""
+        steps = (getattr(self.directory, f"{step}_directory") for step in get_args(Step))
+        gradebook = self.directory.db_url.removeprefix("sqlite:///")
+        return [self.root, *(self.root / name for name in (*steps, gradebook))]
 
     def with_settings(self, **changes: Any) -> "Course":
         return Course(self.directory, dataclasses.replace(self.settings, **changes))

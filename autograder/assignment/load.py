@@ -29,6 +29,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         suite_files(course.root, name) if any(master.exercises for master in masters) else {},
         course.settings,
         tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ())),
+        show_guides="autograder" in str(config.GenerateFeedback.get("exporter_class", "")),
     )
 
 

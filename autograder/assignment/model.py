@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from autograder.checker.source import binds
+from autograder.checker.source import binds, statements
 from autograder.course import Settings
 from autograder.errors import UserError
 
 Json = dict[str, Any]
 MARKS_LINE = re.compile(r"""^marks\(\s*["'][^"']+["'],\s*["'](\w+)["']\s*\)""", re.MULTILINE)
+CHECKER_LINES = re.compile(r"^(check\(.*\)|from autograder\.hidden import .*)$", re.MULTILINE)
 NOT_RUN_TAG = "explore"
 
 
@@ -28,6 +29,11 @@ class Cell:
     @property
     def source(self) -> str:
         return "".join(self.graded["source"])
+
+    @property
+    def worked(self) -> str:
+        """The solution as a student would have typed it."""
+        return re.sub(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", "", self.solution).strip()
 
     @property
     def is_code(self) -> bool:
@@ -71,6 +77,17 @@ class Cell:
         found = self.is_test and "autograder.hidden" in self.source
         return match[1] if found and (match := MARKS_LINE.search(self.source)) else ""
 
+    def test_source(self, hidden: bool) -> str:
+        """What there is to run of a test cell. An exercise is judged from outside instead."""
+        source = self.source if hidden else self.released
+        if self.exercise:
+            source = CHECKER_LINES.sub("", MARKS_LINE.sub("", source))
+        return source if not self.exercise or statements(source) else ""
+
+    @cached_property
+    def hides_something(self) -> bool:
+        return self.is_test and self.test_source(True) != self.test_source(False)
+
 
 @dataclass(frozen=True)
 class Master:
@@ -106,6 +123,7 @@ class Assignment:
     suite: Mapping[str, bytes]  # the suite's modules; empty for an ordinary nbgrader assignment
     settings: Settings
     students_own: tuple[str, ...] = field(default=())  # supplied files that a student may replace
+    show_guides: bool = False  # whether model answers can go to the formgrader and no further
 
     @cached_property
     def exercises(self) -> list[str]:
@@ -121,7 +139,11 @@ class Assignment:
     @cached_property
     def digest(self) -> str:
         """Changes whenever a mark might."""
-        cells = [[[c.graded, c.solution] for c in m.cells] + [m.name] for m in self.masters]
+        cells = [
+            [master.name, cell.source, cell.solution, cell.is_code, cell.nbgrader, cell.tags]
+            for master in self.masters
+            for cell in master.cells
+        ]
         settings = self.settings
         rest = [cells, self.students_own, settings.seed, settings.readable, vars(settings.limits)]
         return digest({**self.files, **self.suite, "": json.dumps(rest, sort_keys=True).encode()})

@@ -64,9 +64,8 @@ def _study_key(assignment: Assignment, name: str) -> Key:
 
 
 def _worked(assignment: Assignment, name: str) -> str:
-    source = assignment.answer_cell(name).solution
-    source = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", source)
-    return re.sub(r'(?s)\n *""".*?"""', "", source, count=1).strip()
+    """Without its docstring, which the learner has just above."""
+    return re.sub(r'(?s)\n *""".*?"""', "", assignment.answer_cell(name).worked, count=1)
 
 
 def _zipped(members: dict[str, bytes], comment: bytes) -> bytes:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, grading, lms, pages, study
+from autograder.cli import authoring, grading, lms, pages, starting, study
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -15,13 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    starting.demo,
+    starting.init,
+    study.study,
     authoring.build,
     authoring.audit,
-    grading.grade,
-    study.study,
     lms.collect,
-    lms.export,
+    grading.grade,
     pages.report,
+    lms.export,
+    grading.gradescope,
 ):
     app.command()(command)
 

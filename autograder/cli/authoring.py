@@ -17,11 +17,14 @@ def build(
     check: Annotated[bool, typer.Option(help="Write nothing; fail if a file is outdated.")] = False,
 ) -> None:
     """Generate the student and self-study editions from source/."""
+    build_course(Course.open(Path.cwd()), assignments, check)
+
+
+def build_course(course: Course, assignments: list[str] | None, check: bool = False) -> None:
     from autograder.author.build import plan_build
     from autograder.author.refresh import plan_refresh
     from autograder.author.study import study_editions
 
-    course = Course.open(Path.cwd())
     plans = [plan_build(course, name) for name in assignments or course.assignments() or [""]]
     editions = study_editions(course, [plan.assignment for plan in plans])
     if check:

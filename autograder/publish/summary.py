@@ -1,174 +1,126 @@
-"""What a class's results say as a whole."""
+"""What a grading run tells the instructor: who needs them, and whose mark moved and why."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from math import ceil, floor, log10
-from statistics import fmean, median
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from autograder.publish.entry import CONCERNS, Concern, Entry
-from autograder.publish.feedback import anchor
-from autograder.publish.pictures import Picture
-from autograder.record.marks import Mark
-from autograder.result import Item
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-MOST_BINS = 12
-NEARLY_EVERYONE, FEWEST_TO_TELL = 0.8, 3
-FAILED = ("wrong", "crashed", "stopped")
+from autograder.record.standing import Standing
+from autograder.result import Item, Result, State
+
+ORDER: list[State] = ["needs a person", "missing", "graded after repair", "graded"]
 
 
 @dataclass(frozen=True)
-class Attempt:
-    entry: Entry
-    item: Item
-    mark: Mark
-
-    @property
-    def outcome(self) -> str:
-        score = self.mark.score
-        if score is None:
-            return "open"
-        if score >= self.mark.points and (self.mark.points or self.item.status not in FAILED):
-            return "full"
-        if score > 0:
-            return "part"
-        return "blank" if self.item.status in ("not started", "not handed in") else "none"
-
-
-@dataclass(frozen=True)
-class Group:
-    """Attempts at one exercise that went wrong in the same way."""
-
-    attempts: list[Attempt] = field(default_factory=list)
-
-    @cached_property
-    def example(self) -> Attempt:
-        """The shortest code among those that got the group's commonest message."""
-        usual = Counter(a.item.message for a in self.attempts).most_common(1)[0][0]
-        alike = (a for a in self.attempts if a.item.message == usual)
-        return min(alike, key=lambda a: (not a.item.answer, len(a.item.answer)))
-
-
-@dataclass(frozen=True)
-class Exercise:
-    """Every student's attempt at one cell that carries points."""
-
-    attempts: list[Attempt] = field(default_factory=list)
-
-    @property
-    def item(self) -> Item:
-        return self.attempts[0].item
-
-    @property
-    def anchor(self) -> str:
-        return anchor(self.item.notebook, self.item.id)
-
-    @cached_property
-    def outcomes(self) -> Counter[str]:
-        return Counter(attempt.outcome for attempt in self.attempts)
-
-    @cached_property
-    def mean(self) -> float | None:
-        scores = [a.mark.score for a in self.attempts if a.mark.score is not None]
-        return fmean(scores) if scores else None
-
-    @property
-    def judged(self) -> int:
-        return len(self.attempts) - self.outcomes["open"]
-
-    @property
-    def nearly_all_failed(self) -> bool:
-        """Of a written answer, only no marks at all is a failure: few get every point."""
-        failed = self.outcomes["none"] + self.outcomes["blank"]
-        failed += 0 if self.item.kind == "written" else self.outcomes["part"]
-        # Blank written answers get their 0 at once, long before the others are read.
-        size = len(self.attempts) if self.item.kind == "written" else self.judged
-        return size >= FEWEST_TO_TELL and failed / size >= NEARLY_EVERYONE
-
-    @cached_property
-    def figures(self) -> list[tuple[Picture, list[Attempt]]]:
-        """Each picture once, with those who drew it; first the ones that lost marks."""
-        drawn = defaultdict(list)
-        for attempt in self.attempts:
-            for picture in attempt.entry.thumbnails.get((self.item.notebook, self.item.id), []):
-                drawn[picture, attempt.outcome == "full"].append(attempt)
-        order = sorted(drawn, key=lambda key: (key[1], -len(drawn[key])))
-        return [(key[0], drawn[key]) for key in order]
-
-
-@dataclass(frozen=True)
-class Distribution:
-    scores: list[float]
+class Row:
+    student: str
+    state: State
+    automatic: float | None  # the grader's own marks
     points: float
-    final: bool  # otherwise written answers and late penalties are left out
-
-    @property
-    def median(self) -> float:
-        return median(self.scores)
-
-    @property
-    def mean(self) -> float:
-        return fmean(self.scores)
-
-    @property
-    def step(self) -> float:
-        """The width of a bin: a round number."""
-        least = (self.points or 1) / MOST_BINS
-        unit = 10.0 ** floor(log10(least))
-        return next(times * unit for times in (1, 2, 5, 10) if times * unit >= least)
-
-    @property
-    def bins(self) -> list[int]:
-        """How many scores are in each. The last also holds full marks and extra credit."""
-        step = self.step
-        last = max(0, ceil(round(self.points / step, 6)) - 1)
-        counts = Counter(max(0, min(int(round(score / step, 6)), last)) for score in self.scores)
-        return [counts[number] for number in range(last + 1)]
+    regraded: bool
+    before: float | None = None
+    moved: list[str] = field(default_factory=list)
+    changed: list[tuple[str, str]] = field(default_factory=list)  # items, by notebook and id
+    problems: list[str] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)  # manual marks to look at again
+    final: float | None = None  # with manual marks and any late penalty
+    open: str = ""  # why there is no final mark
+    feedback: str = ""
 
 
-def concerns(entries: Sequence[Entry]) -> dict[Concern, dict[str, list[Entry]]]:
-    """By kind, then by detail, so that a reason which many share is stated once."""
-    found: dict[Concern, dict[str, list[Entry]]] = {kind: {} for kind in CONCERNS}
-    for entry in entries:
-        for kind, detail in dict.fromkeys(entry.concerns):
-            found[kind].setdefault(detail, []).append(entry)
-    return {kind: details for kind, details in found.items() if details}
-
-
-def distribution(entries: Sequence[Entry]) -> Distribution:
-    """Final marks; but while marking goes on, the part of the marks that everyone has."""
-    graded = [entry for entry in entries if not entry.held]
-    if not any(entry.unread for entry in graded):
-        done = [entry.standing for entry in graded]
-        points = (sum(mark.points for mark in standing.marks.cells) for standing in done)
-        scores = [standing.score for standing in done if standing.score is not None]
-        return Distribution(scores, max(points, default=0), final=True)
-    sheets = [[mark for item, mark in e.marked if item.kind != "written"] for e in graded]
-    sheets = [sheet for sheet in sheets if sheet and all(m.score is not None for m in sheet)]
-    return Distribution(
-        [sum(mark.score or 0 for mark in sheet) for sheet in sheets],
-        max((sum(mark.points for mark in sheet) for sheet in sheets), default=0),
-        final=False,
+def row_of(result: Result, before: Result | None, regraded: bool) -> Row:
+    old = {(item.notebook, item.id): item for item in (before or result).items}
+    new = {(item.notebook, item.id): item for item in result.items}
+    resubmitted = bool(before and before.submission_digest != result.submission_digest)
+    return Row(
+        result.student,
+        result.state,
+        result.score,
+        sum(item.points for item in result.items),
+        regraded,
+        before=before.score if before else None,
+        moved=[why for key in old | new for why in _moved(old.get(key), new.get(key), resubmitted)],
+        changed=[key for key in old if key in new and _marked(old[key]) != _marked(new[key])],
+        problems=result.problems,
+        gaps=result.gaps,
+        repairs=result.repairs,
     )
 
 
-def exercises(entries: Sequence[Entry]) -> list[Exercise]:
-    """In the assignment's order."""
-    found = defaultdict[tuple[str, str], Exercise](Exercise)
-    for entry in sorted(entries, key=lambda entry: bool(entry.behind)):
-        for item, mark in entry.marked:
-            found[item.notebook, item.id].attempts.append(Attempt(entry, item, mark))
-    return list(found.values())
+def with_standing(row: Row, standing: Standing, recorded: bool) -> Row:
+    """Where the run was not `recorded`, the manual marks that it would flag count as stale."""
+    stale = [
+        mark.id
+        for mark in standing.marks.cells
+        if mark.stale or (mark.manual is not None and (mark.notebook, mark.id) in row.changed)
+    ]
+    if not recorded:
+        return replace(row, stale=stale)
+    return replace(row, stale=stale, final=standing.score, open=standing.open_reason)
 
 
-def failures(all_exercises: Sequence[Exercise], named: bool) -> list[Group]:
-    """Those that match a known mistake, or the others by their behaviour; commonest first."""
-    found = defaultdict[tuple[str, str], Group](Group)
-    for exercise in all_exercises:
-        for attempt in exercise.attempts:
-            item = attempt.item
-            if item.status in FAILED and bool(item.mistake) == named:
-                way = item.mistake or item.behaviour or item.status
-                found[exercise.anchor, way].attempts.append(attempt)
-    return sorted(found.values(), key=lambda group: -len(group.attempts))
+def by_urgency(rows: Sequence[Row]) -> list[Row]:
+    def urgency(row: Row) -> tuple[int, int, str]:
+        rank = ORDER.index(row.state)
+        return min(rank, 1 if row.gaps or row.stale else 2), rank, row.student
+
+    return sorted(rows, key=urgency)
+
+
+def print_rows(rows: Sequence[Row], console: Console) -> None:
+    table = Table("Student", "State", "Automatic", "Final", "Notes", box=None, pad_edge=False)
+    table.columns[0].overflow = table.columns[4].overflow = "fold"
+    for row in rows:
+        automatic = "" if row.automatic is None else f"{row.automatic:g}/{row.points:g}"
+        notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
+        notes += [f"Look again at your manual mark for {name}." for name in row.stale]
+        notes += row.repairs[:1] + [f"And {len(row.repairs) - 1} more."] * (len(row.repairs) > 1)
+        cells = row.student, row.state, automatic, _number(row.final, ""), "\n".join(notes)
+        table.add_row(*map(_text, cells), style="bold red" if row.state == ORDER[0] else None)
+    console.print(table)
+    if moved := [row for row in rows if row.moved]:
+        console.print("\nMarks that moved:", style="bold")
+        for row in moved:
+            head = f"{row.student}: {_number(row.before)} -> {_number(row.automatic)}"
+            console.print(_text("\n    ".join([head, *row.moved])), soft_wrap=True)
+
+
+def print_tally(rows: Sequence[Row], console: Console) -> None:
+    counts = [(sum(row.state == state for row in rows), state) for state in ORDER]
+    kept = sum(not row.regraded for row in rows)
+    closing = ", ".join(f"{count} {state}" for count, state in counts if count)
+    console.print(f"\n{closing}." + f" {kept} unchanged since the last run." * bool(kept))
+    if waiting := [row for row in rows if row.open and row.state in ORDER[2:]]:
+        first = f"{waiting[0].student}: {waiting[0].open}"
+        console.print(_text(f"{len(waiting)} without a final mark yet. {first}"), soft_wrap=True)
+
+
+def _marked(item: Item) -> tuple[float | None, float, str]:
+    return item.score, item.points, item.answer
+
+
+def _moved(old: Item | None, new: Item | None, resubmitted: bool) -> Iterator[str]:
+    if old and new and (old.score, old.points) != (new.score, new.points):
+        why = "a new hand-in" if resubmitted else "its test or the grader's settings changed"
+        if old.points != new.points:
+            why = f"it is now worth {new.points:g}, not {old.points:g}"
+        said = new.message.partition("\n")[0] if new.status != old.status else ""
+        yield f"{new.title}: {_number(old.score)} -> {_number(new.score)} ({why}). {said}".strip()
+    elif new and not old:
+        yield f"{new.title}: new, {_number(new.score)} of {new.points:g}."
+    elif old and not new:
+        yield f"{old.title}: no longer there; it had {_number(old.score)}."
+
+
+def _number(score: float | None, blank: str = "no mark") -> str:
+    return blank if score is None else f"{score:g}"
+
+
+def _text(text: str) -> Text:
+    """Neither markup nor a terminal's control codes: a file's name is the student's to choose."""
+    return Text(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text))

@@ -21,6 +21,10 @@ class Submission:
     passed_over: tuple[str, ...] = ()  # links, devices and the like
     held: str = ""  # why a person must look at it first
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.files or self.passed_over or self.held)
+
     @cached_property
     def digest(self) -> str:
         return digest({**self.files, "": ascii([self.passed_over, self.held]).encode()})

@@ -4,18 +4,24 @@ from collections.abc import Mapping
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.files import write_folder
+from autograder.files import write_file, write_folder
 from autograder.read.submission import nbgraders_files, read_submission
 from autograder.result import Result
 
 RESULT_FILE = ".result.json"
 
 
-def write_autograded(course: Course, result: Result, files: Mapping[str, bytes]) -> None:
+def write_autograded(course: Course, result: Result, files: Mapping[str, bytes] | None) -> None:
+    """Without `files`, only bring the time of the hand-in up to date."""
     where = result.assignment, result.student
-    stamps = nbgraders_files(course.folder("submitted", *where))
-    contents = {**files, **stamps, RESULT_FILE: result.to_json().encode()}
-    write_folder(course.folder("autograded", *where), contents)
+    folder, stamps = (
+        course.folder("autograded", *where),
+        nbgraders_files(course.folder("submitted", *where)),
+    )
+    if files is not None:
+        write_folder(folder, {**files, **stamps, RESULT_FILE: result.to_json().encode()})
+    for name, data in stamps.items() - nbgraders_files(folder).items():
+        write_file(folder / name, data)
 
 
 def read_result(course: Course, assignment: str, student: str) -> Result | None:

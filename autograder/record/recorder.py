@@ -29,7 +29,7 @@ class Recorder:
         }
 
     def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> None:
-        """In one transaction. Manual marks stay, and are flagged if what they marked has changed."""
+        """In one transaction. Manual marks stay, flagged if what they marked has changed."""
         db = self._db
         handed = self._submission(result.student)
         handed.timestamp = timestamp or handed.timestamp

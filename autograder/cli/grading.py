@@ -1,0 +1,112 @@
+"""The commands that grade."""
+
+import contextlib
+import dataclasses
+import enum
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.course import Course
+
+if TYPE_CHECKING:
+    from autograder.classroom import Options, Run
+    from autograder.run.parent import WarmParent
+
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def grade(
+    assignment: str,
+    jobs: Annotated[int, typer.Option(min=1, help="How many to grade at once.")] = CORES,
+    student: Annotated[list[str] | None, typer.Option(help="Grade only this student.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also those with no change.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, but write nothing.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    scheduler: Annotated[str, typer.Option(help="A Dask scheduler's address.")] = "",
+) -> None:
+    """Grade the hand-ins in submitted/, and write marks and feedback."""
+    from autograder.run.parent import WarmParent, modules_named
+
+    # In the usual layout, the warm parent can import its libraries while we import nbgrader.
+    masters = [] if scheduler else list(Path("source", assignment).glob("*.ipynb"))
+    modules = modules_named(path.read_text("utf-8", "replace") for path in masters)
+    with WarmParent(modules) if masters else contextlib.nullcontext() as parent:
+        from autograder.classroom import Options
+
+        course = Course.open(Path.cwd())
+        options = Options(jobs, student or (), force, dry_run, scheduler)
+        run = grade_with_progress(course, assignment, options, parent)
+    if as_json:
+        students = [dataclasses.asdict(row) for row in run.rows]
+        print(json.dumps({"students": students, "notes": run.notes}, indent=1))
+        return
+    print_run(run)
+    where = course.folder("feedback", course.require(assignment), "STUDENT")
+    print("A dry run: nothing was written." if dry_run else f"Feedback is in {where}")
+
+
+def grade_with_progress(
+    course: Course, assignment: str, options: "Options", parent: "WarmParent | None" = None
+) -> "Run":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from autograder.classroom import grade_class
+
+    console = Console(file=sys.stderr)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    quiet = {"redirect_stdout": False, "redirect_stderr": False, "disable": not console.is_terminal}
+    with Progress(*columns, console=console, transient=True, **quiet) as bar:  # type: ignore[arg-type]
+        task = bar.add_task("Grading", total=None)
+        return grade_class(
+            course,
+            assignment,
+            options,
+            lambda total: bar.update(task, total=total, advance=1),
+            parent,
+        )
+
+
+def print_run(run: "Run", tally: bool = True) -> None:
+    from rich.console import Console
+
+    from autograder.publish.summary import print_rows, print_tally
+
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
+    print_rows(run.rows, console)
+    if tally:
+        print_tally(run.rows, console)
+    for note in run.notes:
+        print(note)
+
+
+class Visibility(enum.StrEnum):
+    visible = "visible"
+    after_due_date = "after_due_date"
+    after_published = "after_published"
+    hidden = "hidden"
+
+
+def gradescope(
+    assignment: str,
+    output: Annotated[Path | None, typer.Option(help="[default: NAME-autograder.zip]")] = None,
+    visibility: Annotated[
+        Visibility, typer.Option(help="When students see their marks.")
+    ] = Visibility.after_published,
+) -> None:
+    """Write the assignment's autograder zip for Gradescope."""
+    from autograder.assignment.load import load_assignment
+    from autograder.files import write_file
+    from autograder.gradescope import autograder_zip
+    from autograder.grading import prepare
+
+    found = load_assignment(Course.open(Path.cwd()), assignment)
+    prepare(found)
+    output = output or Path(f"{found.name}-autograder.zip")
+    write_file(output, autograder_zip(found, visibility.value))
+    print(f"Wrote {output}. It holds the solutions: upload it to Gradescope, and nowhere else.")

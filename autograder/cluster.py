@@ -1,0 +1,53 @@
+"""Grade on a Dask cluster. Workers get bytes and give bytes, so they need no shared disk."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+
+from autograder.assignment.model import Assignment
+from autograder.errors import UserError
+from autograder.grading import Workers, modules_of, prepare
+from autograder.judge.submission import Graded, grade_submission
+from autograder.read.submission import Submission
+from autograder.run.launcher import Launcher
+from autograder.run.parent import WarmParent
+
+WAIT_SECONDS = 30
+_parents: dict[tuple[str, ...], WarmParent] = {}  # a worker's own; they end when it does
+_lock = threading.Lock()
+
+
+@contextmanager
+def cluster_workers(address: str, assignment: Assignment) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UserError("--scheduler needs Dask. Install the kit as `.[cluster]`.") from None
+    try:
+        client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"No scheduler answers at {address}: {error}. Run `dask scheduler`."
+        ) from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WAIT_SECONDS)
+        except TimeoutError:
+            raise UserError(f"{address} has no workers. Run `dask worker {address}`.") from None
+        pool, ours = client.get_executor(pure=False), version("backprop-course")
+        # Twice the threads, and room for workers that join later.
+        width = 2 * sum(client.nthreads().values()) + 16
+        yield Workers(lambda one: pool.submit(grade_on_worker, assignment, one, ours), width)
+
+
+def grade_on_worker(assignment: Assignment, submission: Submission, callers: str) -> Graded:
+    if (ours := version("backprop-course")) != callers:
+        raise UserError(f"A worker has backprop-course {ours}. Install {callers} there.")
+    modules = tuple(modules_of(assignment))
+    with _lock:
+        if modules not in _parents:
+            _parents[modules] = WarmParent(modules)
+        prepare(assignment)
+    launcher = Launcher.of(_parents[modules], assignment.settings)
+    return grade_submission(launcher, assignment, submission)

@@ -1,0 +1,130 @@
+"""Grade a class: decide who needs it, grade in parallel, and record one result at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import filelock
+import matplotlib
+from nbgrader.utils import parse_utc
+
+from autograder.assignment.model import Assignment
+from autograder.assignment.suite import suite_of
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.judge.submission import Graded, grade_submission
+from autograder.read.submission import Submission, nbgraders_files, read_submission
+from autograder.record.folders import read_result, write_autograded
+from autograder.record.recorder import Recorder
+from autograder.result import Result
+from autograder.run.launcher import Launcher
+from autograder.run.parent import modules_named
+
+
+@dataclass(frozen=True)
+class Workers:
+    start: Callable[[Submission], "Future[Graded]"]
+    width: int  # how many hand-ins may be under way, and so in memory
+
+
+@dataclass(frozen=True)
+class Change:
+    """One student's part in a run."""
+
+    result: Result
+    before: Result | None
+    files: dict[str, bytes] | None  # None if the earlier result still stands
+
+
+@contextmanager
+def sole_grader(course: Course) -> Iterator[None]:
+    try:
+        with filelock.FileLock(course.root / ".autograder.lock", timeout=0):
+            yield
+    except filelock.Timeout:
+        raise UserError(f"Another grader is at work in {course.root}. Wait for it.") from None
+
+
+def modules_of(assignment: Assignment) -> list[str]:
+    return modules_named(c.solution for m in assignment.masters for c in m.cells if c.is_code)
+
+
+def prepare(assignment: Assignment) -> None:
+    """Derive the keys now, so that a broken suite stops the run before anyone is graded."""
+    if assignment.suite:
+        matplotlib.use("agg")
+        for name in assignment.exercises:
+            suite_of(assignment).key(name, assignment.settings.seed)
+
+
+@contextmanager
+def local_workers(launcher: Launcher, assignment: Assignment, jobs: int) -> Iterator[Workers]:
+    """Threads are enough: each spends its time waiting for a child."""
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield Workers(
+            lambda one: pool.submit(grade_submission, launcher, assignment, one), 2 * jobs
+        )
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def changes(
+    course: Course, assignment: Assignment, students: Sequence[str], workers: Workers, force: bool
+) -> Iterator[Change]:
+    """Each student's result, as it comes."""
+    waiting: dict[Future[Graded], Result | None] = {}
+
+    def finished(keep: int) -> Iterator[Change]:
+        while len(waiting) > keep:
+            for future in wait(waiting, return_when=FIRST_COMPLETED).done:
+                graded = future.result()
+                yield Change(graded.result, waiting.pop(future), graded.files)
+
+    for student in students:
+        submission = submission_of(course, assignment, student)
+        before = read_result(course, assignment.name, student)
+        if before and not force and stands(before, assignment, submission):
+            yield Change(before, before, None)
+        else:
+            waiting[workers.start(submission)] = before
+            yield from finished(keep=workers.width - 1)
+    yield from finished(keep=0)
+
+
+def stands(result: Result, assignment: Assignment, submission: Submission) -> bool:
+    same_work = result.submission_digest == submission.digest
+    return same_work and result.assignment_digest == assignment.digest
+
+
+def submission_of(course: Course, assignment: Assignment, student: str) -> Submission:
+    submission = read_submission(student, course.folder("submitted", assignment.name, student))
+    try:
+        _timestamp(course, assignment.name, student)
+    except (ValueError, OverflowError):
+        held = "Its `timestamp.txt` holds no time. Write one like 2027-01-31 23:59:00 UTC there."
+        return replace(submission, held=held)
+    return submission
+
+
+def keep(course: Course, recorder: Recorder, change: Change) -> None:
+    """The gradebook first, then the folder, whose result says that this student is done.
+
+    Both steps may be repeated, so a run that is killed anywhere can simply be run again.
+    """
+    result = change.result
+    if result.state == "missing":
+        return
+    try:
+        timestamp = _timestamp(course, result.assignment, result.student)
+    except (ValueError, OverflowError):
+        timestamp = None  # and the result says so
+    recorder.record(result, change.before, timestamp)
+    write_autograded(course, result, change.files)
+
+
+def _timestamp(course: Course, assignment: str, student: str) -> datetime | None:
+    stamps = nbgraders_files(course.folder("submitted", assignment, student))
+    return parse_utc(stamps.get("timestamp.txt", b"").decode("utf-8-sig").strip() or None)

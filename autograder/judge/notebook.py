@@ -1,0 +1,133 @@
+"""Mark a submission's notebooks in turn, and find out what their student may be shown."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from autograder.assignment.model import Assignment
+from autograder.checker.source import binds, reachable, uses
+from autograder.checker.verdict import Verdict
+from autograder.judge.asserts import judge_test
+from autograder.judge.cells import Ran, run_cells
+from autograder.judge.remote import explain, is_unexplained, judge_exercises
+from autograder.read.rebuild import Rebuilt
+from autograder.run.launcher import Launcher
+from autograder.run.session import CellRun, Session
+
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Marked:
+    rebuilt: Rebuilt
+    verdicts: dict[str, Verdict]  # by the test cell's grade_id
+    runs: dict[int, CellRun]  # with the hidden tests, for the marker's eyes
+    shown: dict[int, CellRun]  # from a child that had met nothing hidden
+
+
+class Marker:
+    """Once a child has met a hidden test, anything that it shows might repeat it.
+
+    So where there is more to show, the notebook is run a second time as the student had it. An
+    ordinary notebook may read what an earlier one wrote, so each kind of run keeps its own files.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        assignment: Assignment,
+        notebooks: Mapping[str, Rebuilt],
+        own_files: Files,
+        masters_value: Callable[[str, str], str],
+    ) -> None:
+        self._launcher, self._assignment, self._notebooks = launcher, assignment, notebooks
+        self._masters_value = masters_value
+        kept = {name: own_files[name] for name in assignment.students_own if name in own_files}
+        files = {**own_files, **assignment.files, **kept}
+        if not assignment.suite:
+            files |= {f"{name}.ipynb": _as_released(each) for name, each in notebooks.items()}
+        self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without
+        self._passed: set[str] = set()
+
+    def mark(self, rebuilt: Rebuilt) -> Marked:
+        assignment, before = self._assignment, self._files[True]
+        clean = before == self._files[False]
+        with self._session(rebuilt, hidden=True) as session:
+            ran = run_cells(session, rebuilt, hidden=True)
+            exercises = {}
+            if rebuilt.master.exercises:
+                exercises = judge_exercises(session, assignment, rebuilt, ran, self._passed)
+        self._passed |= {name for name, verdict in exercises.items() if verdict.status == "passed"}
+
+        shown = ran.shown() if clean else {}
+        # With a failed helper, the student's own check would only point at that helper.
+        order = assignment.exercises
+        unexplained = [
+            name
+            for name, verdict in exercises.items()
+            if is_unexplained(verdict) and self._may_explain(rebuilt, name, order)
+        ]
+        withheld = [(rebuilt.parts[n], run) for n, run in ran.cells.items() if n not in shown]
+        more = any(r.error or (r.outputs and not (p.cell and p.cell.is_test)) for p, r in withheld)
+        if more or unexplained or (withheld and self._files[True] != before):
+            with self._session(rebuilt, hidden=False) as session:
+                stopped = {n: run for n, run in ran.cells.items() if run.stopped}
+                shown = run_cells(session, rebuilt, hidden=False, stopped=stopped).cells
+                exercises |= {n: explain(session, assignment, exercises[n]) for n in unexplained}
+        elif clean:
+            self._files[False] = self._files[True]
+        return Marked(rebuilt, self._verdicts(rebuilt, ran, shown, exercises), ran.cells, shown)
+
+    def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
+        called = reachable([name], uses(_code(rebuilt))) - {name}
+        return called.intersection(order) <= self._passed
+
+    def _verdicts(
+        self, rebuilt: Rebuilt, ran: Ran, shown: dict[int, CellRun], exercises: dict[str, Verdict]
+    ) -> dict[str, Verdict]:
+        verdicts = {}
+        for number, part in enumerate(rebuilt.parts):
+            if not (cell := part.cell) or not cell.is_test:
+                continue
+            found = [exercises[cell.exercise]] if cell.exercise else []
+            if run := ran.cells.get(number):
+
+                def masters_value(grade_id: str = cell.id) -> str:
+                    return self._masters_value(rebuilt.master.name, grade_id)
+
+                found.append(judge_test(cell, run, shown.get(number), masters_value))
+            verdict = min(found, key=lambda each: each.credit)
+            verdicts[cell.id] = replace(verdict, exercise=cell.exercise or cell.id)
+        return verdicts
+
+    @contextmanager
+    def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
+        assignment = self._assignment
+        with Session(self._launcher, self._files[hidden], assignment.settings.limits) as session:
+            if assignment.suite:
+                session.tell(["prepare", assignment.exercises, self._earlier_work(rebuilt)])
+            yield session
+            if not assignment.suite and rebuilt is not list(self._notebooks.values())[-1]:
+                self._files[hidden] = session.files_left()
+
+    def _earlier_work(self, rebuilt: Rebuilt) -> list[tuple[list[str], list[str]]]:
+        work = []
+        for earlier in self._notebooks.values():
+            if earlier is rebuilt:
+                break
+            code, names = _code(earlier), list(earlier.master.exercises)
+            needed = reachable(names, uses(code))
+            work.append(([c for c in code if binds(c) & needed or "import *" in c], names))
+        return work
+
+
+def _code(rebuilt: Rebuilt) -> list[str]:
+    return [p.source for p in rebuilt.parts if p.kind == "code" and not (p.cell and p.cell.is_test)]
+
+
+def _as_released(rebuilt: Rebuilt) -> bytes:
+    """For a notebook that runs or imports another. It has the student's code and no test."""
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [blank | {"source": source} for source in _code(rebuilt)]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

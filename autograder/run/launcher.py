@@ -1,0 +1,31 @@
+"""Decide whether students' code may run here at all, and what it may read."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import PACKAGE, SETTINGS_FILE, Settings
+from autograder.errors import UserError
+from autograder.run import contain
+from autograder.run.parent import WarmParent
+
+
+@dataclass(frozen=True)
+class Launcher:
+    parent: WarmParent
+    readable: list[str] | None  # None where nothing is contained
+
+    @classmethod
+    def of(cls, parent: WarmParent, settings: Settings, private: Iterable[Path] = ()) -> "Launcher":
+        """No child may read what is `private`, even where it lies inside a system folder."""
+        if not (obstacle := contain.obstacle()):
+            hidden = [*private, PACKAGE, Path.home(), Path(tempfile.gettempdir())]
+            return cls(parent, contain.readable_paths(settings.readable, hidden))
+        if settings.run_uncontained:
+            return cls(parent, None)
+        raise UserError(
+            f"This system cannot contain students' code, because {obstacle}. Nothing was run. "
+            "Grade on Linux 6.2 or later; or accept that their code can read and change your "
+            f"files, by putting `run_uncontained = true` at the top of {SETTINGS_FILE}."
+        )

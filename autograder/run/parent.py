@@ -1,0 +1,103 @@
+"""The grader's handle on the warm parent. It imports little, so that it can be started first."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+
+CAN_FORK = sys.platform == "linux"  # macOS's libraries are not safe across a fork
+# What Python and its libraries need in order to load. A child clears even these.
+START_VARIABLES = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "LD_LIBRARY_PATH")
+ENVIRONMENT = {
+    "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+    "LANG": "C.UTF-8",
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "agg",
+    "NBGRADER_EXECUTION": "autograde",
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+}
+if sys.platform == "win32":  # which finds its libraries through these
+    ENVIRONMENT |= {name: os.environ[name] for name in ("PATH", "SYSTEMROOT")}
+
+FORK_SAFE = "numpy|pandas|matplotlib|scipy|sklearn|seaborn|sympy|statsmodels|networkx|ipywidgets"
+IMPORT = re.compile(rf"(?:import|from) ((?:{FORK_SAFE}|checker)\b[\w.]*)(?: import (\w+))?")
+COMPANIONS = {
+    "checker": ["autograder.run.desk", "autograder.run.standin"],
+    "sklearn": ["sklearn.impute", "sklearn.model_selection"],  # what students reach for
+}
+
+
+def modules_named(code: Iterable[str]) -> list[str]:
+    """The slow imports of this code that are safe to make before a fork."""
+    modules = set()
+    for module, member in IMPORT.findall("\n".join(code)):
+        package = module.split(".")[0]
+        modules.update(COMPANIONS.get(package, []))
+        if package != "checker":
+            modules.update([module, f"{module}.{member}"] if member else [module])
+    return sorted(modules)
+
+
+class WarmParent:
+    def __init__(self, modules: Iterable[str]) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))  # holds the scratch folders
+        self.modules, self._lock = list(modules), threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        if CAN_FORK:
+            self._start()
+
+    def __enter__(self) -> "WarmParent":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """The parent then ends every child, tidies up and leaves by itself."""
+        if self._process:
+            self._control.close()
+            threading.Thread(target=self._process.wait, daemon=True).start()
+        else:
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def connect(self) -> tuple[IO[bytes], IO[bytes]]:
+        """The streams to and from a new child."""
+        if not self._process:
+            process = self._python("alone", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            threading.Thread(target=process.wait, daemon=True).start()
+            assert process.stdin and process.stdout
+            return process.stdin, process.stdout
+        ours, theirs = socket.socketpair()
+        with self._lock, ours, theirs:
+            if self._process.poll() is not None and self._control.fileno() >= 0:
+                self._start()  # the system may have ended it for want of memory
+            socket.send_fds(self._control, [b"."], [theirs.fileno()])
+            return ours.makefile("wb"), ours.makefile("rb")
+
+    def _start(self) -> None:
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            self._process = self._python("fork", stdin=theirs, stdout=subprocess.DEVNULL)
+
+    def _python(self, mode: str, **streams: Any) -> "subprocess.Popen[bytes]":
+        here = str(Path(__file__).parents[2])  # for a copy of the package that is not installed
+        program = (
+            f"import sys; sys.path.append({here!r}); import autograder.run.warm as w; w.main()"
+        )
+        needed = {name: os.environ[name] for name in START_VARIABLES if name in os.environ}
+        with (self.folder / "errors.log").open("ab") as log:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-c", program, mode, str(self.folder), *self.modules],
+                env=ENVIRONMENT | needed,
+                cwd=self.folder,
+                stderr=log,
+                start_new_session=True,
+                **streams,
+            )

@@ -1,0 +1,145 @@
+"""One notebook's run, which outlives its process: after a stop, a new child catches up."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.checker.source import statements
+from autograder.course import Limits
+from autograder.read.submission import read_submission
+from autograder.run.launcher import Launcher
+from autograder.run.process import Process, Stopped
+from autograder.run.watch import ENDED
+
+MAX_STOPS = 40
+PNG = re.compile(r"(iVBORw0KGgo[A-Za-z0-9+/]{1,3000000}={0,2})?")  # empty where it was not drawn
+
+
+class TooManyStops(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class CellError:
+    kind: str
+    message: str
+    line: int  # of the cell itself
+    frames: list[str]
+
+
+@dataclass(frozen=True)
+class CellRun:
+    outputs: list[tuple[str, str]] = field(default_factory=list)  # stdout, stderr, text or png
+    error: CellError | None = None
+    value: str = ""  # its last expression, as text
+    complained: bool = False  # whether the cell's own lines wrote to stderr
+    stopped: str = ""
+    timed_out: bool = False
+
+    @classmethod
+    def checked(cls, reply: Any) -> "CellRun":
+        """From a child's reply, which may be anything."""
+        outputs = [(str(kind), _text(content)) for kind, content in reply["outputs"]]
+        outputs = [(kind, text) for kind, text in outputs if kind != "png" or PNG.fullmatch(text)]
+        error = None
+        if reply["error"]:
+            kind, message, line, frames = reply["error"]
+            error = CellError(_text(kind), _text(message), int(line), [*map(_text, frames)])
+        return cls(outputs, error, _text(reply["value"]), bool(reply["complained"]))
+
+
+class Session:
+    def __init__(self, launcher: Launcher, files: Mapping[str, bytes], limits: Limits) -> None:
+        self._launcher, self._files, self.limits = launcher, files, limits
+        self._process: Process | None = None
+        self._history: list[Sequence[Any]] = []  # the requests that made the present state
+        self._stops = 0
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._discard()
+
+    def run_cell(self, source: str, seconds: float, draw: bool) -> CellRun:
+        """If the cell fails, the imports and definitions that it did not reach still count."""
+        try:
+            run = CellRun.checked(self.ask(["cell", source, draw], seconds))
+            self._history.append(["cell", source, False])
+        except Stopped as stop:
+            run = CellRun(stopped=str(stop), timed_out=stop.timed_out)
+        except (ValueError, TypeError, KeyError, OverflowError):
+            self._discard()
+            run = CellRun(stopped=ENDED)
+        if run.error or run.stopped:
+            self.define(source, after=run.error.line if run.error else 0)
+        return run
+
+    def define(self, source: str, after: int = 0) -> None:
+        """Run only the cell's imports and definitions, from below a line."""
+        for request in _definitions(source, after):
+            self.tell(request)
+
+    def tell(self, request: Sequence[Any]) -> None:
+        """Make a request that changes the child's state, and go on whatever comes of it."""
+        try:
+            self.ask(request, self.limits.seconds)
+            self._history.append(request)
+        except Stopped:
+            pass
+
+    def ask(self, request: Sequence[Any], seconds: float) -> Any:
+        """A sudden death gets a second try: something left running earlier may have caused it."""
+        try:
+            return self._ask_once(request, seconds)
+        except Stopped as stop:
+            if stop.timed_out:
+                raise
+        return self._ask_once(request, seconds)
+
+    def files_left(self) -> Mapping[str, bytes]:
+        """End the run, and read its folder."""
+        process = self._caught_up()
+        process.end()
+        return read_submission("", process.scratch).files or self._files
+
+    def _ask_once(self, request: Sequence[Any], seconds: float) -> Any:
+        try:
+            return self._caught_up().ask(request, seconds)
+        except Stopped:
+            self._discard()
+            raise
+
+    def _caught_up(self) -> Process:
+        while not self._process:
+            self._stops += 1
+            if self._stops > MAX_STOPS:
+                raise TooManyStops
+            self._process = Process(self._launcher, self._files, self.limits)
+            for place, request in enumerate(self._history):
+                try:
+                    self._process.ask(request, self.limits.seconds)
+                except Stopped:
+                    salvage = _definitions(request[1], 0) if request[0] == "cell" else []
+                    self._history[place : place + 1] = salvage
+                    self._discard()
+                    break
+        return self._process
+
+    def _discard(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+
+
+def _definitions(source: str, after: int) -> list[Sequence[Any]]:
+    return [
+        ["statement", source, number]
+        for number, statement in enumerate(statements(source))
+        if statement.only_defines and statement.node.lineno > after
+    ]
+
+
+def _text(value: Any) -> str:
+    return str(value).encode(errors="replace").decode()

@@ -1,0 +1,163 @@
+"""An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
+
+import base64
+import io
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from autograder.run.pictures import png_of
+
+MAX_FIGURES = 12  # a cell
+CUT = "\n[The rest of this output was left out.]\n"
+
+
+class _Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, shell: "Shell", name: str) -> None:
+        self.shell, self.name = shell, name
+
+    def write(self, text: str) -> int:
+        if self.name == "stderr":  # noted if the cell itself writes, not a function that it calls
+            caller = sys._getframe(1)
+            own = caller.f_code.co_name == "<module>" and caller.f_globals is self.shell.user_ns
+            self.shell.complained |= own
+        self.shell.add_text(self.name, text)
+        return len(text)
+
+
+class _Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        shell: Any = self.shell
+        shell.value = format_dict.get("text/plain", "")[:200]
+        shell.add_display(format_dict)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        shell: Any = self.shell
+        shell.add_display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        shell: Any = self.shell
+        shell.outputs.clear()
+
+
+class Shell(InteractiveShell):
+    outputs: list[list[str]]  # [stdout, stderr, text or png, and the content]
+    complained: bool
+    value: str
+    room = 0  # characters that the cell may still show
+    draw = True
+
+    @classmethod
+    def start(cls) -> "Shell":
+        config = Config()
+        config.HistoryManager.enabled = False
+        shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Hook)
+        formatter: Any = shell.display_formatter
+        formatter.active_types = ["text/plain", "image/png"]
+        for name in ("pip", "conda", "mamba", "uv"):
+            shell.register_magic_function(shell.no_installs, "line", name)
+        return shell
+
+    def execute(self, source: str, room: int, draw: bool) -> dict[str, Any]:
+        self.outputs, self.complained, self.value = [], False, ""
+        self.room, self.draw = room, draw
+        sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
+        done = self.run_cell(source, store_history=True)
+        self.show_figures()
+        error = done.error_before_exec or done.error_in_exec
+        return {
+            "outputs": self.outputs,
+            "error": None if error is None else self._describe(error),
+            "value": self.value,
+            "complained": self.complained,
+        }
+
+    def add_text(self, kind: str, text: str) -> None:
+        if self.room <= 0 or not text:
+            return
+        kept = text[: self.room] + CUT * (len(text) >= self.room)
+        self.room -= len(text)
+        if kind != "text" and self.outputs and self.outputs[-1][0] == kind:
+            self.outputs[-1][1] += kept
+        else:
+            self.outputs.append([kind, kept])
+
+    def add_display(self, data: dict[str, Any]) -> None:
+        if png := data.get("image/png"):
+            self._add_png(png if isinstance(png, str) else base64.b64encode(png).decode())
+        else:
+            self.add_text("text", str(data.get("text/plain", "")))
+
+    def show_figures(self, *args: Any, **kwargs: Any) -> None:
+        if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+            return
+        for number in pyplot.get_fignums()[:MAX_FIGURES]:
+            try:
+                if (figure := pyplot.figure(number)).axes:
+                    self._add_png(png_of(figure) if self.draw else "")
+            except Exception as error:
+                self.add_text("text", f"A figure could not be drawn: {error}")
+        pyplot.close("all")
+
+    def _add_png(self, png: str) -> None:
+        if sum(kind == "png" for kind, _ in self.outputs) < MAX_FIGURES:
+            self.outputs.append(["png", png])
+
+    def _describe(self, error: BaseException) -> list[Any]:
+        """Its class and message, the cell's line that raised it, and the notebook's frames."""
+        frames = [
+            (frame, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals is self.user_ns
+        ]
+        lines = [
+            f"line {entry.lineno}{f' of {entry.name}' * (entry.name != '<module>')}: {entry.line}"
+            for entry in traceback.StackSummary.extract(iter(frames[-5:]))
+        ]
+        message = str(error)
+        if isinstance(error, SyntaxError) and not frames:
+            message, lines = error.msg, [f"line {error.lineno}: {(error.text or '').strip()}"]
+        return [type(error).__name__, message[:1000], frames[0][1] if frames else 0, lines]
+
+    # IPython's own tracebacks take longer to make than most cells take to run.
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    showsyntaxerror = showindentationerror = showtraceback
+
+    def system(self, command: str) -> None:
+        done = subprocess.run(
+            self.var_expand(command, depth=1),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self.add_text("stdout", done.stdout.decode(errors="replace"))
+
+    def no_installs(self, line: str) -> None:
+        self.add_text("stdout", "Nothing is installed during grading.\n")
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "inline"
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        raise SystemExit

@@ -1,0 +1,37 @@
+"""What `from checker import ...` gives during grading, when the judge does the checking."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any
+
+from autograder.checker.earlier import define
+from autograder.checker.exports import EXPORTS
+
+
+class _Pictures:
+    """Imported on first use: the cells that draw them are seldom run here."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("checker.pictures"), name)
+
+
+def install(namespace: dict[str, Any], earlier: Sequence[tuple[list[str], list[str]]]) -> None:
+    """`earlier` holds the code cells and the exercises of the student's earlier notebooks."""
+
+    def use_earlier_work(*names: str) -> None:
+        found: dict[str, Any] = {}
+        for cells, exercises in earlier:
+            found |= define(cells, exercises, found)
+        namespace.update({name: found[name] for name in names if name in found})
+
+    module = sys.modules["checker"] = ModuleType("checker")
+    vars(module).update(
+        dict.fromkeys(EXPORTS, lambda *args, **kwargs: None),
+        __path__=[os.path.abspath("checker.zip")],
+        pictures=_Pictures(),
+        ready=lambda *names: True,
+        use_earlier_work=use_earlier_work,
+    )

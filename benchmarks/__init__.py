@@ -1,0 +1,1 @@
+"""Measurements. `docs/benchmarks.md` has the method and the figures."""
