@@ -1,7 +1,7 @@
 """Untrusted Markdown as HTML that runs nothing and loads nothing, with mathematics as MathML."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from html import escape, unescape
 from typing import Any
@@ -30,19 +30,14 @@ MATH_ATTRIBUTES = """
     accent columnalign display displaystyle fence form largeop linethickness lspace mathvariant
     maxsize minsize movablelimits notation rspace scriptlevel stretchy width
 """
-Attachments = Mapping[str, Mapping[str, str]]  # as a notebook's cell holds its pasted pictures
 
 
-def markdown_html(text: str, attachments: Attachments | None = None) -> str:
+def markdown_html(text: str) -> str:
     """HTML that the writer typed stays visible as text, and only embedded pictures are shown."""
-    pictures = {
-        f"attachment:{name}": f"data:{kind};base64,{''.join(data.split())}"
-        for name, bundle in (attachments or {}).items()
-        for kind, data in bundle.items()
-    }
+    pictures: dict[str, str] = {}  # too long to go through the parser
 
     def set_aside(match: re.Match[str]) -> str:
-        pictures[name := f"attachment:pasted-{match.start()}"] = match[0]
+        pictures[name := f"embedded-picture-{match.start()}"] = match[0]
         return name
 
     text = PICTURE.sub(set_aside, text.encode(errors="replace").decode())
@@ -65,7 +60,7 @@ def markdown_html(text: str, attachments: Attachments | None = None) -> str:
     )
 
 
-def inert_markdown(text: str, attachments: Attachments | None = None) -> str:
+def inert_markdown(text: str) -> str:
     """A cell's source that shows the same text in the formgrader, which sanitises nothing.
 
     It is one line of finished HTML, which Markdown passes through whole. The class keeps MathJax
@@ -74,7 +69,7 @@ def inert_markdown(text: str, attachments: Attachments | None = None) -> str:
     if not text.strip():
         return ""
     # nbconvert looks for formulas and links even inside HTML.
-    html = re.sub(r"[\n\r$\\\[]", lambda m: f"&#{ord(m[0])};", markdown_html(text, attachments))
+    html = re.sub(r"[\n\r$\\\[]", lambda m: f"&#{ord(m[0])};", markdown_html(text))
     return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow:auto">{html}</div>'
 
 
@@ -125,8 +120,7 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> st
 def _image(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: Any) -> str:
     address, alt = str(tokens[index].attrs["src"]), escape(tokens[index].content)
     # Each picture is shown once, so that repeating its name cannot swell the page.
-    picture = env["pictures"].pop(_parser().normalizeLinkText(address), "")
-    if PICTURE.fullmatch(picture):
+    if picture := env["pictures"].pop(address, ""):
         return f'<img src="{picture}" alt="{alt}">'
     return f"<em>[picture not shown: {alt} {escape(address)}]</em>"
 

@@ -91,6 +91,13 @@ def test_marking_by_hand_settles_a_hand_in_that_needed_a_person():
     assert words(page.select_one(".total")) == "8 out of 8"
 
 
+def test_without_a_result_the_gradebooks_marks_are_shown():
+    page = parsed(Result("tiny", "ada"), standing())
+    assert words(page.select_one(".total")) == "4 out of 8 so far"
+    assert "1 / 5" in page.find(id="sums/test_square").text
+    assert "No hand-in was found" in parsed(Result("tiny", "ada")).header.text
+
+
 def test_repairs_and_gaps_are_told():
     text = parsed(replace(RESULT, repairs=["A cell was there twice."], gaps=["third"])).text
     assert "A cell was there twice." in text and "third" in text

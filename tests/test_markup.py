@@ -8,8 +8,8 @@ from pages import HOSTILE_MARKDOWN, SCRIPT, Tab, png
 from autograder.markup import MAX_CHARACTERS, inert_markdown, markdown_html
 
 
-def parsed(text, *attachments):
-    return BeautifulSoup(markdown_html(text, *attachments), "html.parser")
+def parsed(text):
+    return BeautifulSoup(markdown_html(text), "html.parser")
 
 
 def through_nbconvert(text):
@@ -73,11 +73,10 @@ def test_text_past_the_limits_is_shown_whole_and_unparsed(text):
     assert parsed(text).pre.text == text
 
 
-def test_pasted_pictures_are_shown_and_remote_ones_named():
+def test_embedded_pictures_are_shown_and_remote_ones_named():
     data = png("red") + "A" * MAX_CHARACTERS
-    text = f"![a](data:image/png;base64,{data}) ![b](attachment:é.png) ![c](https://example.org/c)"
-    page = parsed(text, {"é.png": {"image/png": png("blue") + "\n"}})
-    assert [img["src"].partition(",")[2] for img in page("img")] == [data, png("blue")]
+    page = parsed(f"![a](data:image/png;base64,{data}) ![c](https://example.org/c)")
+    assert [img["src"].partition(",")[2] for img in page("img")] == [data]
     assert "picture not shown: c https://example.org/c" in page.text
 
 

@@ -13,7 +13,7 @@ from autograder.publish.feedback import write_feedback
 from autograder.publish.overview import Distribution
 from autograder.publish.pictures import thumbnail
 from autograder.read.submission import read_submission
-from autograder.record.folders import write_autograded
+from autograder.record.folders import RESULT_FILE, write_autograded
 from autograder.record.gradebook import open_gradebook, save_students
 from autograder.record.recorder import Recorder
 from autograder.record.standing import standings
@@ -89,6 +89,9 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
     mark(course, "over", "test_double", 30)
     submit(course, "again", {"sums.ipynb": "better work"})
     submit(course, "new", {"sums.ipynb": "work"})
+    submit(course, "void", {})
+    submit(course, "staff", {"sums.ipynb": "work"})
+    (course.root / "nbgrader_config.py").write_text("c.CourseDirectory.student_id_exclude='staff'")
     save_students(course, {"absent": {"first_name": "Sample", "last_name": "Absentee"}})
 
     page = report(course)
@@ -102,10 +105,10 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
         ],
         "Manual mark to look at again": ["stale: square in sums"],
         "Handed in only in part": ["part: second is missing."],
-        "No hand-in": ["Sample Absentee (absent)"],
+        "No hand-in": ["Sample Absentee (absent) · void"],
     }
     assert "5 written answers from 5 students still to mark" in words(page.find(id="people"))
-    assert "7 need a person 7 of 8 handed in" in words(page.header)
+    assert "8 need a person 7 of 9 handed in" in words(page.header)
     assert {cell.text for cell in page.select("#students td.figure")} == {"–"}
 
 
@@ -117,6 +120,14 @@ def test_a_reason_that_the_class_shares_is_stated_once(course):
     [row] = concerns(report(course))["Waiting to be graded"]
     assert row.startswith("The assignment has changed since it was graded.")
     assert "9 students" in row
+
+
+def test_marks_from_another_grader_are_counted(course):
+    record(course, result("ada", square=ADDS))
+    (course.folder("autograded", "tiny", "ada") / RESULT_FILE).unlink()
+    page = report(course)
+    assert "Another grader marked it" in concerns(page)["Waiting to be graded"][0]
+    assert "out of 8: median 4" in words(page.find(id="marks"))
 
 
 def test_open_lateness_shows_while_written_answers_wait(course):

@@ -1,7 +1,7 @@
 """A student's feedback: one page with their marks, their work, and what to do next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -77,6 +77,8 @@ def is_held(result: Result, standing: Standing) -> bool:
 
 def marked_items(result: Result, standing: Standing) -> list[tuple[Item, Mark]]:
     """Each item with the gradebook's mark, or its own where the gradebook has none."""
+    if not (result.items or result.problems):  # of another grader's work, only the marks are known
+        return [(_bare_item(mark), mark) for mark in standing.marks.cells]
     marks = {(i.notebook, i.id): Mark(i.notebook, i.id, i.points, i.score) for i in result.items}
     marks |= {(mark.notebook, mark.id): mark for mark in standing.marks.cells}
     return [(item, marks[item.notebook, item.id]) for item in result.items]
@@ -141,6 +143,11 @@ def write_feedback(course: Course, result: Result, standing: Standing) -> None:
     folder = course.folder("feedback", result.assignment, result.student)
     if files != {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}:
         write_folder(folder, files)
+
+
+def _bare_item(mark: Mark) -> Item:
+    item = Item(mark.notebook, mark.id, mark.id, "test", mark.points, mark.auto, "")
+    return replace(item, kind="written", status="to be marked") if mark.auto is None else item
 
 
 def _home(result: Result, notebooks: Sequence[str]) -> str:

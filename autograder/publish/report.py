@@ -19,6 +19,7 @@ from autograder.publish.entry import Entry
 from autograder.publish.feedback import anchor, page_path
 from autograder.publish.pages import render
 from autograder.publish.pictures import Picture, thumbnail
+from autograder.read.submission import read_submission
 from autograder.record.folders import is_current, read_result
 from autograder.record.marks import Marks
 from autograder.record.standing import Standing, standings
@@ -63,6 +64,8 @@ def _entries(course: Course, assignment: Assignment) -> list[Entry]:
         )
     everyone = {student: Standing(Marks(student), None) for student in sorted(students)}
     everyone |= standings(course, name)
+    for student in course.directory.student_id_exclude.split(","):
+        everyone.pop(student, None)
     read = partial(_entry, course, assignment, lru_cache(maxsize=64)(thumbnail))
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(read, everyone.values()))
@@ -77,8 +80,12 @@ def _entry(
     """Only thumbnails are kept, so the class's figures are never all in memory."""
     student = standing.marks.student
     result = read_result(course, assignment.name, student)
+    if not result and standing.marks.cells:
+        why = "Another grader marked it, so its mistakes and figures are not known."
+        return Entry(standing, Result(assignment.name, student), True, why)
     if not result:
-        handed_in = course.folder("submitted", assignment.name, student).is_dir()
+        folder = course.folder("submitted", assignment.name, student)
+        handed_in = not read_submission(student, folder).is_empty
         return Entry(standing, None, handed_in, "Not graded yet." if handed_in else "")
     page = page_path(course, result)
     link = Path(os.path.relpath(page, course.root / REPORTS)).as_posix() if page.is_file() else ""
