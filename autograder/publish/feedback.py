@@ -123,11 +123,9 @@ def feedback_files(
     page, home = feedback_page(result, standing), _home(result, names)
     if not result.items:  # the page is short, and nobody knows which notebooks will be fetched
         return dict.fromkeys([home, *names], page)
-    return {
-        name: page
-        if name == home
-        else render("forward.html", result=result, to=f"{anchor(home)}.html#{anchor(name)}")
-        for name in dict.fromkeys(names)
+    links = {name: f"{anchor(home)}.html#{anchor(name)}" for name in names if name != home}
+    return {home: page} | {
+        name: render("forward.html", result=result, home=home, to=to) for name, to in links.items()
     }
 
 
