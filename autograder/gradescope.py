@@ -58,7 +58,7 @@ def autograder_zip(assignment: Assignment, visibility: str) -> bytes:
 
 
 def _requirements() -> str:
-    """At the versions installed here, so that Gradescope gives the marks that this machine would."""
+    """At the versions installed here, so that Gradescope gives the same marks."""
     lines = []
     for line in requires("backprop-course") or []:
         name = re.split(r"[^\w-]", line)[0]

@@ -3,7 +3,10 @@
 import contextlib
 import copy
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -11,8 +14,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
 from autograder.assignment.load import load_assignment
+from autograder.author.new_course import copy_course
 from autograder.cli import app
 from autograder.course import Course
+from autograder.record.folders import read_result
 
 REPOSITORY = Path(__file__).parents[1]
 RIGHT = {
@@ -108,3 +113,57 @@ def run(course, *arguments):
         done = CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == 0, done.output
     return done.stdout
+
+
+def grade(course, *options, assignment="tiny"):
+    """Run `autograder grade`, and give each student's row of its JSON."""
+    rows = json.loads(run(course, "grade", assignment, "--json", *options))["students"]
+    return {row["student"]: row for row in rows}
+
+
+def items(course, student, assignment="tiny"):
+    return {item.title: item for item in read_result(course, assignment, student).items}
+
+
+def with_cell(notebook, source, after=None, kind="code"):
+    """A copy with a new cell after the one with this grade_id; by default, at the very top."""
+    notebook = copy.deepcopy(notebook)
+    place = 0 if after is None else place_of(notebook, after) + 1
+    notebook["cells"].insert(place, {"cell_type": kind, "metadata": {}, "source": source})
+    return notebook
+
+
+def place_of(notebook, grade_id):
+    ids = [each["metadata"].get("nbgrader", {}).get("grade_id") for each in notebook["cells"]]
+    return ids.index(grade_id)
+
+
+def stripped(notebook):
+    """As Colab or copy and paste leave it."""
+    cells = [{**each, "metadata": {}, "id": f"new{n}"} for n, each in enumerate(notebook["cells"])]
+    return {**notebook, "cells": cells, "metadata": {}}
+
+
+def settings(course, text):
+    (course.root / "course.toml").write_text(text)
+    return Course.open(course.root)
+
+
+def kit_course(root):
+    """A new course with the real lessons."""
+    copy_course(root)
+    return Course.open(root)
+
+
+def nbgrader(course, *arguments, check=True):
+    """Run the real `nbgrader` command in the course folder, and give all that it printed."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *arguments],
+        cwd=course.root,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert not (check and done.returncode), done.stderr
+    return done.stdout + done.stderr

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from autograder.assignment.model import Assignment
+from autograder.assignment.model import Assignment, Json
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.asserts import judge_test
@@ -128,6 +128,6 @@ def _code(rebuilt: Rebuilt) -> list[str]:
 
 def _as_released(rebuilt: Rebuilt) -> bytes:
     """For a notebook that runs or imports another. It has the student's code and no test."""
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    blank: Json = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     cells = [blank | {"source": source} for source in _code(rebuilt)]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

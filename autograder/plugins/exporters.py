@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from nbconvert.exporters import Exporter
 from nbgrader.converters.base import NbGraderException
@@ -37,10 +37,11 @@ class _WholeSubmission(Exporter):
     """nbgrader asks for one notebook at a time; a student's are all made at the first request."""
 
     extension: str
+    command: Any
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.command: Any = self.parent
+        self.command = cast(Any, self.parent)
         self._made: tuple[Any, dict[str, str]] = (None, {})
         with self._reported():
             self.course = Course.of(self.command.coursedir)

@@ -44,13 +44,13 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
 
     for notebook, found in candidates.items():
         expected = f"{notebook}.ipynb"
-        if name := _choose(expected, found):
-            matched.notebooks[notebook] = found[name]
-            if name != expected or len(found) > 1:
-                others = "".join(f", not `{other}`" for other in found if other != name)
-                matched.repairs.append(f"{notebook}: The file that was graded is `{name}`{others}.")
-            matched.repairs += (f"{notebook}: {repair}" for repair in found[name].repairs)
-            _lift_files(matched.files, PurePosixPath(name).parent)
+        if best := _choose(expected, found):
+            matched.notebooks[notebook] = found[best]
+            if best != expected or len(found) > 1:
+                others = "".join(f", not `{other}`" for other in found if other != best)
+                matched.repairs.append(f"{notebook}: The file that was graded is `{best}`{others}.")
+            matched.repairs += (f"{notebook}: {repair}" for repair in found[best].repairs)
+            _lift_files(matched.files, PurePosixPath(best).parent)
         elif found:
             names = "`, `".join(found)
             matched.problems[notebook] = f"`{names}` are different versions of {expected}."

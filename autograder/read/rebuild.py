@@ -60,7 +60,7 @@ def rebuild(master: Master, handed: Sequence[HandedCell]) -> Rebuilt:
             added[anchor].append(Part(theirs.kind, theirs.with_pictures(theirs.source), own=True))
 
     if lost := [c.id for n, c in enumerate(cells) if n not in kept and (c.is_test or c.is_answer)]:
-        repairs.append(f"Missing cells were put back: `{'`, `'.join(lost)}`.")
+        repairs.append(f"These cells were not in it, and came from the master: `{'`, `'.join(lost)}`.")
     if any(cells[place].id and not theirs.grade_id for place, theirs in kept.items()):
         repairs.append("Cells had lost their nbgrader metadata, and were recognised without it.")
 

@@ -12,9 +12,10 @@ from typing import Any
 from autograder.course import Limits
 
 TRUNCATE_ABI, SIGNAL_ABI = 3, 6  # the Landlock versions of Linux 6.2 and 6.12
-SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/fonts", "/etc/alternatives")
-SYSTEM += ("/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/sys/devices/system/cpu")
-SYSTEM += ("/proc/cpuinfo", "/proc/meminfo", "/dev/urandom", "/dev/random", "/dev/zero")
+SYSTEM = """
+    /usr /bin /sbin /lib /lib64 /etc/fonts /etc/alternatives /etc/ld.so.cache /etc/localtime
+    /etc/mime.types /sys/devices/system/cpu /proc/cpuinfo /proc/meminfo /dev/urandom /dev/zero
+"""
 
 REFUSED_CALLS = """
     socket io_uring_setup
@@ -56,12 +57,12 @@ def obstacle() -> str:
 def readable_paths(extra: Iterable[str], private: Iterable[Path]) -> list[str]:
     """The system and Python, and `extra`, less everything private that lies inside them."""
     python = [
-        Path(prefix, part)
+        os.path.join(prefix, part)
         for prefix in {sys.prefix, sys.base_prefix}
         for part in ("bin", "lib", "lib64", "share", "fonts", "pyvenv.cfg")
     ]
     packages = [*site.getsitepackages(), site.getusersitepackages()]
-    roots = {Path(path).resolve() for path in (*SYSTEM, *python, *packages, *extra)}
+    roots = {Path(path).resolve() for path in (*SYSTEM.split(), *python, *packages, *extra)}
     hidden = [path.resolve() for path in private if path != Path(path.anchor)]
     return sorted({str(path) for root in roots if root.exists() for path in _without(root, hidden)})
 

@@ -1,6 +1,7 @@
 """An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
 
 import base64
+import contextlib
 import io
 import subprocess
 import sys
@@ -140,6 +141,10 @@ class Shell(InteractiveShell):
         pass
 
     showsyntaxerror = showindentationerror = showtraceback
+
+    def _tee(self, channel: str) -> Any:
+        """IPython 9 would keep a second copy of all that is printed, with no limit."""
+        return contextlib.nullcontext()
 
     def system(self, command: str) -> None:
         done = subprocess.run(

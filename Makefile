@@ -1,0 +1,36 @@
+# Short cuts that set up .venv by themselves. Each runs a command that also works without make.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo study test lint bench lock
+
+demo: $(READY)
+	"$(BIN)/autograder" demo
+
+study: $(READY)
+	"$(BIN)/autograder" study
+
+test: $(READY)
+	"$(BIN)/pytest" -n auto --dist loadfile -ra
+
+lint: $(READY)
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/mypy"
+
+bench: $(READY)
+	"$(BIN)/python" -m benchmarks.against_stock
+
+# After a change to the dependencies in pyproject.toml. It needs uv.
+lock:
+	uv pip compile -q pyproject.toml --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate -o requirements.lock
+
+$(READY): requirements.lock pyproject.toml
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'This needs Python 3.11 or later: make PYTHON=python3.11')"
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install -q --no-deps -r requirements.lock
+	"$(BIN)/python" -m pip install -q --no-deps --no-build-isolation -e .
+	touch $@
