@@ -22,9 +22,9 @@ MACRO = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperato
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif);base64,[A-Za-z0-9+/=]+")
 LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 TAGS = """
-    a blockquote br code em h4 h5 h6 hr img li ol p pre s strong sub sup table tbody td th thead tr
-    ul math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub
-    msubsup msup mtable mtd mtext mtr munder munderover
+    a blockquote br code details em h4 h5 h6 hr img li ol p pre s strong sub summary sup table
+    tbody td th thead tr ul math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace
+    msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover
 """
 MATH_ATTRIBUTES = """
     accent columnalign display displaystyle fence form largeop linethickness lspace mathvariant
@@ -126,8 +126,10 @@ def _image(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, e
 
 
 def _text(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    """Markdown has no spelling of its own for these three tags, so people type them."""
-    return re.sub(r"&lt;(br ?/?|/?su[bp])&gt;", r"<\1>", escape(tokens[index].content))
+    """Markdown has no spelling of its own for these tags, so people type them."""
+    return re.sub(
+        r"&lt;(br ?/?|/?(?:su[bp]|details|summary))&gt;", r"<\1>", escape(tokens[index].content)
+    )
 
 
 def _heading(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:

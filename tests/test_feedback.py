@@ -20,7 +20,7 @@ WRONG = Item(
 )
 WRITTEN = Item(
     *("words", "why", "why", "written", 2, None, "to be marked", "A marker will read this."),
-    prompt="Why is $x^2$ never negative?",
+    prompt="That ends the sums.\n\n## Question\nWhy is $x^2$ never negative?",
     answer="Because *it is*.",
     answer_type="markdown",
     answer_ids=["why"],
@@ -52,7 +52,9 @@ def test_marks_come_first_and_what_is_open_is_never_zero():
         *("4 / 8", "3 / 3", "1 / 5"),
         *("– / 2", "– / 2"),
     ]
-    assert "Not marked yet" in page.find(id="words/why").text
+    why = words(page.find(id="words/why"))
+    assert "Not marked yet – / 2" in why
+    assert "Why is x2 never negative?" in why and "That ends the sums." not in why
 
 
 def test_an_exercise_shows_the_code_the_figure_the_mistake_and_the_next_step():

@@ -7,7 +7,7 @@ from pages import BAIT, HOSTILE_HTML, HOSTILE_MARKDOWN, SCRIPT, Tab, png
 
 from autograder.record.standing import standings
 
-ANSWER = rf"Since $x^2 \geq 0$ for a<b, as {SCRIPT} shows."
+ANSWER = rf"Since $x^2 \geq 0$ for a<b, as {SCRIPT} shows. ![sketch](attachment:a.png)"
 OUTPUTS = {
     "text/html": HOSTILE_HTML,
     "text/markdown": HOSTILE_HTML,
@@ -27,6 +27,7 @@ raise ValueError({HOSTILE_HTML!r})
 
 def hostile(notebook):
     notebook = filled(notebook, **RIGHT | {"why": ANSWER})
+    notebook["cells"][-1]["attachments"] = {"a.png": {"image/png": png("blue")}}
     saved = [new_output("display_data", {kind: data}) for kind, data in OUTPUTS.items()]
     notebook["cells"][1:1] = [
         *map(new_markdown_cell, HOSTILE_MARKDOWN),
@@ -76,6 +77,7 @@ def test_a_marker_reads_marks_and_regrades_in_the_formgrader(browser, jupyterlab
     answer = page.locator(".nbgrader_cell", has=page.locator("#why"))
     assert f"for a<b, as {SCRIPT} shows." in answer.inner_text()
     assert answer.locator("math msup").is_visible()
+    assert answer.get_by_alt_text("sketch").evaluate("image => image.naturalWidth") == 64
 
     enter(page, "#why", "1.5")
     enter(page, "#why-comment", "Nearly: say why.")

@@ -81,6 +81,7 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
     record(
         course,
         Result("tiny", "pdf", unjudged, problems=["It is a PDF."]),
+        Result("tiny", "blank", [replace(i, score=0, status="not started") for i in unjudged]),
         result("part", gaps=["second"]),
         *map(result, ["fine", "again", "stale", "over"]),
     )
@@ -105,11 +106,15 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
         ],
         "Manual mark to look at again": ["stale: square in sums"],
         "Handed in only in part": ["part: second is missing."],
+        "Handed in blank": ["blank"],
         "No hand-in": ["Sample Absentee (absent) · void"],
     }
     assert "5 written answers from 5 students still to mark" in words(page.find(id="people"))
-    assert "8 need a person 7 of 9 handed in" in words(page.header)
-    assert {cell.text for cell in page.select("#students td.figure")} == {"–"}
+    assert "9 need a person 8 of 10 handed in" in words(page.header)
+    shown = {row.th.text: row("td")[-1].text for row in page.select("#students tbody tr")}
+    assert shown["fine"] == "8 so far"
+    assert {shown[name] for name in ("pdf", "again", "new", "void")} == {"–"}
+    assert "– / 2" in page.find(id="sums/why").text
 
 
 def test_a_reason_that_the_class_shares_is_stated_once(course):
@@ -174,10 +179,10 @@ def test_failures_are_grouped_and_a_hard_exercise_is_pointed_out(course):
     record(course, *(result(f"s{n}", square=square) for n, square in enumerate(squares)))
     page = report(course)
     [named], unnamed = page.select("#mistakes .group"), page.select("#unnamed .group")
-    assert words(named).startswith("2 students square adds instead It adds.")
+    assert words(named).startswith("2 students square : adds instead It adds.")
     assert [words(group.h3) for group in unnamed] == [
-        "square raises NameError",
-        "square never ends",
+        "square : raises NameError",
+        "square : never ends",
     ]
     assert unnamed[0].pre.text == "x * y"
     assert {link.text for link in unnamed[0]("a")} == {"s4", "s5"}

@@ -28,8 +28,9 @@ STALE = Concern(
 )
 OPEN = Concern("Waiting for your decision", "There is no final mark until this is settled.")
 GAPS = Concern("Handed in only in part", "The rest was graded. Ask whether a file was left out.")
+BLANK = Concern("Handed in blank", "It is marked 0. Ask whether they sent the wrong copy.")
 MISSING = Concern("No hand-in", "Their marks stay blank; no zero is recorded.")
-CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, MISSING  # the most pressing first
+CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, BLANK, MISSING  # the most pressing first
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Entry:
     @property
     def held(self) -> bool:
         return self.result is not None and is_held(self.result, self.standing)
+
+    @property
+    def so_far(self) -> float:
+        return sum(mark.score or 0 for _, mark in self.marked)
 
     @property
     def unread(self) -> int:
@@ -79,6 +84,8 @@ class Entry:
         only_unread = 0 < self.unread == unmarked and self.standing.late_note != UNDECIDED
         if self.standing.score is None and not (self.held or only_unread):
             found.append((OPEN, self.standing.open_reason))
+        if {item.status for item, _ in self.marked} == {"not started"} and not self.so_far:
+            found.append((BLANK, ""))
         return found + [
             (GAPS, f"{gap} is missing.") for gap in (self.result.gaps if self.result else [])
         ]

@@ -1,5 +1,6 @@
 """A student's feedback: one page with their marks, their work, and what to do next."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -36,6 +37,11 @@ class Part:
     @property
     def anchor(self) -> str:
         return anchor(self.item.notebook, self.item.id)
+
+    @property
+    def question(self) -> str:
+        """From the last heading on: the cell above an answer may begin by ending another topic."""
+        return re.split(r"(?m)^(?=#{2,6} )", self.item.prompt)[-1]
 
     @property
     def tone(self) -> str:

@@ -70,8 +70,9 @@ class Exercise:
 
     @cached_property
     def mean(self) -> float | None:
+        """None until most are marked, since the first marks to come are the blanks' zeros."""
         scores = [a.mark.score for a in self.attempts if a.mark.score is not None]
-        return fmean(scores) if scores else None
+        return fmean(scores) if 2 * len(scores) > len(self.attempts) else None
 
     @property
     def judged(self) -> int:
