@@ -1,0 +1,102 @@
+"""What the exercises share: random networks, an oracle for gradients, and the usual crashes."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from autograder.declare import Array, Rng, solved
+
+Arrays = dict[str, Array]
+
+# A sign that nothing matches, for a mistake that a rule names. Its outputs then need not ship.
+BY_RULE = "(?!)"
+LAYER_ZERO = r"KeyError: 'd?[Wb]0'"
+MISSPELT_KEY = r"KeyError: (?!'d?[Wb]\d+')"
+FLOAT_COUNT = r"'float' object cannot be interpreted as an integer"
+WHOLE_ARRAY_TESTED = r"truth value of an array"
+NEITHER_BRANCH = r"UnboundLocalError.*'(A|dZ|dA_prev|\w*cache)'"
+
+NUDGE = 1e-6
+CLEAR_OF_KINK = 0.01  # so that neither a nudge nor the slope chosen at zero can matter
+
+forward_propagation = solved("forward_propagation")
+
+
+class Network(NamedTuple):
+    """A network and a batch, with the real forward pass of one through the other."""
+
+    title: str
+    parameters: Arrays
+    X: Array
+    Y: Array
+    AL: Array
+    caches: list[Any]
+
+
+def networks(rng: Rng, hidden: bool) -> list[Network]:
+    """One, two and four layers, and a chain in which no slip can crash on a shape."""
+    samples = 9 if hidden else 7
+    layer_dims = {
+        "one layer": [5, 1] if hidden else [3, 1],
+        "two layers": [3, 6, 1] if hidden else [2, 4, 1],
+        "four layers of unequal widths": [4, 7, 3, 5, 1] if hidden else [3, 5, 4, 2, 1],
+        "a chain of four single units": [1] * 5,
+    }
+    return [_lively(rng, title, dims, samples) for title, dims in layer_dims.items()]
+
+
+def labels(rng: Rng, samples: int) -> Array:
+    """A row of labels that holds both classes."""
+    return rng.permutation(np.arange(samples) % 3 == 0).astype(int).reshape(1, samples)
+
+
+def scores(rng: Rng, shape: tuple[int, int], largest: float = 3) -> Array:
+    """Values of both signs, from near zero (never at it) up to `largest`."""
+    count = shape[0] * shape[1]
+    sizes = np.geomspace(0.1, largest, count) * rng.uniform(0.8, 1, count)
+    return rng.permutation(sizes * (-1) ** np.arange(count)).reshape(shape).round(3)
+
+
+def layer(rng: Rng, units: int, inputs: int, samples: int) -> tuple[Array, Array, Array]:
+    """`A, W, b` for a layer whose weighted sums are of both signs, and clear of zero."""
+    while True:
+        shapes = (inputs, samples), (units, inputs), (units, 1)
+        A, W, b = (rng.normal(size=shape).round(2) for shape in shapes)
+        if _mixed(W @ A + b):
+            return A, W, b
+
+
+def slopes(measure: Callable[[], float], values: Array) -> Array:
+    """How `measure` changes with each entry of `values`, by finite differences."""
+    found = np.zeros(values.shape)
+    for place in np.ndindex(values.shape):
+        original = values[place]
+        values[place] = original + NUDGE
+        above = measure()
+        values[place] = original - NUDGE
+        found[place] = (above - measure()) / (2 * NUDGE)
+        values[place] = original
+    return found
+
+
+def _mixed(Z: Array) -> bool:
+    return bool(Z.min() < 0 < Z.max() and np.abs(Z).min() > CLEAR_OF_KINK)
+
+
+def _lively(rng: Rng, title: str, layer_dims: Sequence[int], samples: int) -> Network:
+    """Draw until every layer matters, and no output is where clipping would change it."""
+    while True:
+        X = rng.normal(size=(layer_dims[0], samples)).round(2)
+        parameters: Arrays = {}
+        A = X
+        for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
+            W = rng.normal(size=(units, inputs)) / np.sqrt(inputs)
+            # Biases that put each unit's kink among the samples.
+            b = rng.normal(0, 0.1, size=(units, 1)) - (W @ A).mean(axis=1, keepdims=True)
+            parameters |= {f"W{number}": W, f"b{number}": b}
+            A = np.maximum(0, W @ A + b)
+        AL, caches = forward_propagation(X, parameters)
+        if all(_mixed(Z) for _, Z in caches) and np.ptp(AL) > 0.05 and abs(AL - 0.5).max() < 0.47:
+            return Network(title, parameters, X, labels(rng, samples), AL, caches)

@@ -1,0 +1,171 @@
+"""`cost_function`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.declare import Array, Case, Exercise, Rng
+
+from . import rules
+from .common import labels
+
+exercise = Exercise(
+    "cost_function",
+    rule=rules.cost,
+    hints=[
+        "Work out a loss for every sample at once, as an array like `AL`. Then make one number "
+        "of it.",
+        "`Y` acts as a switch: multiplied by `Y`, a term counts only for malignant samples, and "
+        "by `1 - Y`, only for benign ones. These are entry-by-entry products, and `np.log` is ln.",
+        "`losses = -(Y * np.log(____) + (____) * np.log(____))`, then return their mean. To be "
+        "safe from log(0), first keep `AL` off 0 and 1 with `np.clip(AL, lowest, highest)`.",
+    ],
+    explanation="A very confident network's output rounds to exactly 0 or 1. The logarithm is "
+    "then infinite, and 0 times infinity is NaN even where the network is right. Clipping keeps "
+    "the cost finite and changes no ordinary value. `np.mean` sums and divides by m in one step.",
+    harmless={
+        r"^AL = np\.clip": "clipping is optional, and these limits leave ordinary outputs alone"
+    },
+)
+
+
+@exercise.cases
+def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("the lesson's example", np.array([[0.9]]), np.array([[1]]))
+    few, many = (7, 40) if hidden else (4, 11)
+    yield Case("a small batch", rng.uniform(0.05, 0.95, (1, few)).round(2), labels(rng, few))
+    yield Case("a larger batch", rng.uniform(0.05, 0.95, (1, many)), labels(rng, many))
+    Y = labels(rng, few + 1)
+    yield Case("confident and wrong", abs(1 - Y - rng.uniform(0.004, 0.009, Y.shape)), Y)
+
+
+@exercise.right
+def unclipped(AL: Array, Y: Array) -> Any:
+    return -1 / Y.shape[1] * np.sum(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
+
+
+@exercise.right
+def dot_products(AL: Array, Y: Array) -> Any:
+    return -(Y @ np.log(AL + 1e-7).T + (1 - Y) @ np.log(1 - AL + 1e-7).T) / Y.size
+
+
+@exercise.right
+def case_by_case(AL: Array, Y: Array) -> Any:
+    import math
+
+    losses = [-math.log(a if y else 1 - a) for a, y in zip(AL[0], Y[0], strict=True)]
+    return sum(losses) / len(losses)
+
+
+@exercise.mistake(
+    "it is the sum of the losses, not their mean.\n"
+    "Divide by m, the number of samples. Samples are columns, so `len(Y)` is only 1.",
+    credit=0.6,
+)
+def summed_not_averaged(AL: Array, Y: Array) -> Any:
+    return -np.sum(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
+
+
+@exercise.mistake(
+    "it is divided by the number of samples twice.\n`np.mean` has divided once already.", credit=0.6
+)
+def averaged_twice(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log(AL) + (1 - Y) * np.log(1 - AL)) / Y.shape[1]
+
+
+@exercise.mistake(
+    "the cost has the wrong sign.\n"
+    "The logarithm of a probability is negative. What in the formula turns it round?",
+    credit=0.6,
+)
+def negative_cost(AL: Array, Y: Array) -> Any:
+    return np.mean(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
+
+
+@exercise.mistake(
+    "the minus sign reaches only the first term.\nIt belongs to both: look at your brackets.",
+    credit=0.6,
+)
+def minus_on_first_term_only(AL: Array, Y: Array) -> Any:
+    return np.mean(-Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
+
+
+@exercise.mistake(
+    "benign samples add nothing to this cost, so always answering 1 would look perfect.\n"
+    "The formula has a second term, for the label 0.",
+    credit=0.4,
+)
+def malignant_term_only(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log(AL))
+
+
+@exercise.mistake(
+    "it takes 1 minus the logarithm, where the formula takes the logarithm of 1 minus the "
+    "output.\n"
+    "Look at the brackets of the second term.",
+    credit=0.5,
+)
+def one_minus_outside_log(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log(AL) + (1 - Y) * (1 - np.log(AL)))
+
+
+@exercise.mistake(
+    "the logarithm has base 10.\n"
+    "The formula's ln is the natural logarithm, which NumPy calls plain `log`.",
+    credit=0.7,
+)
+def base_ten(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log10(AL) + (1 - Y) * np.log10(1 - AL))
+
+
+@exercise.mistake(
+    "the logarithm has base 2, which measures the cost in bits.\n"
+    "The gradients that follow assume the natural logarithm, NumPy's plain `log`.",
+    credit=0.7,
+)
+def base_two(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log2(AL) + (1 - Y) * np.log2(1 - AL))
+
+
+@exercise.mistake(
+    "it takes the logarithm of the labels, and the logarithm of 0 is infinite.\n"
+    "`AL` goes inside the logarithms, and `Y` outside."
+)
+def logarithm_of_labels(AL: Array, Y: Array) -> Any:
+    return -np.mean(AL * np.log(Y) + (1 - AL) * np.log(1 - Y))
+
+
+@exercise.mistake(
+    "it rewards wrong answers: the two logarithms have changed places.\n"
+    "For the label 1, the loss should be small when the output is near 1.",
+    credit=0.4,
+)
+def terms_exchanged(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.log(1 - AL) + (1 - Y) * np.log(AL))
+
+
+@exercise.mistake(
+    "it returns one loss for each sample.\nThe cost is one number: their mean.", credit=0.6
+)
+def loss_of_each_sample(AL: Array, Y: Array) -> Any:
+    return -(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
+
+
+@exercise.mistake(
+    "each label meets every output, not only its own.\n"
+    "A column times a row stretches into a square. `AL` and `Y` have the same shape, so `*` "
+    "needs no transpose.",
+    credit=0.4,
+)
+def every_label_with_every_output(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y.T * np.log(AL) + (1 - Y.T) * np.log(1 - AL))
+
+
+@exercise.mistake(
+    "this is the mean squared error.\nThis network uses the cross-entropy, with its logarithms.",
+    credit=0.1,
+)
+def squared_error(AL: Array, Y: Array) -> Any:
+    return np.mean((AL - Y) ** 2)

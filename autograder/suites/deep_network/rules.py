@@ -1,0 +1,258 @@
+"""How results are judged. Students receive this file, so it computes no answer itself."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from autograder.checker.compare import Wrong, agrees, describe, expect, numbers, parts
+from autograder.checker.key import Trial
+
+# Room for the small number that people add to keep a logarithm or a division safe.
+ROOMY: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-5}
+ANYTHING = 1e99  # a tolerance under which only shapes and finiteness count
+SIGMAS = 6  # chance alone goes this far less than once in ten million draws
+ENOUGH_WEIGHTS = 2000  # to tell a bell from a flat distribution
+LINEAR_CACHE = ("the cache's first item", "the cache's second item", "the cache's third item")
+
+
+def activation_and_scores(trial: Trial) -> None:
+    _expect_items(trial.got, trial.expected, ("A", "Z"))
+
+
+def activation_alone(trial: Trial) -> None:
+    """For huge scores, which an answer may clip before it returns them."""
+    if not agrees(trial.got, trial.expected):
+        expect(parts(trial.got, 2)[0], trial.expected[0], "A", atol=1e-8)
+
+
+def scores_and_cache(trial: Trial) -> None:
+    _expect_items(trial.got, trial.expected, ("Z", ("the cache", LINEAR_CACHE)))
+
+
+def activation_and_cache(trial: Trial) -> None:
+    cache = ("the cache", ("linear_cache", "the cache's Z"))
+    _expect_items(trial.got, trial.expected, ("A", cache))
+
+
+def output_and_caches(trial: Trial) -> None:
+    _expect_items(trial.got, trial.expected, ("AL", "caches"))
+
+
+def cost(trial: Trial) -> None:
+    expect(trial.got, trial.expected, "the cost", **ROOMY)
+
+
+def one_gradient(trial: Trial) -> None:
+    expect(trial.got, trial.expected, "dZ", atol=1e-8)
+
+
+def three_gradients(trial: Trial) -> None:
+    _expect_items(trial.got, trial.expected, ("dA_prev", "dW", "db"), atol=1e-7)
+
+
+def all_gradients(trial: Trial) -> None:
+    _expect_layers(trial.got, trial.expected, **ROOMY)
+
+
+def one_step(trial: Trial) -> None:
+    """The second call differs only in its learning rate."""
+    before = trial.args[0]
+    if agrees(trial.got, before, atol=ANYTHING) and not agrees(trial.got, before):
+        after = {key: numbers(trial.got[key]) for key in before}
+        if agrees(trial.also[0].got, after):
+            raise Wrong(mistake="rate_not_used")
+    _expect_layers(trial.got, trial.expected)
+
+
+def both_sets(trial: Trial) -> None:
+    """A spread may be measured with m or with m - 1."""
+    samples, names = trial.args[0].shape[1], ("the training set", "the test set")
+    shrunk = [np.sqrt(1 - 1 / samples) * part for part in trial.expected]
+    if not agrees(trial.got, shrunk, **ROOMY):
+        _expect_items(trial.got, trial.expected, names, **ROOMY)
+
+
+def fresh_parameters(trial: Trial) -> None:
+    """Properties only, so that the draws may come in any order."""
+    layer_dims = trial.args[0]
+    weights, biases = _layers(trial.got, layer_dims)
+    if any(W.size > 1 and not np.ptp(W) for W in weights):
+        raise Wrong(mistake="equal_weights")
+    if sum(W.size for W in weights) >= ENOUGH_WEIGHTS:
+        _expect_bell(weights)
+    if any(b.any() for b in biases):
+        raise Wrong(mistake="biases_not_zero")
+    if trial.also:
+        again, other = (_layers(call.got, layer_dims)[0] for call in trial.also)
+        if not agrees(again, weights) or agrees(other, weights):
+            raise Wrong(mistake="own_random_numbers")
+
+
+def follows_gradient(trial: Trial) -> None:
+    """Retrace the run with scikit-learn, from wherever the student's own weights began.
+
+    The second call has a learning rate of next to nothing, so it returns that beginning. A third
+    does the same with another generator.
+    """
+    if _as_solution(trial):
+        return
+    X, Y, layer_dims, rate, iterations, _ = trial.args
+    parameters, costs = _sound_run(trial)
+    start, *other = (_layers(_run(call)[0], layer_dims) for call in trial.also)
+    if other and agrees(other[0], start):
+        raise Wrong(mistake="own_generator")
+    twin, losses = _twin(*start, rate), []
+    for _ in range(iterations):
+        losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
+    weights, biases = _layers(parameters, layer_dims)
+    ours = [W.T for W in weights] + [b.ravel() for b in biases]
+    if not agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4):
+        raise Wrong(
+            f"the parameters are not where {iterations} steps of gradient descent lead.\n"
+            "Each iteration takes one step, on all of X and Y as given, at the given rate."
+        )
+    losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
+    if not any(agrees(costs, each, **ROOMY) for each in (losses[:-1], losses[1:])):
+        raise Wrong(mistake="records_another_number")
+
+
+def clears_baseline(trial: Trial) -> None:
+    if _as_solution(trial):  # no draw is so unlucky that the solution's own result fails
+        return
+    parameters, _ = _sound_run(trial)
+    twin = _twin(*_layers(parameters, trial.args[2]))
+    accuracy = np.mean(twin.predict(trial.facts["X_test"].T) == trial.facts["Y_test"])
+    if accuracy < trial.facts["baseline"]:
+        raise Wrong(
+            f"its network is right about {accuracy:.1%} of the test biopsies, and a right "
+            f"answer reaches at least {trial.facts['baseline']:.0%}."
+        )
+
+
+def _as_solution(trial: Trial) -> bool:
+    return all(agrees(call.got, call.expected) for call in (trial, *trial.also))
+
+
+def _expect_items(got: Any, expected: Any, names: Sequence[Any], **room: Any) -> None:
+    """Compare a tuple, calling its items by name. An inner tuple's name is (name, names)."""
+    if agrees(got, expected, **room):  # a mistake's result need not be such a tuple
+        return
+    for name, ours, theirs in zip(names, parts(got, len(names)), expected, strict=True):
+        if isinstance(name, str):
+            expect(ours, theirs, name, **room)
+        else:
+            _expect_items(parts(ours, len(name[1]), name[0]), theirs, name[1], **room)
+
+
+def _expect_layers(got: Any, expected: dict[str, Any], **room: Any) -> None:
+    expect(got, expected, **room)
+    for key in got:
+        if key not in expected and re.fullmatch(r"d?[Wb]\d+", str(key)):
+            raise Wrong(f"the result has the key {key!r}, which does not belong there.")
+
+
+def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list[Any]]:
+    """The weights and the biases, which must be finite and fit these layers."""
+    if not isinstance(parameters, dict):
+        raise Wrong(f"the parameters are {describe(parameters)}, but should be a dictionary.")
+    shapes: dict[str, tuple[int, int]] = {}
+    for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
+        shapes |= {f"W{number}": (units, inputs), f"b{number}": (units, 1)}
+    keys, found = list(shapes), set(parameters)
+    if "W0" in found:
+        raise Wrong("the layers should be numbered from 1.", mistake="numbered_from_zero")
+    if found == set(keys[:-2]):
+        raise Wrong("the last layer is missing.", mistake="no_output_layer")
+    if not found:
+        raise Wrong("the dictionary is empty.", mistake="nothing_stored")
+    if found == set(keys[:2]) != set(keys):
+        raise Wrong("only the first layer is there.", mistake="returns_inside_loop")
+    for key, shape in shapes.items():
+        actual = numbers(parameters.get(key, 0), key).shape
+        if key[0] == "W" and shape != actual == shape[::-1]:
+            raise Wrong(f"{key} should have shape {shape}.", mistake="weights_transposed")
+        if key[0] == "b" and shape != actual and actual in (shape[:1], shape[::-1]):
+            raise Wrong(f"{key} should have shape {shape}.", mistake="bias_not_a_column")
+    _expect_layers(
+        parameters, {key: np.zeros(shape) for key, shape in shapes.items()}, atol=ANYTHING
+    )
+    values = [numbers(parameters[key]) for key in keys]
+    return values[::2], values[1::2]
+
+
+def _expect_bell(weights: list[Any]) -> None:
+    def spread_is(wanted: Any) -> bool:
+        return all(abs(W.std() / wanted(*W.shape) - 1) < SIGMAS / (2 * W.size) ** 0.5 for W in wide)
+
+    wide = [W for W in weights if W.size > 50]
+    largest = max(weights, key=np.size)
+    standard = (largest - largest.mean()) / largest.std()
+    if abs(np.mean(standard**4) - 1.8) < 0.4:  # the kurtosis: 1.8 if uniform, and 3 if normal
+        raise Wrong(mistake="uniform_weights")
+    if abs(np.mean(standard**4) - 3) > 1:
+        raise Wrong("the weights do not follow a normal distribution.")
+    if any(abs(W.mean()) > SIGMAS * W.std() / W.size**0.5 for W in wide):
+        raise Wrong("the weights should be centred on 0.")
+    if spread_is(lambda units, inputs: (2 / inputs) ** 0.5):
+        return
+    slips = {
+        "spread_of_a_hundredth": lambda units, inputs: 0.01,
+        "spread_of_one": lambda units, inputs: 1,
+        "no_square_root": lambda units, inputs: 2 / inputs,
+        "spread_from_units": lambda units, inputs: (2 / units) ** 0.5,
+        "spread_from_features": lambda units, inputs: (2 / weights[0].shape[1]) ** 0.5,
+        "one_in_place_of_two": lambda units, inputs: (1 / inputs) ** 0.5,
+    }
+    found = "; ".join(f"{W.std():.3g} with {W.shape[1]} inputs" for W in wide)
+    raise Wrong(
+        f"the spread of the weights does not follow the formula. It is {found}.",
+        mistake=next((name for name, wanted in slips.items() if spread_is(wanted)), None),
+    )
+
+
+def _run(call: Trial) -> tuple[Any, Any]:
+    """The parameters and the costs of one call of `NN_model`."""
+    parameters, costs = parts(call.got, 2)
+    if isinstance(costs, dict) and not isinstance(parameters, dict):
+        raise Wrong(mistake="costs_returned_first")
+    _layers(parameters, call.args[2])
+    costs, iterations = numbers(costs, "costs").ravel(), call.args[4]
+    if len(costs) > 2 * iterations + 2:
+        raise Wrong(mistake="typed_iterations")
+    if len(costs) < iterations - 1:
+        raise Wrong(mistake="too_few_costs")
+    if abs(len(costs) - iterations) == 1:
+        raise Wrong(mistake="iterations_off_by_one")
+    if len(costs) != iterations:
+        raise Wrong(f"there are {len(costs)} costs after {iterations} iterations.")
+    return parameters, costs
+
+
+def _sound_run(trial: Trial) -> tuple[Any, Any]:
+    """The run, unless it shows a known mistake beside the run that should stand still."""
+    (parameters, costs), (start, still) = _run(trial), _run(trial.also[0])
+    moved = not agrees(parameters, {key: numbers(start[key]) for key in start if key[0] in "Wb"})
+    if np.isfinite(still).all() and not np.allclose(still, still[0]):
+        restarts = moved and len(costs) == len(still) and np.allclose(costs, still)
+        if restarts or np.allclose(costs[: len(still)], still) or len(costs) != len(still):
+            raise Wrong(mistake="starts_afresh_each_time" if restarts else "typed_rate")
+    if np.isfinite(costs).all() and (costs == costs[0]).all():
+        stale = moved and len(costs) == len(still)
+        raise Wrong(mistake="forward_outside_loop" if stale else "update_thrown_away")
+    return parameters, costs
+
+
+def _twin(weights: list[Any], biases: list[Any], rate: float = 1.0) -> Any:
+    """The same network in scikit-learn, set for plain gradient descent on up to 200 samples."""
+    from sklearn.neural_network import MLPClassifier
+
+    widths = [len(W) for W in weights[:-1]]
+    twin = MLPClassifier(
+        widths, solver="sgd", momentum=0, alpha=0, learning_rate_init=rate, random_state=0
+    )
+    twin.partial_fit(np.zeros((1, weights[0].shape[1])), [0], classes=[0, 1])  # makes its layers
+    twin.coefs_, twin.intercepts_ = [W.T.copy() for W in weights], [b.flatten() for b in biases]
+    return twin

@@ -1,0 +1,110 @@
+"""`NN_model`: its cases and right answers."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from autograder.declare import Array, Case, Exercise, Rng, solved
+
+from . import rules
+from .common import forward_propagation, labels
+
+initialize_parameters, cost_function = solved("initialize_parameters"), solved("cost_function")
+backward_propagation = solved("backward_propagation")
+update_parameters, standardize = solved("update_parameters"), solved("standardize")
+
+STANDSTILL = 1e-14  # a learning rate that moves nothing, and that no answer refuses as zero
+# Measured by running `baseline_case` from seeds 0 to 199 with the solutions, and with three sets of
+# the suite's other right answers (other orders of draws, unclipped and padded gradients, in-place
+# updates). The lowest of the 800 runs got 83 of the 86 test biopsies right (0.965), the median 86,
+# and "always benign" gets 57. No score passed 30, and an output rounds to 1 only near 37.
+BASELINE = 0.96
+
+exercise = Exercise(
+    "NN_model",
+    rule=rules.follows_gradient,
+    hints=[
+        "You have written every piece. Ask of each one: does it happen once, or in every "
+        "iteration?",
+        "Once: new parameters, and an empty list. In every iteration: forward, cost, backward, "
+        "update. The updated parameters must be the ones that the next iteration uses.",
+        "Inside `for _ in range(____):` start with `AL, caches = ____(X, parameters)`, append the "
+        "cost, get the gradients, and end with `parameters = ____(parameters, grads, ____)`.",
+    ],
+    explanation="The forward pass serves twice: its output gives the cost, and its caches give "
+    "the gradients. So each cost is that of the network before the step, and the first is the "
+    "initial cost. Assigning to `parameters` carries the learning into the next iteration.",
+)
+
+
+@exercise.cases
+def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
+    # Biases start at zero, so a sample that silences a whole layer puts the next one exactly on
+    # ReLU's kink, where right answers differ. Wide early layers make that all but impossible.
+    layer_dims = {
+        "one layer": [4, 1] if hidden else [3, 1],
+        "two layers": [3, 6, 1] if hidden else [2, 9, 1],
+        "four layers of unequal widths": [3, 26, 24, 9, 1] if hidden else [2, 24, 22, 8, 1],
+    }
+    for number, (title, dims) in enumerate(layer_dims.items()):
+        samples, iterations = (11, 6 - number) if hidden else (7, 5 + number)
+        X, Y = rng.normal(0, 0.6, (dims[0], samples)).round(2), labels(rng, samples)
+        first, second = rng.spawn(2)
+        generators = [deepcopy(first), second] if number == 0 else [deepcopy(first)]
+        also = [(X, Y, dims, STANDSTILL, iterations, each) for each in generators]
+        yield Case(title, X, Y, dims, round(rng.uniform(0.2, 0.4), 2), iterations, first, also=also)
+    if hidden:
+        yield baseline_case(rng)
+
+
+def baseline_case(rng: Rng) -> Case:
+    """The lesson's recipe on the grader's own split, cut short.
+
+    In the full recipe an output usually rounds to exactly 1, where an unclipped answer, which is
+    right, turns to NaN. With features capped at two spreads and 100 iterations, none does.
+    """
+    from sklearn.datasets import load_breast_cancer
+
+    features, benign = load_breast_cancer(return_X_y=True)
+    train, test = np.split(np.random.RandomState(7).permutation(len(benign)), [483])
+    X, X_test = (part.clip(-2, 2) for part in standardize(features[train].T, features[test].T))
+    Y, Y_test = 1 - benign[None, train], 1 - benign[None, test]
+    first, second = rng.spawn(2)
+    return Case(
+        "the accuracy baseline on the biopsies",
+        *(X, Y, [30, 50, 20, 5, 1], 0.1, 100, first),
+        also=[(X[:2, :5], Y[:, :5], [2, 1], STANDSTILL, 4, second)],
+        rule=rules.clears_baseline,
+        X_test=X_test,
+        Y_test=Y_test,
+        baseline=BASELINE,
+    )
+
+
+@exercise.right
+def cost_after_the_step(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: Rng) -> Any:
+    parameters, costs = initialize_parameters(dims, rng), np.zeros(n)
+    AL, caches = forward_propagation(X, parameters)
+    for i in range(n):
+        parameters = update_parameters(parameters, backward_propagation(AL, Y, caches), rate)
+        AL, caches = forward_propagation(X, parameters)
+        costs[i] = cost_function(AL, Y)
+        if i % 100 == 0:
+            print(f"Cost after iteration {i}: {costs[i]}")
+    return parameters, costs
+
+
+@exercise.right
+def other_draws_in_place(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: Rng) -> Any:
+    rng.random(3)
+    parameters = initialize_parameters(dims, rng)
+    costs: list[Array] = []
+    while len(costs) < n:
+        AL, caches = forward_propagation(X, parameters)
+        costs.append(-(Y @ np.log(AL).T + (1 - Y) @ np.log(1 - AL).T) / Y.size)
+        grads = backward_propagation(AL, Y, caches)
+        for name in parameters:
+            parameters[name] -= rate * grads["d" + name]
+    return [parameters, costs]
