@@ -25,7 +25,8 @@ from autograder.declare import LOADING, Case, Exercise, Loading, Mistake
 from autograder.errors import UserError
 
 VISIBLE_SEED = "visible"
-PUBLIC_MODULES = ("rules.py", "pictures.py")  # the only files of a suite that students get
+PUBLIC_MODULES = ("rules.py", "pictures.py")  # the only files of a suite that students get,
+MORE_RULES = "rules_*.py"  # with these, from which a long rules.py may import its rules
 _LOCK = threading.RLock()  # a probe borrows pyplot, the random state and stdout
 _SUITES: dict[str, "Suite"] = {}
 

@@ -1,13 +1,14 @@
 """Pack the checker and an assignment's keys into the two files that travel with its notebooks."""
 
 import dataclasses
+import fnmatch
 import io
 import json
 import re
 import zipfile
 
 from autograder.assignment.model import Assignment, digest
-from autograder.assignment.suite import PUBLIC_MODULES, suite_of
+from autograder.assignment.suite import MORE_RULES, PUBLIC_MODULES, suite_of
 from autograder.checker.key import Key
 from autograder.course import PACKAGE
 
@@ -32,7 +33,7 @@ def bundle(assignment: Assignment, existing: bytes | None, study: bool = False) 
     """
     suite = suite_of(assignment)
     members = {path.name: path.read_bytes() for path in sorted((PACKAGE / "checker").glob("*.py"))}
-    for name in PUBLIC_MODULES:
+    for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
         source = assignment.suite.get(name, b"")
         members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)
     outline = [
