@@ -7,6 +7,8 @@ import zipfile
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.record.gradebook import open_gradebook
+
 ON_TIME = datetime(2026, 10, 5, 18, 30)
 DUE = datetime(2026, 10, 5, 23, 59, 59)
 RULES = """
@@ -142,3 +144,12 @@ def download(folder, lms, samples, more=None):
 
 def name_of(lms):
     return type(lms).__name__
+
+
+def give_mark(course, student, cell, mark, extra=None):
+    """As the formgrader does."""
+    with open_gradebook(course) as gradebook:
+        grade = gradebook.find_grade(cell, "sums", "tiny", student)
+        grade.manual_score, grade.extra_credit = mark, extra
+        grade.needs_manual_grade = mark is None and grade.auto_score is None
+        gradebook.db.commit()

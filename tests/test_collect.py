@@ -160,6 +160,16 @@ def test_a_new_worksheet_does_not_make_old_files_late(course):
     assert read_receipt(folder(course, ann().email)).time == ann().time
 
 
+def test_a_time_and_its_zone_outlast_a_worksheet_without_them(course):
+    arguments, sheet = download(course.root, Moodle(), [ann()]), course.root / "sheet.csv"
+    run(course, *arguments, "--timezone", "Asia/Tokyo")
+    run(course, *arguments)
+    sheet.write_text(sheet.read_text().replace("Monday, 5 October 2026", "05/10/2026"))
+    run(course, *arguments)
+    assert read_receipt(folder(course, ann().email)).time.isoformat() == "2026-10-05T18:30:00+09:00"
+    assert (folder(course, ann().email) / "timestamp.txt").read_text() == "2026-10-05 09:30:00 UTC"
+
+
 def test_a_zip_without_notebooks_stays_closed(course):
     checker = zipped({"__init__.py": ""})
     collect_files(

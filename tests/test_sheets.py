@@ -4,13 +4,14 @@ import re
 from datetime import datetime
 
 import pytest
+from babel.dates import format_date
 from downloads import FORMATS, Canvas, Sample, as_csv, name_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import UserError
 from autograder.sheets.column import find_column
-from autograder.sheets.dates import read_time
+from autograder.sheets.dates import LANGUAGES, read_time
 from autograder.sheets.roster import read_roster
 from autograder.sheets.table import number, readings, write_csv
 
@@ -111,6 +112,12 @@ def test_a_date_that_is_not_clear_is_not_guessed(text):
     assert read_time(text) is None
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_month_in_every_language(language):
+    for time in (datetime(2026, month, 3, 18, 5) for month in range(1, 13)):
+        assert read_time(f"{format_date(time, 'full', language)}, 18:05") == time
+
+
 def test_midnight_and_noon():
     assert [read_time(f"1 May 2026, 12:30 {half}").hour for half in ("AM", "PM")] == [0, 12]
 
@@ -134,7 +141,8 @@ def test_a_sheet_that_cannot_be_read_says_why(read, text, message):
         read(text)
 
 
-def test_an_id_that_lost_its_zeros_still_matches(read):
+def test_an_id_that_a_spreadsheet_took_for_a_number_still_matches(read):
+    assert read("Student,ID,Tiny (1)\nAnn,101.0,").with_key("101").id == "101"
     assert read("Username,Tiny\n123,").with_key("00123").id == "123"
 
 

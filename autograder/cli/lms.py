@@ -80,7 +80,7 @@ def export(
         target = find_column(roster, name, column)
         factor = sheets.scale_factor(roster, target, sheets.points(loaded), scale)
         sheet = sheets.filled_sheet(roster, target, factor, finals)
-        where = f", column {target.title!r}" + f", scaled to {target.maximum}" * (factor != 1)
+        where = f", column {target.title!r}, out of {sheets.points(loaded) * factor:g}"
     else:
         sheet = sheets.plain_sheet(loaded, finals)
     write_file(output, sheet.data)

@@ -60,8 +60,8 @@ class Shelf:
             return
         if receipt.lms == "Moodle" and is_later(receipt, now):
             return  # the zip may be older than the worksheet, and these very files were in before
-        if now.time and receipt.time == now.time.replace(tzinfo=None):
-            receipt = replace(receipt, time=now.time)  # a zone that was given once still holds
+        if now.time and receipt.time in (None, now.time.replace(tzinfo=None)):
+            receipt = replace(receipt, time=now.time)  # a time or zone that was known stays known
         for name, data in self._stamps(receipt).items():
             path = self.current / name
             if not path.exists() or path.read_bytes() != data:

@@ -53,7 +53,8 @@ def _outdated(
     receipt: Receipt | None,
 ) -> str:
     if result:
-        if assignment and result.assignment_digest != assignment.digest:
+        # A grading that broke off has no digest, and says itself why a person is needed.
+        if assignment and result.assignment_digest not in ("", assignment.digest):
             return "The assignment has changed"
         return "" if is_current(course, result) else "The hand-in has changed"
     graded = read_receipt(course.folder("autograded", name, student))  # nbgrader copies it there

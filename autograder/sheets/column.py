@@ -23,14 +23,13 @@ class Column:
 def find_column(roster: Roster, assignment: str, wanted: str | None) -> Column:
     index = _index(roster, assignment, wanted)
     title, layout = roster.header[index], roster.layout
-    stated = [row[index] for row in roster.notes if re.match(r"\d", row[index])]
     if layout.lms == "Moodle":
-        stated = [roster.people[0].row[layout.maximum]]
+        stated = [person.row[layout.maximum] for person in roster.people]
     elif match := BLACKBOARD_COLUMN.fullmatch(title):
         stated = re.findall(r"\d[\d.,]*", match[2] or "")
-    elif layout.lms != "Canvas":
-        stated = []
-    maximum = stated[0] if stated else ""
+    else:  # Canvas's "Points Possible"
+        stated = [row[index] for row in roster.notes if row.line < roster.people[0].row.line]
+    maximum = next((text for text in stated if text[:1].isdigit()), "")
     return Column(index, title, maximum, _decimal_mark(roster, index))
 
 

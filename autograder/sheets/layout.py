@@ -10,7 +10,7 @@ from autograder.sheets.dates import read_time
 from autograder.sheets.table import Row, number
 
 Lms = Literal["Canvas", "Moodle", "Blackboard", "plain"]
-CANVAS_COLUMN = re.compile(r"(.*)\(\d+\)", re.DOTALL)
+CANVAS_COLUMN = re.compile(r"(.*)[(（]\d+[)）]", re.DOTALL)
 BLACKBOARD_COLUMN = re.compile(r"(.*?)(?:\[([^\[\]]*)\])? *\| *\d+", re.DOTALL)
 PARTICIPANT = re.compile(r"(\D+)(\d+)")
 # Headers, as `squash` leaves them. The first of these that a plain sheet has names its students.
@@ -51,8 +51,8 @@ def recognise(header: Row, body: Sequence[Row]) -> Layout | None:
     ids = tuple(titles.index(name) for name in IDS if name in titles)
     email, name = at(*EMAILS), at("fullname", "student", "name")
     first, last = at("firstname", "givenname"), at("lastname", "surname")
-    canvas = "student" in titles or any(map(CANVAS_COLUMN.fullmatch, header.cells))
-    if canvas and (key := at("id")) is not None and any(row[key].isdigit() for row in body):
+    canvas = "sisloginid" in titles or any(map(CANVAS_COLUMN.fullmatch, header.cells))
+    if canvas and (key := at("id")) is not None and any(row[key][:1].isdigit() for row in body):
         return Layout("Canvas", key, ids, email, name or 0)
     if (key := at("identifier")) is not None and "status" in titles:
         grade, most = at("grade", "mark"), at("maximumgrade", "maximummark")

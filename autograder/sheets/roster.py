@@ -93,7 +93,8 @@ def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roste
                 f"{where} has more cells than the header. Put quotation marks round any cell "
                 f"that holds {table.separator!r}, or export the sheet again."
             )
-        if not row[layout.key] or row.cells == header.cells:
+        total = layout.lms == "Moodle" and not re.search(r"\d", row[layout.key])
+        if total or not row[layout.key] or row.cells == header.cells:
             notes.append(row)
             continue
         person = _person(row, layout, where)
@@ -110,7 +111,8 @@ def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roste
 
 
 def _person(row: Row, layout: Layout, where: str) -> Person:
-    key, email = row[layout.key], row[layout.email].lower()
+    key = re.sub(r"^(\d+)[.,]00?$", r"\1", row[layout.key])  # as a spreadsheet shows a number
+    email = row[layout.email].lower()
     if layout.lms == "Moodle" and (match := PARTICIPANT.fullmatch(key)):
         key = match[2]
     numbered = layout.lms in ("Canvas", "Moodle")
