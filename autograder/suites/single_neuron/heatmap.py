@@ -1,0 +1,227 @@
+"""Notebook 2: `plot_correlation`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder.declare import Case, Exercise, Rng, solved
+
+from . import rules
+from .biopsies import COMPLETE, FEATURES, RAW
+
+read_data = solved("read_data")
+
+heatmap = Exercise(
+    "plot_correlation",
+    rule=rules.shows_correlations,
+    hints=[
+        "Three steps: leave the label out, compute the table of correlations, and draw that table "
+        "as the timetable above was drawn.",
+        "`corr()` turns a table of nine columns into a 9 by 9 table. Its `columns` are the names "
+        "for both axes, and the ticks go at places 0 to 8.",
+        "`table = train.drop(columns=____).corr()`, then `ax.imshow(____)`, then "
+        "`ax.set_xticks(range(len(table)), labels=____, rotation=90)`, and the same for y.",
+    ],
+    explanation="The names come from the table that is drawn, so they cannot fall out of step "
+    "with its rows. `Class` is left out because the question is how features relate to each other.",
+    harmless={"rotation=": "the angle of a label does not change what it says"},
+)
+
+
+def _whole_file() -> Any:
+    """The correlations of the course's file, with NaN where they depend on how it was imputed."""
+    whole = RAW[FEATURES].replace("?", np.nan).astype(float).corr()
+    whole.loc["Bare_Nuclei"] = whole["Bare_Nuclei"] = np.nan
+    return whole.to_numpy()
+
+
+@heatmap.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    # Invented grades, since any part of the real file has nearly the correlations of the whole.
+    count = 37 if hidden else 14
+    severity = rng.normal(size=(count, 1))
+    pulls = rng.permutation(np.linspace(-2.5, 3, 9))
+    grades = np.clip(5.5 + severity * pulls + rng.normal(0, 1.5, (count, 9)), 1, 10).round()
+    train = pd.DataFrame(grades, rng.permutation(count), FEATURES)
+    train["Class"] = (severity > np.median(severity)).astype(int)
+    features, everything = train[FEATURES], train.corr()
+    right = features.corr()
+    wrong = {
+        "class_included": [everything],
+        "class_for_a_feature": [everything.drop(index=f, columns=f) for f in FEATURES],
+        "feature_lost": [right.drop(index=f, columns=f) for f in FEATURES],
+        "whole_data_set": [_whole_file(), COMPLETE[FEATURES].corr()],
+        "draws_the_data": [features, train],
+        "correlates_the_rows": [features.T.corr(), train.T.corr()],
+        "covariance": [features.cov(), features.cov(ddof=0)],
+        "signs_dropped": [right.abs()],
+        "rank_correlation": [features.corr("spearman")],
+        "correlated_twice": [right.corr()],
+    }
+    matrices = {name: [np.asarray(form, float) for form in forms] for name, forms in wrong.items()}
+    yield Case("a table with rising and falling features", train, right=right, wrong=matrices)
+
+
+@heatmap.right
+def matshow_rounded(train: Any) -> Any:
+    table = train.iloc[:, :9].corr().round(2)
+    plt.figure()
+    plt.matshow(table)
+    plt.xticks(range(9), table.columns)
+    plt.yticks(range(9), table.columns)
+    plt.show()
+
+
+@heatmap.right
+def pcolor_from_the_bottom(train: Any) -> Any:
+    table = train.drop(columns="Class").corr()
+    plt.pcolor(table)
+    plt.xticks(np.arange(9) + 0.5, table.columns)
+    plt.yticks(np.arange(9) + 0.5, [name.replace("_", " ") for name in table.columns])
+    return plt.gca()
+
+
+@heatmap.right
+def pcolormesh_of_one_triangle(train: Any) -> Any:
+    table = train.drop(columns="Class").corr()
+    figure, ax = plt.subplots()
+    ax.pcolormesh(table.columns, table.columns, table.where(np.tri(9, dtype=bool)))
+    return figure
+
+
+@heatmap.right
+def two_images_rows_reversed(train: Any) -> Any:
+    values = np.corrcoef(train.to_numpy()[:, :-1].T)[::-1]
+    short = ["Clump", "Size", "Shape", "Adhesion", "Epithelial", "Bare", "Chromatin"]
+    short += ["Nucleoli", "Mitoses"]
+    ax = plt.subplots()[1]
+    ax.imshow(values, origin="lower")
+    ax.matshow(values, origin="lower")
+    ax.set_xticks(range(9), short)
+    ax.set_yticks(range(9), short[::-1])
+
+
+@heatmap.mistake(
+    "it shows the correlations of the whole file, not of the table that it is given.\n"
+    "The test rows must stay unseen: work from the argument `train`.",
+    0.5,
+    sign=r"FileNotFoundError.*\.csv",  # where the file is not at hand
+)
+def whole_data_set(train: Any) -> Any:
+    table = read_data("breast-cancer-wisconsin.csv").drop(columns="Class").corr()
+    plt.imshow(table)
+    plt.xticks(range(9), table.columns)
+    plt.yticks(range(9), table.columns)
+
+
+@heatmap.mistake("`Class` is in the heatmap. It is the label; show the nine features only.", 0.6)
+def class_included(train: Any) -> Any:
+    plt.imshow(train.corr())
+
+
+@heatmap.mistake(
+    "the heatmap is 9 by 9, but `Class` is in it and a feature is missing.\n"
+    "The ID is gone already, so the very first column is a feature. Choose columns by name.",
+    0.5,
+)
+def class_for_a_feature(train: Any) -> Any:
+    plt.imshow(train.iloc[:, 1:10].corr())
+
+
+@heatmap.mistake(
+    "the heatmap has only eight features. The one column to leave out is `Class`.", 0.6
+)
+def feature_lost(train: Any) -> Any:
+    plt.imshow(train.iloc[:, 1:-1].corr())
+
+
+@heatmap.mistake(
+    "it draws the grades themselves, a row for each biopsy. Compute their correlations first.", 0.2
+)
+def draws_the_data(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class"))
+
+
+@heatmap.mistake(
+    "it compares biopsies with each other. Compare the features, which are the columns.\n"
+    "(`np.corrcoef` works on rows, and a DataFrame's `corr` on columns.)",
+    0.4,
+)
+def correlates_the_rows(train: Any) -> Any:
+    plt.imshow(np.corrcoef(train.drop(columns="Class")))
+
+
+@heatmap.mistake("these are covariances, which depend on scale. Show correlations.", 0.5)
+def covariance(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class").cov())
+
+
+@heatmap.mistake(
+    "the negative correlations are shown as positive. Keep the sign: it gives the direction.", 0.7
+)
+def signs_dropped(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class").corr().abs())
+
+
+@heatmap.mistake("these are correlations of ranks. Show Pearson's, which is the default.", 0.8)
+def rank_correlation(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class").corr("spearman"))
+
+
+@heatmap.mistake("it shows the correlations of the correlations. Once is enough.", 0.5)
+def correlated_twice(train: Any) -> Any:
+    table = train.drop(columns="Class").corr()
+    plt.imshow(table.corr())
+
+
+@heatmap.mistake(
+    "the colours are right, but a reader cannot tell which feature is which.\n"
+    "Put the features' names on the ticks of both axes.",
+    0.7,
+)
+def unlabelled(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class").corr())
+
+
+@heatmap.mistake(
+    "the colours are right, but the labels do not name the rows and columns that they stand by.\n"
+    "Set nine tick places on each axis, with the names in the order of the table that you draw.",
+    0.7,
+)
+def labels_misplaced(train: Any) -> Any:
+    table = train.drop(columns="Class").corr()
+    ax = plt.subplots()[1]
+    ax.imshow(table)
+    ax.set_xticklabels(table.columns)
+    ax.set_yticklabels(table.columns)
+
+
+@heatmap.mistake(
+    "there are not as many names as ticks. Is `Class` still in one of the two?",
+    0.5,
+    sign=r"number of FixedLocator locations",
+)
+def more_names_than_ticks(train: Any) -> Any:
+    plt.imshow(train.drop(columns="Class").corr())
+    plt.xticks(range(9), train.columns)
+
+
+@heatmap.mistake(
+    "it tries to remove the ID, but `read_data` has done that already.",
+    0.5,
+    sign=r"KeyError.*Code_number",
+)
+def drops_the_id_again(train: Any) -> Any:
+    plt.imshow(train.drop(columns=["Code_number", "Class"]).corr())
+
+
+@heatmap.mistake(
+    "`drop` must be told that `Class` is a column: say `columns=` before the name.",
+    0.4,
+    sign=r"\['Class'\] not found in axis|drop\(\) takes from 1 to 2 positional",
+)
+def drops_along_the_rows(train: Any) -> Any:
+    plt.imshow(train.drop("Class", 1).corr())

@@ -1,0 +1,241 @@
+"""Notebook 1: `impute`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.declare import Case, Exercise, Rng
+
+from . import rules
+from .biopsies import FEATURES
+
+impute = Exercise(
+    "impute",
+    rule=rules.fills_gaps,
+    hints=[
+        "First learn a typical value for each column, from the training rows alone. "
+        "Then put those same values into the gaps of both tables.",
+        "A statistic of a whole table, such as its median, has one value for each column. "
+        "`fillna` accepts that, and gives back a filled table: it does not change the old one.",
+        "`typical = ____.median()`, then `return train.fillna(____), test.fillna(____)`.",
+    ],
+    explanation="The statistic is computed once, from `train`, and used twice, so nothing about "
+    "the test rows reaches the model. The median suits grades that are mostly low with a few "
+    "high ones, which would pull a mean upwards.",
+)
+
+
+def _case(rng: Rng, train_rows: int, test_rows: int) -> Case:
+    """Gaps in a column of low grades, in one of high grades, and in one of `test` alone."""
+    high, test_only = map(str, rng.permutation([f for f in FEATURES if f != "Bare_Nuclei"])[:2])
+    gappy, count = ["Bare_Nuclei", high, test_only], train_rows + test_rows
+    data = pd.DataFrame(rng.integers(1, 11, (count, 9)), rng.permutation(count), FEATURES)
+    data[gappy] = rng.integers(2, 5, (count, 3)) + np.array([0.0, 4, 0])
+    data["Class"] = np.arange(count) % 2
+    train, test = data[:train_rows].copy(), data[train_rows:].copy()
+    for part, names in ((train, gappy[:2]), (test, gappy)):
+        for place, name in enumerate(["Bare_Nuclei", *names]):
+            part.iloc[2 * place + 1, FEATURES.index(name)] = np.nan
+
+    # Many top grades move any statistic of the test rows, and twins of the incomplete rows move
+    # any model that looks for similar rows.
+    incomplete = pd.concat([train, test]).loc[lambda rows: rows.isna().any(axis=1)]
+    twins = pd.concat([incomplete] * 3).set_axis(count + np.arange(3 * len(incomplete)))
+    other_test = pd.concat([test, twins.assign(**dict.fromkeys(gappy, 10.0))])
+    other_test.loc[other_test.notna().all(axis=1), gappy] = 10.0
+    other_train = train.copy()
+    other_train[gappy] += [5, -5, 5]
+    title = "tables with gaps in several columns"
+    return Case(title, train, test, also=[[train, other_test], [other_train, test]])
+
+
+@impute.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    yield _case(rng, 24, 11) if hidden else _case(rng, 17, 9)
+
+
+@impute.right
+def rounded_mean_in_place(train: Any, test: Any) -> Any:
+    for name in train.columns:
+        typical = round(train[name].mean())
+        train[name] = train[name].fillna(typical).astype(int)
+        test.loc[test[name].isna(), name] = typical
+    return [train, test]
+
+
+@impute.right
+def mode(train: Any, test: Any) -> Any:
+    commonest = train.mode().iloc[0]
+    return train.fillna(commonest), test.fillna(commonest)
+
+
+@impute.right
+def simple_imputer(train: Any, test: Any) -> Any:
+    from sklearn.impute import SimpleImputer
+
+    imputer = SimpleImputer().fit(train)
+    return [pd.DataFrame(imputer.transform(part), columns=train.columns) for part in (train, test)]
+
+
+@impute.right
+def nearest_neighbours(train: Any, test: Any) -> Any:
+    from sklearn.impute import KNNImputer
+
+    imputer = KNNImputer(n_neighbors=3).set_output(transform="pandas")
+    return imputer.fit_transform(train), imputer.transform(test)
+
+
+@impute.right
+def drawn_from_the_training_rows(train: Any, test: Any) -> Any:
+    rng = np.random.default_rng()
+    drawn = {name: rng.choice(train[name].dropna()) for name in train}
+    return train.fillna(drawn), test.fillna(drawn)
+
+
+@impute.mistake(
+    "it throws away the rows with a gap. A patient cannot be sent home for a missing grade:\n"
+    "keep every row, and fill the gap with an estimate.",
+    0.25,
+)
+def drops_incomplete_rows(train: Any, test: Any) -> Any:
+    return train.dropna(), test.dropna()
+
+
+@impute.mistake(
+    "it throws away a whole column for the sake of a few gaps. Keep it, and fill the gaps.", 0.25
+)
+def drops_the_column(train: Any, test: Any) -> Any:
+    return train.dropna(axis=1), test.dropna(axis=1)
+
+
+@impute.mistake(
+    "the fills in `train` change when only the test rows change, so the test set leaks into\n"
+    "training. Learn the fill from `train` alone.",
+    0.5,
+)
+def learns_from_all_rows(train: Any, test: Any) -> Any:
+    typical = pd.concat([train, test]).median()
+    return train.fillna(typical), test.fillna(typical)
+
+
+@impute.mistake(
+    "the gaps in `test` are filled from the other test rows. A new patient comes alone,\n"
+    "so use what you learned from `train` for both tables.",
+    0.5,
+)
+def test_fills_itself(train: Any, test: Any) -> Any:
+    return train.fillna(train.mean()), test.fillna(test.mean())
+
+
+@impute.mistake(
+    "it fills gaps with 0 or -1. Grades run from 1 to 10, so the neuron would read that as\n"
+    "healthier than any real cell. What is a typical value of that column in `train`?",
+    0.3,
+)
+def fills_with_a_marker(train: Any, test: Any) -> Any:
+    return train.fillna(0), test.fillna(0)
+
+
+@impute.mistake(
+    "the fill stays the same when the training rows change. Did you type the number in?\n"
+    "Let the function compute it from `train`.",
+    0.6,
+)
+def fill_typed_in(train: Any, test: Any) -> Any:
+    return train.fillna(1), test.fillna(1)
+
+
+@impute.mistake(
+    "a gap gets a value far from every training value of its own column.\n"
+    "Does each column get a typical value of its own?",
+    0.6,
+)
+def fill_from_another_column(train: Any, test: Any) -> Any:
+    typical = train["Bare_Nuclei"].median()
+    return train.fillna(typical), test.fillna(typical)
+
+
+@impute.mistake(
+    "`Bare_Nuclei` is filled, but other gaps are left. A gap may be in any feature,\n"
+    "even one that has no gap in `train`.",
+    0.8,
+)
+def fills_some_columns(train: Any, test: Any) -> Any:
+    typical = {"Bare_Nuclei": train["Bare_Nuclei"].median()}
+    return train.fillna(typical), test.fillna(typical)
+
+
+@impute.mistake("one table is filled, and the other still has all its gaps. Fill both.", 0.5)
+def fills_one_table(train: Any, test: Any) -> Any:
+    return train.fillna(train.median()), test
+
+
+@impute.mistake(
+    "every gap is still there. `fillna` gives back a filled table and leaves the old one\n"
+    "as it was. Do you return the new ones, and does each column get a single value?",
+    0,
+)
+def result_not_kept(train: Any, test: Any) -> Any:
+    train.fillna(train.median())
+    test.fillna(train.median())
+    return train, test
+
+
+@impute.mistake("it returns `test` first. Return the tables in the order they came in.", 0.7)
+def test_comes_first(train: Any, test: Any) -> Any:
+    return test.fillna(train.median()), train.fillna(train.median())
+
+
+@impute.mistake(
+    "the column names are lost, and the next notebooks need them. Return DataFrames:\n"
+    "`pd.DataFrame(values, columns=train.columns)` makes one from an array.",
+    0.7,
+)
+def loses_the_column_names(train: Any, test: Any) -> Any:
+    return train.fillna(train.mean()).to_numpy(), test.fillna(train.mean()).to_numpy()
+
+
+@impute.mistake(
+    "the gaps now hold a method, not its result. A method runs only with `()` after its name.", 0.5
+)
+def statistic_not_called(train: Any, test: Any) -> Any:
+    return train.fillna(train.median), test.fillna(train.median)
+
+
+@impute.mistake(
+    "`table[name].fillna(..., inplace=True)` and `table[name][row] = ...` change only a copy\n"
+    "of the column, whatever older tutorials say. Assign the result: `table[name] = ...`.",
+    0.5,
+    sign="ChainedAssignmentError",
+)
+def chained_assignment(train: Any, test: Any) -> Any:
+    for name in train.columns:
+        train[name].fillna(train[name].median(), inplace=True)
+        test[name].fillna(train[name].median(), inplace=True)
+    return train, test
+
+
+@impute.mistake(
+    "it asks for a row label that the table does not have. After a split, the labels need not\n"
+    "be 0, 1, 2, ... Use `.iloc` for places, or fill whole columns without a loop over rows.",
+    0.5,
+    sign=r"(?m)^KeyError: (np\.int64\()?\d+\)?$",
+)
+def labels_taken_for_places(train: Any, test: Any) -> Any:
+    for part in (train, test):
+        for row in range(len(part)):
+            part.loc[row] = part.loc[row].fillna(train.median())
+    return train, test
+
+
+@impute.mistake(
+    "it uses something that today's libraries have removed, such as `np.NaN`, `Imputer` or\n"
+    "`fillna(method=...)`. The weather example above shows a form that works.",
+    0.4,
+    sign=r"was removed in the NumPy|import name 'Imputer'|unexpected keyword argument 'method'"
+    r"|'DataFrame' object has no attribute '(append|ix)'",
+)
+def removed_idiom(train: Any, test: Any) -> Any:
+    return train.fillna(method="ffill"), test.fillna(method="ffill")
