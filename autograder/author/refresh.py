@@ -9,16 +9,18 @@ from pathlib import Path
 
 import psutil
 
-from autograder.assignment.model import Json
+from autograder.assignment.model import Json, digest
 from autograder.author.build import notebook_bytes
 from autograder.author.bundle import ARCHIVE, LOADER
 from autograder.author.work import carry_over, holds_work, same_text, stamp_of, successor
 from autograder.files import write_file
 
 BACKUPS = "backups"
+RECORD = ".supplied.json"  # a fingerprint of each data file and figure, as it was generated
 HOLDS_WORK = "it holds your work. `autograder study --update` moves that into the new text"
 MAY_BE_OPEN = "it may be open in Jupyter. Save it, shut Jupyter down, and run this again"
 UNKNOWN = "it is damaged, or not from this course. Rename it, and run this again for a new one"
+CHANGED = "you have changed it. Rename it, and run this again for the course's own"
 DROPPED = "it holds your work, though the course no longer has it"
 
 
@@ -31,11 +33,16 @@ class Edition:
     notebooks: Mapping[str, Json]  # by file name
     files: Mapping[str, bytes]
 
+    def record(self) -> dict[str, bytes]:
+        supplied = {n: data for n, data in self.files.items() if n not in (ARCHIVE, LOADER)}
+        fingerprints = {name: _fingerprint(supplied[name]) for name in sorted(supplied)}
+        return {RECORD: f"{json.dumps(fingerprints, indent=1)}\n".encode()} if supplied else {}
+
     def differences(self) -> list[Path]:
         """The files that are not exactly as generated."""
         notebooks = {name: notebook_bytes(notebook) for name, notebook in self.notebooks.items()}
         dropped = _generated(self.folder).keys() - self.notebooks.keys()
-        changed = _changed(self.folder, {**self.files, **notebooks})
+        changed = _changed(self.folder, {**self.files, **self.record(), **notebooks})
         return [*changed, *(self.folder / name for name in sorted(dropped))]
 
 
@@ -65,9 +72,7 @@ class Refresh:
 def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
     """Only with `move_work` is a notebook that holds work rewritten, and then with that work."""
     folder, new = edition.folder, edition.notebooks
-    plan = Refresh(edition.root, {**_changed(folder, edition.files)})
-    # Nothing shows whether a data file was changed by the course or by the learner.
-    plan.precious.extend(p for p in plan.changes if p.exists() and p.name not in (ARCHIVE, LOADER))
+    plan = _plan_files(edition)
     old, in_use = _generated(folder), _in_use(folder)
     unknown = {name for name in new.keys() - old.keys() if (folder / name).exists()}
     outdated = {
@@ -97,6 +102,29 @@ def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
         else:
             plan.left[path] = HOLDS_WORK
     return plan
+
+
+def _plan_files(edition: Edition) -> Refresh:
+    """The part of the plan that concerns all but the notebooks."""
+    folder, recorded = edition.folder, {}
+    with suppress(OSError, ValueError):
+        recorded = json.loads((folder / RECORD).read_bytes())
+    plan = Refresh(edition.root, {**_changed(folder, {**edition.files, **edition.record()})})
+    dropped = {folder / name: None for name in recorded if name not in edition.files}
+    for path, data in (plan.changes | dropped).items():
+        name = path.relative_to(folder).as_posix()
+        if name in (ARCHIVE, LOADER, RECORD) or not path.is_file():
+            continue
+        if _fingerprint(path.read_bytes()) == recorded.get(name):
+            plan.changes[path] = data
+        elif data is not None:
+            del plan.changes[path]
+            plan.left[path] = CHANGED
+    return plan
+
+
+def _fingerprint(data: bytes) -> str:
+    return digest({"": data})[:12]
 
 
 def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:

@@ -70,7 +70,7 @@ def _cells(master: Master) -> Iterator[Json]:
 def _model_answer(cell: Cell) -> str:
     text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", cell.solution)
     text = re.sub(r"(?s)[^\n]*BEGIN MARK SCHEME.*?END MARK SCHEME[^\n]*", "", text)
-    text = text.replace("**Marking guide**", "**Mark your own answer**")
+    text = text.replace("**Marking guide**", "**Mark your own answer** as an instructor would:")
     summary = "<summary>A model answer. Write your own first, then compare.</summary>"
     return f"<details>\n{summary}\n\n{text.strip()}\n\n</details>"
 

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def hand_in(seconds: float = 60) -> None:
             continue
         panel.show_notes([*sections, (f"… Running `{each[0].path.name}`.", views.GREY)])
         run = run_fresh(edition.FOLDER, chosen, seconds, name)
-        problems = [*_unsaved(name, each[0]), *_problems(name, each[0], run, seconds)]
+        problems = [*_unsaved(name, chosen.values()), *_problems(name, each[0], run, seconds)]
         exercises = edition.contents()[name]
         passing = sum(run.statuses.get(exercise) == "passed" for exercise in exercises)
         heading = (
@@ -79,18 +79,19 @@ def _naming(name: str, copies: list[Saved]) -> Iterator[str]:
         )
 
 
-def _unsaved(name: str, saved: Saved) -> Iterator[str]:
-    """The answers that were run in this kernel, but are not in the file."""
+def _unsaved(name: str, notebooks: Collection[Saved]) -> Iterator[str]:
+    """The answers that were run in this kernel, but are in none of the files."""
     namespace = vars(sys.modules["__main__"])
     for exercise in edition.contents()[name]:
         function = namespace.get(exercise)
         if not (inspect.isfunction(function) and function.__globals__ is namespace):
             continue
+        on_disk = {ast.dump(node) for saved in notebooks for node in saved.definitions(exercise)}
         with suppress(OSError, IndexError):
             node = statements(inspect.getsource(function))[0].node
-            if not is_stub(node) and ast.dump(node) not in map(
-                ast.dump, saved.definitions(exercise)
-            ):
+            if isinstance(node, ast.FunctionDef) and node.name != exercise:
+                continue  # `sigmoid = my_sigmoid`
+            if not is_stub(node) and ast.dump(node) not in on_disk:
                 yield (
                     f"✗ {exercise}: the version that you last ran is not the one in the saved "
                     "file. Run its cell, then save the notebook (Ctrl+S, or Cmd+S on a Mac)."

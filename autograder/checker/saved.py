@@ -73,8 +73,9 @@ def versions(notebook: str, exercises: Collection[str], found: Collection[Saved]
     """The files that are this notebook or a copy of it, the one with the most work in it first."""
 
     def is_version(saved: Saved) -> bool:
-        checked = (f'check("{name}")' in code for name in exercises for code in saved.code)
-        return saved.path.stem == notebook or any(checked)
+        # Most of the checks, since another assignment may share an exercise's name.
+        checked = sum(f'check("{name}")' in "".join(saved.code) for name in exercises)
+        return saved.path.stem == notebook or checked > len(exercises) / 2
 
     def rank(saved: Saved) -> tuple[int, bool, float]:
         work = sum(map(saved.started, exercises)) + sum(saved.written)

@@ -50,10 +50,10 @@ def verdict_text(verdict: Verdict) -> str:
 def show_verdict(verdict: Verdict, key: Key) -> None:
     text, colour = verdict_text(verdict), sign(verdict.status)[1]
     if verdict.status == "passed":
-        show(text, box(inline(text) + _solution(key, "Compare with a worked solution"), colour))
+        show(text, box(_lines(text) + _solution(key, "Compare with a worked solution"), colour))
     else:
         plain = f'{text}\n  For a hint, run hint("{key.name}").'
-        show(plain, box(inline(text) + _hints(key), colour))
+        show(plain, box(_lines(text) + _hints(key), colour))
 
 
 def show_note(text: str) -> None:
@@ -96,7 +96,7 @@ class Panel:
 
     def show_notes(self, notes: Sequence[tuple[str, str]]) -> None:
         """Each text in a box of its colour."""
-        boxes = (box(inline(text), colour) for text, colour in notes)
+        boxes = (box(_lines(text), colour) for text, colour in notes)
         html = '<div style="height:4px"></div>'.join(boxes)
         self.show("\n".join(text for text, _ in notes), html)
 
@@ -105,6 +105,15 @@ def _bundle(text: str, html: str) -> dict[str, str]:
     # The class keeps MathJax from reading a `$` in a student's error message as a formula.
     html = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
     return {"text/plain": text, "text/html": html}
+
+
+def _lines(text: str) -> str:
+    """Text whose indents hold when a long line wraps."""
+    indented = ((len(line) - len(line.lstrip()), line.strip()) for line in text.splitlines())
+    return "".join(
+        f'<div style="margin-left:{indent * 0.55:g}em">{_signed(line)}</div>'
+        for indent, line in indented
+    )
 
 
 def _signed(cell: Text) -> str:
@@ -137,7 +146,7 @@ def _hints(key: Key) -> str:
     """Each hint is folded inside the one before, so they open in order."""
     html = _solution(key, "Worked solution")
     for number, hint in reversed(list(enumerate(key.hints, 1))):
-        html = _fold(f"Hint {number} of {len(key.hints)}", f"<div>{inline(hint)}</div>{html}")
+        html = _fold(f"Hint {number} of {len(key.hints)}", f"{_indented(inline(hint))}{html}")
     return html
 
 
@@ -145,4 +154,8 @@ def _solution(key: Key, title: str) -> str:
     if not key.solution:
         return ""
     code = f'<pre style="margin:6px 0;background:none">{escape(key.solution)}</pre>'
-    return _fold(title, code + inline(key.explanation))
+    return _fold(title, _indented(code + inline(key.explanation)))
+
+
+def _indented(html: str) -> str:
+    return f'<div style="margin-left:1.1em">{html}</div>'

@@ -1,7 +1,10 @@
 """The command for someone who learns alone."""
 
+import json
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +12,11 @@ import typer
 
 from autograder.course import Course
 from autograder.errors import UserError
+from autograder.files import write_file
 
+# nbgrader's menus lead nowhere without an instructor, and a question about news would come first.
+HIDDEN = ("@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements")
+PAGE = {"disabledExtensions": dict.fromkeys(HIDDEN, True)}
 Update = Annotated[
     bool, typer.Option("--update", help="Fetch the newest course and move your answers into it.")
 ]
@@ -62,4 +69,8 @@ def _open_lab(folder: Path, page: str, options: list[str]) -> None:
     url = f"/lab/tree/{page}" if (folder / page).exists() else "/lab"
     # In a container, root is the only user. The server still asks for its token.
     defaults = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url={url}", "--allow-root"]
-    LabApp.launch_instance(argv=[*defaults, *options])
+    with tempfile.TemporaryDirectory() as config:
+        write_file(Path(config, "labconfig/page_config.json"), json.dumps(PAGE).encode())
+        others = filter(None, [os.getenv("JUPYTER_CONFIG_PATH")])
+        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join([config, *others])
+        LabApp.launch_instance(argv=[*defaults, *options])

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 BLUE, ORANGE = "#0072b2", "#d55e00"
-GAIN, TARGET, START, STEPS = 5, 40, 5, 6
+GAIN, TARGET, START, STEPS = 5, 40, 3, 6
 
 
 def valley() -> Figure:
@@ -47,7 +47,7 @@ def _error(dial: Any) -> Any:
 def _curve(title: str) -> tuple[Figure, Any]:
     figure, axes = plt.subplots(figsize=(6, 3.2))
     figure.subplots_adjust(bottom=0.16, right=0.97)
-    dials = np.linspace(1.5, 14.5, 100)
+    dials = np.linspace(0.5, 15.5, 100)
     axes.plot(dials, _error(dials), color=BLUE)
-    axes.set(xlabel="Dial", ylabel="Error", title=title, xlim=(1.5, 14.5), ylim=(-80, 1000))
+    axes.set(xlabel="Dial", ylabel="Error", title=title, xlim=(0.5, 15.5), ylim=(-100, 1400))
     return figure, axes

@@ -31,7 +31,7 @@ between = Exercise(
 @between.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
-        yield Case("the dial from 5 to 7", 5, 225, 7, 25)
+        yield Case("the dial from 3 to 7", 3, 625, 7, 25)
     x1, y1, x2, y2 = rng.uniform([1, 10, 6, 40], [3, 20, 9, 60]).round(2).tolist()
     yield Case("an uphill line", x1, y1, x2, y2)
     yield Case("a downhill line, from right to left", x2, y1, x1, y2)
@@ -83,7 +83,7 @@ chain = Exercise(
 @chain.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
-        yield Case("our shower at dial 5", 5, 5, 40)
+        yield Case("our shower at dial 3", 3, 5, 40)
     yield Case("another shower, too cold", *_shower(rng, too_hot=False))
     yield Case("another shower, too hot", *_shower(rng, too_hot=True))
 
@@ -150,7 +150,7 @@ downhill = Exercise(
 @downhill.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
-        yield Case("two steps in our shower", 5, 5, 40, 0.01, 2)
+        yield Case("two steps in our shower", 3, 5, 40, 0.01, 2)
     yield Case("a shower that is too cold", *_shower(rng, False), 0.004, 7 if hidden else 3)
     yield Case("a shower that is too hot", *_shower(rng, True), 0.003, 6 if hidden else 4)
 
