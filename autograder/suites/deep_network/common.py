@@ -16,6 +16,7 @@ LAYER_ZERO = r"KeyError: 'd?[Wb]0'"
 MISSPELT_KEY = r"KeyError: (?!'d?[Wb]\d+')"
 FLOAT_COUNT = r"'float' object cannot be interpreted as an integer"
 WHOLE_ARRAY_TESTED = r"truth value of an array"
+TUPLE_FOR_ARRAY = r"inhomogeneous shape|TypeError: .*(instances of|unary -:) 'tuple'"
 NEITHER_BRANCH = r"UnboundLocalError.*'(A|dZ|dA_prev|\w*cache)'"
 
 NUDGE = 1e-6

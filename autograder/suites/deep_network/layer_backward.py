@@ -6,7 +6,7 @@ from typing import Any
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import NEITHER_BRANCH, layer, scores
+from .common import NEITHER_BRANCH, TUPLE_FOR_ARRAY, layer, scores
 
 forward, linear_backward_function = solved("forward"), solved("linear_backward_function")
 sigmoid_backward, relu_backward = solved("sigmoid_backward"), solved("relu_backward")
@@ -117,7 +117,7 @@ def whole_cache_passed_on(dA: Array, cache: Any, activation: str) -> Any:
     "a tuple arrived where the array `Z` belongs.\n"
     "The cache is a pair: the linear cache first, and `Z` second.",
     credit=0.4,
-    sign=r"TypeError: .*(instances of|unary -:) 'tuple'|inhomogeneous shape",
+    sign=TUPLE_FOR_ARRAY,
 )
 def tuple_in_place_of_z(dA: Array, cache: Any, activation: str) -> Any:
     Z, linear_cache = cache

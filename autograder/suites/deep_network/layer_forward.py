@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import NEITHER_BRANCH, layer
+from .common import NEITHER_BRANCH, TUPLE_FOR_ARRAY, layer
 
 sigmoid, relu, linear_activation = map(solved, ["sigmoid", "relu", "linear_activation"])
 
@@ -231,3 +231,14 @@ def no_branch_taken(A_prev: Array, W: Array, b: Array, activation: Any) -> Any:
 def calls_the_name(A_prev: Array, W: Array, b: Array, activation: Any) -> Any:
     Z, linear_cache = linear_activation(A_prev, W, b)
     return activation(Z)[0], (linear_cache, Z)
+
+
+@whole.mistake(
+    "a tuple arrived where the array `Z` belongs.\n"
+    "`linear_activation` returns two things: catch both, and activate only the first.",
+    credit=0.4,
+    sign=TUPLE_FOR_ARRAY,
+)
+def linear_pair_not_unpacked(A_prev: Array, W: Array, b: Array, activation: str) -> Any:
+    Z = linear_activation(A_prev, W, b)
+    return (relu if activation == "relu" else sigmoid)(Z)

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import FLOAT_COUNT, LAYER_ZERO, MISSPELT_KEY, Arrays, networks
+from .common import FLOAT_COUNT, LAYER_ZERO, MISSPELT_KEY, TUPLE_FOR_ARRAY, Arrays, networks
 
 forward = solved("forward")
 
@@ -233,3 +233,16 @@ def always_two_layers(X: Array, parameters: Arrays) -> Any:
         A, cache = forward(A, parameters[f"W{i}"], parameters[f"b{i}"], kind)
         caches.append(cache)
     return A, caches
+
+
+@exercise.mistake(
+    "a layer is given a tuple as its input.\n"
+    "`forward` returns two things: the activation for the next layer, and a cache for the list.",
+    credit=0.3,
+    sign=TUPLE_FOR_ARRAY,
+)
+def layer_pair_not_unpacked(X: Array, parameters: Arrays) -> Any:
+    A, L = X, len(parameters) // 2
+    for i in range(1, L + 1):
+        A = forward(A, parameters[f"W{i}"], parameters[f"b{i}"], "sigmoid" if i == L else "relu")
+    return A

@@ -99,15 +99,14 @@ def follows_gradient(trial: Trial) -> None:
     """
     if _as_solution(trial):
         return
-    X, Y, layer_dims, rate, iterations, _ = trial.args
-    parameters, costs = _sound_run(trial)
-    start, *other = (_layers(_run(call)[0], layer_dims) for call in trial.also)
+    X, Y, _, rate, iterations, _ = trial.args
+    (weights, biases), costs = _sound_run(trial)
+    start, *other = (_run(call)[0] for call in trial.also)
     if other and agrees(other[0], start):
         raise Wrong(mistake="own_generator")
-    twin, losses = _twin(*start, rate), []
+    twin, losses = _twin(start, rate), []
     for _ in range(iterations):
         losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
-    weights, biases = _layers(parameters, layer_dims)
     ours = [W.T for W in weights] + [b.ravel() for b in biases]
     if not agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4):
         raise Wrong(
@@ -122,8 +121,7 @@ def follows_gradient(trial: Trial) -> None:
 def clears_baseline(trial: Trial) -> None:
     if _as_solution(trial):  # no draw is so unlucky that the solution's own result fails
         return
-    parameters, _ = _sound_run(trial)
-    twin = _twin(*_layers(parameters, trial.args[2]))
+    twin = _twin(_sound_run(trial)[0])
     accuracy = np.mean(twin.predict(trial.facts["X_test"].T) == trial.facts["Y_test"])
     if accuracy < trial.facts["baseline"]:
         raise Wrong(
@@ -214,11 +212,11 @@ def _expect_bell(weights: list[Any]) -> None:
 
 
 def _run(call: Trial) -> tuple[Any, Any]:
-    """The parameters and the costs of one call of `NN_model`."""
+    """The layers and the costs of one call of `NN_model`."""
     parameters, costs = parts(call.got, 2)
     if isinstance(costs, dict) and not isinstance(parameters, dict):
         raise Wrong(mistake="costs_returned_first")
-    _layers(parameters, call.args[2])
+    layers = _layers(parameters, call.args[2])
     costs, iterations = numbers(costs, "costs").ravel(), call.args[4]
     if len(costs) > 2 * iterations + 2:
         raise Wrong(mistake="typed_iterations")
@@ -228,27 +226,30 @@ def _run(call: Trial) -> tuple[Any, Any]:
         raise Wrong(mistake="iterations_off_by_one")
     if len(costs) != iterations:
         raise Wrong(f"there are {len(costs)} costs after {iterations} iterations.")
-    return parameters, costs
+    return layers, costs
 
 
 def _sound_run(trial: Trial) -> tuple[Any, Any]:
     """The run, unless it shows a known mistake beside the run that should stand still."""
-    (parameters, costs), (start, still) = _run(trial), _run(trial.also[0])
-    moved = not agrees(parameters, {key: numbers(start[key]) for key in start if key[0] in "Wb"})
+    (layers, costs), (start, still) = _run(trial), _run(trial.also[0])
+    # The baseline stands still on a smaller problem, and leaves the finer diagnoses to other cases.
+    alike = len(costs) == len(still)
+    rate_matters = alike and not agrees(layers, start)
     if np.isfinite(still).all() and not np.allclose(still, still[0]):
-        restarts = moved and len(costs) == len(still) and np.allclose(costs, still)
-        if restarts or np.allclose(costs[: len(still)], still) or len(costs) != len(still):
-            raise Wrong(mistake="starts_afresh_each_time" if restarts else "typed_rate")
+        if not rate_matters:
+            raise Wrong(mistake="typed_rate")
+        if np.allclose(costs, still):
+            raise Wrong(mistake="starts_afresh_each_time")
     if np.isfinite(costs).all() and (costs == costs[0]).all():
-        stale = moved and len(costs) == len(still)
-        raise Wrong(mistake="forward_outside_loop" if stale else "update_thrown_away")
-    return parameters, costs
+        raise Wrong(mistake="forward_outside_loop" if rate_matters else "update_thrown_away")
+    return layers, costs
 
 
-def _twin(weights: list[Any], biases: list[Any], rate: float = 1.0) -> Any:
+def _twin(layers: Any, rate: float = 1.0) -> Any:
     """The same network in scikit-learn, set for plain gradient descent on up to 200 samples."""
     from sklearn.neural_network import MLPClassifier
 
+    weights, biases = layers
     widths = [len(W) for W in weights[:-1]]
     twin = MLPClassifier(
         widths, solver="sgd", momentum=0, alpha=0, learning_rate_init=rate, random_state=0

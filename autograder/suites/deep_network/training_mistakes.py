@@ -196,3 +196,16 @@ def whole_number_biases(X: Array, Y: Array, dims: Any, rate: float, n: int, rng:
     parameters["b1"] = np.array([[0]] * dims[1])
     AL, caches = forward_propagation(X, parameters)
     parameters["b1"] -= rate * backward_propagation(AL, Y, caches)["db1"]
+
+
+@exercise.mistake(
+    "the update looks for a parameter to go with one of your `dA` gradients, and there is none.\n"
+    "Let it loop over the keys of `parameters`, not those of `grads`.",
+    credit=0.7,
+    sign=r"KeyError: 'A\d+'",
+)
+def update_trips_on_da(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: Rng) -> Any:
+    parameters = initialize_parameters(dims, rng)
+    AL, caches = forward_propagation(X, parameters)
+    grads = {"dA1": AL - Y, **backward_propagation(AL, Y, caches)}
+    return {key[1:]: parameters[key[1:]] - rate * grads[key] for key in grads}

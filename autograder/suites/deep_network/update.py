@@ -181,7 +181,7 @@ def update_count_is_a_float(parameters: Arrays, grads: Arrays, learning_rate: fl
     '`parameters` has "W1" and "b1"; `grads` has "dW1" and "db1"; a new dictionary has none '
     "yet.",
     credit=0.3,
-    sign=f"KeyError: '[Wb]1'|{MISSPELT_KEY}",
+    sign=f"KeyError: 'd?[Wb]1'|{MISSPELT_KEY}",
 )
 def gradient_key_wrong(parameters: Arrays, grads: Arrays, learning_rate: float) -> Any:
     return {k: v - learning_rate * grads[k] for k, v in parameters.items()}
