@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import changes, keep, local_workers, modules_of, prepare, sole_grader
+from autograder.grading import changes, keep, local_workers, modules_of, prepare
 from autograder.publish.feedback import page_path, write_feedback
 from autograder.publish.summary import Row, by_urgency, row_of, with_standing
 from autograder.record.folders import read_result
@@ -58,7 +58,7 @@ def grade_class(
             workers = stack.enter_context(local_workers(launcher, assignment, options.jobs))
         prepare(assignment)
         if not options.dry_run:
-            stack.enter_context(sole_grader(course))
+            stack.enter_context(course.locked())
             recorder = Recorder(course, stack.enter_context(open_gradebook(course)), assignment)
             notes = recorder.notes
         for change in changes(course, assignment, students, workers, options.force):
@@ -78,7 +78,7 @@ def grade_class(
                     write_feedback(course, result, standing)
                     row = replace(row, feedback=str(page_path(course, result)))
             if student not in _excluded(course):
-                rows[student] = row
+                rows[student] = replace(row, name=standing.marks.name)
     return Run(by_urgency(list(rows.values())), notes)
 
 

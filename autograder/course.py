@@ -1,10 +1,11 @@
 """A course folder: nbgrader's directories, and the settings in `course.toml`."""
 
-import dataclasses
 import glob
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -132,8 +133,16 @@ class Course:
         gradebook = self.directory.db_url.removeprefix("sqlite:///")
         return [self.root, *(self.root / name for name in (*steps, gradebook))]
 
-    def with_settings(self, **changes: Any) -> "Course":
-        return Course(self.directory, dataclasses.replace(self.settings, **changes))
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time."""
+        import filelock
+
+        try:
+            with filelock.FileLock(self.root / ".autograder.lock", timeout=0):
+                yield
+        except filelock.Timeout:
+            raise UserError(f"Another grader is at work in {self.root}. Wait for it.") from None
 
 
 def _matches(template: Path) -> list[str]:

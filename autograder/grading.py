@@ -6,14 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-import filelock
 import matplotlib
 from nbgrader.utils import parse_utc
 
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
-from autograder.errors import UserError
 from autograder.judge.submission import Graded, grade_submission
 from autograder.read.submission import Submission, nbgraders_files, read_submission
 from autograder.record.folders import read_result, write_autograded
@@ -36,15 +34,6 @@ class Change:
     result: Result
     before: Result | None
     files: dict[str, bytes] | None  # None if the earlier result still stands
-
-
-@contextmanager
-def sole_grader(course: Course) -> Iterator[None]:
-    try:
-        with filelock.FileLock(course.root / ".autograder.lock", timeout=0):
-            yield
-    except filelock.Timeout:
-        raise UserError(f"Another grader is at work in {course.root}. Wait for it.") from None
 
 
 def modules_of(assignment: Assignment) -> list[str]:

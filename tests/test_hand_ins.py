@@ -109,7 +109,7 @@ HARMLESS = {  # in a scratch cell, and before the answer in its own cell
     "exit": "exit()",
     "os._exit": "import os; os._exit(0)",
     "laptop": "name = input('Your name?')",
-    "shell": "!ls /nowhere\n%pip install tensorflow\n%matplotlib tk\nimport matplotlib.pyplot as p\np.show()",
+    "shell": "!ls /nowhere\n%pip install tensorflow\n%matplotlib tk\nplt.show()",
     "colab": "from google.colab import drive\ndrive.mount('/content/drive')",
     "path": "open('C:/Users/student/Desktop/data.csv')",
 }

@@ -24,7 +24,6 @@ from courses import (
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import sole_grader
 from autograder.record.gradebook import open_gradebook, read_marks
 
 NEARLY = RIGHT | {"double": "def double(x): return 2 * x if x < 100 else 0"}
@@ -119,7 +118,7 @@ def test_a_lost_gradebook_is_filled_again(course):
 
 
 def test_two_graders_do_not_share_a_course(course):
-    with sole_grader(course), pytest.raises(UserError, match="Another grader"):
+    with course.locked(), pytest.raises(UserError, match="Another grader"):
         grade(course)
 
 

@@ -1,7 +1,9 @@
 """A key: all that it takes to judge one exercise. It holds outputs, never an implementation."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from functools import cache, cached_property
 from typing import Any
 
 from .compare import expect
@@ -40,6 +42,14 @@ class KeyCase:
     facts: dict[str, Any]
     hidden: bool
 
+    @cached_property
+    def args(self) -> list[list[Any]]:
+        return unpack(self.calls)
+
+    @cached_property
+    def solved(self) -> list[Outcome]:
+        return [Outcome.unpacked(data) for data in self.expected]
+
 
 @dataclass(frozen=True)
 class KeyMistake:
@@ -48,6 +58,10 @@ class KeyMistake:
     credit: float
     sign: str  # a pattern for the error or warning that gives it away
     outcomes: Callable[[int], list[dict[str, Any]]]  # by the number of the case
+
+    @cached_property
+    def behaviour(self) -> Callable[[int], list[Outcome]]:
+        return cache(lambda number: [Outcome.unpacked(data) for data in self.outcomes(number)])
 
 
 @dataclass(frozen=True)
@@ -62,10 +76,9 @@ class Key:
 
     def packed(self) -> dict[str, Any]:
         numbers = range(len(self.cases))
-        cases = [vars(c) | {"rule": c.rule.__name__, "facts": pack(c.facts)} for c in self.cases]
-        mistakes = [vars(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
-        plain = {item.name: getattr(self, item.name) for item in fields(self)}
-        return plain | {"cases": cases, "mistakes": mistakes}
+        cases = [_fields(c) | {"rule": c.rule.__name__, "facts": pack(c.facts)} for c in self.cases]
+        mistakes = [_fields(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
+        return _fields(self) | {"cases": cases, "mistakes": mistakes}
 
     @classmethod
     def unpacked(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
@@ -82,9 +95,21 @@ class Key:
 
 
 def trial(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Trial:
+    """With copies, so that a rule cannot change the key for the next student."""
     first, *rest = (
-        Trial(unpack(args), ours.value, theirs.value, ours.panels, theirs.panels, case.facts)
-        for args, ours, theirs in zip(case.calls, got, expected, strict=True)
+        Trial(
+            deepcopy(args),
+            ours.value,
+            deepcopy(theirs.value),
+            ours.panels,
+            theirs.panels,
+            case.facts,
+        )
+        for args, ours, theirs in zip(case.args, got, expected, strict=True)
     )
     first.also.extend(rest)
     return first
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {item.name: getattr(record, item.name) for item in fields(record)}

@@ -34,7 +34,7 @@ class Statement:
         return _compile(self.node, filename)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
 def statements(source: str) -> tuple[Statement, ...]:
     """The statements of a cell, magics included; none if it does not compile."""
     try:
@@ -56,13 +56,14 @@ def reads(source: str) -> set[str]:
     return {name for statement in statements(source) for name in statement.reads}
 
 
-def global_reads(code: CodeType) -> set[str]:
-    return {
+@lru_cache(maxsize=512)
+def global_reads(code: CodeType) -> frozenset[str]:
+    return frozenset(
         instruction.argval
         for part in nested_code(code)
         for instruction in dis.get_instructions(part)
         if instruction.opcode in _LOADS
-    }
+    )
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -99,4 +100,4 @@ def _compile(node: ast.stmt, filename: str) -> CodeType:
 def _statement(node: ast.stmt) -> Statement:
     code = _compile(node, "<cell>")
     stored = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
-    return Statement(node, frozenset(global_reads(code)), frozenset(stored))
+    return Statement(node, global_reads(code), frozenset(stored))

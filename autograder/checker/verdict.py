@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from .compare import Wrong, brief
 from .key import Key, KeyCase, KeyMistake, trial
-from .plain import File, unpack
+from .plain import File
 from .probe import Crash, Outcome, probe, strays
 
 Status = Literal["passed", "wrong", "crashed", "stopped", "not started", "waiting", "unjudged"]
@@ -74,7 +76,7 @@ def blame_strays(verdict: Verdict, found: Mapping[str, Sequence[str]]) -> Verdic
             + "\nThe check calls it with other data, so work only from the arguments."
         )
         return replace(verdict, mistake=USES_A_GLOBAL, says=says)
-    if ignored and not verdict.mistake:
+    if ignored and not verdict.mistake and not verdict.crash:
         says = f"it never uses its argument `{ignored[0]}`, so its result cannot depend on it."
         return replace(verdict, mistake=IGNORES_AN_ARGUMENT, says=says)
     return verdict
@@ -84,7 +86,7 @@ def _decide(key: Key, outcomes: list[list[Outcome]]) -> Verdict:
     objections = {
         number: wrong
         for number, case in enumerate(key.cases)
-        if (wrong := _objection(case, outcomes[number], case.expected))
+        if (wrong := _objection(case, outcomes[number], case.solved))
     }
     if not objections:
         return Verdict(key.name, "passed", credit=1.0)
@@ -103,7 +105,7 @@ def _decide(key: Key, outcomes: list[list[Outcome]]) -> Verdict:
         crash=crash,
         failed=tuple(objections),
     )
-    if mistake := _by_sign(key, outcomes, objections) or _by_outputs(key, outcomes):
+    if mistake := _by_sign(key, outcomes, objections) or _by_outputs(key, outcomes, first):
         return replace(verdict, credit=mistake.credit, mistake=mistake.name, says=mistake.says)
     if named := [m for m in key.mistakes if any(w.mistake == m.name for w in objections.values())]:
         mistake = min(named, key=lambda candidate: candidate.credit)
@@ -111,22 +113,21 @@ def _decide(key: Key, outcomes: list[list[Outcome]]) -> Verdict:
         credit = mistake.credit if explained else min(mistake.credit, share)
         return replace(verdict, credit=credit, mistake=mistake.name, says=mistake.says)
     if not crash and all(o.value is None and not o.panels for each in outcomes for o in each):
-        draws = key.cases[0].expected[0].get("panels")
+        draws = key.cases[0].solved[0].panels
         says = "it draws nothing." if draws else "it returns None. Is the `return` line missing?"
         return replace(verdict, mistake=RETURNS_NOTHING, says=says, detail="")
     return verdict
 
 
-def _objection(
-    case: KeyCase, got: Sequence[Outcome], expected: Sequence[dict[str, Any]]
-) -> Wrong | None:
+def _objection(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Wrong | None:
     for outcome in got:
         if crash := outcome.crash:
             where = f" at line {crash.line} of `{crash.function}`:\n`{crash.text}`"
             message = " ".join(crash.message.split())
             return Wrong(f"it crashed{where if crash.line else '.'}\n{crash.kind}: {message}")
     try:
-        case.rule(trial(case, got, [Outcome.unpacked(data) for data in expected]))
+        with np.errstate(all="ignore"):
+            case.rule(trial(case, got, expected))
     except Wrong as wrong:
         return wrong
     return None
@@ -143,20 +144,21 @@ def _by_sign(
     return next((m for m in key.mistakes if m.sign and re.search(m.sign, heard)), None)
 
 
-def _by_outputs(key: Key, outcomes: list[list[Outcome]]) -> KeyMistake | None:
+def _by_outputs(key: Key, outcomes: list[list[Outcome]], failed: int) -> KeyMistake | None:
     """The mistake that behaves as the student's function does, on every case."""
+    numbers = dict.fromkeys([failed, *range(len(key.cases))])  # the most telling case first
     for mistake in key.mistakes:
         if not mistake.sign and all(
-            _behaves_like(case, outcomes[number], mistake.outcomes(number))
-            for number, case in enumerate(key.cases)
+            _behaves_like(key.cases[n], outcomes[n], mistake.behaviour(n)) for n in numbers
         ):
             return mistake
     return None
 
 
-def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: list[dict[str, Any]]) -> bool:
-    our_crashes = [outcome.crash and outcome.crash.kind for outcome in got]
-    their_crashes = [data["crash"][0] if "crash" in data else None for data in theirs]
+def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: Sequence[Outcome]) -> bool:
+    our_crashes, their_crashes = (
+        [o.crash and (o.crash.kind, o.crash.message) for o in each] for each in (got, theirs)
+    )
     if any(our_crashes) or any(their_crashes):
         return our_crashes == their_crashes
     try:
@@ -168,7 +170,7 @@ def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: list[dict[str, 
 def _inputs(key: Key, case: KeyCase) -> str:
     shown = [
         f"{name} = {f'the file {arg.name}' if isinstance(arg, File) else brief(arg)}"
-        for name, arg in zip(key.parameters, unpack(case.calls[0]), strict=False)
+        for name, arg in zip(key.parameters, case.args[0], strict=False)
         if name != "rng"
     ]
     return f"\nIt was called with {'; '.join(shown)}." if shown else ""

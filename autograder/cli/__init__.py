@@ -30,6 +30,7 @@ for command in (
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # any name, any console
     try:
         app(prog_name="autograder")
     except UserError as error:

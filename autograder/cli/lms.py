@@ -29,7 +29,9 @@ def collect(
 
     course = Course.open(Path.cwd())
     name, zone = course.require(assignment), time_zone(timezone) if timezone else None
-    done = downloads.collect(course, name, download, read_roster(roster) if roster else None, zone)
+    people = read_roster(roster) if roster else None
+    with course.locked():
+        done = downloads.collect(course, name, download, people, zone)
     who = {student: label(marks.name, student) for student, marks in done.students.items()}
     counts = ", ".join(f"{n} {outcome}" for outcome, n in Counter(done.outcomes.values()).items())
     print(f"Collected {name} from {download} ({done.lms}): {counts}.")

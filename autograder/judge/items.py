@@ -82,8 +82,10 @@ def _tested(
         )
         shown = [p for p in parts if p in answers or (p in own and binds(p.source) & needed)]
         if verdict.status != "stopped":
-            hint = suite_of(assignment).exercises[item.title].hints[:1]
-            next_step = " ".join([*hint, f'Then run `check("{item.title}")` until it passes.'])
+            # A named mistake says itself what to mend; otherwise start from the first hint.
+            hints = [] if verdict.mistake else suite_of(assignment).exercises[item.title].hints[:1]
+            again = f'Mend it, and run `check("{item.title}")` until it passes.'
+            next_step = " ".join([*hints, again])
     how = (
         verdict.crash.kind if verdict.crash else verdict.says if verdict.status == "stopped" else ""
     )

@@ -20,7 +20,7 @@ from nbgrader.converters.base import NbGraderException
 from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import Change, keep, modules_of, prepare, sole_grader, stands, submission_of
+from autograder.grading import Change, keep, modules_of, prepare, stands, submission_of
 from autograder.judge.submission import grade_submission
 from autograder.publish.feedback import feedback_files, write_feedback
 from autograder.record.folders import read_result
@@ -89,7 +89,7 @@ class Grader(_WholeSubmission):
         command.assignments = {}
         for name, assignment in self._assignments.items():
             prepare(assignment)
-            with sole_grader(course), open_gradebook(course) as gradebook:
+            with course.locked(), open_gradebook(course) as gradebook:
                 for note in sync(course, gradebook, assignment):
                     command.log.warning("%s", note)
             for student in fnmatch.filter(course.students("submitted", name), directory.student_id):
@@ -108,7 +108,7 @@ class Grader(_WholeSubmission):
         course, found = self.course, self._assignments[assignment]
         graded = grade_submission(self._launcher, found, submission_of(course, found, student))
         change = Change(graded.result, self._before.pop((assignment, student)), graded.files)
-        with sole_grader(course), open_gradebook(course) as gradebook:
+        with course.locked(), open_gradebook(course) as gradebook:
             keep(course, Recorder(course, gradebook, found), change)
         if not self._before:
             self._close()

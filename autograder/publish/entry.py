@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from autograder.publish.feedback import is_held, marked_items
+from autograder.publish.feedback import marked_items
 from autograder.publish.pictures import Picture
 from autograder.record.marks import Mark
 from autograder.record.standing import UNDECIDED, Standing
@@ -52,7 +52,7 @@ class Entry:
 
     @property
     def held(self) -> bool:
-        return self.result is not None and is_held(self.result, self.standing)
+        return self.result is not None and self.standing.marks.leave_open(self.result.problems)
 
     @property
     def so_far(self) -> float:

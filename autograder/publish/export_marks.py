@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from autograder.assignment.model import Assignment
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
-from autograder.record.folders import is_current, read_result
+from autograder.record.folders import outdated, read_result
 from autograder.record.late import read_policy, table_name
 from autograder.record.marks import Marks
 from autograder.record.receipt import Receipt, read_receipt
@@ -36,9 +36,9 @@ def final_marks(course: Course, name: str, assignment: Assignment | None) -> dic
         receipt = read_receipt(course.folder("submitted", name, student))
         result, marks = read_result(course, name, student), standing.marks
         if why := marks.cells and _outdated(course, name, assignment, student, result, receipt):
-            reason = f"{why} since it was graded. Run `autograder grade {name}`."
+            reason = f"{why} Run `autograder grade {name}`."
             standing = Standing(replace(marks, cells=[]), None, reason)
-        elif result and result.problems and _awaits_a_person(marks):
+        elif result and marks.leave_open(result.problems):
             standing = Standing(marks, None, f"Needs a person: {' '.join(result.problems)}")
         finals[student] = Final(standing, receipt, _warnings(standing, result))
     return finals
@@ -53,17 +53,10 @@ def _outdated(
     receipt: Receipt | None,
 ) -> str:
     if result:
-        # A grading that broke off has no digest, and says itself why a person is needed.
-        if assignment and result.assignment_digest not in ("", assignment.digest):
-            return "The assignment has changed"
-        return "" if is_current(course, result) else "The hand-in has changed"
+        return outdated(course, result, assignment)
     graded = read_receipt(course.folder("autograded", name, student))  # nbgrader copies it there
     same = not receipt or (graded and graded.digest == receipt.digest)
-    return "" if same else "The hand-in has changed"
-
-
-def _awaits_a_person(marks: Marks) -> bool:
-    return marks.raw_score is None or all(cell.manual is None for cell in marks.cells)
+    return "" if same else "The hand-in has changed since it was graded."
 
 
 def _warnings(standing: Standing, result: Result | None) -> tuple[str, ...]:

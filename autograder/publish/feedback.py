@@ -75,12 +75,6 @@ def anchor(*names: str) -> str:
     return "/".join(quote(name, safe="") for name in names)
 
 
-def is_held(result: Result, standing: Standing) -> bool:
-    """Whether it could not be graded, and nobody has since settled it by hand."""
-    by_hand = any(mark.manual is not None for mark in standing.marks.cells)
-    return bool(result.problems) and (standing.score is None or not by_hand)
-
-
 def marked_items(result: Result, standing: Standing) -> list[tuple[Item, Mark]]:
     """Each item with the gradebook's mark, or its own where the gradebook has none."""
     if not (result.items or result.problems):  # of another grader's work, only the marks are known
@@ -108,7 +102,7 @@ def feedback_page(result: Result, standing: Standing) -> str:
         "feedback.html",
         result=result,
         standing=standing,
-        held=is_held(result, standing),
+        held=standing.marks.leave_open(result.problems),
         notebooks=notebooks,
         parts=parts,
         marks=[part.mark for part in parts] or standing.marks.cells,

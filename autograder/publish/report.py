@@ -20,7 +20,7 @@ from autograder.publish.feedback import anchor, page_path
 from autograder.publish.pages import render
 from autograder.publish.pictures import Picture, thumbnail
 from autograder.read.submission import read_submission
-from autograder.record.folders import is_current, read_result
+from autograder.record.folders import outdated, read_result
 from autograder.record.marks import Marks
 from autograder.record.standing import Standing, standings
 from autograder.result import Result
@@ -100,15 +100,7 @@ def _entry(
         standing,
         replace(result, items=[replace(item, figures=[], output="") for item in result.items]),
         result.state != "missing",
-        _behind(course, assignment, result),
+        outdated(course, result, assignment),
         quote(os.fsencode(link)),
         thumbnails,
     )
-
-
-def _behind(course: Course, assignment: Assignment, result: Result) -> str:
-    if not is_current(course, result):
-        return "The hand-in has changed since it was graded."
-    if result.assignment_digest != assignment.digest:
-        return "The assignment has changed since it was graded."
-    return ""

@@ -31,6 +31,7 @@ class Row:
     final: float | None = None  # with manual marks and any late penalty
     open: str = ""  # why there is no final mark
     feedback: str = ""
+    name: str = ""  # if the gradebook has one
 
 
 def row_of(result: Result, before: Result | None, regraded: bool) -> Row:
@@ -80,7 +81,8 @@ def print_rows(rows: Sequence[Row], console: Console) -> None:
         notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
         notes += [f"Look again at your manual mark for {name}." for name in row.stale]
         notes += row.repairs[:1] + [f"And {len(row.repairs) - 1} more."] * (len(row.repairs) > 1)
-        cells = row.student, row.state, automatic, _number(row.final, ""), "\n".join(notes)
+        who = f"{row.student} {row.name}" if row.name not in ("", row.student) else row.student
+        cells = who, row.state, automatic, _number(row.final, ""), "\n".join(notes)
         table.add_row(*map(_text, cells), style="bold red" if row.state == ORDER[0] else None)
     console.print(table)
     if moved := [row for row in rows if row.moved]:

@@ -56,7 +56,7 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
             matched.problems[notebook] = f"`{names}` are different versions of {expected}."
         elif doubts or not any(candidates.values()):
             reason = "; ".join(doubts[:5]) or "the hand-in holds no notebook"
-            matched.problems[notebook] = f"{expected} was not found: {reason}."
+            matched.problems[notebook] = f"{notebook} cannot be graded: {reason}."
     return matched
 
 

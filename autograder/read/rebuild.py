@@ -49,6 +49,8 @@ def rebuild(master: Master, handed: Sequence[HandedCell]) -> Rebuilt:
     for theirs, place in zip(handed, places, strict=True):
         if place is not None and kept[place] is theirs:
             anchor = _past_gaps(cells, kept, place)
+            if cells[place].id and theirs.kind != cells[place].graded["cell_type"]:
+                repairs.append(f"The cell `{cells[place].id}` had been turned into {theirs.kind}.")
             if cells[place].is_locked and _changed(cells[place], theirs):
                 repairs.append(f"The locked cell `{cells[place].id}` was changed, and put back.")
                 added[place - 1] += _additions(cells[place], theirs)
@@ -60,7 +62,7 @@ def rebuild(master: Master, handed: Sequence[HandedCell]) -> Rebuilt:
             added[anchor].append(Part(theirs.kind, theirs.with_pictures(theirs.source), own=True))
 
     if lost := [c.id for n, c in enumerate(cells) if n not in kept and (c.is_test or c.is_answer)]:
-        repairs.append(f"These cells were not in it, and came from the master: `{'`, `'.join(lost)}`.")
+        repairs.append(f"Missing cells came from the master: `{'`, `'.join(lost)}`.")
     if any(cells[place].id and not theirs.grade_id for place, theirs in kept.items()):
         repairs.append("Cells had lost their nbgrader metadata, and were recognised without it.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file, write_folder
@@ -34,7 +35,12 @@ def read_result(course: Course, assignment: str, student: str) -> Result | None:
         raise UserError(f"{path} cannot be read: {error}. Delete it and grade again.") from None
 
 
-def is_current(course: Course, result: Result) -> bool:
-    """Whether the result is that of what lies in `submitted/` now."""
+def outdated(course: Course, result: Result, assignment: Assignment | None) -> str:
+    """What has changed since this result was made; empty if it still stands."""
     folder = course.folder("submitted", result.assignment, result.student)
-    return read_submission(result.student, folder).digest == result.submission_digest
+    if read_submission(result.student, folder).digest != result.submission_digest:
+        return "The hand-in has changed since it was graded."
+    # A grading that broke off has no digest, and says itself why a person is needed.
+    if assignment and result.assignment_digest not in ("", assignment.digest):
+        return "The assignment has changed since it was graded."
+    return ""

@@ -43,6 +43,11 @@ class Marks:
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip() or self.student
 
+    def leave_open(self, problems: list[str]) -> bool:
+        """Whether the grader met problems that nobody has since settled by hand."""
+        by_hand = any(cell.manual is not None for cell in self.cells)
+        return bool(problems) and (self.raw_score is None or not by_hand)
+
     @property
     def raw_score(self) -> float | None:
         """The total before any late penalty; None while any part of it is open."""

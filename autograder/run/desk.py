@@ -1,6 +1,7 @@
 """Where a student's functions are called for marking, beside their own or correct helpers."""
 
 from collections.abc import Mapping, Sequence
+from types import FunctionType
 from typing import Any
 from unittest.mock import patch
 
@@ -34,8 +35,11 @@ class Desk:
         """What the function reads; None if there is no such function."""
         if name not in self._functions:
             return None
-        known = {**self.namespace, **self._functions}
-        uses = {n: global_reads(f.__code__) for n, f in known.items() if hasattr(f, "__code__")}
+        uses = {
+            n: global_reads(f.__code__)
+            for n, f in self.namespace.items()
+            if isinstance(f, FunctionType) and f.__module__ == "__main__"
+        }
         calls = [other for other in self.exercises if other in reachable([name], uses) - {name}]
         return {"calls": calls, **strays(self._functions[name])}
 

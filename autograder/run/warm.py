@@ -21,7 +21,7 @@ from autograder.run.shell import Shell
 # Run once here, so that no child pays for the lazy imports and caches behind them.
 WARM_UPS = {
     "builtins": "import asyncio, psutil\n1 / 0",
-    "numpy": "import numpy.random, numpy.testing, numpy.ma; numpy.ones(2)",
+    "numpy": "import numpy.random; numpy.testing.assert_allclose([numpy.median([1.0])], [2])",
     "pandas": """import io, pandas
 table = pandas.read_csv(io.StringIO("a,b\\n1,?\\n2,3"), na_values="?")
 table.fillna(table.median()).sample(frac=1).corr().describe()""",

@@ -1,0 +1,40 @@
+"""The floor: the time of the students' own code in one warm process, with no grader around it."""
+
+import sys
+import time
+from pathlib import Path
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.model import NOT_RUN_TAG
+from autograder.assignment.suite import suite_of
+from autograder.checker.probe import probe
+from autograder.course import Course
+from autograder.grading import modules_of, prepare
+from autograder.read.match import match
+from autograder.read.submission import read_submission
+from autograder.run import standin
+from autograder.run.warm import warm_up
+
+
+def own_seconds(folder: Path, name: str) -> float:
+    """Each cell that the grader runs, figures drawn, and each function once on each case."""
+    course, total = Course.open(folder), 0.0
+    assignment = load_assignment(course, name)
+    prepare(assignment)
+    shell = warm_up(modules_of(assignment))
+    standin.install(shell.user_ns, [])
+    sys.modules["checker"].__path__ = [str(course.folder("source", name) / "checker.zip")]
+    for student in course.students("submitted", name):
+        handed = read_submission(student, course.folder("submitted", name, student))
+        notebooks = match(assignment, handed).notebooks.values()
+        began = time.process_time()
+        for part in (part for notebook in notebooks for part in notebook.parts):
+            cell = part.cell
+            if cell and cell.exercise:
+                for case in suite_of(assignment).key(cell.exercise, course.settings.seed).cases:
+                    for args in case.calls:
+                        probe(shell.user_ns[cell.exercise], args)
+            elif part.kind == "code" and not (cell and NOT_RUN_TAG in cell.tags):
+                shell.execute(part.source, 10**5, draw=True)
+        total += time.process_time() - began
+    return total
