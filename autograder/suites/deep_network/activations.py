@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import WHOLE_ARRAY_TESTED, scores
+from .common import BY_RULE, WHOLE_ARRAY_TESTED, scores
 
 ONLY_A = "it returns `A` alone.\nThe way back needs the scores too, so return the pair `A, Z`."
 SWAPPED = "the two results are the wrong way round.\nThe activation `A` comes first, then `Z`."
@@ -19,7 +19,7 @@ Z_LOST = (
 
 squash = Exercise(
     "sigmoid",
-    rule=rules.activation_and_scores,
+    rule=rules.sigmoid_and_scores,
     hints=[
         "It is the curve of the first assignment without the 0.005, and it hands `Z` back too.",
         "NumPy's `np.exp` works on every entry at once. Mind the brackets: the whole of "
@@ -40,7 +40,7 @@ def sigmoid_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("a table of scores", scores(rng, (4, 5) if hidden else (2, 3)))
     yield Case("a row of larger scores", scores(rng, (1, 7 if hidden else 6), largest=12))
     huge = np.hstack([scores(rng, (1, 2)), rng.uniform(800, 900, (1, 2)) * [-1, 1]])
-    yield Case("huge scores", huge, rule=rules.activation_alone)
+    yield Case("huge scores", huge, may_clip=True)
 
 
 @squash.right
@@ -120,6 +120,28 @@ def one_number_at_a_time(Z: Array) -> Any:
     import math
 
     return 1 / (1 + math.exp(-Z)), Z
+
+
+@squash.mistake(
+    "the results are close, but not exact.\n"
+    "Did you type in a rounded number for e? `np.exp` has it in full.",
+    credit=0.8,
+    sign=BY_RULE,
+)
+def typed_e(Z: Array) -> Any:
+    return 1 / (1 + 2.718**-Z), Z
+
+
+@squash.mistake(
+    "ordinary scores may work, but a huge one makes Python's own arithmetic give up.\n"
+    "NumPy's `np.exp` carries on, and takes the whole array at once.",
+    credit=0.75,
+    sign="OverflowError",
+)
+def overflow_stops_it(Z: Array) -> Any:
+    import math
+
+    return np.array([[1 / (1 + math.exp(-z)) for z in row] for row in Z]), Z
 
 
 rectify = Exercise(

@@ -134,6 +134,16 @@ def sigmoid_pair_not_unpacked(dA: Array, Z: Array) -> Any:
     return dA * s * (1 - s)
 
 
+@squash.mistake(
+    "it works for one number, and fails on the shapes of a table.\n"
+    "Each gradient meets only its own slope, so this is no matrix product.",
+    credit=0.4,
+)
+def matrix_product_with_slope(dA: Array, Z: Array) -> Any:
+    s, _ = sigmoid(Z)
+    return dA @ (s * (1 - s))
+
+
 rectify = Exercise(
     "relu_backward",
     rule=rules.one_gradient,

@@ -169,3 +169,12 @@ def every_label_with_every_output(AL: Array, Y: Array) -> Any:
 )
 def squared_error(AL: Array, Y: Array) -> Any:
     return np.mean((AL - Y) ** 2)
+
+
+@exercise.mistake(
+    "it works for one sample, and fails on the shapes of a batch.\n"
+    "A matrix product cannot join two rows. Multiply entry by entry, and then average.",
+    credit=0.4,
+)
+def product_of_two_rows(AL: Array, Y: Array) -> Any:
+    return -(Y @ np.log(AL) + (1 - Y) @ np.log(1 - AL)) / Y.size

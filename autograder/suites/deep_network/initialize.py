@@ -191,3 +191,32 @@ def nothing_stored(layer_dims: list[int], rng: Rng) -> Any:
     for i in range(1, len(layer_dims)):
         rng.normal(size=(layer_dims[i], layer_dims[i - 1]))
     return {}
+
+
+@exercise.mistake(
+    "the weights' keys have a small w.\n"
+    'The other functions will look for "W1", with a capital, and "b1", without.',
+    credit=0.6,
+    sign=BY_RULE,
+)
+def lower_case_keys(layer_dims: list[int], rng: Rng) -> Any:
+    parameters = {}
+    for i in range(1, len(layer_dims)):
+        inputs, units = layer_dims[i - 1], layer_dims[i]
+        parameters[f"w{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
+        parameters[f"b{i}"] = np.zeros((units, 1))
+    return parameters
+
+
+@exercise.mistake(
+    "there is a bias for each input.\nA bias belongs to a unit, so `b` has as many rows as `W`.",
+    credit=0.5,
+    sign=BY_RULE,
+)
+def bias_for_each_input(layer_dims: list[int], rng: Rng) -> Any:
+    parameters = {}
+    for i in range(1, len(layer_dims)):
+        inputs, units = layer_dims[i - 1], layer_dims[i]
+        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
+        parameters[f"b{i}"] = np.zeros((inputs, 1))
+    return parameters

@@ -213,3 +213,54 @@ def shortcut_with_whole_cache(AL: Array, Y: Array, caches: Any) -> Any:
     for i in range(L - 1, 0, -1):
         dA, g[f"dW{i}"], g[f"db{i}"] = linear_activation_backward(dA, caches[i - 1], "relu")
     return g
+
+
+@exercise.mistake(
+    "only the output layer gets gradients.\n"
+    "Does your loop run at all? To count down, `range` needs a step of -1.",
+    credit=0.4,
+)
+def loop_never_runs(AL: Array, Y: Array, caches: Any) -> Any:
+    L, g = len(caches), {}
+    dA, g[f"dW{L}"], g[f"db{L}"] = linear_backward_function(AL - Y, caches[-1][0])
+    for i in range(L - 1, 0):
+        dA, g[f"dW{i}"], g[f"db{i}"] = linear_activation_backward(dA, caches[i - 1], "relu")
+    return g
+
+
+@exercise.mistake(
+    "the loop visits the output layer again.\nThat one is done already, so begin one layer lower.",
+    credit=0.5,
+)
+def output_layer_visited_twice(AL: Array, Y: Array, caches: Any) -> Any:
+    L, g = len(caches), {}
+    dA, g[f"dW{L}"], g[f"db{L}"] = linear_backward_function(AL - Y, caches[-1][0])
+    for i in range(L, 0, -1):
+        dA, g[f"dW{i}"], g[f"db{i}"] = linear_activation_backward(dA, caches[i - 1], "relu")
+    return g
+
+
+@exercise.mistake(
+    "the loop goes on to a layer 0, and Python reads `caches[-1]` as the last cache.\n"
+    "Stop after layer 1.",
+    credit=0.5,
+)
+def goes_below_layer_one(AL: Array, Y: Array, caches: Any) -> Any:
+    L, g = len(caches), {}
+    dA, g[f"dW{L}"], g[f"db{L}"] = linear_backward_function(AL - Y, caches[-1][0])
+    for i in range(L - 1, -1, -1):
+        dA, g[f"dW{i}"], g[f"db{i}"] = linear_activation_backward(dA, caches[i - 1], "relu")
+    return g
+
+
+@exercise.mistake(
+    "the output layer's own gradients are not in the dictionary.\n"
+    "Store them before the loop begins.",
+    credit=0.6,
+)
+def output_layer_not_stored(AL: Array, Y: Array, caches: Any) -> Any:
+    L, g = len(caches), {}
+    dA, _, _ = linear_backward_function(AL - Y, caches[-1][0])
+    for i in range(L - 1, 0, -1):
+        dA, g[f"dW{i}"], g[f"db{i}"] = linear_activation_backward(dA, caches[i - 1], "relu")
+    return g

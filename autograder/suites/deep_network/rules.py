@@ -22,10 +22,15 @@ def activation_and_scores(trial: Trial) -> None:
     _expect_items(trial.got, trial.expected, ("A", "Z"))
 
 
-def activation_alone(trial: Trial) -> None:
-    """For huge scores, which an answer may clip before it returns them."""
-    if not agrees(trial.got, trial.expected):
-        expect(parts(trial.got, 2)[0], trial.expected[0], "A", atol=1e-8)
+def sigmoid_and_scores(trial: Trial) -> None:
+    if agrees(trial.got, trial.expected, atol=1e-8):
+        return
+    if agrees(trial.got, trial.expected, atol=3e-3):
+        raise Wrong(mistake="typed_e")
+    A, Z = parts(trial.got, 2)
+    expect(A, trial.expected[0], "A", atol=1e-8)
+    if not trial.facts.get("may_clip"):  # huge scores may come back clipped
+        expect(Z, trial.expected[1], "Z")
 
 
 def scores_and_cache(trial: Trial) -> None:
@@ -162,6 +167,8 @@ def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list
     keys, found = list(shapes), set(parameters)
     if "W0" in found:
         raise Wrong("the layers should be numbered from 1.", mistake="numbered_from_zero")
+    if "w1" in found:
+        raise Wrong("the weights' keys need a capital W.", mistake="lower_case_keys")
     if found == set(keys[:-2]):
         raise Wrong("the last layer is missing.", mistake="no_output_layer")
     if not found:
@@ -174,6 +181,8 @@ def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list
             raise Wrong(f"{key} should have shape {shape}.", mistake="weights_transposed")
         if key[0] == "b" and shape != actual and actual in (shape[:1], shape[::-1]):
             raise Wrong(f"{key} should have shape {shape}.", mistake="bias_not_a_column")
+        if key[0] == "b" and shape != actual == (shapes[f"W{key[1:]}"][1], 1):
+            raise Wrong(f"{key} should have shape {shape}.", mistake="bias_for_each_input")
     _expect_layers(
         parameters, {key: np.zeros(shape) for key, shape in shapes.items()}, atol=ANYTHING
     )
@@ -213,6 +222,8 @@ def _expect_bell(weights: list[Any]) -> None:
 
 def _run(call: Trial) -> tuple[Any, Any]:
     """The layers and the costs of one call of `NN_model`."""
+    if isinstance(call.got, dict) and "W1" in call.got:
+        raise Wrong(mistake="no_costs")
     parameters, costs = parts(call.got, 2)
     if isinstance(costs, dict) and not isinstance(parameters, dict):
         raise Wrong(mistake="costs_returned_first")

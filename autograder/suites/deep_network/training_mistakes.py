@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.declare import Array, Rng
 
-from .common import BY_RULE, forward_propagation
+from .common import BY_RULE, TUPLE_FOR_ARRAY, forward_propagation
 from .training import (
     backward_propagation,
     cost_function,
@@ -209,3 +209,27 @@ def update_trips_on_da(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: 
     AL, caches = forward_propagation(X, parameters)
     grads = {"dA1": AL - Y, **backward_propagation(AL, Y, caches)}
     return {key[1:]: parameters[key[1:]] - rate * grads[key] for key in grads}
+
+
+@exercise.mistake(
+    "it returns the parameters alone.\nKeep a list of the costs, and return that too.",
+    credit=0.5,
+    sign=BY_RULE,
+)
+def no_costs(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: Rng) -> Any:
+    parameters = initialize_parameters(dims, rng)
+    for _ in range(n):
+        AL, caches = forward_propagation(X, parameters)
+        parameters = update_parameters(parameters, backward_propagation(AL, Y, caches), rate)
+    return parameters
+
+
+@exercise.mistake(
+    "a tuple arrived where the outputs `AL` belong.\n"
+    "`forward_propagation` returns two things: catch both.",
+    credit=0.3,
+    sign=TUPLE_FOR_ARRAY,
+)
+def outputs_not_unpacked(X: Array, Y: Array, dims: Any, rate: float, n: int, rng: Rng) -> Any:
+    parameters = initialize_parameters(dims, rng)
+    return parameters, [cost_function(forward_propagation(X, parameters), Y)]
