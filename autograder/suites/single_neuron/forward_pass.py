@@ -115,7 +115,7 @@ def one_number_only(x: Any) -> Any:
     0.4,
     sign=r"bitwise_xor|operand type\(s\) for \^",
 )
-def caret_for_power(x: Array) -> Any:
+def caret_for_power(x: Any) -> Any:
     return 1 / (1 + np.e ^ (-0.005 * x))
 
 

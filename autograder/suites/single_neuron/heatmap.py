@@ -10,7 +10,7 @@ import pandas as pd
 from autograder.declare import Case, Exercise, Rng, solved
 
 from . import rules
-from .biopsies import COMPLETE, FEATURES, RAW
+from .biopsies import FEATURES, RAW
 
 read_data = solved("read_data")
 
@@ -31,11 +31,14 @@ heatmap = Exercise(
 )
 
 
-def _whole_file() -> Any:
+def _whole_file() -> list[Any]:
     """The correlations of the course's file, with NaN where they depend on how it was imputed."""
-    whole = RAW[FEATURES].replace("?", np.nan).astype(float).corr()
-    whole.loc["Bare_Nuclei"] = whole["Bare_Nuclei"] = np.nan
-    return whole.to_numpy()
+    rows = RAW.replace("?", np.nan).astype(float)
+    tables = [rows.corr(), rows.dropna().corr()]
+    for table in tables:
+        table.loc["Bare_Nuclei"] = table["Bare_Nuclei"] = np.nan
+    choices = (FEATURES, [*FEATURES, "Class"], ["Code_number", *FEATURES], RAW.columns)
+    return [table.loc[names, names] for table in tables for names in choices]
 
 
 @heatmap.cases
@@ -53,7 +56,7 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
         "class_included": [everything],
         "class_for_a_feature": [everything.drop(index=f, columns=f) for f in FEATURES],
         "feature_lost": [right.drop(index=f, columns=f) for f in FEATURES],
-        "whole_data_set": [_whole_file(), COMPLETE[FEATURES].corr()],
+        "whole_data_set": _whole_file(),
         "draws_the_data": [features, train],
         "correlates_the_rows": [features.T.corr(), train.T.corr()],
         "covariance": [features.cov(), features.cov(ddof=0)],

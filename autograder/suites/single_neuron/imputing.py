@@ -150,7 +150,7 @@ def fill_typed_in(train: Any, test: Any) -> Any:
 @impute.mistake(
     "a gap gets a value far from every training value of its own column.\n"
     "Does each column get a typical value of its own?",
-    0.6,
+    0.7,
 )
 def fill_from_another_column(train: Any, test: Any) -> Any:
     typical = train["Bare_Nuclei"].median()
@@ -218,7 +218,7 @@ def chained_assignment(train: Any, test: Any) -> Any:
 
 
 @impute.mistake(
-    "it asks for a row label that the table does not have. After a split, the labels need not\n"
+    "it asks for a row number that is not in the index. After a split, the index need not\n"
     "be 0, 1, 2, ... Use `.iloc` for places, or fill whole columns without a loop over rows.",
     0.5,
     sign=r"(?m)^KeyError: (np\.int64\()?\d+\)?$",

@@ -148,12 +148,13 @@ def accuracies(results: Mapping[str, Any]) -> None:
 
 def confusion_matrices(predictions: Mapping[str, Any], labels: Any) -> None:
     kinds = [["true negative", "false positive"], ["false negative", "true positive"]]
+    right, scare, missed = (230, 240, 248), (252, 236, 210), (244, 177, 131)
     figure, axes = _subplots(1, len(predictions), (9.5, 3.3), sharey=True)
     said = []
     for ax, (name, guesses) in zip(axes, predictions.items(), strict=True):
         pairs = 2 * np.ravel(labels) + np.ravel(guesses)
         counts = np.bincount(pairs.astype(int), minlength=4).reshape(2, 2)
-        ax.imshow([[[230, 240, 248], [252, 236, 210]], [[244, 177, 131], [230, 240, 248]]])
+        ax.imshow([[right, scare], [missed, right]], aspect="auto")
         for (row, column), count in np.ndenumerate(counts):
             ax.text(column, row, count, ha="center", fontsize=18)
             ax.text(column, row + 0.22, kinds[row][column], ha="center", fontsize=9)

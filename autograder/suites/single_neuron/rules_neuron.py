@@ -25,54 +25,71 @@ def same_fraction(trial: Trial) -> None:
 
 
 def trains(trial: Trial) -> None:
-    """The second call starts from other weights. A third, if any, trains on the real data."""
-    start, iterations = trial.args[-2:]
+    """More calls follow: from other weights, with other labels, and on other data."""
     facts = trial.facts
-    weights, losses, accuracies = parts(trial.got, 3)
-    if _is_one_of(accuracies, [facts["weights"]]):
+    if _is_one_of(parts(trial.got, 3)[2], [facts["weights"]]):
         raise Wrong(mistake="results_in_another_order")
-    weights = numbers(weights, "`weights`")
-    expect(np.zeros_like(weights), np.zeros_like(start), "`weights`")
-    losses, accuracies = numbers(losses, "`losses`"), numbers(accuracies, "`accuracies`")
-    if losses.shape[:2] == (iterations, len(trial.args[0])):
-        raise Wrong(mistake="loss_of_every_sample")
+    weights, losses, accuracies = _results(trial)
+    _expect_an_entry_an_iteration(trial, weights, losses, accuracies)
 
-    right_losses = _is_one_of(losses, facts["losses"], FOUR_PLACES)
-    if losses.size == 1 and _is_one_of(losses, [form[:1] for form in facts["losses"]]):
-        raise Wrong(mistake="returns_inside_the_loop")
-    if losses.size == 1 and _same_change(weights, facts["weights"], start):
-        raise Wrong(mistake="keeps_the_last_entry")
-    if losses.size == COURSE_ITERATIONS:
-        raise Wrong(mistake="iterations_typed_in")
-    if abs(losses.size - iterations) == 1 and _starts_right(losses, facts["losses"]):
-        raise Wrong(mistake="one_iteration_off")
-    for name, series in (("losses", losses), ("accuracies", accuracies)):
-        if series.size != iterations:
-            raise Wrong(f"`{name}` has {series.size} entries after {iterations} iterations.")
-
-    if not _same_change(weights, facts["weights"], start):
-        _name_the_weights(trial, weights, right_losses)
-    if not right_losses and _is_one_of(accuracies, facts["losses"], FOUR_PLACES):
+    if not _same_change(weights, facts["weights"], trial.args[-2]):
+        _name_the_weights(trial, weights, losses)
+    if _is_one_of(accuracies, facts["losses"], FOUR_PLACES):
         raise Wrong(mistake="results_in_another_order")
-    if not right_losses:
+    if not _is_one_of(losses, facts["losses"], FOUR_PLACES):
         _name_the_series(losses, facts["wrong_losses"], FOUR_PLACES, "another_loss")
     if not _is_one_of(accuracies, facts["accuracies"], THREE_PLACES):
         _name_the_series(accuracies, facts["wrong_accuracies"], THREE_PLACES, "another_accuracy")
 
-    for call in trial.also[1:]:
-        reached = numbers(parts(call.got, 3)[2], "`accuracies`").ravel()[-1:]
-        if not (reached >= facts["baseline"]).any():
-            raise Wrong(f"on the biopsies, its test accuracy ends below {facts['baseline']:.0%}.")
+    reached = _results(trial.also[-1])[2].ravel()[-1:]
+    if facts["baseline"] and not (reached >= facts["baseline"]).any():
+        raise Wrong(f"on the biopsies, its test accuracy ends below {facts['baseline']:.0%}.")
     for call in trial.also:
-        _expect_change(parts(call.got, 3)[0], call.expected[0], call.args[-2])
+        _expect_change(_results(call)[0], call.expected[0], call.args[-2])
 
 
-def _name_the_weights(trial: Trial, weights: np.ndarray, right_losses: bool) -> None:
-    start = trial.args[-2]
-    if agrees(parts(trial.also[0].got, 3)[0], weights) and np.isfinite(weights).all():
+def _results(call: Trial) -> list[np.ndarray]:
+    names = ("`weights`", "`losses`", "`accuracies`")
+    results = [numbers(*each) for each in zip(parts(call.got, 3), names, strict=True)]
+    expect(np.zeros_like(results[0]), np.zeros_like(call.args[-2]), names[0])
+    return results
+
+
+def _expect_an_entry_an_iteration(
+    trial: Trial, weights: np.ndarray, losses: np.ndarray, accuracies: np.ndarray
+) -> None:
+    facts, (start, iterations) = trial.facts, trial.args[-2:]
+    if losses.size == accuracies.size == iterations:
+        return
+    if _same_change(weights, facts["weights"], start):
+        if losses.shape[:2] == (iterations, len(trial.args[0])):
+            raise Wrong(mistake="loss_of_every_sample")
+        if 1 in (losses.size, accuracies.size):
+            raise Wrong(mistake="keeps_the_last_entry")
+    if _starts_right(losses, facts["losses"]) or _starts_right(accuracies, facts["accuracies"]):
+        if losses.size == 1:
+            raise Wrong(mistake="returns_inside_the_loop")
+        if accuracies.size == COURSE_ITERATIONS:
+            raise Wrong(mistake="iterations_typed_in")
+        if 1 in (abs(losses.size - iterations), abs(accuracies.size - iterations)):
+            raise Wrong(mistake="one_iteration_off")
+    raise Wrong(
+        f"after {iterations} iterations, `losses` holds {losses.size} numbers and `accuracies` "
+        f"holds {accuracies.size}.\nEach should get one number an iteration."
+    )
+
+
+def _name_the_weights(trial: Trial, weights: np.ndarray, losses: np.ndarray) -> None:
+    start, right_losses = trial.args[-2], trial.facts["losses"]
+    other_start, other_labels = (_results(call)[0] for call in trial.also[:2])
+    if agrees(other_start, weights) and not agrees(other_labels, weights):
         raise Wrong(mistake="own_starting_weights")
     if np.array_equal(weights, start):
-        raise Wrong(mistake="returns_the_starting_weights" if right_losses else "never_updates")
+        if _is_one_of(losses, right_losses, FOUR_PLACES):
+            raise Wrong(mistake="returns_the_starting_weights")
+        if _starts_right(losses.ravel()[:1], right_losses):
+            raise Wrong(mistake="never_updates")
+        raise Wrong("the weights come back as they went in. Return the trained ones.")
     for mistake, wrong in trial.facts["wrong_weights"].items():
         if _same_change(weights, wrong, start):
             raise Wrong(mistake=mistake)
@@ -93,7 +110,8 @@ def _is_one_of(got: Any, forms: list[np.ndarray], atol: float = 1e-9) -> bool:
 
 
 def _starts_right(got: np.ndarray, forms: list[np.ndarray]) -> bool:
-    return _is_one_of(got.ravel()[:2], [form[:2] for form in forms], FOUR_PLACES)
+    start = got.ravel()[:4]
+    return start.size > 0 and _is_one_of(start, [f[: start.size] for f in forms], FOUR_PLACES)
 
 
 def _same_change(got: np.ndarray, expected: np.ndarray, start: np.ndarray) -> bool:

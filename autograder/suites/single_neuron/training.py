@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Case, Exercise, Rng, solved
 
 from . import rules
-from .training_cases import biopsy_case, worked_case
+from .training_cases import biopsy_case
 
 forward, backward = solved("forward"), solved("backward")
 predict, accuracy = solved("predict"), solved("accuracy")
@@ -33,8 +33,6 @@ training = Exercise(
 @training.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield biopsy_case(rng, hidden)
-    if not hidden:
-        yield worked_case()
 
 
 @training.right

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Rng, solved
 
 from .biopsies import COMPLETE, some
-from .example import INPUTS, LABELS, WEIGHTS
+from .example import INPUTS, LABELS, WEIGHTS, WORKED
 
 forward, backward = solved("forward"), solved("backward")
 
@@ -16,21 +16,32 @@ BASELINE, BASELINE_ITERATIONS = 0.8, 400  # the lesson states the first
 Sets = list[Array]  # the training inputs and labels, then the test inputs and labels
 
 
-def worked_case() -> Case:
-    sets = [INPUTS, LABELS, np.array([[1, 0, 0], [0, 0, 2], [1, 1, 0]]), np.array([[1], [0], [1]])]
-    return _case("the worked example", sets, WEIGHTS, 5)
-
-
 def biopsy_case(rng: Rng, hidden: bool) -> Case:
     """The sizes are different primes, so that no two kinds of accuracy agree by chance."""
     train_rows, test_rows, iterations = (53, 23, 17) if hidden else (29, 13, 8)
     while True:
-        sets = _sets(some(rng, train_rows + test_rows).to_numpy(float), train_rows)
+        # Mostly malignant rows make the mean loss positive, so a flipped sign is not its size.
+        odds = 1 + 2 * COMPLETE["Class"]
+        rows = COMPLETE.sample(train_rows + test_rows, weights=odds, random_state=rng)
+        sets = _sets(rows.to_numpy(float), train_rows)
         start = rng.uniform(-1, 1, (9, 1))
-        if len(set(_accuracies(_path(*sets[:2], start, iterations)[1:-1], *sets[2:]))) > 2:
+        seen = set(_accuracies(_path(sets[:2], start, iterations)[1:-1], *sets[2:]))
+        if len(seen) > 2 and sets[1].mean() > 0.56:
             break
-    title = "a few iterations on some biopsies" + ", then the accuracy baseline" * hidden
-    return _case(title, sets, start, iterations, *([_baseline_call(rng)] if hidden else []))
+    last = _baseline_call(rng) if hidden else [INPUTS, LABELS, INPUTS, LABELS, WEIGHTS, 1]
+    return Case(
+        f"a few iterations on some biopsies, then {'the baseline' if hidden else WORKED}",
+        *sets,
+        start,
+        iterations,
+        also=[
+            [*sets, -start, iterations],
+            [sets[0], 1 - sets[1], *sets[2:], start, iterations],
+            last,
+        ],
+        baseline=BASELINE if hidden else None,
+        **_histories(sets, start, iterations),
+    )
 
 
 def _baseline_call(rng: Rng) -> list[Any]:
@@ -38,14 +49,14 @@ def _baseline_call(rng: Rng) -> list[Any]:
     while True:
         sets = _sets(some(rng, len(COMPLETE)).to_numpy(float), int(0.8 * len(COMPLETE)))
         start = rng.uniform(-1, 1, (9, 1))
-        last = _path(*sets[:2], start, BASELINE_ITERATIONS)[-2:]
+        last = _path(sets[:2], start, BASELINE_ITERATIONS)[-2:]
         if _accuracies(last, *sets[2:]).min() > BASELINE + 0.02:
             return [*sets, start, BASELINE_ITERATIONS]
 
 
-def _case(title: str, sets: Sets, start: Array, iterations: int, *more: list[Any]) -> Case:
+def _histories(sets: Sets, start: Array, iterations: int) -> dict[str, Any]:
     train, test = sets[:2], sets[2:]
-    path = _path(*train, start, iterations)
+    path = _path(train, start, iterations)
 
     def either(measure: Callable[[list[Array]], Array]) -> list[Array]:
         """A history, as measured before each update and after it."""
@@ -64,44 +75,38 @@ def _case(title: str, sets: Sets, start: Array, iterations: int, *more: list[Any
     losses, accuracies = means(train_errors), either(lambda steps: _accuracies(steps, *test))
     spread = either(paired_with_all)
     both = [np.vstack(pair) for pair in zip(train, test, strict=True)]
-    return Case(
-        title,
-        *sets,
-        start,
-        iterations,
-        also=[[*sets, -start, iterations], *more],
-        baseline=BASELINE,
-        weights=path[-1],
-        losses=[*losses, *map(np.abs, losses[:2])],
-        accuracies=accuracies,
-        wrong_weights={
+    return {
+        "weights": path[-1],
+        "losses": [*losses, *map(np.abs, losses[:2])],
+        "accuracies": accuracies,
+        "wrong_weights": {
             "restarts_every_iteration": path[1],
             "outputs_never_renewed": start + iterations * (path[1] - start),
-            "trains_on_the_test_rows": _path(*test, start, iterations)[-1],
-            "trains_on_all_rows": _path(*both, start, iterations)[-1],
+            "trains_on_the_test_rows": _path(test, start, iterations)[-1],
+            "trains_on_all_rows": _path(both, start, iterations)[-1],
         },
-        wrong_losses={
+        "wrong_losses": {
             "loss_summed": [loss * len(train[1]) for loss in losses],
             "loss_upside_down": [-loss for loss in losses[:2]],
             "loss_of_the_test_rows": means(either(lambda steps: errors(steps, *test))),
             "loss_squared": [(form**2).mean(axis=1) for form in train_errors],
         },
-        wrong_accuracies={
+        "wrong_accuracies": {
             "accuracy_of_the_training_rows": either(lambda steps: _accuracies(steps, *train)),
             "accuracy_in_percent": [100 * form for form in accuracies],
             "flat_meets_column": [*spread, *(form * len(test[1]) for form in spread)],
             "accuracy_of_the_outputs": [np.zeros(iterations)],
         },
-    )
+    }
 
 
 def _sets(rows: Array, cut: int) -> Sets:
     return [rows[:cut, :9], rows[:cut, 9:], rows[cut:, :9], rows[cut:, 9:]]
 
 
-def _path(inputs: Array, labels: Array, start: Array, iterations: int) -> list[Array]:
+def _path(rows: list[Array], start: Array, iterations: int) -> list[Array]:
     """The weights at the start, and after each update."""
-    path = [start]
+    (inputs, labels), path = rows, [start]
     for _ in range(iterations):
         path.append(backward(inputs, labels, forward(inputs, path[-1]), path[-1].copy()))
     return path
