@@ -1,6 +1,7 @@
 """The self-study edition: what it holds, and that nothing ever costs a learner their work."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -27,6 +28,7 @@ from learner import (
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.author.pull import pull
+from autograder.author.work import carry_over, stamped
 from autograder.checker.overview import steps
 from autograder.errors import UserError
 
@@ -155,6 +157,40 @@ def test_work_follows_an_exercise_that_moves_and_a_notebook_that_is_renamed(cour
     assert not (course / MINE).exists()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_no_run_of_updates_loses_or_repeats_what_a_learner_wrote(seed):
+    rng, written = random.Random(seed), set()
+
+    def new_cell(source):
+        metadata = rng.choice([{}, {"nbgrader": {"solution": True}}])
+        return {"id": source, "cell_type": "code", "source": source, "metadata": metadata}
+
+    def edition():
+        return {n: stamped({"metadata": {}, "cells": [*masters[n]]}, n) for n in masters}
+
+    masters = {name: [new_cell(f"{name}{n}") for n in range(12)] for name in "ab"}
+    mine = edition()
+    for turn in range(10):
+        cells, typed = mine[rng.choice("ab")]["cells"], f"mine {turn}"
+        place = rng.randrange(len(cells))
+        written = written - {cells[place]["source"]} | {typed, f"added {turn}"}
+        cells[place] = cells[place] | {"source": typed}
+        cells.insert(rng.randrange(len(cells)), new_cell(f"added {turn}"))
+
+        one, other = masters[rng.choice("ab")], masters[rng.choice("ab")]
+        taken = one.pop(rng.randrange(len(one)))
+        changed = rng.choice([taken, taken | {"source": f"new {turn}"}, new_cell(f"new{turn}")])
+        other.insert(rng.randrange(len(other)), changed)
+        mine = carry_over(mine, edition())
+
+        texts = [each["source"] for notebook in mine.values() for each in notebook["cells"]]
+        assert all(texts.count(source) == 1 for source in written)
+        for name, notebook in mine.items():
+            ids = [each["id"] for each in notebook["cells"]]
+            assert len(ids) == len(set(ids))
+            assert set(ids) >= {each["id"] for each in masters[name]}
+
+
 def test_files_that_the_course_cannot_vouch_for_are_kept(course):
     folder = course / "notebooks/primers"
     shutil.copy(folder / SLOPES, folder / "my copy.ipynb")
@@ -258,8 +294,8 @@ def test_progress_judges_the_saved_answers(course):
 
 def test_the_start_page_links_every_notebook_with_its_own_time():
     path = sources(ROOT / "source/start.ipynb")["path"]
-    linked = dict(re.findall(r"\]\((\S+\.ipynb)\).*\| (\d+) \|", path))
+    linked = dict(re.findall(r"\]\((\S+\.ipynb)\).*\| (\d+ \w+) \|", path))
     masters = {p.relative_to(ROOT / "source").as_posix(): p for p in ROOT.glob("source/*/*.ipynb")}
     assert linked.keys() == masters.keys()
-    for name, minutes in linked.items():
-        assert f"{minutes} minutes" in "".join(sources(masters[name]).values()), name
+    for name, time in linked.items():
+        assert time in "".join(sources(masters[name]).values()), name

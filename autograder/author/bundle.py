@@ -65,8 +65,9 @@ def _study_key(assignment: Assignment, name: str) -> Key:
 
 
 def _worked(assignment: Assignment, name: str) -> str:
-    """Without its docstring, which the learner has just above."""
-    return re.sub(r'(?s)\n *""".*?"""', "", assignment.answer_cell(name).worked, count=1)
+    """Without its docstring and line estimate, which the learner has just above."""
+    source = re.sub(r"\n *# About \d+ lines?\b.*", "", assignment.answer_cell(name).worked)
+    return re.sub(r'(?s)\n *""".*?"""', "", source, count=1)
 
 
 def _zipped(members: dict[str, bytes], comment: bytes) -> bytes:

@@ -1,7 +1,6 @@
 """The self-study edition: the student's notebooks, with all that an instructor would add."""
 
 import copy
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -68,11 +67,11 @@ def _cells(master: Master) -> Iterator[Json]:
 
 
 def _model_answer(cell: Cell) -> str:
-    text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", cell.solution)
-    text = re.sub(r"(?s)[^\n]*BEGIN MARK SCHEME.*?END MARK SCHEME[^\n]*", "", text)
-    text = text.replace("**Marking guide**", "**Mark your own answer** as an instructor would:")
+    text = cell.worked.replace(
+        "**Marking guide**", "**Mark your own answer** as an instructor would:"
+    )
     summary = "<summary>A model answer. Write your own first, then compare.</summary>"
-    return f"<details>\n{summary}\n\n{text.strip()}\n\n</details>"
+    return f"<details>\n{summary}\n\n{text}\n\n</details>"
 
 
 def _read_start(path: Path) -> Json:

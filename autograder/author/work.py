@@ -4,7 +4,6 @@ A self-study notebook records in its metadata a fingerprint of each cell as it w
 cell that no longer matches is the learner's, so no old version of the course need be at hand.
 """
 
-import copy
 import json
 import uuid
 from collections import defaultdict
@@ -71,7 +70,8 @@ def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Js
             if _fingerprint(cell) in originals:
                 continue
             if place not in cells or place in edits:
-                added[last].append(_as_own(cell))
+                is_course_cell = place in cells or any(o.split()[0] == id_ for o in originals)
+                added[last].append(_as_own(cell) if is_course_cell else cell)
             elif _fingerprint(cells[place]) in {*originals, _fingerprint(cell)}:
                 edits[place] = [cell]
             else:
@@ -100,9 +100,7 @@ def _answer_ids(notebook: Json) -> set[str]:
 
 def _as_own(cell: Json) -> Json:
     """The cell, unlocked and with no claim to be one of the course's."""
-    if not cell["metadata"].get("nbgrader"):
-        return cell
-    return copy.copy(cell) | {"id": uuid.uuid4().hex[:8], "metadata": {}}
+    return cell | {"id": uuid.uuid4().hex[:8], "metadata": {}}
 
 
 def _notice(cell: Json) -> Any:

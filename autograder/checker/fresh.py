@@ -83,6 +83,7 @@ def work(notebook: str) -> None:
         if notebook and each != notebook:
             continue
         if not notebook:
+            _note("at", "")
             with suppress(OSError):
                 cells = saved_cells(edition.FOLDER / f"{each}.ipynb")
                 namespace |= define(cells, exercises, namespace)

@@ -69,6 +69,5 @@ def _show_sliders(
     }
     for slider in sliders.values():
         slider.observe(lambda _: redraw({n: each.value for n, each in sliders.items()}), "value")
-    settings = ", ".join(f"{name} = {value}" for name, value in values.items())
     widget = ipywidgets.VBox(list(sliders.values()))._repr_mimebundle_()
-    display(widget | {"text/plain": f"At the start: {settings}"}, raw=True)
+    display(widget | {"text/plain": f"Sliders: {', '.join(choices)}"}, raw=True)

@@ -27,7 +27,14 @@ LabOptions = Annotated[
 
 def study(lab_options: LabOptions = None, update: Update = False) -> None:
     """Open the self-study edition in JupyterLab. Your work is never overwritten."""
-    if update and _fetched():
+    from autograder.author.pull import pull
+
+    fetched, failure = False, None
+    try:
+        fetched = update and pull(Path.cwd(), "notebooks")
+    except UserError as error:  # what is here already can still be brought up to date
+        failure = error
+    if fetched:
         print("Fetched the newest course.", flush=True)
         # The code of this process may be outdated now.
         raise typer.Exit(subprocess.call([sys.executable, "-m", "autograder", "study", "--update"]))
@@ -47,20 +54,12 @@ def study(lab_options: LabOptions = None, update: Update = False) -> None:
     for plan in plans:
         for line in plan.carry_out():
             print(line, flush=True)
+    if failure:
+        raise failure
     if not update:
         _open_lab(course.root / FOLDER, START, lab_options or [])
     elif not any(plan.left for plan in plans):
         print("Your notebooks are up to date. Open them with `autograder study`.")
-
-
-def _fetched() -> bool:
-    from autograder.author.pull import pull
-
-    try:
-        return pull(Path.cwd(), "notebooks")
-    except UserError as error:  # what is here already can still be brought up to date
-        print(error, file=sys.stderr)
-        return False
 
 
 def _open_lab(folder: Path, page: str, options: list[str]) -> None:
