@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbgrader.utils import compute_checksum
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.model import Assignment
@@ -76,6 +77,8 @@ def _put_statement(notebook: Any, statement: bytes) -> bool:
     changed = any(cell.source != text for cell in cells)
     for cell in cells:
         cell.source = text
+        if "checksum" in cell.metadata.get("nbgrader", {}):  # or `validate` calls the cell changed
+            cell.metadata.nbgrader.checksum = compute_checksum(cell)
     return changed
 
 
