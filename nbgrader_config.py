@@ -5,13 +5,13 @@ c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "backprop-course"
 
 # Repair, contain, and judge from outside. The exporter does the work of both lists.
-c.Autograde.exporter_class = "autograder.plugins.exporters.Grader"
+c.Autograde.exporter_class = "autograder.grading.nbgrader_exporters.Grader"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = []
 
 # One page for each student, with no hidden test in it.
-c.GenerateFeedback.exporter_class = "autograder.plugins.exporters.Feedback"
+c.GenerateFeedback.exporter_class = "autograder.grading.nbgrader_exporters.Feedback"
 c.GenerateFeedback.preprocessors = []
 
 # A mark that is still open is blank, never 0.
-c.ExportApp.plugin_class = "autograder.plugins.export.SafeCsvExport"
+c.ExportApp.plugin_class = "autograder.grading.nbgrader_export.SafeCsvExport"

@@ -7,12 +7,12 @@ from pathlib import Path
 from autograder.assignment.load import load_assignment
 from autograder.assignment.model import NOT_RUN_TAG
 from autograder.assignment.suite import suite_of
-from autograder.checker.probe import probe
 from autograder.course import Course
-from autograder.grading import modules_of, prepare
+from autograder.grading.steps import modules_of, prepare
 from autograder.read.match import match
 from autograder.read.submission import read_submission
 from autograder.run import standin
+from autograder.run.desk import Desk
 from autograder.run.warm import warm_up
 
 
@@ -24,6 +24,9 @@ def own_seconds(folder: Path, name: str) -> float:
     shell = warm_up(modules_of(assignment))
     standin.install(shell.user_ns, [])
     sys.modules["checker"].__path__ = [str(course.folder("source", name) / "checker.zip")]
+    order = assignment.exercises
+    desk = Desk(shell.user_ns, order)
+    desk.learn(suite_of(assignment).sources if order else {})
     for student in course.students("submitted", name):
         handed = read_submission(student, course.folder("submitted", name, student))
         notebooks = match(assignment, handed).notebooks.values()
@@ -31,9 +34,11 @@ def own_seconds(folder: Path, name: str) -> float:
         for part in (part for notebook in notebooks for part in notebook.parts):
             cell = part.cell
             if cell and cell.exercise:
+                desk.keep_functions()
+                earlier = order[: order.index(cell.exercise)]
                 for case in suite_of(assignment).key(cell.exercise, course.settings.seed).cases:
                     for args in case.calls:
-                        probe(shell.user_ns[cell.exercise], args)
+                        desk.call(cell.exercise, args, earlier, rewind=False)
             elif part.kind == "code" and not (cell and NOT_RUN_TAG in cell.tags):
                 shell.execute(part.source, 10**5, draw=True)
         total += time.process_time() - began

@@ -78,7 +78,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
 def test_a_scheduler_that_is_not_there_gets_a_clear_error(tmp_path, monkeypatch):
     course = tiny_course(tmp_path)
     submit(course, "s", released(course))
-    monkeypatch.setattr("autograder.cluster.WAIT_SECONDS", 0.2)
+    monkeypatch.setattr("autograder.grading.cluster.WAIT_SECONDS", 0.2)
     with pytest.raises(UserError, match="No scheduler answers.*dask scheduler"):
         grade(course, "--scheduler", free_address())
 

@@ -167,7 +167,7 @@ def nbgrader_export(course, plugin, **options):
 
 
 def test_nbgrader_export_is_as_safe(awkward):
-    ours = "autograder.plugins.export.SafeCsvExport"
+    ours = "autograder.grading.nbgrader_export.SafeCsvExport"
     header, *rows = nbgrader_export(awkward, ours)
     assert header == nbgrader_export(awkward, "nbgrader.plugins.CsvExportPlugin")[0]
     assert [row[5:] for row in rows] == [

@@ -23,7 +23,7 @@ from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.author.samples import hand_in
 from autograder.checker.plain import unpack
-from autograder.grading import modules_of, prepare
+from autograder.grading.steps import modules_of, prepare
 from autograder.judge.submission import grade_submission
 from autograder.read.submission import Submission
 from autograder.record.gradebook import read_marks

@@ -1,5 +1,6 @@
 """nbgrader's own commands: with the kit's configuration, and with none."""
 
+import csv
 import json
 import shutil
 
@@ -49,7 +50,8 @@ def test_autograde_feedback_and_export_use_the_engine(tmp_path):
     assert not list(tmp_path.glob("autograded/*/*/key.txt"))
     assert not any(row["regraded"] for row in grade(course).values())
     nbgrader(course, "export")
-    assert ",0.0," not in next(r for r in (tmp_path / "grades.csv").open() if ",pdf," in r)
+    exported = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
+    assert {row["student_id"]: row["score"] for row in exported} == dict.fromkeys(marks, "")
 
 
 def test_a_resubmission_is_noticed_and_the_formgraders_directory_is_left_alone(tmp_path):

@@ -14,7 +14,7 @@ import typer
 from autograder.course import Course
 
 if TYPE_CHECKING:
-    from autograder.classroom import Options, Run
+    from autograder.grading.classroom import Options, Run
     from autograder.run.parent import WarmParent
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -36,7 +36,7 @@ def grade(
     masters = [] if scheduler else list(Path("source", assignment).glob("*.ipynb"))
     modules = modules_named(path.read_text("utf-8", "replace") for path in masters)
     with WarmParent(modules) if masters else contextlib.nullcontext() as parent:
-        from autograder.classroom import Options
+        from autograder.grading.classroom import Options
 
         course = Course.open(Path.cwd())
         options = Options(jobs, student or (), force, dry_run, scheduler)
@@ -56,7 +56,7 @@ def grade_with_progress(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from autograder.classroom import grade_class
+    from autograder.grading.classroom import grade_class
 
     console = Console(file=sys.stderr)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -102,8 +102,8 @@ def gradescope(
     """Write the assignment's autograder zip for Gradescope."""
     from autograder.assignment.load import load_assignment
     from autograder.files import write_file
-    from autograder.gradescope import autograder_zip
-    from autograder.grading import prepare
+    from autograder.grading.gradescope import autograder_zip
+    from autograder.grading.steps import prepare
 
     found = load_assignment(Course.open(Path.cwd()), assignment)
     prepare(found)

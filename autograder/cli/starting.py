@@ -29,7 +29,7 @@ def demo(folder: Annotated[Path, typer.Argument()] = Path("demo")) -> None:
     from autograder.assignment.load import load_assignment
     from autograder.author.new_course import copy_course
     from autograder.author.samples import sample_class, submit
-    from autograder.classroom import Options
+    from autograder.grading.classroom import Options
     from autograder.publish.report import write_report
     from autograder.run.contain import obstacle
 

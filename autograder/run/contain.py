@@ -3,13 +3,13 @@
 import ctypes
 import errno
 import os
-import site
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from autograder.course import Limits
+from autograder.run.parent import library_folders
 
 TRUNCATE_ABI, SIGNAL_ABI = 3, 6  # the Landlock versions of Linux 6.2 and 6.12
 SYSTEM = """
@@ -61,8 +61,9 @@ def readable_paths(extra: Iterable[str], private: Iterable[Path]) -> list[str]:
         for prefix in {sys.prefix, sys.base_prefix}
         for part in ("bin", "lib", "lib64", "share", "fonts", "pyvenv.cfg")
     ]
-    packages = [*site.getsitepackages(), site.getusersitepackages()]
-    roots = {Path(path).resolve() for path in (*SYSTEM.split(), *python, *packages, *extra)}
+    roots = {
+        Path(path).resolve() for path in (*SYSTEM.split(), *python, *library_folders(), *extra)
+    }
     hidden = [path.resolve() for path in private if path != Path(path.anchor)]
     return sorted({str(path) for root in roots if root.exists() for path in _without(root, hidden)})
 
@@ -97,7 +98,7 @@ def contain(scratch: str, readable: Sequence[str], limits: Limits) -> None:
         listing = AccessFs.READ_DIR if os.path.isdir(path) else 0
         rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.EXECUTE | listing)
     # Imports list these folders, even where a private package has split them into pieces.
-    rules.add_path_rule(*filter(os.path.isdir, site.getsitepackages()), access=AccessFs.READ_DIR)
+    rules.add_path_rule(*library_folders(), access=AccessFs.READ_DIR)
     rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER)
     rules.apply()

@@ -45,6 +45,12 @@ def modules_named(code: Iterable[str]) -> list[str]:
     return sorted(modules)
 
 
+def library_folders() -> list[str]:
+    """Where libraries are installed. The rest of `sys.path` may hold a checkout or a course."""
+    found = (path for path in sys.path if Path(path).name in ("site-packages", "dist-packages"))
+    return [path for path in found if os.path.isdir(path)]
+
+
 class WarmParent:
     def __init__(self, modules: Iterable[str]) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))  # holds the scratch folders
@@ -87,10 +93,8 @@ class WarmParent:
             self._process = self._python("fork", stdin=theirs, stdout=subprocess.DEVNULL)
 
     def _python(self, mode: str, **streams: Any) -> "subprocess.Popen[bytes]":
-        here = str(Path(__file__).parents[2])  # for a copy of the package that is not installed
-        program = (
-            f"import sys; sys.path.append({here!r}); import autograder.run.warm as w; w.main()"
-        )
+        paths = [*library_folders(), str(Path(__file__).parents[2])]  # the last, if not installed
+        program = f"import sys; sys.path += {paths!r}; import autograder.run.warm as w; w.main()"
         needed = {name: os.environ[name] for name in START_VARIABLES if name in os.environ}
         with (self.folder / "errors.log").open("ab") as log:
             return subprocess.Popen(

@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from autograder.assignment.model import Assignment
 from autograder.errors import UserError
-from autograder.grading import Workers, modules_of, prepare
+from autograder.grading.steps import Workers, modules_of, prepare
 from autograder.judge.submission import Graded, grade_submission
 from autograder.read.submission import Submission
 from autograder.run.launcher import Launcher

@@ -11,7 +11,7 @@ from typing import Any
 
 from autograder.assignment.model import Assignment
 from autograder.course import PACKAGE
-from autograder.grading import modules_of, prepare
+from autograder.grading.steps import modules_of, prepare
 from autograder.judge.submission import grade_submission
 from autograder.read.submission import read_submission
 from autograder.result import Result
@@ -32,7 +32,7 @@ RUN = """\
 #!/usr/bin/env bash
 # Gradescope runs a copy of this file in /autograder.
 cd "$(dirname "$0")/source"
-exec ../venv/bin/python -c "from autograder.gradescope import run; run()"
+exec ../venv/bin/python -c "from autograder.grading.gradescope import run; run()"
 """
 ORDERS = "assignment.pickle"  # written by the instructor's own machine, for this same code
 

@@ -20,7 +20,7 @@ from nbgrader.converters.base import NbGraderException
 from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import Change, keep, modules_of, prepare, stands, submission_of
+from autograder.grading.steps import Change, keep, modules_of, prepare, stands, submission_of
 from autograder.judge.submission import grade_submission
 from autograder.publish.feedback import feedback_files, write_feedback
 from autograder.record.folders import read_result

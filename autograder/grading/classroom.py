@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading import changes, keep, local_workers, modules_of, prepare
+from autograder.grading.steps import changes, keep, local_workers, modules_of, prepare
 from autograder.publish.feedback import page_path, write_feedback
 from autograder.publish.summary import Row, by_urgency, row_of, with_standing
 from autograder.record.folders import read_result
@@ -48,7 +48,7 @@ def grade_class(
     read_policy(course, name)  # a slip in it should show now, not when everyone has been graded
     with ExitStack() as stack:
         if options.scheduler:
-            from autograder.cluster import cluster_workers
+            from autograder.grading.cluster import cluster_workers
 
             workers = stack.enter_context(cluster_workers(options.scheduler, assignment))
         else:

@@ -1,1 +1,0 @@
-"""What `nbgrader_config.py` plugs into nbgrader."""

@@ -1,0 +1,75 @@
+"""What must stay true of the repository as a whole."""
+
+import ast
+import json
+import re
+import tomllib
+import zipfile
+
+import pytest
+import yaml
+from courses import REPOSITORY
+from packaging.requirements import Requirement
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.suite import suite_of
+from autograder.course import PACKAGE, Course
+
+# A module may import only from its own entry, or from those before it.
+LAYERS = """
+    errors files course result markup checker declare suites assignment read run judge hidden
+    record sheets collect publish grading author cli __main__
+"""
+DEPENDENCIES = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
+
+
+def test_imports_run_one_way():
+    order = LAYERS.split()
+    for path in PACKAGE.rglob("*.py"):
+        if path != PACKAGE / "__init__.py":
+            own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+            used = set(re.findall(r"(?m)^ *from autograder\.(\w+)", path.read_text()))
+            assert used <= set(order[: order.index(own) + 1]), path
+
+
+def test_environment_yml_has_the_dependencies_of_pyproject_toml():
+    *conda, pip = yaml.safe_load((REPOSITORY / "environment.yml").read_text())["dependencies"]
+    portable = [line for line in DEPENDENCIES if ";" not in line]
+    assert [line.replace("-base", "") for line in conda] == ["python>=3.11", *portable, "pip"]
+    assert pip == {"pip": ["."]}
+
+
+def test_the_lock_satisfies_pyproject_toml():
+    locked = re.findall(r"(?m)^(\S+)==(\S+)", (REPOSITORY / "requirements.lock").read_text())
+    for wanted in map(Requirement, DEPENDENCIES):
+        versions = [version for name, version in locked if name == wanted.name]
+        assert versions and all(version in wanted.specifier for version in versions), wanted
+
+
+def test_links_in_the_docs_lead_somewhere():
+    for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+                assert anchor in [h.lower().replace(" ", "-") for h in headings], (page, anchor)
+
+
+@pytest.mark.parametrize("name", ["single-neuron", "deep-network", "primers"])
+def test_a_release_holds_no_solution_and_no_hidden_case(name):
+    course, folder = Course.open(REPOSITORY), REPOSITORY / "release" / name
+    assignment = load_assignment(course, name)
+    with zipfile.ZipFile(folder / "checker.zip") as archive:
+        packed = {member: archive.read(member).decode() for member in archive.namelist()}
+    cells = [c for path in folder.glob("*.ipynb") for c in json.loads(path.read_text())["cells"]]
+    text = "\n".join([*packed.values(), *("".join(cell["source"]) for cell in cells)])
+    assert "HIDDEN" not in text and "SOLUTION" not in text
+    assert not re.search(r"(?m)^ *(from|import) (autograder|nbgrader)", text)
+    squeezed = re.sub(r"\s", "", text).replace('"', "'")
+    for exercise in assignment.exercises:
+        key = json.loads(packed[f"keys/{exercise}.json"])
+        assert not key["solution"] and not any(case["hidden"] for case in key["cases"])
+        function = ast.parse(suite_of(assignment).sources[exercise]).body[-1]
+        body = function.body[bool(ast.get_docstring(function)) :]
+        assert re.sub(r"\s", "", ast.unparse(ast.Module(body, []))) not in squeezed, exercise
