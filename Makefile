@@ -4,13 +4,16 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo study test lint bench lock
+.PHONY: demo study update test lint bench lock
 
 demo: $(READY)
 	"$(BIN)/autograder" demo
 
 study: $(READY)
 	"$(BIN)/autograder" study
+
+update: $(READY)
+	"$(BIN)/autograder" study --update
 
 test: $(READY)
 	"$(BIN)/pytest" -n auto --dist loadfile -ra
