@@ -17,10 +17,10 @@ exercise = Exercise(
     hints=[
         "Each layer lies between two neighbours in `layer_dims`: the one before gives its inputs, "
         "and its own entry gives its units. So a list of 3 numbers makes 2 layers.",
-        "For layer number `l`, from 1, there are `layer_dims[l]` units and `layer_dims[l - 1]` "
+        "For layer number `k`, from 1, there are `layer_dims[k]` units and `layer_dims[k - 1]` "
         "inputs. `W` has a row for each unit and a column for each input; `b` is one column.",
-        "Inside `for l in range(1, len(layer_dims)):` write\n"
-        '`parameters[f"W{l}"] = rng.normal(0, ____, size=(____, ____))`\n'
+        "Inside `for k in range(1, len(layer_dims)):` write\n"
+        '`parameters[f"W{k}"] = rng.normal(0, ____, size=(____, ____))`\n'
         "and make the bias with `np.zeros`, which takes its shape as one tuple.",
     ],
     explanation="The loop starts at 1 because entry 0 of `layer_dims` is the input, which has no "

@@ -19,13 +19,13 @@ exercise = Exercise(
     hints=[
         "Do the output layer first, on its own. Then walk down through the hidden layers with one "
         "variable, `dA`: each layer takes it, and replaces it for the layer below.",
-        "There are `L = len(caches)` layers, and layer `l` has the cache `caches[l - 1]`. The "
+        "There are `L = len(caches)` layers, and layer `k` has the cache `caches[k - 1]`. The "
         "shortcut gives the output layer's dZ, so it goes straight to the linear step, with the "
         "linear part of the last cache. Layers L - 1 down to 1 are ReLU layers.",
         "`dA, dW, db = linear_backward_function(____, caches[-1][0])`, stored as layer `L`. Then\n"
-        "`for l in range(L - 1, 0, -1):`\n"
+        "`for k in range(L - 1, 0, -1):`\n"
         '`    dA, dW, db = linear_activation_backward(____, caches[____], "relu")`\n'
-        'and store them under `f"dW{l}"` and `f"db{l}"`.',
+        'and store them under `f"dW{k}"` and `f"db{k}"`.',
     ],
     explanation="The shortcut never divides, so it stays exact when an output rounds to 0 or 1, "
     "where the long way gives NaN or, if clipped, no gradient at all. `dA` is overwritten in "

@@ -18,8 +18,8 @@ exercise = Exercise(
         "it. Only the last layer is special.",
         "`parameters` has two entries for each of the L layers. Layers 1 to L - 1 use ReLU and "
         "layer L the sigmoid. Append each cache to a list as you get it.",
-        "With `L = len(parameters) // ____`, loop `for l in range(1, ____):` and call\n"
-        '`A, cache = forward(____, parameters[f"W{l}"], ____, "relu")`.\n'
+        "With `L = len(parameters) // ____`, loop `for k in range(1, ____):` and call\n"
+        '`A, cache = forward(____, parameters[f"W{k}"], ____, "relu")`.\n'
         "One more call after the loop makes `AL`.",
     ],
     explanation="One loop serves every layer, and only the activation's name changes for the "
