@@ -10,6 +10,7 @@ from nbclient import NotebookClient
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
+from autograder.author.bundle import STUDY_SEED
 from autograder.checker.verdict import judge_function
 from autograder.course import Course
 
@@ -119,7 +120,7 @@ def test_a_saturated_network_overflows_nowhere_and_still_learns(suite):
     assert grads["dW1"].item() == pytest.approx(5000)  # two of four samples are surely wrong
 
 
-@pytest.mark.parametrize("seed", [None, "one", "two"])
+@pytest.mark.parametrize("seed", [None, "one", STUDY_SEED])
 def test_a_whole_network_in_another_style_passes_with_its_own_helpers(suite, seed):
     student = notebook_with(suite, OTHER_STYLE)
     verdicts = [judge_function(suite.key(name, seed), student[name]) for name in suite.exercises]
