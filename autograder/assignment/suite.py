@@ -108,7 +108,9 @@ class Suite:
                 return []
             with _LOCK:
                 function = self.function(name, mistake.source)
-                return [probe(function, args) for args in cases[number].calls]
+                found = [probe(function, args) for args in cases[number].calls]
+            # A crash quotes the line where it happened, which may be a line of a solution.
+            return [{"crash": [*o["crash"][:2], "", 0, ""]} if "crash" in o else o for o in found]
 
         return KeyMistake(mistake.name, mistake.says, mistake.credit, mistake.sign, outcomes)
 

@@ -14,6 +14,7 @@ from autograder.course import PACKAGE
 
 ARCHIVE, LOADER = "checker.zip", "checker.py"
 STUDY_SEED = "self-study"  # never the course's own: that edition is not secret
+KEY_FORMAT = 1  # raise it when the same suite should give another key
 LOADER_SOURCE = '''\
 """The checks of this assignment. Keep this file and checker.zip beside the notebooks."""
 
@@ -47,7 +48,7 @@ def bundle(assignment: Assignment, existing: bytes | None, study: bool = False) 
     members["assignment.json"] = json.dumps(contents).encode()
     answers = {name: _worked(assignment, name) for name in suite.sources}
     data = {name: content for name, content in assignment.files.items() if name.endswith(".csv")}
-    sources = json.dumps([suite.sources, study and answers]).encode()
+    sources = json.dumps([KEY_FORMAT, suite.sources, study and answers]).encode()
     stamp = digest({**data, **assignment.suite, **members, "": sources}).encode()
     if not (existing and existing.endswith(stamp)):
         for name in assignment.exercises:

@@ -4,7 +4,7 @@ import secrets
 import shutil
 from pathlib import Path
 
-from autograder.course import PACKAGE, SETTINGS_FILE, Settings
+from autograder.course import PACKAGE, SETTINGS_FILE
 from autograder.errors import UserError
 
 IGNORED_BY_GIT = """\
@@ -31,7 +31,7 @@ def copy_course(folder: Path) -> None:
     for source in (template / "source", template / "data", PACKAGE / "suites"):
         shutil.copytree(source, folder / source.name, ignore=clutter, copy_function=shutil.copyfile)
     shutil.copyfile(template / "nbgrader_config.py", folder / "nbgrader_config.py")
-    settings = (template / SETTINGS_FILE).read_text("utf-8")
-    secret = settings.replace(f'seed = "{Settings.seed}"', f'seed = "{secrets.token_hex(16)}"')
+    settings = Path(__file__).with_name(SETTINGS_FILE).read_text("utf-8")
+    secret = settings.replace("SECRET", secrets.token_hex(16))
     (folder / SETTINGS_FILE).write_text(secret, "utf-8")
     (folder / ".gitignore").write_text(IGNORED_BY_GIT, "utf-8")
