@@ -134,6 +134,8 @@ RIGHT = [
         "ax.set_xticklabels(['', *t]); ax.set_yticklabels(['', *t])",
     ),
     ("sigmoid", "return np.exp(-np.logaddexp(0, -np.clip(x, -1e5, 1e5) / 200))"),
+    ("sigmoid", "return [[1 / (1 + np.e ** (-0.005 * v)) for v in row] for row in x]"),
+    ("predict", "return [1 if a > 0.5 else 0 for a in forward(inputs, weights)]"),
     ("forward", "return sigmoid(np.matrix(inputs) * np.matrix(weights))"),
     ("predict", "return pd.Series(forward(inputs, weights)[:, 0]).round()"),
     ("accuracy", "from sklearn import metrics; return metrics.accuracy_score(labels, predictions)"),

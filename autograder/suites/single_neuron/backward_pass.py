@@ -53,7 +53,7 @@ def by_loops(inputs: Array, labels: Array, outputs: Array, weights: Array) -> An
     for i, row in enumerate(inputs):
         for j, value in enumerate(row):
             new[j][0] += value * (labels[i, 0] - outputs[i, 0]) * slopes[i][0]
-    return new
+    return np.array(new)
 
 
 @step.right

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from .example import INPUTS, WEIGHTS, WORKED
@@ -38,7 +40,7 @@ def multiplied_out(outputs: Array) -> Any:
 
 @derivative.right
 def in_a_loop(outputs: Array) -> Any:
-    return [[0.005 * a * (1 - a) for a in row] for row in outputs]
+    return np.array([[0.005 * a * (1 - a) for a in row] for row in outputs])
 
 
 @derivative.mistake(

@@ -19,7 +19,8 @@ def large_weights(rng: Rng, samples: int, features: int) -> tuple[Array, Array]:
         inputs = rng.integers(1, 11, (samples, features)).astype(float)
         weights = rng.uniform(-60, 60, (features, 1)).round(1)
         sums = inputs @ weights
-        if sums.min() < -100 and sums.max() > 100:
+        # A sum of zero would leave its class to rounding errors.
+        if sums.min() < -100 and sums.max() > 100 and np.abs(sums).min() > 1:
             return inputs, weights
 
 

@@ -49,7 +49,7 @@ def as_a_power(x: Array) -> Any:
 def entry_by_entry(x: Array) -> Any:
     import math
 
-    return [[1 / (1 + math.exp(-0.005 * value)) for value in row] for row in x]
+    return np.vectorize(lambda value: 1 / (1 + math.exp(-0.005 * value)))(x)
 
 
 @squash.mistake("this is the textbook sigmoid, which is far steeper. Where does 0.005 go?", 0.5)
@@ -154,7 +154,7 @@ def by_sum(inputs: Array, weights: Array) -> Any:
 @feed.right
 def by_loops(inputs: Array, weights: Array) -> Any:
     sums = [sum(x * w[0] for x, w in zip(row, weights, strict=True)) for row in inputs]
-    return [[sigmoid(total)] for total in sums]
+    return sigmoid(np.array([[total] for total in sums]))
 
 
 @feed.mistake("these are the weighted sums. They still have to pass through `sigmoid`.", 0.4)

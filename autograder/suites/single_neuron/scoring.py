@@ -49,8 +49,8 @@ def rounded(inputs: Array, weights: Array) -> Any:
 
 
 @decide.right
-def flat_list(inputs: Array, weights: Array) -> Any:
-    return [1 if output > 0.5 else 0 for output in forward(inputs, weights)]
+def in_a_loop(inputs: Array, weights: Array) -> Any:
+    return np.array([[1 if output > 0.5 else 0] for output in forward(inputs, weights)])
 
 
 @decide.right
