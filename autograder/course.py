@@ -39,7 +39,7 @@ class Settings:
     late: dict[str, Any] = field(default_factory=dict)  # a table for each assignment
 
     @classmethod
-    def read(cls, root: Path) -> "Settings":
+    def read(cls, root: Path, seconds: float = Limits.seconds) -> "Settings":
         path = root / SETTINGS_FILE
         try:
             table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
@@ -54,7 +54,7 @@ class Settings:
             str(table.get("seed", cls.seed)),
             table.get("run_uncontained", False),
             tuple(str(root / Path(str(name)).expanduser()) for name in table.get("readable", [])),
-            Limits(**limits),
+            Limits(**{"seconds": seconds, **limits}),
             table.get("late", {}),
         )
 
@@ -96,7 +96,10 @@ class Course:
 
     @classmethod
     def of(cls, directory: Any) -> "Course":
-        return cls(directory, Settings.read(Path(directory.root)))
+        """A course that has given nbgrader a time limit of its own keeps it; "none" is an hour."""
+        given = directory.config.ExecutePreprocessor | directory.config.Execute
+        seconds = given.get("timeout", Limits.seconds) or -1
+        return cls(directory, Settings.read(Path(directory.root), seconds if seconds > 0 else 3600))
 
     @cached_property
     def root(self) -> Path:

@@ -206,3 +206,12 @@ def test_bad_input_gets_a_clear_refusal(tmp_path, arguments, toml, message):
     (tmp_path / "course.toml").write_text(toml)
     with pytest.raises(UserError, match=message):
         run(course, "grade", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("line", "seconds"),
+    [("", 30), ("c.ExecutePreprocessor.timeout = 200", 200), ("c.Execute.timeout = None", 3600)],
+)
+def test_a_courses_own_time_limit_is_kept(tmp_path, line, seconds):
+    (tmp_path / "nbgrader_config.py").write_text(line)
+    assert Course.open(tmp_path).settings.limits.seconds == seconds

@@ -1,5 +1,6 @@
 """The `autograder` command. Each command imports its work itself, so that `--help` is instant."""
 
+import gc
 import sys
 
 import typer
@@ -31,6 +32,9 @@ for command in (
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # any name, any console
+    # jsonschema would spend most of a second building a grammar that notebooks have no use for.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(50_000)  # the libraries make a million objects as they load, and keep them
     try:
         app(prog_name="autograder")
     except UserError as error:

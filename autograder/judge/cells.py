@@ -46,7 +46,8 @@ def run_cells(
 
     for number, part in enumerate(parts):
         cell = part.cell
-        if part.kind != "code" or (cell and NOT_RUN_TAG in cell.tags and not part.own):
+        only_teaches = cell and NOT_RUN_TAG in cell.tags and rebuilt.master.exercises
+        if part.kind != "code" or (only_teaches and not part.own):
             continue
         if cell and cell.exercise:
             session.tell(["desk", "reach_check", cell.exercise])

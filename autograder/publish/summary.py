@@ -30,6 +30,7 @@ class Row:
     stale: list[str] = field(default_factory=list)  # manual marks to look at again
     final: float | None = None  # with manual marks and any late penalty
     open: str = ""  # why there is no final mark
+    to_mark: float = 0  # points that wait for a person's mark
     feedback: str = ""
     name: str = ""  # if the gradebook has one
 
@@ -62,7 +63,10 @@ def with_standing(row: Row, standing: Standing, recorded: bool) -> Row:
     ]
     if not recorded:
         return replace(row, stale=stale)
-    return replace(row, stale=stale, final=standing.score, open=standing.open_reason)
+    to_mark = sum(mark.points for mark in standing.marks.cells if mark.score is None)
+    return replace(
+        row, stale=stale, final=standing.score, open=standing.open_reason, to_mark=to_mark
+    )
 
 
 def by_urgency(rows: Sequence[Row]) -> list[Row]:
@@ -81,8 +85,9 @@ def print_rows(rows: Sequence[Row], console: Console) -> None:
         notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
         notes += [f"Look again at your manual mark for {name}." for name in row.stale]
         notes += row.repairs[:1] + [f"And {len(row.repairs) - 1} more."] * (len(row.repairs) > 1)
+        waiting = f"{row.to_mark:g} to mark" if row.to_mark and automatic else ""
         who = f"{row.student} {row.name}" if row.name not in ("", row.student) else row.student
-        cells = who, row.state, automatic, _number(row.final, ""), "\n".join(notes)
+        cells = who, row.state, automatic, _number(row.final, waiting), "\n".join(notes)
         table.add_row(*map(_text, cells), style="bold red" if row.state == ORDER[0] else None)
     console.print(table)
     if moved := [row for row in rows if row.moved]:

@@ -50,9 +50,10 @@ class Recorder:
         for comment in self._rows(api.Comment, handed):
             notebook, cell = self._cells[comment.cell_id]
             comment.auto_comment = remarks.get((notebook.name, cell.name))
-        held = {item.notebook for item in result.items if item.status == "unjudged"}
+        held, was_held = _held(result), _held(before) if before else set()
         for submitted in handed.notebooks:
-            submitted.flagged = bool(submitted.flagged) or submitted.notebook.name in held
+            if submitted.notebook.name in held ^ was_held:  # any other flag is the marker's own
+                submitted.flagged = submitted.notebook.name in held
             submitted.late_submission_penalty = None
         db.commit()
         if handed.total_seconds_late:
@@ -92,6 +93,10 @@ class Recorder:
             names = {"assignment": result.assignment, "student": result.student}
             names |= {"notebook": notebook.name, "db_url": self._course.directory.db_url}
             step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
+
+
+def _held(result: Result) -> set[str]:
+    return {item.notebook for item in result.items if item.status == "unjudged"}
 
 
 def _remark(item: Item) -> str | None:

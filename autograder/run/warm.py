@@ -44,6 +44,8 @@ def warm_up(modules: list[str]) -> Shell:
             shell.execute(source, 100, draw=True)
     shell.reset()
     shell.execution_count = 1
+    gc.freeze()  # or a child's first collection would copy every page of the heap
+    gc.enable()
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     return shell
 
@@ -51,7 +53,6 @@ def warm_up(modules: list[str]) -> Shell:
 def fork_children(shell: Shell, control: socket.socket) -> None:
     """Until the grader hangs up, however it ends; then end whatever is still running."""
     contain.obstacle()  # for its imports
-    gc.freeze()  # or a child's first collection would copy every page of the heap
     children: set[int] = set()
     with contextlib.suppress(OSError):
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
@@ -74,6 +75,7 @@ def fork_children(shell: Shell, control: socket.socket) -> None:
 
 def main() -> None:
     mode, folder, *modules = sys.argv[1:]
+    gc.disable()  # while the libraries load
     os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=folder)
     if mode == "fork":
         control = socket.socket(fileno=os.dup(0))
