@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 from autograder.assignment.load import load_assignment
-from autograder.assignment.model import NOT_RUN_TAG
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
 from autograder.grading.steps import modules_of, prepare
@@ -39,7 +38,7 @@ def own_seconds(folder: Path, name: str) -> float:
                 for case in suite_of(assignment).key(cell.exercise, course.settings.seed).cases:
                     for args in case.calls:
                         desk.call(cell.exercise, args, earlier, rewind=False)
-            elif part.kind == "code" and not (cell and NOT_RUN_TAG in cell.tags):
+            elif part.kind == "code" and not (cell and cell.explores):
                 shell.execute(part.source, 10**5, draw=True)
         total += time.process_time() - began
     return total

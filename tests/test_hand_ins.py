@@ -170,6 +170,7 @@ def graded(kit):
     work["syntax error"] = filled(right, sigmoid="def sigmoid(x)\n    return x")
     work["noisy"] = filled(right, sigmoid=RIGHT.replace("return", "print(x); np.log(0); return"))
     work["name reused"] = with_cell(right, "sigmoid = sigmoid(1); np = None", "check_backward")
+    work["from an example"] = filled(right, sigmoid=RIGHT.replace("1 / (", "squares[0, 0] / ("))
     work["pair"] = filled(
         right, sigmoid=WRONG, forward="def forward(i, w): return sigmoid(0.005 * (i @ w))"
     )
@@ -235,7 +236,12 @@ def test_a_missing_notebook_or_one_mistake_costs_nothing_later(kit, graded):
 
 
 def test_trouble_outside_a_function_costs_nothing(kit, graded):
-    for student in [*(f"scratch {name}" for name in HARMLESS), "noisy", "name reused"]:
+    for student in [
+        *(f"scratch {name}" for name in HARMLESS),
+        "noisy",
+        "name reused",
+        "from an example",
+    ]:
         assert not lost(kit, student), student
 
 

@@ -15,7 +15,6 @@ from autograder.errors import UserError
 Json = dict[str, Any]
 MARKS_LINE = re.compile(r"""^marks\(\s*["'][^"']+["'],\s*["'](\w+)["']\s*\)""", re.MULTILINE)
 CHECKER_LINES = re.compile(r"^(check\(.*\)|from autograder\.hidden import .*)$", re.MULTILINE)
-NOT_RUN_TAG = "explore"
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,10 @@ class Cell:
     @property
     def tags(self) -> list[str]:
         return self.graded["metadata"].get("tags", [])
+
+    @property
+    def explores(self) -> bool:
+        return "explore" in self.tags
 
     @property
     def nbgrader(self) -> Json:

@@ -19,6 +19,7 @@ from traitlets.config import Config
 from . import edition, views
 from .earlier import define, saved_cells
 from .saved import Saved, read_folder
+from .source import dispensable
 from .student import examine
 from .verdict import Verdict
 
@@ -107,9 +108,11 @@ class _Shell(InteractiveShell):
 def _run_through(notebook: str) -> dict[str, Any]:
     shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     (saved,) = (each for each in read_folder(edition.FOLDER) if each.path.stem == notebook)
+    code = [(cell.source * cell.is_code, cell.only_explores) for cell in saved.cells]
+    skipped = dispensable(code, edition.contents()[notebook])
     with patch.object(views, "show_verdict", _note_verdict):
         for number, cell in enumerate(saved.cells):
-            if cell.is_code and not cell.only_explores:
+            if cell.is_code and number not in skipped:
                 _note("at", number)
                 result = shell.run_cell(cell.source)
                 error = result.error_before_exec or result.error_in_exec

@@ -19,7 +19,7 @@ class SavedCell:
     source: str
     is_code: bool
     is_written_answer: bool
-    only_explores: bool  # the grader does not run it
+    only_explores: bool
     shown: str  # the text of its output
 
     @classmethod

@@ -3,7 +3,7 @@
 import ast
 import dis
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -91,6 +91,15 @@ def uses(cells: Iterable[str]) -> dict[str, set[str]]:
             for name in statement.binds:
                 found.setdefault(name, set()).update(statement.reads)
     return found
+
+
+def dispensable(cells: Sequence[tuple[str, bool]], exercises: Iterable[str]) -> set[int]:
+    """Of (source, whether it only explores), the places of those that no answer draws on."""
+    anyway = {name for source, explores in cells if not explores for name in binds(source)}
+    needed = reachable(exercises, uses(source for source, _ in cells)) - anyway
+    return {
+        n for n, (source, explores) in enumerate(cells) if explores and not binds(source) & needed
+    }
 
 
 def _compile(node: ast.stmt, filename: str) -> CodeType:

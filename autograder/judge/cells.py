@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from autograder.assignment.model import NOT_RUN_TAG
-from autograder.checker.source import binds, reachable, reads, uses
+from autograder.checker.source import binds, dispensable, reachable, reads, uses
 from autograder.read.rebuild import Part, Rebuilt, defined_functions
 from autograder.run.session import CellRun, Session
 
@@ -44,10 +43,11 @@ def run_cells(
             hung.update(_functions_reached(source, parts))
         return done
 
+    code = [(p.source * (p.kind == "code"), bool(p.cell and p.cell.explores)) for p in parts]
+    skipped = dispensable(code, exercises) if (exercises := rebuilt.master.exercises) else set()
     for number, part in enumerate(parts):
         cell = part.cell
-        only_teaches = cell and NOT_RUN_TAG in cell.tags and rebuilt.master.exercises
-        if part.kind != "code" or (only_teaches and not part.own):
+        if part.kind != "code" or number in skipped:
             continue
         if cell and cell.exercise:
             session.tell(["desk", "reach_check", cell.exercise])
