@@ -143,6 +143,18 @@ def test_the_baseline_fails_a_network_that_has_not_learned(suite):
     assert verdict.credit == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        ("forward", "A_prev, W, b, kind: (relu(W @ A_prev), ())", "first result is a tuple"),
+        ("relu_backward", "dA, Z: (dA * (Z > 0), Z)", "return `dZ` alone"),
+    ],
+)
+def test_a_tuple_is_not_described_as_an_array_of_three_dimensions(suite, name, body, words):
+    answer = notebook_with(suite, f"answer = lambda {body}")["answer"]
+    assert words in judge_function(suite.key(name, None), answer).detail
+
+
 def test_no_mistake_claims_every_crash_of_its_kind(suite):
     """Only where the signs of other mistakes leave a `KeyError` one possible cause."""
     claims = {

@@ -210,6 +210,11 @@ def step(Z: Array) -> Any:
     return (Z > 0) * 1.0, Z
 
 
+@rectify.mistake("scores above 1 are cut down to 1.\nReLU has no upper limit.", credit=0.5)
+def capped_at_one(Z: Array) -> Any:
+    return np.clip(Z, 0, 1), Z
+
+
 @rectify.mistake("negative scores become positive.\nReLU turns them into 0.")
 def absolute_value(Z: Array) -> Any:
     return np.abs(Z), Z

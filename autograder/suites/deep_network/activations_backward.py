@@ -21,7 +21,7 @@ def activation_cases(name: str, rng: Rng, hidden: bool) -> Iterator[Case]:
         # Gradients of both signs meet scores of both signs.
         dA = np.abs(scores(rng, shape))
         dA.flat[np.argsort(Z, axis=None)[::2]] *= -1
-        yield Case(f"{title}, against finite differences", dA, Z, expected=_measured(name, dA, Z))
+        yield Case(f"{title}, compared with nudging", dA, Z, expected=_measured(name, dA, Z))
 
 
 def _measured(name: str, dA: Array, Z: Array) -> Array:
@@ -236,3 +236,12 @@ def passes_scores_back(dA: Array, Z: Array) -> Any:
 )
 def one_gate_for_all(dA: Array, Z: Array) -> Any:
     return dA if Z > 0 else 0
+
+
+@rectify.mistake(
+    "the result is True or False, because Python multiplies before it compares.\n"
+    "Put brackets round the comparison.",
+    credit=0.5,
+)
+def comparison_without_brackets(dA: Array, Z: Array) -> Any:
+    return dA * Z > 0

@@ -40,7 +40,7 @@ def networks(rng: Rng, hidden: bool) -> list[Network]:
     """One, two and four layers, and a chain in which no slip can crash on a shape."""
     samples = 9 if hidden else 7
     layer_dims = {
-        "one layer": [5, 1] if hidden else [3, 1],
+        "no hidden layer": [5, 1] if hidden else [3, 1],
         "two layers": [3, 6, 1] if hidden else [2, 4, 1],
         "four layers of unequal widths": [4, 7, 3, 5, 1] if hidden else [3, 5, 4, 2, 1],
         "a chain of four single units": [1] * 5,

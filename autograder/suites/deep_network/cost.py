@@ -16,8 +16,8 @@ exercise = Exercise(
     hints=[
         "Work out a loss for every sample at once, as an array like `AL`. Then make one number "
         "of it.",
-        "`Y` acts as a switch: multiplied by `Y`, a term counts only for malignant samples, and "
-        "by `1 - Y`, only for benign ones. These are entry-by-entry products, and `np.log` is ln.",
+        "`Y` acts as a switch: multiplied by `Y`, a term counts only where the label is 1, and "
+        "by `1 - Y`, only where it is 0. These are entry-by-entry products, and `np.log` is ln.",
         "`losses = -(Y * np.log(____) + (____) * np.log(____))`, then return their mean. To be "
         "safe from log(0), first keep `AL` off 0 and 1 with `np.clip(AL, lowest, highest)`.",
     ],
@@ -93,7 +93,7 @@ def minus_on_first_term_only(AL: Array, Y: Array) -> Any:
 
 
 @exercise.mistake(
-    "benign samples add nothing to this cost, so always answering 1 would look perfect.\n"
+    "samples of class 0 add nothing to this cost, so always answering 1 would look perfect.\n"
     "The formula has a second term, for the label 0.",
     credit=0.4,
 )
@@ -178,3 +178,11 @@ def squared_error(AL: Array, Y: Array) -> Any:
 )
 def product_of_two_rows(AL: Array, Y: Array) -> Any:
     return -(Y @ np.log(AL) + (1 - Y) @ np.log(1 - AL)) / Y.size
+
+
+@exercise.mistake(
+    "there is no function called `ln`.\nNumPy's natural logarithm is plain `np.log`.",
+    sign=r"has no attribute 'ln'|name 'ln' is not defined",
+)
+def calls_ln(AL: Array, Y: Array) -> Any:
+    return -np.mean(Y * np.ln(AL) + (1 - Y) * np.ln(1 - AL))  # type: ignore[attr-defined]

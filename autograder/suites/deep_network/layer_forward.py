@@ -121,8 +121,9 @@ def activates_input(A_prev: Array, W: Array, b: Array, activation: str) -> Any:
 
 
 @exercise.mistake(
-    "a variable is used that no line has set. Did neither branch of your `if` run?\n"
-    '`activation` is text: compare it with "relu" or "sigmoid", in quotes, using `==`.',
+    "a variable is used before any line has set it.\n"
+    "Did you write `A` for the input, which is `A_prev` here? Or did neither branch of your `if` "
+    'run? Compare `activation` with "relu" or "sigmoid", in quotes, using `==`.',
     sign=NEITHER_BRANCH,
 )
 def no_branch_taken(A_prev: Array, W: Array, b: Array, activation: Any) -> Any:

@@ -36,7 +36,7 @@ exercise = Exercise(
 @exercise.cases
 def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     for network in networks(rng, hidden):
-        title = f"{network.title}, against finite differences"
+        title = f"{network.title}, compared with nudging"
         yield Case(title, network.AL, network.Y, network.caches, expected=_measured(network))
 
 

@@ -142,6 +142,20 @@ def features_into_every_layer(X: Array, parameters: Arrays) -> Any:
 
 
 @exercise.mistake(
+    "every hidden layer is given `X`.\n"
+    "Only the first one is. Each round of the loop must hand its activation to the next.",
+    credit=0.3,
+)
+def features_into_hidden_layers(X: Array, parameters: Arrays) -> Any:
+    A, caches, L = X, [], len(parameters) // 2
+    for i in range(1, L):
+        A, cache = forward(X, parameters[f"W{i}"], parameters[f"b{i}"], "relu")
+        caches.append(cache)
+    A, cache = forward(A, parameters[f"W{L}"], parameters[f"b{L}"], "sigmoid")
+    return A, [*caches, cache]
+
+
+@exercise.mistake(
     "`AL` is right, but the output layer's cache is not in the list.\n"
     "The way back starts with that one.",
     credit=0.6,

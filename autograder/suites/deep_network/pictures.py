@@ -137,7 +137,7 @@ def errors(probabilities: Any, Y: Array, threshold: float) -> Figure:
     names, classes = [["cleared", "false alarms"], ["missed", "caught"]], ["benign", "malignant"]
     left.imshow([[0, 1], [1, 0]], cmap=ListedColormap(["#eeeeee", "#f6ee9c"]))
     for (row, column), count in np.ndenumerate(counts):
-        left.text(column, row, f"{count}\n{names[row][column]}", ha="center", va="center", size=12)
+        left.text(column, row, f"{names[row][column]}\n{count}", ha="center", va="center", size=12)
     left.set_xticks([0, 1], classes)
     left.set_yticks([0, 1], classes)
     left.set(xlabel="predicted", ylabel="truth", title=f"Accuracy {counts.trace() / len(p):.1%}")
@@ -186,8 +186,8 @@ def _boundary(axes: Any, title: str, model: Model) -> None:
         axes.contour(*PLANE, shade, levels=[0.5], colors="black")
     for label, colour, marker in (0, BLUE, "o"), (1, ORANGE, "^"):
         axes.scatter(*X[:, Y[0] == label], 12, colour, marker=marker, label=f"class {label}")
-    right = np.mean((np.ravel(model(X)) > 0.5) == Y)
-    axes.set(title=f"{title}: {right:.0%} right", xlabel="feature 1", ylabel="feature 2", aspect=1)
+    right = 100 * np.mean((np.ravel(model(X)) > 0.5) == Y)  # not rounded: 99.5 is not 100
+    axes.set(title=f"{title}: {right:g}% right", xlabel="feature 1", ylabel="feature 2", aspect=1)
 
 
 def _costs(axes: Any, runs: Mapping[str, Any], Y: Array) -> None:

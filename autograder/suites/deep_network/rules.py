@@ -38,6 +38,11 @@ def scores_and_cache(trial: Trial) -> None:
 
 
 def activation_and_cache(trial: Trial) -> None:
+    if not agrees(trial.got, trial.expected) and isinstance(parts(trial.got, 2)[0], tuple):
+        raise Wrong(
+            "the first result is a tuple, and should be the array `A`.\n"
+            "`relu` and `sigmoid` each return two things. Does every branch catch both?"
+        )
     cache = ("the cache", ("linear_cache", "the cache's Z"))
     _expect_items(trial.got, trial.expected, ("A", cache))
 
@@ -51,6 +56,8 @@ def cost(trial: Trial) -> None:
 
 
 def one_gradient(trial: Trial) -> None:
+    if isinstance(trial.got, tuple) and not agrees(trial.got, trial.expected, atol=1e-8):
+        raise Wrong("it returns a tuple. The way back keeps no cache, so return `dZ` alone.")
     expect(trial.got, trial.expected, "dZ", atol=1e-8)
 
 

@@ -185,3 +185,14 @@ def update_count_is_a_float(parameters: Arrays, grads: Arrays, learning_rate: fl
 )
 def gradient_key_wrong(parameters: Arrays, grads: Arrays, learning_rate: float) -> Any:
     return {k: v - learning_rate * grads[k] for k, v in parameters.items()}
+
+
+@exercise.mistake(
+    "the parameters come back unchanged.\n"
+    "Is each new value stored under its key, in the dictionary that you return?",
+    credit=0,
+)
+def step_not_stored(parameters: Arrays, grads: Arrays, learning_rate: float) -> Any:
+    for name, values in parameters.items():
+        values = values - learning_rate * grads[f"d{name}"]
+    return parameters
