@@ -23,7 +23,7 @@ class Panel:
     legend: list[str]
     xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
     yticks: list[tuple[float, str]]
-    curves: list[dict[str, Any]]  # x, y and label of each line or scatter
+    curves: list[dict[str, Any]]  # x, y, label and whether it has dots, of each line or scatter
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
 
@@ -77,13 +77,15 @@ def _panel(axes: Any) -> Panel:
         legend=[text.get_text() for legend in legends for text in legend.get_texts()],
         xticks=_ticks(axes.xaxis) if grids else [],
         yticks=_ticks(axes.yaxis) if grids else [],
-        curves=[
-            {"x": np.asarray(xy)[:, 0], "y": np.asarray(xy)[:, 1], "label": artist.get_label()}
-            for xy, artist in drawn
-        ],
+        curves=[_curve(np.asarray(xy), artist) for xy, artist in drawn],
         grids=grids,
         texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
     )
+
+
+def _curve(xy: Any, artist: Any) -> dict[str, Any]:
+    dots = isinstance(artist, PathCollection) or artist.get_marker() not in ("None", "none", "")
+    return {"x": xy[:, 0], "y": xy[:, 1], "label": artist.get_label(), "dots": dots}
 
 
 def _ticks(axis: Any) -> list[tuple[float, str]]:
