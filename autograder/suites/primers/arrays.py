@@ -64,6 +64,15 @@ def size_typed_in(values: Array) -> Array:
     return values.reshape(3, 1)
 
 
+@column.mistake(
+    "`n` is only our name for the length, so Python does not know it. Ask `values` how long it is.",
+    credit=0.5,
+    sign="NameError: name 'n' is not defined",
+)
+def bare_n(values: Array) -> Any:
+    return values.reshape(n, 1)  # type: ignore[name-defined]  # noqa: F821
+
+
 shares = Exercise(
     "daily_shares",
     hints=[

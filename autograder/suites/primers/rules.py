@@ -31,6 +31,8 @@ def labelled_dots(trial: Trial) -> None:
         if agrees(x, np.arange(len(wanted))):
             raise Wrong(mistake="against_position")
         raise Wrong("its dots are not the days: each should be at (temperature, ices).")
+    if not any(curve["dots"] for curve in panel.curves):
+        raise Wrong(mistake="line_for_dots")
     if not (panel.xlabel.strip() and panel.ylabel.strip()):
         raise Wrong(mistake="unlabelled")
 

@@ -133,6 +133,16 @@ def the_error(dial: float, gain: float, target: float) -> float:
     return (gain * dial - target) ** 2
 
 
+@chain.mistake("the first link's slope is 5 only in our shower. What is it in any shower?", 0.7)
+def gain_typed_in(dial: float, gain: float, target: float) -> float:
+    return 2 * (gain * dial - target) * 5
+
+
+@chain.mistake("you multiplied the error itself by the gain. What is the slope of a square?")
+def square_kept(dial: float, gain: float, target: float) -> float:
+    return (gain * dial - target) ** 2 * gain
+
+
 downhill = Exercise(
     "descend",
     hints=[

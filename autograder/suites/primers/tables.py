@@ -103,6 +103,17 @@ def single_brackets(diary: pd.DataFrame, degrees: float) -> Any:
     return diary[diary["temperature"] > degrees]["day", "ices"]
 
 
+@warm.mistake(
+    "it asks for `temperature` in a table that no longer has it. Pick the rows first, and then "
+    "the columns.",
+    credit=0.5,
+    sign="KeyError: 'temperature'",
+)
+def columns_first(diary: pd.DataFrame, degrees: float) -> Any:
+    diary = diary[["day", "ices"]]
+    return diary[diary["temperature"] > degrees]
+
+
 gaps = Exercise(
     "count_gaps",
     rule=rules.same_counts,
@@ -158,6 +169,20 @@ def for_each_row(diary: pd.DataFrame) -> Any:
 @gaps.mistake("that is the count for the whole table. Keep one for each column.", 0.5)
 def all_together(diary: pd.DataFrame) -> Any:
     return diary.isna().to_numpy().sum()
+
+
+@gaps.mistake("that marks each gap as True, which is the first step. Now count them.")
+def only_marked(diary: pd.DataFrame) -> Any:
+    return diary.isna()
+
+
+@gaps.mistake(
+    "a method runs only with `()` after its name, even in the middle of a line.",
+    credit=0.5,
+    sign="'(function|method)' object has no attribute",
+)
+def method_not_called(diary: Any) -> Any:
+    return diary.isna.sum()
 
 
 dots = Exercise(
@@ -224,5 +249,12 @@ def against_position(temperatures: Array, ices: Array) -> None:
 def unlabelled(temperatures: Array, ices: Array) -> None:
     plt.scatter(temperatures, ices)
     plt.show()
+    plt.xlabel("temperature")
+    plt.ylabel("ices")
+
+
+@dots.mistake("it draws a line through the days, and no dots. Which call draws dots?", 0.6)
+def line_for_dots(temperatures: Array, ices: Array) -> None:
+    plt.plot(temperatures, ices)
     plt.xlabel("temperature")
     plt.ylabel("ices")

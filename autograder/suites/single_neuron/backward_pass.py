@@ -175,8 +175,8 @@ def missing_transpose(inputs: Array, labels: Array, outputs: Array, weights: Arr
 
 
 @step.mistake(
-    "two arrays of different shapes meet in a `*`, `+` or `-`. Print the shapes: the tuning is\n"
-    "(n, 1), and only a matrix product turns it into a change of shape (d, 1).",
+    "two arrays of different shapes meet in a `*`, `+` or `-`. Work out the tuning, (n, 1), on a\n"
+    "line of its own. Only then does a matrix product turn it into a change of shape (d, 1).",
     0.3,
     sign=r"could not be broadcast|non-broadcastable output",
 )

@@ -29,7 +29,7 @@ history = Exercise(
 
 @history.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
-    count = 31 if hidden else 6
+    count = 31 if hidden else 11  # not 6, or the x values of the lesson's example would fit
     losses, accuracies = -rng.uniform(0.1, 0.3, count), np.sort(rng.uniform(0.4, 0.9, count))
     yield Case("a short history", losses.round(3).tolist(), accuracies.round(3).tolist())
 
@@ -64,7 +64,11 @@ def twin_axes(losses: Any, accuracies: Any) -> Any:
     return ax
 
 
-@history.mistake("the loss is there, but no curve shows `accuracies`.", 0.4)
+@history.mistake(
+    "the loss is there, but no curve shows `accuracies`.\n"
+    "(If you want percent: `100 *` repeats a list, so make it an array first.)",
+    0.4,
+)
 def no_accuracy(losses: Any, accuracies: Any) -> Any:
     plt.plot(losses)
 

@@ -7,12 +7,14 @@ import numpy as np
 
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
+from . import rules
 from .example import INPUTS, WEIGHTS, WORKED, large_weights
 
 sigmoid = solved("sigmoid")
 
 squash = Exercise(
     "sigmoid",
+    rule=rules.same_curve,
     hints=[
         "Write the formula as you would for one number. NumPy applies each step to every entry, "
         "so there is no need for a loop.",
@@ -117,6 +119,24 @@ def one_number_only(x: Any) -> Any:
 )
 def caret_for_power(x: Any) -> Any:
     return 1 / (1 + np.e ^ (-0.005 * x))
+
+
+@squash.mistake(
+    "it is very nearly right, but something is rounded. Did you type the digits of e?\n"
+    "`np.exp(...)` uses them all. Leave the result unrounded, too.",
+    0.9,
+)
+def rounded(x: Array) -> Any:
+    return 1 / (1 + 2.718 ** (-0.005 * x))
+
+
+@squash.mistake(
+    "Python does not know `e` or `exp` by itself. For e to a power, NumPy has `np.exp(...)`.",
+    0.5,
+    sign=r"NameError: name '(e|exp)' is not defined",
+)
+def bare_e(x: Array) -> Any:
+    return 1 / (1 + e ** (-0.005 * x))  # type: ignore[name-defined]  # noqa: F821
 
 
 feed = Exercise(

@@ -203,7 +203,8 @@ def labels_misplaced(train: Any) -> Any:
 
 
 @heatmap.mistake(
-    "there are not as many names as ticks. Is `Class` still in one of the two?",
+    "there are not as many names as ticks. Each axis needs nine places and nine names.\n"
+    "Is a count left over from the timetable, or is `Class` among the names?",
     0.5,
     sign=r"number of FixedLocator locations",
 )

@@ -174,7 +174,8 @@ def fills_one_table(train: Any, test: Any) -> Any:
 
 @impute.mistake(
     "every gap is still there. `fillna` gives back a filled table and leaves the old one\n"
-    "as it was. Do you return the new ones, and does each column get a single value?",
+    "as it was. Do you return the new ones?\n"
+    "(With `mode()`, take `.iloc[0]` of it: it gives a whole table, since there may be ties.)",
     0,
 )
 def result_not_kept(train: Any, test: Any) -> Any:

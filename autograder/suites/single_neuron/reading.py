@@ -94,7 +94,7 @@ def fills_the_gaps(csv_path: str) -> Any:
 
 @read.mistake(
     "`Bare_Nuclei` holds text, not numbers. One `?` makes pandas read a whole column as text,\n"
-    "and replacing the `?` later does not undo that. Can you name the marker while reading?",
+    "and replacing the `?` later does not undo that. Is `?` the marker in your `na_values`?",
     0.5,
 )
 def left_as_text(csv_path: str) -> Any:
@@ -173,7 +173,7 @@ def positional_axis(csv_path: str) -> Any:
 
 @read.mistake(
     "`drop` did not find `Code_number`. It looks among the rows unless you say `columns=`,\n"
-    "and it can remove a column only once.",
+    "and it can remove a column only once. (And a path needs no `StringIO`: that is for text.)",
     0.4,
     sign=r"\['Code_number'\] not found in axis",
 )

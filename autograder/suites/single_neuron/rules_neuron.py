@@ -11,6 +11,15 @@ THREE_PLACES, FOUR_PLACES = 5.1e-4, 5.1e-5
 COURSE_ITERATIONS = 2500
 
 
+def same_curve(trial: Trial) -> None:
+    """An e that is typed in, to however many places, gives nearly the right curve."""
+    if not agrees(trial.got, trial.expected) and agrees(
+        trial.got, trial.expected, atol=THREE_PLACES
+    ):
+        raise Wrong(mistake="rounded")
+    expect(trial.got, trial.expected)
+
+
 def same_change(trial: Trial) -> None:
     """A step is tiny beside the weights, so a wrong one would hide in the new weights' digits."""
     _expect_change(trial.got, trial.expected, trial.args[-1])
@@ -89,7 +98,10 @@ def _name_the_weights(trial: Trial, weights: np.ndarray, losses: np.ndarray) -> 
             raise Wrong(mistake="returns_the_starting_weights")
         if _starts_right(losses.ravel()[:1], right_losses):
             raise Wrong(mistake="never_updates")
-        raise Wrong("the weights come back as they went in. Return the trained ones.")
+        raise Wrong(
+            "the weights come back as they went in. Do you return the trained ones?\n"
+            "And does `backward` get the outputs of `forward`? From predictions it learns nothing."
+        )
     for mistake, wrong in trial.facts["wrong_weights"].items():
         if _same_change(weights, wrong, start):
             raise Wrong(mistake=mistake)

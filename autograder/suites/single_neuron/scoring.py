@@ -189,6 +189,11 @@ def true_positives_only(predictions: Array, labels: Array) -> Any:
     return np.mean((predictions == 1) & (labels == 1))
 
 
+@score.mistake("the result is always 1. `len` counts False as well as True: add them up.", 0.25)
+def counts_every_comparison(predictions: Array, labels: Array) -> Any:
+    return len(predictions == labels) / len(labels)
+
+
 @score.mistake("it divides by 140, the size of our test set. Count the labels it is given.", 0.6)
 def count_typed_in(predictions: Array, labels: Array) -> Any:
     return np.sum(predictions == labels) / 140

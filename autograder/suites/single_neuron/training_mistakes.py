@@ -64,7 +64,8 @@ mistake(
 )
 mistake(
     "never_updates",
-    "the weights never change. `backward` returns the new ones: store them in `weights`.",
+    "the weights never change. `backward` returns the new ones: do you store them in `weights`?\n"
+    "And does it get its arguments in the order of its `def` line?",
     0.25,
     update="backward(train_inputs, train_labels, outputs, weights.copy())",
 )
