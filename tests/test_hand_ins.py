@@ -171,6 +171,13 @@ def graded(kit):
     work["noisy"] = filled(right, sigmoid=RIGHT.replace("return", "print(x); np.log(0); return"))
     work["name reused"] = with_cell(right, "sigmoid = sigmoid(1); np = None", "check_backward")
     work["from an example"] = filled(right, sigmoid=RIGHT.replace("1 / (", "squares[0, 0] / ("))
+    work["reused at once"] = filled(right, sigmoid=f"{RIGHT}\nsigmoid = sigmoid(1)")
+    work["unclosed"] = filled(right, sigmoid=f"{RIGHT}\nprint(sigmoid(1)")
+    work["experiment"] = with_cell(right, WRONG, "check_backward")
+    setup = "".join(right["cells"][place_of(right, "setup")]["source"])
+    imported = f"{setup}\ntry:\n from scipy.special import expit\nfinally:\n pass"
+    work["in the set-up"] = filled(right, setup=imported, sigmoid=body("return expit(x / 200)"))
+    work["library"] = filled(right, sigmoid="from rare import expit\n" + body("return expit(x)"))
     work["pair"] = filled(
         right, sigmoid=WRONG, forward="def forward(i, w): return sigmoid(0.005 * (i @ w))"
     )
@@ -181,7 +188,9 @@ def graded(kit):
     for number, content in enumerate(UNREADABLE):
         submit(course, f"unreadable {number}", {FILE: content}, NAME)
     submit(course, "whole", files, NAME)
-    submit(course, "one missing", others, NAME)
+    merged = [cell for data in files.values() for cell in json.loads(data)["cells"]]
+    submit(course, "merged", {FILE: {"cells": merged}}, NAME)
+    submit(course, "one missing", others | {"notes.txt": "Sorry."}, NAME)
     submit(course, "one broken", others | {FILE: "{"}, NAME)
     submit(course, "one mistake", others | {FILE: filled(right, sigmoid=WRONG)}, NAME)
     submit(
@@ -214,6 +223,7 @@ def test_files_are_matched_by_content(kit, graded):
         assert not lost(kit, f"renamed {number}")
         assert name in graded[f"renamed {number}"]["repairs"][0]
     assert not lost(kit, "with the blank")
+    assert (graded["merged"]["automatic"], graded["merged"]["gaps"]) == (100, [])
 
 
 def test_what_cannot_be_graded_waits_for_a_person_and_is_no_zero(kit, graded):
@@ -224,7 +234,8 @@ def test_what_cannot_be_graded_waits_for_a_person_and_is_no_zero(kit, graded):
         assert {m.auto for m in marks[student].cells if m.notebook == NOTEBOOK} == {None}
     assert sum(mark.auto or 0 for mark in marks["one broken"].cells) == 60
     assert graded["nothing"]["state"] == "missing" and "nothing" not in marks
-    assert [row["state"] for row in graded.values()][:9] == [PERSON] * 8 + ["missing"]
+    assert [row["state"] for row in graded.values()][:10] == [PERSON] * 9 + ["missing"]
+    assert "from rare import expit" in graded["library"]["problems"][0]
 
 
 def test_a_missing_notebook_or_one_mistake_costs_nothing_later(kit, graded):
@@ -236,12 +247,8 @@ def test_a_missing_notebook_or_one_mistake_costs_nothing_later(kit, graded):
 
 
 def test_trouble_outside_a_function_costs_nothing(kit, graded):
-    for student in [
-        *(f"scratch {name}" for name in HARMLESS),
-        "noisy",
-        "name reused",
-        "from an example",
-    ]:
+    odd = "noisy, name reused, reused at once, unclosed, experiment, in the set-up, from an example"
+    for student in [*(f"scratch {name}" for name in HARMLESS), *odd.split(", ")]:
         assert not lost(kit, student), student
 
 

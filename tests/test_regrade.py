@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -75,7 +76,7 @@ def test_a_mended_test_a_new_test_and_new_points_are_noticed(course):
         assert (each["before"], each["automatic"], each["stale"]) == (5, 9, ["why"])
         assert each["moved"] == [
             "test_double: 0 -> 3 (its test or the grader's settings changed).",
-            "why: no mark -> no mark (it is now worth 3, not 2).",
+            "why: it is now worth 3, not 2.",
             "negative: new, 1 of 1.",
         ]
     assert row["final"] == 10.5
@@ -137,7 +138,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
             while grader.poll() is None and not (broken.root / sign).exists():
                 time.sleep(0.001)
             time.sleep(rng.uniform(0, 0.03))
-            grader.kill()
+            grader.send_signal(signal.SIGINT if sign.endswith("25") else signal.SIGKILL)
     rows = grade(broken)
     assert not all(row["regraded"] for row in rows.values())
     assert read_marks(broken, "tiny") == read_marks(whole, "tiny")

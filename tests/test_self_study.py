@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 
 import nbformat
@@ -222,6 +223,8 @@ def test_an_open_notebook_is_left_alone_until_its_kernel_ends(course, tmp_path):
     command.append(f"--ipython-dir={tmp_path / 'ipython'}")
     with subprocess.Popen(command, cwd=(course / MINE).parent, stdout=subprocess.DEVNULL) as kernel:
         try:
+            while kernel.poll() is None and not (tmp_path / "kernel.json").exists():
+                time.sleep(0.01)
             said = autograder(course, "study", "--update")
         finally:
             kernel.kill()

@@ -1,5 +1,6 @@
 """An assignment as plain data, which can travel to wherever a submission is graded."""
 
+import ast
 import hashlib
 import json
 import re
@@ -73,6 +74,14 @@ class Cell:
     @property
     def is_locked(self) -> bool:
         return not self.is_answer and bool(self.has_points or self.nbgrader.get("locked"))
+
+    @cached_property
+    def asks_for(self) -> frozenset[str]:
+        """The names that the solution defines and the blank does not, or not in the same way."""
+        given = {ast.dump(statement.node) for statement in statements(self.released)}
+        solution = statements(self.solution) if self.is_answer and self.is_code else ()
+        new = [s for s in solution if ast.dump(s.node) not in given and not s.imports]
+        return frozenset(name for statement in new for name in statement.binds)
 
     @cached_property
     def exercise(self) -> str:

@@ -154,6 +154,8 @@ def _expect_numbers(
 
 def _pattern(got: np.ndarray, expected: np.ndarray) -> str:
     """Words for a result that is a multiple of the expected one."""
+    if np.count_nonzero(expected) < 2:  # any one number is a multiple of any other
+        return ""
     largest = np.abs(expected).argmax()
     with np.errstate(all="ignore"):
         ratio = got.flat[largest] / expected.flat[largest]

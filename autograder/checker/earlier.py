@@ -52,11 +52,11 @@ def define(
 
 
 def is_stub(node: ast.stmt) -> bool:
-    """Whether this defines a function that does nothing but raise."""
+    """Whether this defines a function that does nothing, or nothing but raise."""
     if not isinstance(node, ast.FunctionDef):
         return False
     body = node.body[1:] if ast.get_docstring(node) else node.body
-    return len(body) == 1 and isinstance(body[0], ast.Raise)
+    return len(body) == 1 and isinstance(body[0], ast.Raise | ast.Pass)
 
 
 def _wanted(statement: Statement, needed: set[str]) -> bool:

@@ -2,6 +2,8 @@
 
 import ast
 import dis
+import itertools
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +13,8 @@ from types import CodeType
 from IPython.core.inputtransformer2 import TransformerManager
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+MAX_PIECES = 50
+_DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}(def|class|import|from) .*(\n([ \t#)].*)?$)*")
 _LOADS = {dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]}
 
 
@@ -30,13 +34,25 @@ class Statement:
             return isinstance(self.node.value, ast.Lambda) or not calls
         return isinstance(self.node, DEFINITIONS)
 
+    @property
+    def imports(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
     def compiled(self, filename: str) -> CodeType:
         return _compile(self.node, filename)
 
 
 @lru_cache(maxsize=2048)
 def statements(source: str) -> tuple[Statement, ...]:
-    """The statements of a cell, magics included; none if it does not compile."""
+    """The statements of a cell, magics included. Of a broken cell, the definitions that compile."""
+    if (whole := _parsed(source)) is not None:
+        return whole
+    pieces = itertools.islice(_DEFINITION.finditer(source), MAX_PIECES)
+    padded = ("\n" * source.count("\n", 0, piece.start()) + piece[0] for piece in pieces)
+    return tuple(statement for piece in padded for statement in _parsed(piece) or ())
+
+
+def _parsed(source: str) -> tuple[Statement, ...] | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             try:
@@ -45,7 +61,12 @@ def statements(source: str) -> tuple[Statement, ...]:
                 tree = ast.parse(TransformerManager().transform_cell(source))
             return tuple(_statement(node) for node in tree.body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ()
+        return None
+
+
+def defined_functions(source: str) -> set[str]:
+    kinds = ast.FunctionDef | ast.ClassDef
+    return {s.node.name for s in statements(source) if isinstance(s.node, kinds)}
 
 
 def binds(source: str) -> set[str]:

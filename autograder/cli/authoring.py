@@ -68,8 +68,8 @@ def audit(
             done = future.result()
             print(
                 f"{'✗' if done.faults else '✓'} {assignment.name}: {done.exercise}: "
-                f"{done.right_answers} other right answers, {done.mistakes} mistakes, "
-                f"{done.mutants} mutants, {len(done.survivors)} surviving"
+                f"other right answers {done.right_answers}, mistakes {done.mistakes}, "
+                f"mutants {done.mutants}, surviving {len(done.survivors)}"
             )
             for why in dict.fromkeys(why for _, why in done.survivors if why):
                 changes = [change for change, reason in done.survivors if reason == why]

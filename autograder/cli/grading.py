@@ -5,7 +5,9 @@ import dataclasses
 import enum
 import json
 import os
+import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,7 +37,7 @@ def grade(
     # In the usual layout, the warm parent can import its libraries while we import nbgrader.
     masters = [] if scheduler else list(Path("source", assignment).glob("*.ipynb"))
     modules = modules_named(path.read_text("utf-8", "replace") for path in masters)
-    with WarmParent(modules) if masters else contextlib.nullcontext() as parent:
+    with _ends_at_once(), WarmParent(modules) if masters else contextlib.nullcontext() as parent:
         from autograder.grading.classroom import Options
 
         course = Course.open(Path.cwd())
@@ -48,6 +50,23 @@ def grade(
     print_run(run)
     where = course.folder("feedback", course.require(assignment), "STUDENT")
     print("A dry run: nothing was written." if dry_run else f"Feedback is in {where}")
+
+
+@contextlib.contextmanager
+def _ends_at_once() -> Iterator[None]:
+    """On Ctrl-C, just leave: a run may be killed anywhere, and the warm parent tidies up."""
+    from autograder.run.parent import CAN_FORK
+
+    def leave(*signalled: object) -> None:
+        cursor = b"\x1b[?25h" * os.isatty(2)  # the progress bar has hidden it
+        os.write(2, cursor + b"\nStopped. Run the same command again to go on from here.\n")
+        os._exit(130)
+
+    usual = signal.signal(signal.SIGINT, leave if CAN_FORK else signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def grade_with_progress(

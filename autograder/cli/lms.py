@@ -82,7 +82,7 @@ def export(
         target = find_column(roster, name, column)
         factor = sheets.scale_factor(roster, target, sheets.points(loaded), scale)
         sheet = sheets.filled_sheet(roster, target, factor, finals)
-        where = f", column {target.title!r}, out of {sheets.points(loaded) * factor:g}"
+        where = f", column {target.title!r} (full marks are {sheets.points(loaded) * factor:g})"
     else:
         sheet = sheets.plain_sheet(loaded, finals)
     write_file(output, sheet.data)
@@ -94,7 +94,7 @@ def export(
 
         packed = output.with_name(f"{name}-feedback.zip")
         notes += pack_feedback(course, name, marked, packed).items()
-        print(f"Packed their feedback in {packed}.")
+        print(f"Packed their feedback in {packed}." if marked else "There is no feedback to pack.")
     _section("No mark written", sheet.left)
     named = [(sheets.label(finals[s].standing.marks.name, s), note) for s, note in notes]
     _section("Written, and worth a look", [*named, *sheet.notes])

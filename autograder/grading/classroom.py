@@ -43,7 +43,7 @@ def grade_class(
 ) -> Run:
     """`advance` is called as each student is done. `parent` may have been started ahead."""
     assignment = load_assignment(course, name)
-    name, rows, notes = assignment.name, {}, []
+    name, rows, notes = assignment.name, {}, _misplaced(course, assignment.name)
     students = _students(course, name, options.students)
     read_policy(course, name)  # a slip in it should show now, not when everyone has been graded
     with ExitStack() as stack:
@@ -60,7 +60,7 @@ def grade_class(
         if not options.dry_run:
             stack.enter_context(course.locked())
             recorder = Recorder(course, stack.enter_context(open_gradebook(course)), assignment)
-            notes = recorder.notes
+            notes += recorder.notes
         for change in changes(course, assignment, students, workers, options.force):
             if not options.dry_run:
                 keep(course, recorder, change)
@@ -92,6 +92,18 @@ def _students(course: Course, assignment: str, chosen: Sequence[str]) -> list[st
         folder = course.folder("submitted", assignment, "STUDENT")
         raise UserError(f"There are no hand-ins like {folder}. Run `autograder collect` first.")
     return list(dict.fromkeys(chosen)) or found
+
+
+def _misplaced(course: Course, assignment: str) -> list[str]:
+    """Notebooks beside the folder where a hand-in belongs, or in one spelt another way."""
+    notes = []
+    for student in course.students("submitted", ""):
+        folder = course.folder("submitted", assignment, student)
+        near = [] if folder.is_dir() else sorted(course.folder("submitted", "", student).iterdir())
+        for path in near:
+            if path.suffix == ".ipynb" or path.name.casefold() == assignment.casefold():
+                notes.append(f"{path} was not graded. If it is a hand-in, it belongs in {folder}.")
+    return notes
 
 
 def _excluded(course: Course) -> list[str]:

@@ -30,12 +30,12 @@ def judge_test(
             )
         status: Status = "wrong" if kind == "AssertionError" else "crashed"
         return Verdict(cell.id, status, says=says, crash=Crash(kind, "", line=run.error.line))
-    if run.complained:  # a warning or a print of the student's is no failure; the test's own is
-        return Verdict(cell.id, "wrong", says="the test reported a failure.")
+    if run.complained:  # the student's own warnings and prints do not count
+        return Verdict(cell.id, "wrong", says="the test wrote to stderr, which is a failure.")
     credit = _credit(run.value, cell.points, masters_value)
     if credit == 1:
         return Verdict(cell.id, "passed", credit=1.0)
-    return Verdict(cell.id, "wrong", credit=credit, says="it passes only part of this test.")
+    return Verdict(cell.id, "wrong", credit=credit, says=f"this test gives it {credit:.0%}.")
 
 
 def _credit(value: str, points: float, masters_value: Callable[[], str]) -> float:

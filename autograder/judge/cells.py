@@ -1,10 +1,11 @@
 """Run a rebuilt notebook's cells, each under its time limit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from autograder.checker.source import binds, dispensable, reachable, reads, uses
-from autograder.read.rebuild import Part, Rebuilt, defined_functions
+from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
+from autograder.read.adopt import belongs_to
+from autograder.read.parts import Part, Rebuilt
 from autograder.run.session import CellRun, Session
 
 SHORT = 0.1  # of the time limit, for a cell that is likely to repeat a hang
@@ -22,62 +23,63 @@ class Ran:
 
 
 def run_cells(
-    session: Session, rebuilt: Rebuilt, hidden: bool, stopped: Mapping[int, CellRun] | None = None
+    session: Session,
+    rebuilt: Rebuilt,
+    hidden: bool,
+    before: Ran | None = None,
+    order: Sequence[int] = (),
 ) -> Ran:
-    """With or without the hidden tests. Cells that were `stopped` before are not tried again."""
-    ran, parts = Ran(), rebuilt.parts
+    """With or without the hidden tests. Cells that were stopped `before` are not tried again."""
+    ran, parts, exercises = Ran(), rebuilt.parts, rebuilt.master.exercises
     hung: set[str] = set()  # the functions that a test has already waited for in vain
-
-    def run(number: int) -> CellRun:
+    code = [(part.code, bool(part.cell and part.cell.explores)) for part in parts]
+    skipped = dispensable(code, exercises) if exercises else set()
+    for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
-        source = cell.test_source(hidden) if cell and cell.is_test else part.source
-        if stopped and number in stopped:
-            session.define(source)
-            return stopped[number]
-        # Among exercises, a supplied cell earns nothing: it only shows the student's functions off.
-        showing_off = bool(rebuilt.master.exercises and cell and not part.own and not cell.is_test)
-        brief = showing_off or bool(hung and hung & _functions_reached(source, parts))
-        seconds = session.limits.seconds * (SHORT if brief else 1)
-        done = session.run_cell(source, max(seconds, 1), draw=ran.first_hidden is None)
-        if done.timed_out and cell and cell.is_test:
-            hung.update(_functions_reached(source, parts))
-        return done
-
-    code = [(p.source * (p.kind == "code"), bool(p.cell and p.cell.explores)) for p in parts]
-    skipped = dispensable(code, exercises) if (exercises := rebuilt.master.exercises) else set()
-    for number, part in enumerate(parts):
-        cell = part.cell
-        if part.kind != "code" or number in skipped:
-            continue
         if cell and cell.exercise:
             session.tell(["desk", "reach_check", cell.exercise])
-            if not cell.test_source(hidden):
-                continue
+        source = cell.test_source(hidden) if cell and cell.is_test else part.code
+        if number in skipped or not (source or (cell and cell.is_test and not cell.exercise)):
+            continue
         if hidden and cell and cell.hides_something and ran.first_hidden is None:
             ran.first_hidden = number
-        ran.cells[number] = run(number)
-        for test in _tests_to_repeat(parts, number, ran):
-            if not (again := run(test)).error and not again.stopped:
-                ran.cells[test] = again
+        if before and before.cells.get(number, CellRun()).stopped:
+            session.define(source)
+            ran.cells[number] = before.cells[number]
+            continue
+        # Among exercises, a supplied cell earns nothing: it only shows the student's functions off.
+        showing_off = exercises and not part.own and not part.is_test
+        brief = showing_off or (hung and hung & _functions_reached(source, parts))
+        seconds = max(session.limits.seconds * (SHORT if brief else 1), 1)
+        ran.cells[number] = session.run_cell(source, seconds, ran.first_hidden is None, part.own)
+        if ran.cells[number].timed_out and part.is_test:
+            hung |= _functions_reached(source, parts)
     return ran
 
 
-def _tests_to_repeat(parts: list[Part], number: int, ran: Ran) -> Iterator[int]:
-    """The failed tests above an added cell that may hold their answer, or a piece of it."""
-    failed = [n for n, run in ran.cells.items() if run.error and (c := parts[n].cell) and c.is_test]
-    if parts[number].cell or not failed:
-        return
-    answers = [p.cell.solution for p in parts[:number] if p.cell and p.cell.is_answer]
-    needed = {name for source in answers for name in binds(source)}
-    graph = uses(part.source for part in parts[: number + 1] if part.own)
-    supplies = binds(parts[number].source) & reachable(needed, graph)
-    for test in failed:
-        if supplies & reachable(reads(parts[test].source), graph):
-            yield test
+def late_answers(rebuilt: Rebuilt) -> dict[int, int]:
+    """For each test with a piece of its answer in a new cell below it, the last such cell."""
+    parts, cells = rebuilt.parts, rebuilt.master.cells
+    graph = uses(part.code for part in parts if part.own)
+    found: dict[int, int] = {}
+    place, tests = -1, list[tuple[int, int]]()  # each test so far, and the place of its answer
+    for number, part in enumerate(parts):
+        place += part.cell is not None
+        if part.cell and part.is_test and not part.cell.exercise:
+            tests.append((number, place))
+        for test, end in tests if not part.cell else ():
+            # A magic such as `%run` hides what a test reads, so its own question always counts.
+            asked = next((cell.asks_for for cell in reversed(cells[:end]) if cell.is_answer), ())
+            tested = reachable([*reads(parts[test].source), *asked], graph)
+            answers = {name: n for n in range(end) for name in cells[n].asks_for & tested}
+            pieces = reachable(answers, graph) & binds(part.code)
+            if any(n not in answers or belongs_to(cells, answers[n], place, n) for n in pieces):
+                found[test] = number
+    return found
 
 
 def _functions_reached(source: str, parts: list[Part]) -> set[str]:
     """The student's functions that the source calls, directly or not."""
-    code = [part.source for part in parts if part.kind == "code" and part.own]
+    code = [part.code for part in parts if part.own]
     own = {name for cell in code for name in defined_functions(cell)}
     return own & reachable(reads(source), uses(code))

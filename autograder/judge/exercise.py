@@ -19,7 +19,7 @@ def best_verdict(
     passed: Collection[str],
     stopped: Collection[str] = (),
 ) -> Verdict:
-    """The best of up to three tries.
+    """The best of a few tries.
 
     First every earlier exercise is a correct version, so a wrong, slow or hanging one does no
     harm. But a function may lean on something that only its author's helpers do; so next come
@@ -29,6 +29,8 @@ def best_verdict(
     tries = [(earlier, False)]
     if 0 < len(failed := [name for name in used if name not in passed]) < len(used):
         tries.append((failed, False))
+    if described["redefined"]:
+        tries.append((earlier, True))
     tries.append(([name for name in earlier if name in stopped], True))
 
     best = None
@@ -36,7 +38,9 @@ def best_verdict(
         verdict = judge(key, partial(call, correct, rewind))
         if best is None or verdict.credit > best.credit:
             best = verdict
-        if verdict.status in ("passed", "stopped"):
+        if verdict.status == "passed" or (
+            verdict.status == "stopped" and not described["redefined"]
+        ):
             break
     assert best
     return blame_strays(best, described)

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.assignment.model import Assignment, Json, Master
 from autograder.judge.notebook import Marked
 from autograder.markup import inert_markdown
-from autograder.read.rebuild import Part
+from autograder.read.parts import Part
 from autograder.result import Item
 from autograder.run.session import CellRun
 
@@ -50,8 +50,7 @@ def _markdown(source: str) -> Json:
 
 
 def _outputs(part: Part, number: int, marked: Marked, items: dict[str, Item]) -> list[Json]:
-    is_test = bool(part.cell and part.cell.is_test)
-    run = (None if is_test else marked.shown.get(number)) or marked.runs.get(number, CellRun())
+    run = (None if part.is_test else marked.shown.get(number)) or marked.runs.get(number, CellRun())
     outputs = [_output(kind, content) for kind, content in run.outputs if content]
     if error := run.error:
         outputs.append(_error(error.kind, [*error.frames, f"{error.kind}: {error.message}"]))

@@ -10,14 +10,11 @@ from autograder.assignment.suite import suite_of
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.notebook import Marked
-from autograder.read.rebuild import Part
+from autograder.read.parts import Part
 from autograder.result import Item
+from autograder.run.session import CellRun
 
 MAX_OUTPUT, MAX_FIGURES = 2000, 6
-NEXT_STEPS = {
-    "stopped": "Restart the kernel, run this cell by itself, and watch where it gets stuck.",
-    "test": "Restart the kernel, run all cells, and try your answer on inputs of your own.",
-}
 
 
 def blank_items(master: Master, status: str, score: float | None, message: str) -> list[Item]:
@@ -36,8 +33,7 @@ def items_of(assignment: Assignment, marked: Marked) -> Iterator[Item]:
         assert cell
         item = _item(master, cell)
         if cell.is_test:
-            verdict = marked.verdicts[cell.id]
-            item = _tested(assignment, item, verdict, [parts[n] for n in span], parts)
+            item = _tested(assignment, item, marked, span)
         else:
             item = _written(item, parts, number)
         runs = [(parts[n], marked.shown[n]) for n in span if n in marked.shown]
@@ -67,42 +63,71 @@ def _spans(parts: list[Part]) -> dict[int, list[int]]:
     return spans
 
 
-def _tested(
-    assignment: Assignment, item: Item, verdict: Verdict, span: list[Part], parts: list[Part]
-) -> Item:
-    answers = [part for part in span if part.cell and part.cell.is_answer]
-    shown = [p for p in span if p.kind == "code" and (p in answers or not p.cell)]
-    next_step = NEXT_STEPS.get(verdict.status, NEXT_STEPS["test"])
-    if item.kind == "exercise":
-        own = [part for part in parts if part.own and part.kind == "code"]
-        graph = uses(part.source for part in own)
-        others = set(assignment.exercises) - {item.title}
-        needed = (
-            reachable([item.title], {n: r for n, r in graph.items() if n not in others}) - others
-        )
-        shown = [p for p in parts if p in answers or (p in own and binds(p.source) & needed)]
-        if verdict.status != "stopped":
-            # A named mistake says itself what to mend; otherwise start from the first hint.
-            hints = [] if verdict.mistake else suite_of(assignment).exercises[item.title].hints[:1]
-            again = f'Mend it, and run `check("{item.title}")` until it passes.'
-            next_step = " ".join([*hints, again])
-    how = (
-        verdict.crash.kind if verdict.crash else verdict.says if verdict.status == "stopped" else ""
-    )
-    where = verdict.case or (verdict.crash and verdict.crash.line and f"line {verdict.crash.line}")
-    behaviour = f"{how or 'wrong result'}{f' at: {where}' if where else ''}"
-    passed = verdict.status == "passed"
-    return replace(
+def _tested(assignment: Assignment, item: Item, marked: Marked, span: list[int]) -> Item:
+    parts, verdict = marked.rebuilt.parts, marked.verdicts[item.id]
+    in_span = [number for number in span if parts[number].is_answer]
+    # An answer's second test has no answer cell of its own.
+    answers = in_span or [number for number in range(span[0]) if parts[number].is_answer][-1:]
+    work = _work(assignment, parts, answers)
+    item = replace(
         item,
         score=None if verdict.status == "unjudged" else verdict.score(item.points),
         status=verdict.status,
-        message=re.sub(r"^[a-z]+(?= )", lambda word: word[0].capitalize(), verdict.says),
-        mistake=verdict.mistake,
-        next_step="" if passed else next_step,
-        behaviour="" if passed else behaviour,
-        answer="\n\n".join(dict.fromkeys(part.source for part in shown)),
-        answer_ids=[part.cell.id for part in answers if part.cell],
+        answer="\n\n".join(dict.fromkeys(parts[n].code for n in work if parts[n].code)),
+        answer_ids=[cell.id for number in in_span if (cell := parts[number].cell)],
     )
+    if verdict.status == "passed":
+        return item
+    lines = [re.sub(r"^[a-z]+(?= )", lambda word: word[0].capitalize(), verdict.says)]
+    if verdict.status == "not started" and any(parts[n].own and parts[n].is_answer for n in work):
+        item = replace(item, status="crashed")
+        lines = ["It reaches the line `raise NotImplementedError()`. Put your code in its place."]
+    for number in work if not verdict.mistake else ():
+        error = parts[number].own and marked.shown.get(number, CellRun()).error
+        if error and error.kind not in verdict.says and error.kind != "NotImplementedError":
+            lines += [
+                f"Before that, your cell failed with {error.kind}: {error.message}",
+                *error.frames,
+            ]
+    return replace(
+        item,
+        message="\n".join(lines),
+        mistake=verdict.mistake,
+        next_step=_next_step(assignment, item, verdict),
+        behaviour=_behaviour(verdict),
+    )
+
+
+def _work(assignment: Assignment, parts: list[Part], answers: list[int]) -> list[int]:
+    """The answer cells, and the student's other cells that they draw on."""
+    names = {name for n in answers if (cell := parts[n].cell) for name in cell.asks_for}
+    others = set(assignment.exercises) - names
+    graph = uses(part.code for part in parts if part.own)
+    needed = reachable(names, {n: reads for n, reads in graph.items() if n not in others}) - others
+    return [
+        number
+        for number, part in enumerate(parts)
+        if (number in answers if part.is_answer else part.own and binds(part.code) & needed)
+    ]
+
+
+def _next_step(assignment: Assignment, item: Item, verdict: Verdict) -> str:
+    if verdict.status == "unjudged":
+        return ""
+    if verdict.status == "stopped":
+        return "Restart the kernel, run this cell by itself, and watch where it gets stuck."
+    if item.kind == "test":
+        return "Restart the kernel, run all cells, and try your answer on inputs of your own."
+    # A named mistake says itself what to mend; otherwise start from the first hint.
+    hints = [] if verdict.mistake else suite_of(assignment).exercises[item.title].hints[:1]
+    return " ".join([*hints, f'Mend it, and run `check("{item.title}")` until it passes.'])
+
+
+def _behaviour(verdict: Verdict) -> str:
+    crash = verdict.crash
+    how = crash.kind if crash else verdict.says if verdict.status == "stopped" else "wrong result"
+    where = verdict.case or (f"line {crash.line}" if crash and crash.line else "")
+    return f"{how} at: {where}" if where else how
 
 
 def _written(item: Item, parts: list[Part], number: int) -> Item:
@@ -118,10 +143,13 @@ def _written(item: Item, parts: list[Part], number: int) -> Item:
         answer_type="code" if part.kind == "code" else "markdown",
         answer_ids=[item.id],
     )
-    # Any cell of the student's own might be the answer, so then only a person may give a zero.
-    elsewhere = any(
-        p.own and not (p.cell and p.cell.is_answer) and p.kind in (part.kind, "raw") for p in parts
-    )
-    if part.own or elsewhere:
+    # The answer may be in any new cell, or with another; then only a person may give a zero.
+    if any(_might_answer(other, part.cell) for other in parts if other.own):
         return replace(item, status="to be marked")
     return replace(item, score=0.0, status="not started", message="No answer was written.")
+
+
+def _might_answer(part: Part, question: Cell) -> bool:
+    if part.cell and part.is_answer and not part.cell.has_points:  # the answer to a test
+        return bool(binds(part.code) & question.asks_for)
+    return True

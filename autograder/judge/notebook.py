@@ -4,14 +4,15 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from autograder.assignment.model import Assignment, Json
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.asserts import judge_test
-from autograder.judge.cells import Ran, run_cells
+from autograder.judge.cells import Ran, late_answers, run_cells
 from autograder.judge.remote import explain, is_unexplained, judge_exercises
-from autograder.read.rebuild import Rebuilt
+from autograder.read.parts import Rebuilt
 from autograder.run.launcher import Launcher
 from autograder.run.session import CellRun, Session
 
@@ -69,15 +70,35 @@ class Marker:
             if is_unexplained(verdict) and self._may_explain(rebuilt, name, order)
         ]
         withheld = [(rebuilt.parts[n], run) for n, run in ran.cells.items() if n not in shown]
-        more = any(r.error or (r.outputs and not (p.cell and p.cell.is_test)) for p, r in withheld)
+        more = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
         if more or unexplained or (withheld and self._files[True] != before):
             with self._session(rebuilt, hidden=False) as session:
-                stopped = {n: run for n, run in ran.cells.items() if run.stopped}
-                shown = run_cells(session, rebuilt, hidden=False, stopped=stopped).cells
+                shown = run_cells(session, rebuilt, hidden=False, before=ran).cells
                 exercises |= {n: explain(session, assignment, exercises[n]) for n in unexplained}
         elif clean:
             self._files[False] = self._files[True]
-        return Marked(rebuilt, self._verdicts(rebuilt, ran, shown, exercises), ran.cells, shown)
+        verdicts = self._verdicts(rebuilt, ran, shown, exercises)
+        marked = Marked(rebuilt, verdicts, ran.cells, shown)
+        self._wait_for_late_answers(marked, ran, before)
+        return marked
+
+    def _wait_for_late_answers(self, marked: Marked, ran: Ran, files: Files) -> None:
+        """Give failed tests a run of their own, in which each comes after its answer."""
+        rebuilt, verdicts = marked.rebuilt, marked.verdicts
+        if all(verdict.status == "passed" for verdict in verdicts.values()):
+            return
+        ids = {number: part.cell.id for number, part in enumerate(rebuilt.parts) if part.cell}
+        late = {n: to for n, to in late_answers(rebuilt).items() if verdicts[ids[n]].credit < 1}
+        if not late:
+            return
+        order = sorted(range(len(rebuilt.parts)), key=lambda n: (late.get(n, n), n in late))
+        with self._started(rebuilt, files) as session:
+            again = run_cells(session, rebuilt, hidden=True, before=ran, order=order)
+        for number in late:
+            verdict = self._judge_test(rebuilt, number, again.cells[number], None)
+            if verdict.credit > verdicts[ids[number]].credit:
+                verdicts[ids[number]], marked.runs[number] = verdict, again.cells[number]
+                marked.shown.pop(number, None)
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
         called = reachable([name], uses(_code(rebuilt))) - {name}
@@ -92,23 +113,32 @@ class Marker:
                 continue
             found = [exercises[cell.exercise]] if cell.exercise else []
             if run := ran.cells.get(number):
-
-                def masters_value(grade_id: str = cell.id) -> str:
-                    return self._masters_value(rebuilt.master.name, grade_id)
-
-                found.append(judge_test(cell, run, shown.get(number), masters_value))
+                found.append(self._judge_test(rebuilt, number, run, shown.get(number)))
             verdict = min(found, key=lambda each: each.credit)
             verdicts[cell.id] = replace(verdict, exercise=cell.exercise or cell.id)
         return verdicts
 
+    def _judge_test(
+        self, rebuilt: Rebuilt, number: int, run: CellRun, seen: CellRun | None
+    ) -> Verdict:
+        cell = rebuilt.parts[number].cell
+        assert cell
+        return judge_test(
+            cell, run, seen, partial(self._masters_value, rebuilt.master.name, cell.id)
+        )
+
+    def _started(self, rebuilt: Rebuilt, files: Files) -> Session:
+        assignment = self._assignment
+        session = Session(self._launcher, files, assignment.settings.limits)
+        if assignment.suite:
+            session.tell(["prepare", assignment.exercises, self._earlier_work(rebuilt)])
+        return session
+
     @contextmanager
     def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
-        assignment = self._assignment
-        with Session(self._launcher, self._files[hidden], assignment.settings.limits) as session:
-            if assignment.suite:
-                session.tell(["prepare", assignment.exercises, self._earlier_work(rebuilt)])
+        with self._started(rebuilt, self._files[hidden]) as session:
             yield session
-            if not assignment.suite and rebuilt is not list(self._notebooks.values())[-1]:
+            if not self._assignment.suite and rebuilt is not list(self._notebooks.values())[-1]:
                 self._files[hidden] = session.files_left()
 
     def _earlier_work(self, rebuilt: Rebuilt) -> list[tuple[list[str], list[str]]]:
@@ -123,7 +153,7 @@ class Marker:
 
 
 def _code(rebuilt: Rebuilt) -> list[str]:
-    return [p.source for p in rebuilt.parts if p.kind == "code" and not (p.cell and p.cell.is_test)]
+    return [p.source for p in rebuilt.parts if p.code and not p.is_test]
 
 
 def _as_released(rebuilt: Rebuilt) -> bytes:

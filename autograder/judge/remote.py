@@ -14,7 +14,7 @@ from autograder.checker.source import binds
 from autograder.checker.verdict import Verdict, judge
 from autograder.judge.cells import Ran
 from autograder.judge.exercise import best_verdict
-from autograder.read.rebuild import Rebuilt
+from autograder.read.parts import Rebuilt
 from autograder.run.process import Stopped
 from autograder.run.session import Session
 
@@ -75,7 +75,7 @@ def _call(session: Session, name: str, correct: Sequence[str], rewind: bool, arg
 def _describe(session: Session, name: str, words: set[str]) -> dict[str, list[str]] | None:
     try:
         reply = session.ask(["desk", "describe", name], session.limits.seconds)
-        keys = ("calls", "outside", "ignored")
+        keys = ("calls", "redefined", "outside", "ignored")
         return {key: [word for word in reply[key] if word in words] for key in keys}
     except (Stopped, TypeError, KeyError):
         return None

@@ -1,5 +1,6 @@
 """Grade one submission: a function from bytes to a result, which touches no course folder."""
 
+import ast
 import mimetypes
 import threading
 import traceback
@@ -7,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from autograder.assignment.model import Assignment
+from autograder.checker.source import reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.for_marker import marker_notebook
 from autograder.judge.items import blank_items, items_of
 from autograder.judge.notebook import Marked, Marker
 from autograder.read.match import Matched, match
-from autograder.read.rebuild import Part, Rebuilt
+from autograder.read.parts import Part, Rebuilt
 from autograder.read.submission import Submission
 from autograder.result import Item, Result
 from autograder.run.launcher import Launcher
@@ -70,7 +72,10 @@ def _mark(
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
             continue
         for grade_id, verdict in marked.verdicts.items():
-            if _is_fault(verdict) and not verdict.mistake:
+            if _is_fault(verdict) and (library := _missing_library(marked, verdict)):
+                says = f"it needs {library}, which the grader does not have."
+                marked.verdicts[grade_id] = Verdict(grade_id, "unjudged", says=says)
+            elif _is_fault(verdict) and not verdict.mistake:
                 masters = _trial(launcher, assignment)[name].verdicts[grade_id]
                 if _is_fault(masters) and masters.credit <= verdict.credit:
                     says = (
@@ -85,6 +90,26 @@ def _mark(
 
 def _is_fault(verdict: Verdict) -> bool:
     return verdict.status in ("wrong", "crashed", "stopped")
+
+
+def _missing_library(marked: Marked, verdict: Verdict) -> str:
+    """An answer that works on its student's machine is not wrong for what is installed here."""
+    kind = verdict.crash and verdict.crash.kind
+    if kind == "ModuleNotFoundError":
+        return "a module"
+    parts = marked.rebuilt.parts
+    test = next(
+        p.source
+        for p in parts
+        if p.cell and verdict.exercise in (p.cell.exercise, p.cell.id) and p.is_test
+    )
+    needed = reachable([verdict.exercise, *reads(test)], uses(p.code for p in parts if p.own))
+    for number, run in marked.runs.items():
+        if kind == "NameError" and run.error and run.error.kind == "ModuleNotFoundError":
+            for statement in statements(parts[number].code):
+                if statement.node.lineno == run.error.line and statement.binds & needed:
+                    return f"`{ast.unparse(statement.node)}`"
+    return ""
 
 
 def _trial(launcher: Launcher, assignment: Assignment) -> dict[str, Marked]:

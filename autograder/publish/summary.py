@@ -84,13 +84,13 @@ def print_rows(rows: Sequence[Row], console: Console) -> None:
         automatic = "" if row.automatic is None else f"{row.automatic:g}/{row.points:g}"
         notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
         notes += [f"Look again at your manual mark for {name}." for name in row.stale]
-        notes += row.repairs[:1] + [f"And {len(row.repairs) - 1} more."] * (len(row.repairs) > 1)
+        notes += row.repairs[:2] + ["More repairs are in the feedback."] * (len(row.repairs) > 2)
         waiting = f"{row.to_mark:g} to mark" if row.to_mark and automatic else ""
         who = f"{row.student} {row.name}" if row.name not in ("", row.student) else row.student
         cells = who, row.state, automatic, _number(row.final, waiting), "\n".join(notes)
         table.add_row(*map(_text, cells), style="bold red" if row.state == ORDER[0] else None)
     console.print(table)
-    if moved := [row for row in rows if row.moved]:
+    if moved := [row for row in rows if row.moved and {row.before, row.automatic} != {None}]:
         console.print("\nMarks that moved:", style="bold")
         for row in moved:
             head = f"{row.student}: {_number(row.before)} -> {_number(row.automatic)}"
@@ -103,7 +103,7 @@ def print_tally(rows: Sequence[Row], console: Console) -> None:
     closing = ", ".join(f"{count} {state}" for count, state in counts if count)
     console.print(f"\n{closing}." + f" {kept} unchanged since the last run." * bool(kept))
     if waiting := [row for row in rows if row.open and row.state in ORDER[2:]]:
-        first = f"{waiting[0].student}: {waiting[0].open}"
+        first = f"For example, {waiting[0].student}: {waiting[0].open}"
         console.print(_text(f"{len(waiting)} without a final mark yet. {first}"), soft_wrap=True)
 
 
@@ -112,7 +112,9 @@ def _marked(item: Item) -> tuple[float | None, float, str]:
 
 
 def _moved(old: Item | None, new: Item | None, resubmitted: bool) -> Iterator[str]:
-    if old and new and (old.score, old.points) != (new.score, new.points):
+    if old and new and old.score is new.score is None and old.points != new.points:
+        yield f"{new.title}: it is now worth {new.points:g}, not {old.points:g}."
+    elif old and new and (old.score, old.points) != (new.score, new.points):
         why = "a new hand-in" if resubmitted else "its test or the grader's settings changed"
         if old.points != new.points:
             why = f"it is now worth {new.points:g}, not {old.points:g}"

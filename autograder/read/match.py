@@ -6,12 +6,25 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment, Master
+from autograder.checker.source import defined_functions
 from autograder.read.notebook import HandedCell, NotANotebook, plain, read_cells
-from autograder.read.rebuild import Rebuilt, defined_functions, rebuild
+from autograder.read.parts import Rebuilt
+from autograder.read.rebuild import rebuild
 from autograder.read.submission import Submission
 
 # Files of these kinds are not a notebook in disguise, so they raise no question by themselves.
-BESIDE_THE_WORK = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".csv", ".npy", ".npz", ".pkl")
+BESIDE_THE_WORK: tuple[str, ...] = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".svg",
+    ".gif",
+    ".csv",
+    ".npy",
+    ".npz",
+    ".pkl",
+)
+BESIDE_THE_WORK += (".txt", ".md", ".json")
 Clue = tuple[str, str]
 
 
@@ -24,26 +37,30 @@ class Matched:
 
 
 def match(assignment: Assignment, submission: Submission) -> Matched:
-    matched, clues = Matched(), _telling_clues(assignment.masters)
-    candidates: dict[str, dict[str, Rebuilt]] = {master.name: {} for master in assignment.masters}
-    doubts = [f"`{name}` is a link, and was not followed" for name in submission.passed_over]
-    matched.repairs += [f"{doubt}." for doubt in doubts]
-    supplied = {PurePosixPath(name).name for name in assignment.files}
-    for name, data in submission.files.items():
-        path = PurePosixPath(name)
-        try:
-            if path.suffix.lower() in BESIDE_THE_WORK or path.name in supplied:
-                matched.files[name] = data
-            elif master := _master_of(assignment.masters, clues, path, cells := read_cells(data)):
-                candidates[master.name][name] = rebuild(master, cells)
-            else:
-                doubts.append(f"`{name}` is a notebook, but not one of this assignment")
-        except NotANotebook as kind:
-            matched.files[name] = data
-            doubts.append(f"`{name}` is {kind}")
+    matched, masters = Matched(), assignment.masters
+    links = [f"`{name}` is a link, and was not followed" for name in submission.passed_over]
+    matched.repairs += [f"{link}." for link in links]
+    handed, doubts = _sort_files(assignment, submission, matched.files)
+    doubts += links
+    clues, released = _telling_clues(masters), {plain(c.released) for m in masters for c in m.cells}
+    theirs = {
+        name: _clues((c.grade_id, c.source, c.code) for c in cells)
+        for name, cells in handed.items()
+    }
+    owners = {name: _master_of(clues, PurePosixPath(name).stem, theirs[name]) for name in handed}
+    doubts += [
+        f"`{name}` is a notebook, but not one of this assignment"
+        for name in handed
+        if not owners[name]
+    ]
 
-    for notebook, found in candidates.items():
-        expected = f"{notebook}.ipynb"
+    for master in masters:
+        notebook, expected = master.name, f"{master.name}.ipynb"
+        found = {n: rebuild(master, handed[n], released) for n in handed if owners[n] == notebook}
+        if not any(rebuilt.answered for rebuilt in found.values()) and not doubts:
+            # It may have been pasted into another of the notebooks.
+            hosts = [name for name in handed if _holds_answers(clues[notebook], theirs[name])]
+            found |= {name: rebuild(master, handed[name], released) for name in hosts}
         if best := _choose(expected, found):
             matched.notebooks[notebook] = found[best]
             if best != expected or len(found) > 1:
@@ -54,10 +71,27 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
         elif found:
             names = "`, `".join(found)
             matched.problems[notebook] = f"`{names}` are different versions of {expected}."
-        elif doubts or not any(candidates.values()):
+        elif doubts or not handed:
             reason = "; ".join(doubts[:5]) or "the hand-in holds no notebook"
             matched.problems[notebook] = f"{notebook} cannot be graded: {reason}."
     return matched
+
+
+def _sort_files(
+    assignment: Assignment, submission: Submission, others: dict[str, bytes]
+) -> tuple[dict[str, list[HandedCell]], list[str]]:
+    """The notebooks, and what each file is that may have been meant as one."""
+    notebooks, doubts = {}, []
+    supplied = {PurePosixPath(name).name for name in assignment.files}
+    for name, data in submission.files.items():
+        path = PurePosixPath(name)
+        try:
+            notebooks[name] = read_cells(data)
+        except NotANotebook as kind:
+            others[name] = data
+            if path.suffix.lower() not in BESIDE_THE_WORK and path.name not in supplied:
+                doubts.append(f"`{name}` is {kind}")
+    return notebooks, doubts
 
 
 def _clues(cells: Iterable[tuple[str, str, str]]) -> set[Clue]:
@@ -85,22 +119,28 @@ def _telling_clues(masters: Sequence[Master]) -> dict[str, set[Clue]]:
     return {name: {c for c in each if counts[c] == 1} or each for name, each in clues.items()}
 
 
-def _master_of(
-    masters: Sequence[Master],
-    clues: dict[str, set[Clue]],
-    path: PurePosixPath,
-    cells: Sequence[HandedCell],
-) -> Master | None:
-    theirs = _clues((c.grade_id, c.source, c.source * (c.kind == "code")) for c in cells)
+def _share(ours: set[Clue], theirs: set[Clue], kind: str) -> float:
+    of_kind = {clue for clue in ours if clue[0] == kind}
+    return len(of_kind & theirs) / max(len(of_kind), 1)
 
-    def likeness(master: Master) -> tuple[float, bool]:
-        shared, named = clues[master.name] & theirs, path.stem == master.name
-        share = len(shared) / max(len(clues[master.name]), 1)
-        telling = any(kind != "text" for kind, _ in shared) or share > (0.1 if named else 0.3)
-        return share * telling, named
 
-    best = max(masters, key=likeness)
-    return best if likeness(best)[0] else None
+def _holds_answers(ours: set[Clue], theirs: set[Clue]) -> bool:
+    """Ids alone do not count: last week's assignment may have had a `q1` too."""
+    return _share(ours, theirs, "function") > 0.5 or _share(ours, theirs, "text") > 0.3
+
+
+def _master_of(clues: dict[str, set[Clue]], stem: str, theirs: set[Clue]) -> str | None:
+    """The master that the file is named after, if it is at all like it; else the most alike."""
+
+    def likeness(name: str) -> float:
+        return len(clues[name] & theirs) / max(len(clues[name]), 1)
+
+    alike = [name for name in clues if _holds_answers(clues[name], theirs)]
+    if stem in alike:
+        return stem
+    if not alike and any(kind != "id" for kind, _ in clues.get(stem, set()) & theirs):
+        return stem
+    return max(alike, key=likeness, default=None)
 
 
 def _choose(expected: str, found: dict[str, Rebuilt]) -> str | None:

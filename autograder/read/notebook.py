@@ -33,6 +33,10 @@ class HandedCell:
     untouched: bool = False  # by the checksum that it was released with
     attachments: Any = None
 
+    @property
+    def code(self) -> str:
+        return self.source if self.kind == "code" else ""
+
     def with_pictures(self, text: str) -> str:
         """The text with the pictures that were pasted into this cell written into it."""
         with contextlib.suppress(AttributeError, TypeError):

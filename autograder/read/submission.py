@@ -1,6 +1,7 @@
 """The files of one hand-in, as bytes. Nothing that they point to is followed."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -72,8 +73,9 @@ def _entries(folder: Path, depth: int) -> Iterator[os.DirEntry[str]]:
     if depth > MAX_DEPTH:
         raise _Refused(f"its folders are nested more than {MAX_DEPTH} deep")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        # nbgrader's fetch_feedback leaves a `feedback` folder in the student's work.
-        if not entry.name.startswith(".") and entry.name not in (*CLUTTER, "feedback"):
+        hidden = entry.name.startswith(".") and not re.fullmatch(r"\.[^_~].*\.ipynb", entry.name)
+        fetched = "feedback" in folder.parts[-2:] and entry.name.endswith(".html")  # by nbgrader
+        if not (hidden or (fetched and depth) or entry.name in CLUTTER):
             yield entry
             if entry.is_dir(follow_symlinks=False):
                 yield from _entries(Path(entry), depth + 1)

@@ -38,7 +38,10 @@ def read_result(course: Course, assignment: str, student: str) -> Result | None:
 def outdated(course: Course, result: Result, assignment: Assignment | None) -> str:
     """What has changed since this result was made; empty if it still stands."""
     folder = course.folder("submitted", result.assignment, result.student)
-    if read_submission(result.student, folder).digest != result.submission_digest:
+    submission = read_submission(result.student, folder)
+    if submission.is_empty:
+        return f"The hand-in that was graded is gone. Put it back in {folder}."
+    if submission.digest != result.submission_digest:
         return "The hand-in has changed since it was graded."
     # A grading that broke off has no digest, and says itself why a person is needed.
     if assignment and result.assignment_digest not in ("", assignment.digest):

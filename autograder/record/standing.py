@@ -145,7 +145,8 @@ def _by_nbgrader(assignment: str, marks: Marks, receipt: Receipt) -> tuple[float
     if receipt.late:
         raise _Undecided(
             f"{receipt.lms} says that it is late, and there is no rule for that. Add {rules}, "
-            "with `percent_per_day = 0` if lateness costs nothing."
+            "with `percent_per_day` (0 if lateness costs nothing), and their days late under "
+            f"{table_name(assignment, 'decided')}."
         )
     return 0, ""
 

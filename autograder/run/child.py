@@ -27,21 +27,19 @@ class Child:
 
         standin.install(self._shell.user_ns, earlier)
         self._desk = desk.Desk(self._shell.user_ns, exercises)
+        self._shell.after_statement = self._desk.keep_functions
 
-    def cell(self, source: str, draw: bool) -> Any:
-        reply = self._shell.execute(source, self._room, draw)
-        if self._desk:
-            self._desk.keep_functions()
-        return reply
+    def cell(self, source: str, draw: bool, own: bool) -> Any:
+        return self._shell.execute(source, self._room, draw, own)
 
     def statement(self, source: str, number: int) -> None:
         """Run one statement of a cell that failed as a whole."""
         filename = f"<cell {hash(source):x}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-        with contextlib.suppress(Exception):
+        self._shell.excused.add(filename)
+        with contextlib.suppress(Exception, SystemExit):
             exec(statements(source)[number].compiled(filename), self._shell.user_ns)
-        if self._desk:
-            self._desk.keep_functions()
+        self._shell.after_statement()
 
     def desk(self, method: str, *args: Any) -> Any:
         return getattr(self._desk, method)(*args)

@@ -41,7 +41,9 @@ class Desk:
             if isinstance(f, FunctionType) and f.__module__ == "__main__"
         }
         calls = [other for other in self.exercises if other in reachable([name], uses) - {name}]
-        return {"calls": calls, **strays(self._functions[name])}
+        checked = self._at_check.get(name, {}).get(name)
+        redefined = [name] if callable(checked) and checked is not self._functions[name] else []
+        return {"calls": calls, "redefined": redefined, **strays(self._functions[name])}
 
     def learn(self, sources: Mapping[str, str]) -> None:
         """Take in correct versions of earlier exercises, in their order."""
@@ -51,10 +53,11 @@ class Desk:
     def call(self, name: str, args: list[Any], correct: Sequence[str], rewind: bool) -> Any:
         """The packed outcome, with the helpers named in `correct` replaced.
 
-        With `rewind`, what later cells overwrote (`max = 3`, `np = ...`) is put back first.
+        With `rewind`, the notebook is as its check saw it: before any later cell overwrote `np`
+        or `max`, or redefined the function as an experiment.
         """
-        function, saved = self._functions[name], self._at_check.get(name, {})
+        saved = self._at_check.get(name, {})
+        state = saved if rewind and callable(saved.get(name)) else self.namespace
         changes = {helper: self._correct[helper] for helper in correct}
-        unspoilt = saved if rewind and saved.get(name) is function else self.namespace
-        with patch.dict(self.namespace, {**unspoilt, **changes}, clear=True):
-            return probe(function, args)
+        with patch.dict(self.namespace, {**state, **changes}, clear=True):
+            return probe(self.namespace[name], args)

@@ -33,7 +33,7 @@ class CellRun:
     outputs: list[tuple[str, str]] = field(default_factory=list)  # stdout, stderr, text or png
     error: CellError | None = None
     value: str = ""  # its last expression, as text
-    complained: bool = False  # whether the cell's own lines wrote to stderr
+    complained: bool = False  # whether the test itself wrote to stderr
     stopped: str = ""
     timed_out: bool = False
 
@@ -62,23 +62,28 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self._discard()
 
-    def run_cell(self, source: str, seconds: float, draw: bool) -> CellRun:
-        """If the cell fails, the imports and definitions that it did not reach still count."""
+    def run_cell(self, source: str, seconds: float, draw: bool, own: bool) -> CellRun:
+        """If the cell fails, the definitions that it did not reach still count."""
         try:
-            run = CellRun.checked(self.ask(["cell", source, draw], seconds))
-            self._history.append(["cell", source, False])
+            run = CellRun.checked(self.ask(["cell", source, draw, own], seconds))
+            self._history.append(["cell", source, False, own])
         except Stopped as stop:
             run = CellRun(stopped=str(stop), timed_out=stop.timed_out)
         except (ValueError, TypeError, KeyError, OverflowError):
             self._discard()
             run = CellRun(stopped=ENDED)
-        if run.error or run.stopped:
-            self.define(source, after=run.error.line if run.error else 0)
+        if run.stopped:
+            self.define(source)
+        elif run.error:
+            for number, statement in enumerate(statements(source)):
+                counts = statement.only_defines or (own and statement.binds)
+                if counts and statement.node.lineno > run.error.line:
+                    self.tell(["statement", source, number])
         return run
 
-    def define(self, source: str, after: int = 0) -> None:
-        """Run only the cell's imports and definitions, from below a line."""
-        for request in _definitions(source, after):
+    def define(self, source: str) -> None:
+        """Run only the cell's imports and definitions."""
+        for request in _definitions(source):
             self.tell(request)
 
     def tell(self, request: Sequence[Any]) -> None:
@@ -121,7 +126,7 @@ class Session:
                 try:
                     self._process.ask(request, self.limits.seconds)
                 except Stopped:
-                    salvage = _definitions(request[1], 0) if request[0] == "cell" else []
+                    salvage = _definitions(request[1]) if request[0] == "cell" else []
                     self._history[place : place + 1] = salvage
                     self._discard()
                     break
@@ -133,11 +138,11 @@ class Session:
         self._process = None
 
 
-def _definitions(source: str, after: int) -> list[Sequence[Any]]:
+def _definitions(source: str) -> list[Sequence[Any]]:
     return [
         ["statement", source, number]
         for number, statement in enumerate(statements(source))
-        if statement.only_defines and statement.node.lineno > after
+        if statement.only_defines
     ]
 
 

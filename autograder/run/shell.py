@@ -6,6 +6,8 @@ import io
 import subprocess
 import sys
 import traceback
+import warnings
+from collections.abc import Callable
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -26,10 +28,11 @@ class _Stream(io.TextIOBase):
         self.shell, self.name = shell, name
 
     def write(self, text: str) -> int:
-        if self.name == "stderr":  # noted if the cell itself writes, not a function that it calls
-            caller = sys._getframe(1)
-            own = caller.f_code.co_name == "<module>" and caller.f_globals is self.shell.user_ns
-            self.shell.complained |= own
+        if self.name == "stderr" and not self.shell.complained:
+            callers = (
+                frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())
+            )
+            self.shell.complained = self.shell.excused.isdisjoint(callers)
         self.shell.add_text(self.name, text)
         return len(text)
 
@@ -59,10 +62,14 @@ class _Publisher(DisplayPublisher):
 
 class Shell(InteractiveShell):
     outputs: list[list[str]]  # [stdout, stderr, text or png, and the content]
-    complained: bool
+    complained: bool  # whether something wrote to stderr that was no warning, and not the student
+    excused: set[str]  # the file names of the `warnings` module and of the student's cells
+    error: BaseException | None
     value: str
     room = 0  # characters that the cell may still show
     draw = True
+    after_statement: Callable[[], None] = staticmethod(lambda: None)
+    own = False  # whether the cell is the student's
 
     @classmethod
     def start(cls) -> "Shell":
@@ -73,21 +80,29 @@ class Shell(InteractiveShell):
         formatter.active_types = ["text/plain", "image/png"]
         for name in ("pip", "conda", "mamba", "uv"):
             shell.register_magic_function(shell.no_installs, "line", name)
+        shell.excused = {warnings.showwarning.__code__.co_filename}
         return shell
 
-    def execute(self, source: str, room: int, draw: bool) -> dict[str, Any]:
-        self.outputs, self.complained, self.value = [], False, ""
-        self.room, self.draw = room, draw
+    def execute(self, source: str, room: int, draw: bool, own: bool = False) -> dict[str, Any]:
+        self.outputs, self.complained, self.value, self.error = [], False, "", None
+        self.room, self.draw, self.own = room, draw, own
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
         done = self.run_cell(source, store_history=True)
         self.show_figures()
-        error = done.error_before_exec or done.error_in_exec
+        error = done.error_before_exec or done.error_in_exec or self.error
         return {
             "outputs": self.outputs,
             "error": None if error is None else self._describe(error),
             "value": self.value,
             "complained": self.complained,
         }
+
+    async def run_code(self, code_obj: Any, *args: Any, **kwargs: Any) -> bool:
+        if self.own:
+            self.excused.add(code_obj.co_filename)
+        failed = await super().run_code(code_obj, *args, **kwargs)
+        self.after_statement()
+        return failed
 
     def add_text(self, kind: str, text: str) -> None:
         if self.room <= 0 or not text:
@@ -130,15 +145,19 @@ class Shell(InteractiveShell):
         lines = [
             f"line {entry.lineno}{f' of {entry.name}' * (entry.name != '<module>')}: {entry.line}"
             for entry in traceback.StackSummary.extract(iter(frames[-5:]))
+            if entry.line and not entry.line.startswith("get_ipython()")
         ]
         message = str(error)
         if isinstance(error, SyntaxError) and not frames:
             message, lines = error.msg, [f"line {error.lineno}: {(error.text or '').strip()}"]
         return [type(error).__name__, message[:1000], frames[0][1] if frames else 0, lines]
 
-    # IPython's own tracebacks take longer to make than most cells take to run.
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        pass
+        """Only note the error, which `%run` and `%%capture` show but do not raise.
+
+        IPython's own tracebacks take longer to make than most cells take to run.
+        """
+        self.error = self.error or sys.exc_info()[1] or RuntimeError("a traceback was shown")
 
     showsyntaxerror = showindentationerror = showtraceback
 
