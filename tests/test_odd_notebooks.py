@@ -1,5 +1,8 @@
 """An assert-style course with variables, magics and shared names, and answers in odd places."""
 
+import json
+import zipfile
+
 import pytest
 from courses import cell, filled, grade, items, released, run, submit, with_cell, write_master
 from nbformat.v4 import new_markdown_cell
@@ -99,6 +102,9 @@ def graded(tmp_path_factory):
     submit(course, "with a draft", {"sums.ipynb": work["mean above"][0], "draft.ipynb": draft})
     submit(course, "last week", {"old.ipynb": {"cells": [cell("answer", "first", "x = 1")]}})
     submit(course, "tucked away", {"feedback/.sums.ipynb": work["right"][0]})
+    for student, inner in {"zipped": "work/sums.ipynb", "escaping": "../../sums.ipynb"}.items():
+        with zipfile.ZipFile(submit(course, student, {}) / "hand-in.zip", "w") as archive:
+            archive.writestr(inner, json.dumps(work["right"][0]))
     submit(course, "loose", {"sums.ipynb": blank}, assignment="Tiny")
     return course, work, grade(course)
 
@@ -120,5 +126,7 @@ def test_a_failure_is_explained_by_the_students_own_cell(graded):
 def test_the_right_file_is_graded_or_none(graded):
     course, _, rows = graded
     assert rows["with a draft"]["automatic"] == rows["tucked away"]["automatic"] == 10
+    assert rows["zipped"]["automatic"] == 10
+    assert "leaves its folder" in rows["escaping"]["problems"][0]
     assert "not one of this assignment" in rows["last week"]["problems"][0]
     assert "loose/Tiny was not graded" in run(course, "grade", "tiny")

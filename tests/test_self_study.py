@@ -220,7 +220,7 @@ def test_an_open_notebook_is_left_alone_until_its_kernel_ends(course, tmp_path):
     type_in(course / MASTER, recap="A new recap.")
     before = (course / MINE).read_bytes()
     command = [sys.executable, "-m", "ipykernel_launcher", "-f", str(tmp_path / "kernel.json")]
-    command.append(f"--ipython-dir={tmp_path / 'ipython'}")
+    command.append(f"--ipython-dir={tmp_path}")
     with subprocess.Popen(command, cwd=(course / MINE).parent, stdout=subprocess.DEVNULL) as kernel:
         try:
             while kernel.poll() is None and not (tmp_path / "kernel.json").exists():

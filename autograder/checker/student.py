@@ -98,6 +98,11 @@ def examine(name: str, namespace: dict[str, Any]) -> Verdict:
     if verdict.status == "passed":
         _passed[name] = functions
     elif hasattr(function, "__code__"):
+        code = function.__code__
+        begun = len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount
+        if verdict.status == "not started" and begun and "NotImplementedError" in code.co_names:
+            says = "it still reaches the line `raise NotImplementedError()`. Delete that line."
+            return Verdict(name, "crashed", says=says)
         order, called = list(edition.outline()), global_reads(function.__code__)
         for helper in order[: order.index(name)]:
             if helper in called and examine(helper, function.__globals__).status != "passed":

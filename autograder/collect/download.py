@@ -8,13 +8,13 @@ from datetime import tzinfo
 from pathlib import Path
 
 from autograder.collect import names
-from autograder.collect.archive import Entry, open_download
 from autograder.collect.names import Claim, Stray
 from autograder.collect.people import People
 from autograder.collect.store import EARLIER, Outcome, Shelf, is_later
 from autograder.collect.upload import read_upload
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
+from autograder.read.archive import Entry, open_download
 from autograder.read.submission import HOLD_FILE
 from autograder.record.gradebook import read_marks, save_students
 from autograder.record.late import Policy, entry, read_policy

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autograder.collect.archive import Entry, Refused
+from autograder.read.archive import Entry, Refused
 from autograder.record.receipt import Receipt
 from autograder.sheets.layout import Lms, squash
 from autograder.sheets.roster import Roster

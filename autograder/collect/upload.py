@@ -1,22 +1,21 @@
 """One student's upload as the files that the grader reads: zips opened, and names made safe."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import digest
-from autograder.collect.archive import Entry, Refused, in_own_zip, is_clutter
-from autograder.read.submission import HOLD_FILE, MAX_FILES, MAX_MB, NBGRADERS_OWN
+from autograder.read.archive import Entry, File, Refused, Unpacker, is_clutter
+from autograder.read.submission import HOLD_FILE, NBGRADERS_OWN
 
-MAX_ZIPS_DEEP, MAX_FOLDERS_DEEP, MAX_NAME = 3, 8, 60
+MAX_FOLDERS_DEEP, MAX_NAME = 8, 60
 # Names that mean something to the grader or to Windows.
 RESERVED = re.compile(
     "|".join([*map(re.escape, [HOLD_FILE, *NBGRADERS_OWN]), "feedback"])
     + r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?",
     re.IGNORECASE,
 )
-File = tuple[tuple[str, ...], bytes]
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,9 @@ class Upload:
 def read_upload(entries: Sequence[Entry], notebooks: Collection[str]) -> Upload:
     """Of two files with one name, the first keeps it."""
     given: list[File] = []
-    name, unpacker = "The upload", _Unpacker()
+    name, unpacker = "The upload", Unpacker()
     try:
-        _Unpacker().admit(entries)
+        Unpacker().admit(entries)
         given = [(entry.parts, entry.read()) for entry in entries]
         files: list[File] = []
         for parts, data in given:
@@ -48,36 +47,6 @@ def read_upload(entries: Sequence[Entry], notebooks: Collection[str]) -> Upload:
         named = _placed(given) | {HOLD_FILE: f"{held} {advice}.\n".encode()}
     sizes = [(entry.parts, str(entry.size).encode()) for entry in entries]
     return Upload(named, digest(_placed(sorted(given or sizes))), held, tuple(unpacker.links))
-
-
-class _Unpacker:
-    """Keeps count across all of a student's zips, and the zips inside those."""
-
-    def __init__(self) -> None:
-        self.count, self.size, self.links = 0, 0, list[str]()
-
-    def admit(self, entries: Sequence[Entry]) -> None:
-        self.count += len(entries)
-        self.size += sum(entry.size for entry in entries)
-        if self.count > MAX_FILES:
-            raise Refused(f"holds more than {MAX_FILES:,} files")
-        if self.size > MAX_MB * 2**20:
-            raise Refused(f"unpacks to more than {MAX_MB} MB")
-
-    def open(self, parts: tuple[str, ...], data: bytes, depth: int) -> Iterator[File]:
-        if not parts[-1].lower().endswith(".zip"):
-            yield parts, data
-            return
-        if depth > MAX_ZIPS_DEEP:
-            raise Refused(f"has zips nested more than {MAX_ZIPS_DEEP} deep")
-        entries = in_own_zip(data, 10 * MAX_FILES)  # clutter, such as .git, is counted here
-        if not any(entry.name.lower().endswith((".ipynb", ".zip")) for entry in entries):
-            yield parts, data  # data, or the release's own checker.zip
-            return
-        self.links += [entry.name for entry in entries if entry.is_link]
-        self.admit(entries := [entry for entry in entries if not entry.is_link])
-        for entry in entries:
-            yield from self.open((*parts[:-1], *entry.parts), entry.read(), depth + 1)
 
 
 def _is_notebook(name: str) -> bool:

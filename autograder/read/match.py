@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment, Master
 from autograder.checker.source import defined_functions
+from autograder.read.archive import Refused, Unpacker
 from autograder.read.notebook import HandedCell, NotANotebook, plain, read_cells
 from autograder.read.parts import Rebuilt
 from autograder.read.rebuild import rebuild
@@ -81,9 +82,19 @@ def _sort_files(
     assignment: Assignment, submission: Submission, others: dict[str, bytes]
 ) -> tuple[dict[str, list[HandedCell]], list[str]]:
     """The notebooks, and what each file is that may have been meant as one."""
-    notebooks, doubts = {}, []
-    supplied = {PurePosixPath(name).name for name in assignment.files}
+    notebooks, doubts, files, unpacker = {}, [], {}, Unpacker()
     for name, data in submission.files.items():
+        try:
+            unpacked = list(unpacker.open(tuple(name.split("/")), data, 1))
+        except Refused as reason:
+            doubts.append(f"`{name}` {reason}")
+            continue
+        for parts, content in unpacked:  # under its zip's name, if the plain one is taken
+            inner = "/".join(parts)
+            taken = inner != name and (inner in files or inner in submission.files)
+            files[f"{name}/{inner}" if taken else inner] = content
+    supplied = {PurePosixPath(name).name for name in assignment.files}
+    for name, data in files.items():
         path = PurePosixPath(name)
         try:
             notebooks[name] = read_cells(data)

@@ -7,16 +7,18 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.read.submission import CLUTTER
+from autograder.read.submission import CLUTTER, MAX_FILES, MAX_MB
 
 MAX_GB, MAX_ENTRIES = 20, 200_000  # for the whole class
+MAX_ZIPS_DEEP = 3
+File = tuple[tuple[str, ...], bytes]
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
@@ -57,7 +59,37 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
         ) from None
 
 
-def in_own_zip(data: bytes, most: int) -> list[Entry]:
+class Unpacker:
+    """Keeps count across all of a student's zips, and the zips inside those."""
+
+    def __init__(self) -> None:
+        self.count, self.size, self.links = 0, 0, list[str]()
+
+    def admit(self, entries: Sequence[Entry]) -> None:
+        self.count += len(entries)
+        self.size += sum(entry.size for entry in entries)
+        if self.count > MAX_FILES:
+            raise Refused(f"holds more than {MAX_FILES:,} files")
+        if self.size > MAX_MB * 2**20:
+            raise Refused(f"unpacks to more than {MAX_MB} MB")
+
+    def open(self, parts: tuple[str, ...], data: bytes, depth: int) -> Iterator[File]:
+        if not parts[-1].lower().endswith(".zip"):
+            yield parts, data
+            return
+        if depth > MAX_ZIPS_DEEP:
+            raise Refused(f"has zips nested more than {MAX_ZIPS_DEEP} deep")
+        entries = _in_own_zip(data, 10 * MAX_FILES)  # clutter, such as .git, is counted here
+        if not any(entry.name.lower().endswith((".ipynb", ".zip")) for entry in entries):
+            yield parts, data  # data, or the release's own checker.zip
+            return
+        self.links += [entry.name for entry in entries if entry.is_link]
+        self.admit(entries := [entry for entry in entries if not entry.is_link])
+        for entry in entries:
+            yield from self.open((*parts[:-1], *entry.parts), entry.read(), depth + 1)
+
+
+def _in_own_zip(data: bytes, most: int) -> list[Entry]:
     # Each entry has one such mark. Counting is instant; listing a million entries is not.
     if data.count(b"PK\x01\x02") > most:
         raise Refused(f"holds more than {most:,} files")
