@@ -19,8 +19,8 @@ from downloads import (
     zipped,
 )
 
-from autograder.collect import archive
 from autograder.errors import UserError
+from autograder.read import archive
 from autograder.read.submission import HOLD_FILE, read_submission
 from autograder.record.gradebook import read_marks, save_students
 from autograder.record.receipt import read_receipt

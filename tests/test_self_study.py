@@ -300,5 +300,5 @@ def test_the_start_page_links_every_notebook_with_its_own_time():
     linked = dict(re.findall(r"\]\((\S+\.ipynb)\).*\| (\d+ \w+) \|", path))
     masters = {p.relative_to(ROOT / "source").as_posix(): p for p in ROOT.glob("source/*/*.ipynb")}
     assert linked.keys() == masters.keys()
-    for name, time in linked.items():
-        assert time in "".join(sources(masters[name]).values()), name
+    for name, minutes in linked.items():
+        assert minutes in "".join(sources(masters[name]).values()), name
