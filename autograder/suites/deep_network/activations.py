@@ -56,7 +56,7 @@ def through_tanh(Z: Array) -> Any:
 @squash.right
 def clipped_first(Z: Array) -> Any:
     Z = np.clip(Z, -30, 30)
-    return 1 / (1 + np.e**-Z), Z
+    return 1 / (1 + np.exp(1) ** -Z), Z
 
 
 @squash.mistake(ONLY_A, credit=0.6)

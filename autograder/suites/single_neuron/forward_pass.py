@@ -118,7 +118,7 @@ def one_number_only(x: Any) -> Any:
     sign=r"bitwise_xor|operand type\(s\) for \^",
 )
 def caret_for_power(x: Any) -> Any:
-    return 1 / (1 + np.e ^ (-0.005 * x))
+    return 1 / (1 + np.exp(1) ^ (-0.005 * x))
 
 
 @squash.mistake(
