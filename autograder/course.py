@@ -29,6 +29,11 @@ class Limits:
     disk_mb: float = 200
     file_mb: float = 100
 
+    @property
+    def brief_seconds(self) -> float:
+        """For code that earns nothing, or is likely to repeat a hang."""
+        return max(self.seconds / 10, 1)
+
 
 @dataclass(frozen=True)
 class Settings:

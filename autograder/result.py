@@ -58,6 +58,20 @@ class Result:
             return None
         return round(sum(item.score or 0 for item in self.items), 4)
 
+    def changed_since(self, before: "Result") -> list[tuple[str, str]]:
+        """The items, by notebook and id, whose manual marks would now be stale."""
+        old = {(item.notebook, item.id): item for item in before.items}
+        resubmitted = before.submission_digest != self.submission_digest
+        return [
+            (new.notebook, new.id)
+            for new in self.items
+            if (was := old.get((new.notebook, new.id)))
+            and (
+                (was.score, was.points, was.answer) != (new.score, new.points, new.answer)
+                or (resubmitted and new.score is None and not new.answer)  # work that is anywhere
+            )
+        ]
+
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)})
 

@@ -133,8 +133,10 @@ def test_a_course_inside_a_readable_folder_stays_private(tmp_path):
 
 LIMITS = "[limits]\nmemory_mb = 200\nprocesses = 4\ndisk_mb = 20\nfile_mb = 10\noutput_kb = 1"
 GREEDY = {
-    "memory": ("bytearray(300 * 2**20)", "MemoryError"),
-    "shared": ("m = mmap.mmap(-1, 2**29); [m.write(b'x' * 2**20) for _ in range(512)]", "200 MB"),
+    "memory": ("bytearray(300 * 2**20)", "200 MB"),
+    "together": ("os.fork(); os.fork(); held = b'x' * 2**27; time.sleep(9)", "200 MB"),
+    "shared": ("mmap.mmap(-1, 2**29)", "PermissionError"),
+    "reserved": ("os.posix_fallocate(os.open('f', os.O_CREAT | os.O_RDWR), 0, 9)", "Permission"),
     "processes": ("[subprocess.Popen(['sleep', '60']) for _ in range(9)]; time.sleep(9)", "4 proc"),
     "file": ("open('f', 'wb').write(b'x' * 11 * 2**20)", "OSError"),
     "disk": ("[open(str(n), 'wb').write(b'x' * 2**23) for n in range(9)]; time.sleep(9)", "20 MB"),
@@ -150,11 +152,24 @@ def test_each_limit_costs_only_the_test_that_passes_it(tmp_path):
     course = settings(tiny_course(tmp_path), LIMITS)
     blank = released(course)["sums"]
     for student, (body, _) in GREEDY.items():
-        answer = f"import mmap, subprocess, tempfile, time\ndef double(x):\n {body}\n return 2 * x"
+        answer = (
+            f"import mmap, os, subprocess, tempfile, time\ndef double(x):\n {body}\n return 2 * x"
+        )
         submit(course, student, {"sums.ipynb": filled(blank, **RIGHT | {"double": answer})})
     noisy = with_cell(filled(blank, **RIGHT), "print('x' * 10**6)", after="double")
     submit(course, "noisy", {"sums.ipynb": noisy})
+    hoard = "kept = []\nwhile True: kept.append(bytearray(10**4))"
+    roomy = filled(blank, **RIGHT | {"square": "def square(x): return x * x + bytearray(10**7)[0]"})
+    submit(course, "hoarder", {"sums.ipynb": with_cell(roomy, hoard)})
+    gallery = "for _ in range(2): display({'image/png': 'iVBORw0KGgo' + 'A' * 10**6}, raw=True)"
+    for _ in range(9):
+        roomy = with_cell(roomy, gallery)
+    submit(course, "gallery", {"sums.ipynb": roomy})
     rows = grade(course)
+    assert rows["hoarder"]["automatic"] == rows["gallery"]["automatic"] == 8
+    assert (
+        2**22 < (course.root / "autograded/gallery/tiny/sums.ipynb").stat().st_size < 2**23 + 9999
+    )
     for student, (_, reason) in GREEDY.items():
         assert rows[student]["automatic"] == 5, student
         assert reason in items(course, student)["test_double"].message

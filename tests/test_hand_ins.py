@@ -116,7 +116,7 @@ HARMLESS = {  # in a scratch cell, and before the answer in its own cell
 FATAL = {  # inside `sigmoid`, with what its feedback must say
     "loop": "still running after 3 seconds",
     "printing": "still running after 3 seconds",
-    "allocation": "MemoryError",
+    "allocation": "more than 1024 MB",
     "crash": "ended the Python process",
     "exit": "SystemExit",
     "os._exit": "ended the Python process",
@@ -172,7 +172,10 @@ def graded(kit):
     work["name reused"] = with_cell(right, "sigmoid = sigmoid(1); np = None", "check_backward")
     work["from an example"] = filled(right, sigmoid=RIGHT.replace("1 / (", "squares[0, 0] / ("))
     work["reused at once"] = filled(right, sigmoid=f"{RIGHT}\nsigmoid = sigmoid(1)")
-    work["unclosed"] = filled(right, sigmoid=f"{RIGHT}\nprint(sigmoid(1)")
+    work["unclosed"] = filled(
+        right, sigmoid=f"K = 0.005\n{RIGHT.replace('0.005', 'K')}\nprint(sigmoid(1)"
+    )
+    work["timed"] = filled(right, sigmoid=f"%%time\ninput()\n{RIGHT}")
     work["experiment"] = with_cell(right, WRONG, "check_backward")
     setup = "".join(right["cells"][place_of(right, "setup")]["source"])
     imported = f"{setup}\ntry:\n from scipy.special import expit\nfinally:\n pass"
@@ -247,8 +250,8 @@ def test_a_missing_notebook_or_one_mistake_costs_nothing_later(kit, graded):
 
 
 def test_trouble_outside_a_function_costs_nothing(kit, graded):
-    odd = "noisy, name reused, reused at once, unclosed, experiment, in the set-up, from an example"
-    for student in [*(f"scratch {name}" for name in HARMLESS), *odd.split(", ")]:
+    odd = "timed, noisy, name reused, reused at once, unclosed, experiment, in the set-up"
+    for student in [*(f"scratch {name}" for name in HARMLESS), *odd.split(", "), "from an example"]:
         assert not lost(kit, student), student
 
 

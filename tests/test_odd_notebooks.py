@@ -4,7 +4,18 @@ import json
 import zipfile
 
 import pytest
-from courses import cell, filled, grade, items, released, run, submit, with_cell, write_master
+from courses import (
+    cell,
+    filled,
+    grade,
+    items,
+    place_of,
+    released,
+    run,
+    submit,
+    with_cell,
+    write_master,
+)
 from nbformat.v4 import new_markdown_cell
 
 from autograder.course import Course
@@ -35,6 +46,7 @@ SETUP = """import sys
 data, log = [1, 2, 3], []
 def expect(ok):
     if not ok: print('no', file=sys.stderr)"""
+NOISE = "import sys; print(x, file=sys.stderr); return"
 OF_G = {"t_partial", "t_capture", "t_run", "t_helper"}
 F, G = RIGHT["pair"].split("\n\n")
 
@@ -58,6 +70,12 @@ def master():
     return cells + [cell("written", name, RIGHT[name], 1) for name in ("why", "how")]
 
 
+def moved(notebook, name, after):
+    cells = notebook["cells"]
+    cells.insert(place_of(notebook, after) + 1, cells.pop(place_of(notebook, name)))
+    return notebook
+
+
 def students(blank):
     """Each one's files, and the cells for which they must get 0."""
 
@@ -77,6 +95,19 @@ def students(blank):
         "mean in the test": (but("mean", t_mean=mean), set()),
         "mean in the set-up": (but("mean", setup=f"{SETUP}\n{mean}"), set()),
         "mean after the stub": (but(mean=f"raise NotImplementedError()\n{mean}"), set()),
+        "log in a test": (but(t_mean="log = [9]"), set()),
+        "data reset": (with_cell(with_cell(but(), SETUP, "setup"), "data = []", "setup"), set()),
+        "moved": (moved(but(mean="mean = f(1)"), "pair", "setup"), set()),
+        "after a crash": (
+            with_cell(but(mean="mean = two"), "two = len('ab')\nimport os; os._exit(1)"),
+            set(),
+        ),
+        "own stderr": (
+            but(pair=f"%%time\n{F}\ndef g(x): print(x, file=sys.stderr); return x + 2"),
+            set(),
+        ),
+        "module's stderr": (but(module=RIGHT["module"].replace("return", NOISE)), set()),
+        "words in a comment": (but("why", "how", mean=f"{mean}  # it is so because it is"), set()),
         "data changed": (but(setup=SETUP.replace("3]", "9]")), set()),
         "module above": (with_cell(but("module"), RIGHT["module"], "t_helper"), set()),
         "next answer fits": (
@@ -93,6 +124,8 @@ def students(blank):
 def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("odd")
     write_master(root, master())
+    (root / "source/tiny/data").mkdir()
+    (root / "source/tiny/data/x.csv").touch()
     course = Course.open(root)
     blank = released(course)["sums"]
     work = students(blank)
@@ -105,6 +138,8 @@ def graded(tmp_path_factory):
     for student, inner in {"zipped": "work/sums.ipynb", "escaping": "../../sums.ipynb"}.items():
         with zipfile.ZipFile(submit(course, student, {}) / "hand-in.zip", "w") as archive:
             archive.writestr(inner, json.dumps(work["right"][0]))
+    clashing = {"mine.ipynb": work["right"][0], "sums.ipynb/x.csv": "", "data": ""}
+    submit(course, "clashing", clashing)
     submit(course, "loose", {"sums.ipynb": blank}, assignment="Tiny")
     return course, work, grade(course)
 
@@ -126,7 +161,7 @@ def test_a_failure_is_explained_by_the_students_own_cell(graded):
 def test_the_right_file_is_graded_or_none(graded):
     course, _, rows = graded
     assert rows["with a draft"]["automatic"] == rows["tucked away"]["automatic"] == 10
-    assert rows["zipped"]["automatic"] == 10
+    assert rows["zipped"]["automatic"] == rows["clashing"]["automatic"] == 10
     assert "leaves its folder" in rows["escaping"]["problems"][0]
     assert "not one of this assignment" in rows["last week"]["problems"][0]
     assert "loose/Tiny was not graded" in run(course, "grade", "tiny")

@@ -215,3 +215,30 @@ def test_bad_input_gets_a_clear_refusal(tmp_path, arguments, toml, message):
 def test_a_courses_own_time_limit_is_kept(tmp_path, line, seconds):
     (tmp_path / "nbgrader_config.py").write_text(line)
     assert Course.open(tmp_path).settings.limits.seconds == seconds
+
+
+def test_hidden_lines_outside_a_test_cell_stay_hidden(tmp_path):
+    cells = tiny_cells()
+    cells[0].source = "cases = [1]\n### BEGIN HIDDEN TESTS\ncases = [4321]\n### END HIDDEN TESTS"
+    cells[1].source += "\n### BEGIN HIDDEN TESTS\nassert double(4321)\n### END HIDDEN TESTS"
+    cells[4].source = "for case in cases: assert square(case) == case**2, case"
+    write_master(tmp_path, cells)
+    (tmp_path / "nbgrader_config.py").write_text("c.ClearHiddenTests.enforce_metadata = False")
+    course = Course.open(tmp_path)
+    wrong = filled(released(course)["sums"], square="def square(x): return x")
+    submit(course, "s", {"sums.ipynb": wrong})
+    assert grade(course)["s"]["automatic"] == 0
+    assert "4321" not in (tmp_path / "feedback/s/tiny/sums.html").read_text()
+
+
+def test_a_variable_that_is_filled_in_place_is_an_answer(tmp_path):
+    source = "result = []\n### BEGIN SOLUTION\nresult = [1]\n### END SOLUTION"
+    write_master(
+        tmp_path, [cell("answer", "a", source), cell("test", "t", "assert result == [1]", 1)]
+    )
+    course = Course.open(tmp_path)
+    notebook = filled(released(course)["sums"], a="result = []\nresult.append(1)")
+    submit(
+        course, "s", {"sums.ipynb": with_cell(with_cell(notebook, "result = 0", "t"), "result = 5")}
+    )
+    assert grade(course)["s"]["automatic"] == 1

@@ -22,6 +22,7 @@ from courses import (
     tiny_course,
     write_master,
 )
+from nbgrader.apps import NbGraderAPI
 
 from autograder.course import Course
 from autograder.errors import UserError
@@ -148,3 +149,23 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
             for c in (broken, whole)
         )
         assert ours == theirs
+
+
+def test_a_tasks_manual_mark_is_flagged_by_a_new_hand_in_and_by_nothing_else(tmp_path):
+    task = cell("written", "tidy", "Keep it tidy.", 1)
+    task.metadata.nbgrader.update(task=True, grade=False, solution=False, locked=True)
+    tiny_course(tmp_path, configured=True)
+    write_master(tmp_path, [*tiny_cells(), task])
+    course = Course.open(tmp_path)
+    right = filled(released(course)["sums"], **RIGHT)
+    submit(course, "s", {"sums (1).ipynb": right})
+    grade(course)
+    with open_gradebook(course) as gradebook:
+        mark = gradebook.find_grade("tidy", "sums", "tiny", "s")
+        mark.manual_score, mark.needs_manual_grade = 1, False
+        gradebook.db.commit()
+    api = NbGraderAPI(course.directory, config=course.directory.config)
+    assert api.autograde("tiny", "s", force=True)["success"]
+    assert grade(course)["s"]["stale"] == []
+    submit(course, "s", {"sums (1).ipynb": filled(right, why="Other words.")})
+    assert grade(course)["s"]["stale"] == ["tidy"]

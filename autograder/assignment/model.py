@@ -89,8 +89,8 @@ class Cell:
         found = self.is_test and "autograder.hidden" in self.source
         return match[1] if found and (match := MARKS_LINE.search(self.source)) else ""
 
-    def test_source(self, hidden: bool) -> str:
-        """What there is to run of a test cell. An exercise is judged from outside instead."""
+    def runnable(self, hidden: bool) -> str:
+        """What there is to run of it. An exercise is judged from outside instead."""
         source = self.source if hidden else self.released
         if self.exercise:
             source = CHECKER_LINES.sub("", MARKS_LINE.sub("", source))
@@ -98,7 +98,7 @@ class Cell:
 
     @cached_property
     def hides_something(self) -> bool:
-        return self.is_test and self.test_source(True) != self.test_source(False)
+        return self.is_code and self.runnable(True) != self.runnable(False)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 MAX_PIECES = 50
-_DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}(def|class|import|from) .*(\n([ \t#)].*)?$)*")
+_DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}((def|class|import|from) |\w+ *=).*(\n([ \t#)].*)?$)*")
 _LOADS = {dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]}
 
 
@@ -45,6 +45,7 @@ class Statement:
 @lru_cache(maxsize=2048)
 def statements(source: str) -> tuple[Statement, ...]:
     """The statements of a cell, magics included. Of a broken cell, the definitions that compile."""
+    source = re.sub(r"\A%%(time|capture)\b.*", "", source)  # these run the cell as it is
     if (whole := _parsed(source)) is not None:
         return whole
     pieces = itertools.islice(_DEFINITION.finditer(source), MAX_PIECES)

@@ -8,8 +8,6 @@ from autograder.read.adopt import belongs_to
 from autograder.read.parts import Part, Rebuilt
 from autograder.run.session import CellRun, Session
 
-SHORT = 0.1  # of the time limit, for a cell that is likely to repeat a hang
-
 
 @dataclass
 class Ran:
@@ -31,29 +29,32 @@ def run_cells(
 ) -> Ran:
     """With or without the hidden tests. Cells that were stopped `before` are not tried again."""
     ran, parts, exercises = Ran(), rebuilt.parts, rebuilt.master.exercises
-    hung: set[str] = set()  # the functions that a test has already waited for in vain
+    # Functions already waited for in vain. Only a test's wait counts against a cell that earns.
+    hung: dict[bool, set[str]] = {True: set(), False: set()}
     code = [(part.code, bool(part.cell and part.cell.explores)) for part in parts]
     skipped = dispensable(code, exercises) if exercises else set()
     for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
         if cell and cell.exercise:
             session.tell(["desk", "reach_check", cell.exercise])
-        source = cell.test_source(hidden) if cell and cell.is_test else part.code
+        source = cell.runnable(hidden) if cell and cell.is_code and not part.own else part.code
         if number in skipped or not (source or (cell and cell.is_test and not cell.exercise)):
             continue
-        if hidden and cell and cell.hides_something and ran.first_hidden is None:
+        if hidden and cell and cell.hides_something and not part.own and ran.first_hidden is None:
             ran.first_hidden = number
         if before and before.cells.get(number, CellRun()).stopped:
-            session.define(source)
+            session.define(source, part.own)
             ran.cells[number] = before.cells[number]
             continue
         # Among exercises, a supplied cell earns nothing: it only shows the student's functions off.
         showing_off = exercises and not part.own and not part.is_test
-        brief = showing_off or (hung and hung & _functions_reached(source, parts))
-        seconds = max(session.limits.seconds * (SHORT if brief else 1), 1)
+        waited = hung[bool(part.is_test or part.is_answer)]
+        brief = showing_off or (waited and waited & _functions_reached(source, parts))
+        seconds = session.limits.brief_seconds if brief else session.limits.seconds
         ran.cells[number] = session.run_cell(source, seconds, ran.first_hidden is None, part.own)
-        if ran.cells[number].timed_out and part.is_test:
-            hung |= _functions_reached(source, parts)
+        if ran.cells[number].timed_out:
+            for earns in {False, part.is_test}:
+                hung[earns] |= _functions_reached(source, parts)
     return ran
 
 

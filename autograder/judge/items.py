@@ -151,5 +151,7 @@ def _written(item: Item, parts: list[Part], number: int) -> Item:
 
 def _might_answer(part: Part, question: Cell) -> bool:
     if part.cell and part.is_answer and not part.cell.has_points:  # the answer to a test
-        return bool(binds(part.code) & question.asks_for)
+        remarks = re.findall(r"# *(?:[^\s#]+ +){5}.*", part.source)
+        in_words = any(remark not in part.cell.released for remark in remarks)
+        return in_words or bool(binds(part.code) & question.asks_for)
     return True

@@ -79,26 +79,31 @@ class Marker:
             self._files[False] = self._files[True]
         verdicts = self._verdicts(rebuilt, ran, shown, exercises)
         marked = Marked(rebuilt, verdicts, ran.cells, shown)
-        self._wait_for_late_answers(marked, ran, before)
+        self._try_other_orders(marked, ran, before)
         return marked
 
-    def _wait_for_late_answers(self, marked: Marked, ran: Ran, files: Files) -> None:
-        """Give failed tests a run of their own, in which each comes after its answer."""
+    def _try_other_orders(self, marked: Marked, ran: Ran, files: Files) -> None:
+        """Try failed tests again: each after its answer, and in the order of the student."""
         rebuilt, verdicts = marked.rebuilt, marked.verdicts
-        if all(verdict.status == "passed" for verdict in verdicts.values()):
+        usual = list(range(len(rebuilt.parts)))
+        tests = {
+            n: p.cell.id
+            for n, p in enumerate(rebuilt.parts)
+            if p.cell and p.is_test and not p.cell.exercise
+        }
+        if not (failed := {n: name for n, name in tests.items() if verdicts[name].credit < 1}):
             return
-        ids = {number: part.cell.id for number, part in enumerate(rebuilt.parts) if part.cell}
-        late = {n: to for n, to in late_answers(rebuilt).items() if verdicts[ids[n]].credit < 1}
-        if not late:
-            return
-        order = sorted(range(len(rebuilt.parts)), key=lambda n: (late.get(n, n), n in late))
-        with self._started(rebuilt, files) as session:
-            again = run_cells(session, rebuilt, hidden=True, before=ran, order=order)
-        for number in late:
-            verdict = self._judge_test(rebuilt, number, again.cells[number], None)
-            if verdict.credit > verdicts[ids[number]].credit:
-                verdicts[ids[number]], marked.runs[number] = verdict, again.cells[number]
-                marked.shown.pop(number, None)
+        late = {n: after for n, after in late_answers(rebuilt).items() if n in failed}
+        for order in (sorted(usual, key=lambda n: (late.get(n, n), n in late)), rebuilt.own_order):
+            if not order or order == usual:
+                continue
+            with self._started(rebuilt, files) as session:
+                again = run_cells(session, rebuilt, hidden=True, before=ran, order=order)
+            for number, name in failed.items():
+                verdict = self._judge_test(rebuilt, number, again.cells[number], None)
+                if verdict.credit > verdicts[name].credit:
+                    verdicts[name], marked.runs[number] = verdict, again.cells[number]
+                    marked.shown.pop(number, None)
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
         called = reachable([name], uses(_code(rebuilt))) - {name}
@@ -130,6 +135,7 @@ class Marker:
     def _started(self, rebuilt: Rebuilt, files: Files) -> Session:
         assignment = self._assignment
         session = Session(self._launcher, files, assignment.settings.limits)
+        session.tell(["supplied", sorted(assignment.files.keys() - {*assignment.students_own})])
         if assignment.suite:
             session.tell(["prepare", assignment.exercises, self._earlier_work(rebuilt)])
         return session

@@ -65,7 +65,11 @@ def explain(session: Session, assignment: Assignment, verdict: Verdict) -> Verdi
 def _call(session: Session, name: str, correct: Sequence[str], rewind: bool, args: Any) -> Outcome:
     try:
         request = ["desk", "call", name, args, correct, rewind]
-        return Outcome.unpacked(session.ask(request, session.limits.seconds))
+        outcome = Outcome.unpacked(session.ask(request, session.limits.seconds))
+        if outcome.crash and outcome.crash.kind == "MemoryError":
+            session.restart()
+            return Outcome(stopped=session.out_of_memory)
+        return outcome
     except Stopped as stop:
         return Outcome(stopped=str(stop))
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):

@@ -47,7 +47,7 @@ def row_of(result: Result, before: Result | None, regraded: bool) -> Row:
         regraded,
         before=before.score if before else None,
         moved=[why for key in old | new for why in _moved(old.get(key), new.get(key), resubmitted)],
-        changed=[key for key in old if key in new and _marked(old[key]) != _marked(new[key])],
+        changed=result.changed_since(before) if before else [],
         problems=result.problems,
         gaps=result.gaps,
         repairs=result.repairs,
@@ -105,10 +105,6 @@ def print_tally(rows: Sequence[Row], console: Console) -> None:
     if waiting := [row for row in rows if row.open and row.state in ORDER[2:]]:
         first = f"For example, {waiting[0].student}: {waiting[0].open}"
         console.print(_text(f"{len(waiting)} without a final mark yet. {first}"), soft_wrap=True)
-
-
-def _marked(item: Item) -> tuple[float | None, float, str]:
-    return item.score, item.points, item.answer
 
 
 def _moved(old: Item | None, new: Item | None, resubmitted: bool) -> Iterator[str]:

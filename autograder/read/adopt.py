@@ -6,22 +6,24 @@ from dataclasses import replace
 
 from autograder.assignment.model import Cell
 from autograder.checker.earlier import is_stub
-from autograder.checker.source import Statement, statements
+from autograder.checker.source import Statement, binds, defined_functions, statements
 from autograder.read.notebook import HandedCell, plain
 from autograder.read.parts import Part
 
 Added = dict[int, list[Part]]  # the student's new cells, by the master's cell that they follow
 
 
-def additions(cell: Cell, theirs: HandedCell) -> list[Part]:
-    """What a student typed into a locked cell, short of changing what that cell itself defines."""
+def additions(cells: Sequence[Cell], place: int, theirs: HandedCell) -> list[Part]:
+    """What a student typed into a locked cell, short of changing what the master supplies."""
+    cell = cells[place]
     if cell.is_code:
-        supplied = statements(cell.released)
-        taken = {name for statement in supplied for name in statement.binds}
+        supplied = [other for other in cells if other.is_code and not other.is_answer]
+        taken = {name for other in supplied for name in binds(other.released)}
+        taken = taken.difference(*(other.asks_for for other in cells)) | binds(cell.released)
         lines = [
             ast.unparse(statement.node)
             for statement in statements(theirs.source)
-            if statement.binds - taken and (statement.imports or not statement.binds & taken)
+            if statement.imports or (statement.binds and not statement.binds & taken)
         ]
     else:
         known = set(plain(cell.released).splitlines())
@@ -43,12 +45,17 @@ def adopt_code(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> P
         if not is_stub(statement.node) and ast.dump(statement.node) not in released
     ]
     blank = cell.asks_for.difference(*(statement.binds for statement in filled_in))
+    # A variable may be filled by `result.append(...)`, and only a cell above can be undone.
+    functions = blank & defined_functions(cell.solution)
+    variables = (blank - functions).difference(*(statement.reads for statement in filled_in))
+    blank = functions | variables
     found = [
         (anchor, statement)
         for anchor in sorted(added)
         for part in added[anchor]
         for statement in statements(part.code)
-        if any(belongs_to(cells, place, anchor, name) for name in statement.binds & blank)
+        for name in statement.binds & (blank if anchor < place else functions)
+        if belongs_to(cells, place, anchor, name)
     ]
     if not found:
         return None

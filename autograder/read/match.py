@@ -10,7 +10,7 @@ from autograder.checker.source import defined_functions
 from autograder.read.archive import Refused, Unpacker
 from autograder.read.notebook import HandedCell, NotANotebook, plain, read_cells
 from autograder.read.parts import Rebuilt
-from autograder.read.rebuild import rebuild
+from autograder.read.rebuild import is_idle, rebuild
 from autograder.read.submission import Submission
 
 # Files of these kinds are not a notebook in disguise, so they raise no question by themselves.
@@ -26,6 +26,7 @@ BESIDE_THE_WORK: tuple[str, ...] = (
     ".pkl",
 )
 BESIDE_THE_WORK += (".txt", ".md", ".json")
+MAX_PATH_BYTES = 200
 Clue = tuple[str, str]
 
 
@@ -43,7 +44,8 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
     matched.repairs += [f"{link}." for link in links]
     handed, doubts = _sort_files(assignment, submission, matched.files)
     doubts += links
-    clues, released = _telling_clues(masters), {plain(c.released) for m in masters for c in m.cells}
+    clues = _telling_clues(masters)
+    idle = {plain(cell.released) for each in masters for cell in each.cells if is_idle(cell)}
     theirs = {
         name: _clues((c.grade_id, c.source, c.code) for c in cells)
         for name, cells in handed.items()
@@ -57,11 +59,11 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
 
     for master in masters:
         notebook, expected = master.name, f"{master.name}.ipynb"
-        found = {n: rebuild(master, handed[n], released) for n in handed if owners[n] == notebook}
+        found = {n: rebuild(master, handed[n], idle) for n in handed if owners[n] == notebook}
         if not any(rebuilt.answered for rebuilt in found.values()) and not doubts:
             # It may have been pasted into another of the notebooks.
             hosts = [name for name in handed if _holds_answers(clues[notebook], theirs[name])]
-            found |= {name: rebuild(master, handed[name], released) for name in hosts}
+            found |= {name: rebuild(master, handed[name], idle) for name in hosts}
         if best := _choose(expected, found):
             matched.notebooks[notebook] = found[best]
             if best != expected or len(found) > 1:
@@ -75,6 +77,9 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
         elif doubts or not handed:
             reason = "; ".join(doubts[:5]) or "the hand-in holds no notebook"
             matched.problems[notebook] = f"{notebook} cannot be graded: {reason}."
+    matched.files = _without_clashes(
+        matched.files, [*assignment.files, *(f"{m.name}.ipynb" for m in masters)]
+    )
     return matched
 
 
@@ -168,3 +173,19 @@ def _lift_files(files: dict[str, bytes], folder: PurePosixPath) -> None:
     """A notebook runs at the top of its scratch folder, so its neighbours move there too."""
     for name in [name for name in files if PurePosixPath(name).is_relative_to(folder)]:
         files[str(PurePosixPath(name).relative_to(folder))] = files.pop(name)
+
+
+def _without_clashes(files: dict[str, bytes], reserved: Sequence[str]) -> dict[str, bytes]:
+    """Those that fit beside the reserved ones: no file where a folder is, or under a file."""
+    is_file: dict[str, bool] = {}
+
+    def fits(name: str) -> bool:
+        path = PurePosixPath(name.casefold())
+        kinds = {str(path): True} | {str(folder): False for folder in path.parents}
+        too_long = len(name.encode()) > MAX_PATH_BYTES
+        if too_long or any(is_file.get(each, kind) != kind for each, kind in kinds.items()):
+            return False
+        is_file.update(kinds)
+        return True
+
+    return {name: files[name] for name in [*reserved, *files] if fits(name) and name in files}

@@ -5,11 +5,13 @@ import json
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader.utils import compute_checksum
 
 MAX_CELLS, MAX_CHARACTERS = 2000, 2_000_000
+MAX_PICTURE = 8 * 2**20
 SIGNATURES = {
     rb"\Z": "an empty file",
     rb"%PDF": "a PDF",
@@ -40,10 +42,13 @@ class HandedCell:
     def with_pictures(self, text: str) -> str:
         """The text with the pictures that were pasted into this cell written into it."""
         with contextlib.suppress(AttributeError, TypeError):
-            for name, bundle in self.attachments.items():
-                for kind, data in bundle.items():
-                    picture = f"data:{kind};base64,{''.join(''.join(data).split())}"
-                    text = text.replace(f"attachment:{name}", picture, 1)
+            pictures = {
+                f"attachment:{name}": f"data:{kind};base64,{''.join(''.join(data).split())}"
+                for name, bundle in self.attachments.items()
+                for kind, data in bundle.items()
+            }
+            fitting = {name: data for name, data in pictures.items() if len(data) < MAX_PICTURE}
+            text = re.sub(r"attachment:[^)\"\n]+", lambda m: fitting.pop(unquote(m[0]), m[0]), text)
         return text
 
 

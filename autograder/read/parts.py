@@ -1,5 +1,6 @@
 """A handed-in notebook once it has been rebuilt on its master."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.assignment.model import Cell, Master
@@ -33,6 +34,7 @@ class Rebuilt:
     master: Master
     parts: list[Part]
     repairs: list[str]
+    own_order: Sequence[int] = ()  # the parts' numbers, as the student had arranged them
 
     @property
     def answered(self) -> int:

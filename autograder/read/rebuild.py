@@ -1,7 +1,7 @@
 """Rebuild a handed-in notebook on its master: the master's order and tests, the student's work."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from autograder.assignment.model import Cell, Master
 from autograder.read.adopt import Added, additions, adopt_code, adopt_text
@@ -10,8 +10,8 @@ from autograder.read.parts import Part, Rebuilt
 from autograder.read.places import find_places
 
 
-def rebuild(master: Master, handed: Sequence[HandedCell], released: Collection[str]) -> Rebuilt:
-    """`released` holds the text of every cell of the assignment. A copy of one is nobody's work."""
+def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str]) -> Rebuilt:
+    """`idle` holds the text of the assignment's cells whose copies are left out."""
     cells, repairs = master.cells, list[str]()
     places = find_places(master, handed)
     kept: dict[int, HandedCell] = {}  # for each place of the master, the student's cell
@@ -30,12 +30,13 @@ def rebuild(master: Master, handed: Sequence[HandedCell], released: Collection[s
                 repairs.append(f"The cell `{cells[place].id}` had been turned into {theirs.kind}.")
             if cells[place].is_locked and _changed(cells[place], theirs):
                 repairs.append(f"The locked cell `{cells[place].id}` was changed, and put back.")
-                added[place - cells[place].is_test] += additions(cells[place], theirs)
+                added[place] += additions(cells, place, theirs)
             continue
         if place is not None and cells[place].id:
             repairs.append(f"The cell `{cells[place].id}` is there more than once.")
-        copy = place is not None and (theirs.untouched or theirs.source == kept[place].source)
-        if plain(theirs.source) and plain(theirs.source) not in released and not copy:
+        copy = place is not None and theirs.untouched and is_idle(cells[place])
+        copy |= place is not None and cells[place].is_answer and theirs.source == kept[place].source
+        if plain(theirs.source) and plain(theirs.source) not in idle and not copy:
             added[anchor].append(Part(theirs.kind, theirs.with_pictures(theirs.source), own=True))
 
     if lost := [c.id for n, c in enumerate(cells) if n not in kept and (c.is_test or c.is_answer)]:
@@ -49,8 +50,27 @@ def rebuild(master: Master, handed: Sequence[HandedCell], released: Collection[s
         if cell.is_answer and (found := adopt(cells, place, slots[place], added)):
             slots[place] = found
             repairs.append(f"Work on `{cell.id}` was found in a new cell.")
-    parts = added[-1] + [part for place, slot in enumerate(slots) for part in (slot, *added[place])]
-    return Rebuilt(master, parts, list(dict.fromkeys(repairs)))
+
+    def in_order(places: Iterable[int]) -> list[Part]:
+        return added[-1] + [part for place in places for part in (slots[place], *added[place])]
+
+    parts = in_order(range(len(cells)))
+    numbers = {part: number for number, part in enumerate(parts)}
+    own_order = [numbers[part] for part in in_order(_as_handed(handed, kept, len(cells)))]
+    return Rebuilt(master, parts, list(dict.fromkeys(repairs)), own_order)
+
+
+def is_idle(cell: Cell) -> bool:
+    """Whether a copy of it can do its student no good. One of a set-up cell can."""
+    return not cell.is_code or cell.is_test or cell.is_answer or cell.explores
+
+
+def _as_handed(handed: Sequence[HandedCell], kept: dict[int, HandedCell], count: int) -> list[int]:
+    """The master's places in the student's order. A missing cell follows the one before it."""
+    seat_of, seats = {id(cell): seat for seat, cell in enumerate(handed)}, [-1]
+    for place in range(count):
+        seats.append(seat_of[id(kept[place])] if place in kept else seats[-1])
+    return sorted(range(count), key=lambda place: seats[place + 1])
 
 
 def _past_gaps(cells: Sequence[Cell], kept: dict[int, HandedCell], place: int) -> int:
@@ -69,4 +89,4 @@ def _slot(cell: Cell, theirs: HandedCell | None) -> Part:
     if theirs and not cell.is_locked and _changed(cell, theirs):
         source = theirs.with_pictures(theirs.source)
         return Part(kind if cell.id else theirs.kind, source, cell, own=bool(plain(source)))
-    return Part(kind, cell.source, cell)
+    return Part(kind, cell.source if cell.is_test else cell.released, cell)

@@ -34,15 +34,14 @@ class Recorder:
         handed = self._submission(result.student)
         handed.timestamp = timestamp or handed.timestamp
         items = {(item.notebook, item.id): item for item in result.items}
-        answers = {(i.notebook, i.id): i.answer for i in (before or result).items}
+        changed = set(result.changed_since(before)) if before else set()
         for grade in self._rows(api.Grade, handed):
             notebook, cell = self._cells[grade.cell_id]
             item = items[notebook.name, cell.name]
             if grade.manual_score is None:
                 grade.needs_manual_grade = item.score is None
-            elif (
-                grade.auto_score != item.score
-                or answers.get((item.notebook, item.id), item.answer) != item.answer
+            elif (notebook.name, cell.name) in changed or (
+                not before and grade.auto_score != item.score
             ):
                 grade.needs_manual_grade = True
             grade.auto_score = item.score

@@ -29,6 +29,10 @@ class Child:
         self._desk = desk.Desk(self._shell.user_ns, exercises)
         self._shell.after_statement = self._desk.keep_functions
 
+    def supplied(self, names: list[str]) -> None:
+        self._shell.scratch = os.getcwd()
+        self._shell.supplied = frozenset(map(os.path.abspath, names))
+
     def cell(self, source: str, draw: bool, own: bool) -> Any:
         return self._shell.execute(source, self._room, draw, own)
 

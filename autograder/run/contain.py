@@ -22,7 +22,7 @@ REFUSED_CALLS = """
     setsid setpgid unshare setns
     ptrace process_vm_readv process_vm_writev pidfd_getfd pidfd_send_signal process_madvise
     setpriority ioprio_set sched_setaffinity sched_setscheduler sched_setparam sched_setattr
-    memfd_create memfd_secret shmget shmat shmctl msgget msgsnd msgrcv msgctl
+    fallocate memfd_create memfd_secret shmget shmat shmctl msgget msgsnd msgrcv msgctl
     semget semop semtimedop semctl mq_open mq_unlink
     add_key keyctl request_key bpf perf_event_open userfaultfd inotify_add_watch fanotify_mark
 """
@@ -129,6 +129,7 @@ def _filter_calls(signals: bool) -> Any:
         calls.add_rule(ERRNO(0), call)
     calls.add_rule(refuse, "prlimit64", Arg(0, NE, 0))  # another process's limits
     refuse_when("socketpair", 1, 2, 3, mask=0xF)  # datagram pairs can be aimed at other sockets
+    refuse_when("mmap", 3, 0x21, mask=0x21)  # shared anonymous memory, which no limit counts
     refuse_when("prctl", 0, 4)  # PR_SET_DUMPABLE would hide open files from the disk limit
     if signals:
         for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):

@@ -1,8 +1,10 @@
 """One notebook's run, which outlives its process: after a stop, a new child catches up."""
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.checker.source import statements
@@ -12,7 +14,7 @@ from autograder.run.launcher import Launcher
 from autograder.run.process import Process, Stopped
 from autograder.run.watch import ENDED
 
-MAX_STOPS = 40
+MAX_STOPS, MAX_SHOWN_MB = 40, 8
 PNG = re.compile(r"(iVBORw0KGgo[A-Za-z0-9+/]{1,3000000}={0,2})?")  # empty where it was not drawn
 
 
@@ -45,8 +47,8 @@ class CellRun:
         error = None
         if reply["error"]:
             kind, message, line, frames = reply["error"]
-            error = CellError(_text(kind), _text(message), int(line), [*map(_text, frames)])
-        return cls(outputs, error, _text(reply["value"]), bool(reply["complained"]))
+            error = CellError(_brief(kind), _brief(message), int(line), [*map(_brief, frames[:9])])
+        return cls(outputs, error, _brief(reply["value"]), bool(reply["complained"]))
 
 
 class Session:
@@ -54,45 +56,50 @@ class Session:
         self._launcher, self._files, self.limits = launcher, files, limits
         self._process: Process | None = None
         self._history: list[Sequence[Any]] = []  # the requests that made the present state
-        self._stops = 0
+        self._stops, self._room = 0, MAX_SHOWN_MB * 2**20
+        self.out_of_memory = f"it needed more than {limits.memory_mb:g} MB of memory."
 
     def __enter__(self) -> "Session":
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._discard()
+        self.restart()
 
     def run_cell(self, source: str, seconds: float, draw: bool, own: bool) -> CellRun:
         """If the cell fails, the definitions that it did not reach still count."""
         try:
-            run = CellRun.checked(self.ask(["cell", source, draw, own], seconds))
-            self._history.append(["cell", source, False, own])
+            run = self._within_room(CellRun.checked(self.ask(["cell", source, draw, own], seconds)))
+            if run.error and run.error.kind == "MemoryError":  # and what filled it may live on
+                self.restart()
+                run = replace(run, error=None, stopped=self.out_of_memory)
         except Stopped as stop:
             run = CellRun(stopped=str(stop), timed_out=stop.timed_out)
         except (ValueError, TypeError, KeyError, OverflowError):
-            self._discard()
+            self.restart()
             run = CellRun(stopped=ENDED)
         if run.stopped:
-            self.define(source)
-        elif run.error:
-            for number, statement in enumerate(statements(source)):
-                counts = statement.only_defines or (own and statement.binds)
-                if counts and statement.node.lineno > run.error.line:
-                    self.tell(["statement", source, number])
+            self.define(source, own)
+            return run
+        self._history.append(["cell", source, False, own])
+        for number, statement in enumerate(statements(source)) if run.error else ():
+            counts = statement.only_defines or (own and statement.binds)
+            if run.error and counts and statement.node.lineno > run.error.line:
+                self.tell(["statement", source, number])
         return run
 
-    def define(self, source: str) -> None:
-        """Run only the cell's imports and definitions."""
-        for request in _definitions(source):
-            self.tell(request)
+    def define(self, source: str, own: bool) -> None:
+        """Run only the cell's imports and definitions, and briefly a student's assignments."""
+        for number, statement in enumerate(statements(source)):
+            if statement.only_defines:
+                self.tell(["statement", source, number])
+            elif own and isinstance(statement.node, ast.Assign):
+                self.tell(["statement", source, number], self.limits.brief_seconds)
 
-    def tell(self, request: Sequence[Any]) -> None:
+    def tell(self, request: Sequence[Any], seconds: float = 0) -> None:
         """Make a request that changes the child's state, and go on whatever comes of it."""
-        try:
-            self.ask(request, self.limits.seconds)
+        with suppress(Stopped):
+            self.ask(request, seconds or self.limits.seconds)
             self._history.append(request)
-        except Stopped:
-            pass
 
     def ask(self, request: Sequence[Any], seconds: float) -> Any:
         """A sudden death gets a second try: something left running earlier may have caused it."""
@@ -107,13 +114,23 @@ class Session:
         """End the run, and read its folder."""
         process = self._caught_up()
         process.end()
-        return read_submission("", process.scratch).files or self._files
+        left = read_submission("", process.scratch).files  # which passes over hidden files
+        hidden = {name: data for name, data in self._files.items() if "/." in f"/{name}"}
+        return {**hidden, **left} if left else self._files
+
+    def _within_room(self, run: CellRun) -> CellRun:
+        kept = []
+        for kind, content in run.outputs:
+            self._room -= len(content) + 100
+            if self._room > 0:
+                kept.append((kind, content))
+        return replace(run, outputs=kept)
 
     def _ask_once(self, request: Sequence[Any], seconds: float) -> Any:
         try:
             return self._caught_up().ask(request, seconds)
         except Stopped:
-            self._discard()
+            self.restart()
             raise
 
     def _caught_up(self) -> Process:
@@ -128,11 +145,12 @@ class Session:
                 except Stopped:
                     salvage = _definitions(request[1]) if request[0] == "cell" else []
                     self._history[place : place + 1] = salvage
-                    self._discard()
+                    self.restart()
                     break
         return self._process
 
-    def _discard(self) -> None:
+    def restart(self) -> None:
+        """End the child. The next request starts another."""
         if self._process:
             self._process.close()
         self._process = None
@@ -148,3 +166,7 @@ def _definitions(source: str) -> list[Sequence[Any]]:
 
 def _text(value: Any) -> str:
     return str(value).encode(errors="replace").decode()
+
+
+def _brief(value: Any) -> str:
+    return _text(value)[:1000]

@@ -8,6 +8,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -29,10 +30,8 @@ class _Stream(io.TextIOBase):
 
     def write(self, text: str) -> int:
         if self.name == "stderr" and not self.shell.complained:
-            callers = (
-                frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())
-            )
-            self.shell.complained = self.shell.excused.isdisjoint(callers)
+            callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
+            self.shell.complained = not any(map(self.shell.excuses, callers))
         self.shell.add_text(self.name, text)
         return len(text)
 
@@ -68,6 +67,7 @@ class Shell(InteractiveShell):
     value: str
     room = 0  # characters that the cell may still show
     draw = True
+    scratch, supplied = "\0", frozenset[str]()  # its folder, and the instructor's files there
     after_statement: Callable[[], None] = staticmethod(lambda: None)
     own = False  # whether the cell is the student's
 
@@ -103,6 +103,13 @@ class Shell(InteractiveShell):
         failed = await super().run_code(code_obj, *args, **kwargs)
         self.after_statement()
         return failed
+
+    def excuses(self, code: CodeType) -> bool:
+        """Whether this is the student's code, or is showing a warning."""
+        path = code.co_filename
+        own_module = path.startswith(self.scratch) and path not in self.supplied
+        under_a_magic = path.startswith("<timed") and code.co_name != "<module>"
+        return path in self.excused or own_module or under_a_magic
 
     def add_text(self, kind: str, text: str) -> None:
         if self.room <= 0 or not text:
