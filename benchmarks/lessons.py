@@ -55,7 +55,8 @@ def timings(folder: Path, data: bytes) -> list[str]:
     client = NotebookClient(
         notebook, on_cell_start=lambda **cell: starts.append(time.perf_counter())
     )
-    client.execute(cwd=str(folder), extra_arguments=["--log-level=ERROR"])
+    client.extra_arguments = ["--log-level=ERROR"]
+    client.execute(cwd=str(folder))
     times = json.loads("".join(output.get("text", "") for output in last.outputs))
     listed = (", ".join(f"{n} {1000 * t:.0f}" for n, t in kind.items()) for kind in times.values())
     return [f"{starts[-1] - began:.1f} s", *listed]
