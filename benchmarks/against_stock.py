@@ -35,12 +35,17 @@ def main(
         "Own code",
         "Marks",
     )
+    differing = []
     for name in assignments or ["single-neuron", "deep-network", ORDINARY]:
         with tempfile.TemporaryDirectory() as folder:
-            compare(Path(folder), name, students, seed)
+            differing += compare(Path(folder), name, students, seed)
+    if differing:
+        sys.exit(
+            "\n".join(["These marks differ (stock, our configuration, ours):", *sorted(differing)])
+        )
 
 
-def compare(folder: Path, name: str, students: int, seed: int) -> None:
+def compare(folder: Path, name: str, students: int, seed: int) -> list[str]:
     ours = make_class(folder / "ours", name, students, seed).root
     stock, plugged = (shutil.copytree(ours, folder / copy) for copy in ("stock", "plugged"))
     (stock / "nbgrader_config.py").write_text("")
@@ -48,7 +53,10 @@ def compare(folder: Path, name: str, students: int, seed: int) -> None:
     for root in (stock, plugged):
         run(root, "nbgrader", "generate_assignment", name)  # done once, before the deadline
         steps = ("autograde", "generate_feedback")
-        seconds[root] = sum(run(root, "nbgrader", step, name).seconds for step in steps)
+        # Where stock gives up on a student, their missing marks show below.
+        seconds[root] = sum(
+            run(root, "nbgrader", step, name, may_fail=True).seconds for step in steps
+        )
     seconds[ours] = run(ours, "autograder", "grade", name).seconds
 
     fresh, source = multiprocessing.get_context("spawn"), ours / "source" / name
@@ -64,10 +72,7 @@ def compare(folder: Path, name: str, students: int, seed: int) -> None:
     times = (f"{seconds[r]:.1f} s, **{seconds[stock] / seconds[r]:.1f}×**" for r in (plugged, ours))
     agreed = f"{len(theirs) - len(differing)} of {len(theirs)} agree"
     row(name, f"{seconds[stock]:.0f} s", *times, f"{floor:.1f} s", agreed)
-    if differing:
-        sys.exit(
-            f"These marks differ: { {k: [m.get(k) for m in (theirs, *others)] for k in differing} }"
-        )
+    return [f"{name} {key}: {[marks.get(key) for marks in (theirs, *others)]}" for key in differing]
 
 
 def automatic_marks(root: Path, name: str) -> dict[tuple[str, str, str], float | None]:

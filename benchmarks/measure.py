@@ -29,7 +29,9 @@ def compile_everything() -> None:
             compileall.compile_dir(folder, quiet=2, workers=0)
 
 
-def run(folder: Path, program: str, *arguments: object, memory: bool = False) -> Cost:
+def run(
+    folder: Path, program: str, *arguments: object, memory: bool = False, may_fail: bool = False
+) -> Cost:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     command, peak = [program, *map(str, arguments)], 0
     with tempfile.TemporaryFile("w+") as log:
@@ -42,7 +44,7 @@ def run(folder: Path, program: str, *arguments: object, memory: bool = False) ->
                 top = psutil.Process(process.pid)
                 peak = max(peak, sum(p.memory_full_info().pss for p in [top, *top.children(True)]))
                 process.wait(0.5)
-        if process.wait():
+        if process.wait() and not may_fail:
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed in {folder}:\n{log.read()[-3000:]}")
     return Cost(time.perf_counter() - began, peak / 2**20)

@@ -89,6 +89,7 @@ def test_generate_assignment_makes_the_release_that_build_does(stock):
 def test_the_masters_grade_rightly_under_stock_nbgrader(stock, tmp_path):
     assignment = load_assignment(stock, NAME)
     wrong = {"sigmoid": "def sigmoid(x): return 1 / (1 + np.exp(-x))", "split_data": None}
+    wrong["forward"] = "def forward(i, w): return sigmoid(i @ w).ravel()"  # and training runs away
     ours = kit_course(tmp_path)
     (tmp_path / "course.toml").unlink()
     for course in (stock, ours):
@@ -97,7 +98,7 @@ def test_the_masters_grade_rightly_under_stock_nbgrader(stock, tmp_path):
     grade(ours, assignment=NAME)
     marks = read_marks(stock, NAME)["s"].cells
     assert marks == read_marks(ours, NAME)["s"].cells
-    assert {m.id for m in marks if m.auto < m.points} == {"check_sigmoid", "check_split_data"}
+    assert {m.id for m in marks if m.auto < m.points} == {f"check_{name}" for name in wrong}
 
 
 def test_validate_names_the_one_wrong_answer(stock, tmp_path):

@@ -141,6 +141,11 @@ class Assignment:
     def exercises(self) -> list[str]:
         return [name for master in self.masters for name in master.exercises]
 
+    def files_with(self, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
+        """A student's files, under the supplied ones but for those that they may replace."""
+        kept = {name: handed_in[name] for name in self.students_own if name in handed_in}
+        return {**handed_in, **self.files, **kept}
+
     def answer_cell(self, exercise: str) -> Cell:
         cells = [cell for master in self.masters for cell in master.cells if cell.is_answer]
         for cell in cells:

@@ -65,6 +65,7 @@ def probe(function: Callable[..., Any], packed_args: list[Any]) -> dict[str, Any
         stack.enter_context(redirect_stdout(_Discard()))
         stack.enter_context(redirect_stderr(_Discard()))
         stack.enter_context(_seeded())
+        _as_at_grading(stack)
         caught = stack.enter_context(warnings.catch_warnings(record=True, action="default"))
         figures = stack.enter_context(recording())
         try:
@@ -100,6 +101,14 @@ def _on_disk(arg: Any, stack: ExitStack) -> Any:
     path = Path(stack.enter_context(tempfile.TemporaryDirectory()), arg.name)
     path.write_bytes(arg.text.encode())
     return str(path)
+
+
+def _as_at_grading(stack: ExitStack) -> None:
+    """Older libraries accept idioms that the grader's refuse. The check must not pass those."""
+    if int(pd.__version__.split(".")[0]) < 3:
+        stack.enter_context(pd.option_context("mode.copy_on_write", True))
+    if "NaN" in vars(np):
+        stack.callback(setattr, np, "NaN", vars(np).pop("NaN"))
 
 
 @contextmanager

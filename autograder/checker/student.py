@@ -94,20 +94,23 @@ def examine(name: str, namespace: dict[str, Any]) -> Verdict:
     functions = [value for value in list(namespace.values()) if hasattr(value, "__code__")]
     if _passed.get(name) == functions:
         return Verdict(name, "passed", credit=1.0)
+    code = getattr(function, "__code__", None)
+    # Before it is called: a wrong shape from a helper can grow until it fills the memory.
+    order = list(edition.outline())
+    for helper in order[: order.index(name)] if code else ():
+        if (
+            helper in global_reads(code)
+            and examine(helper, function.__globals__).status != "passed"
+        ):
+            says = f"it calls {_where(helper)}, which does not pass yet. Finish that first."
+            return Verdict(name, "waiting", says=says)
     verdict = judge_function(key, function)
     if verdict.status == "passed":
         _passed[name] = functions
-    elif hasattr(function, "__code__"):
-        code = function.__code__
-        begun = len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount
-        if verdict.status == "not started" and begun and "NotImplementedError" in code.co_names:
+    elif verdict.status == "not started" and code and "NotImplementedError" in code.co_names:
+        if len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount:
             says = "it still reaches the line `raise NotImplementedError()`. Delete that line."
             return Verdict(name, "crashed", says=says)
-        order, called = list(edition.outline()), global_reads(function.__code__)
-        for helper in order[: order.index(name)]:
-            if helper in called and examine(helper, function.__globals__).status != "passed":
-                says = f"it calls {_where(helper)}, which does not pass yet. Finish that first."
-                return Verdict(name, "waiting", says=says)
     return verdict
 
 

@@ -1,6 +1,7 @@
 """Judge one exercise so that a mistake in an earlier one does not cost marks again."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,14 @@ def best_verdict(
 
     best = None
     for correct, rewind in tries:
-        verdict = judge(key, partial(call, correct, rewind))
+        this_way = partial(call, correct, rewind)
+        # A wrong helper can make a long case run away, so it has to pass the first, small one.
+        if (
+            set(failed) - set(correct)
+            and judge(replace(key, cases=key.cases[:1], mistakes=()), this_way).credit < 1
+        ):
+            continue
+        verdict = judge(key, this_way)
         if best is None or verdict.credit > best.credit:
             best = verdict
         if verdict.status == "passed" or (

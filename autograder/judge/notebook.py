@@ -44,8 +44,7 @@ class Marker:
     ) -> None:
         self._launcher, self._assignment, self._notebooks = launcher, assignment, notebooks
         self._masters_value = masters_value
-        kept = {name: own_files[name] for name in assignment.students_own if name in own_files}
-        files = {**own_files, **assignment.files, **kept}
+        files = assignment.files_with(own_files)
         if not assignment.suite:
             files |= {f"{name}.ipynb": _as_released(each) for name, each in notebooks.items()}
         self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without

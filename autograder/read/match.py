@@ -1,5 +1,6 @@
 """Find each master's notebook among a student's files, by content rather than by name."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,18 +15,7 @@ from autograder.read.rebuild import is_idle, rebuild
 from autograder.read.submission import Submission
 
 # Files of these kinds are not a notebook in disguise, so they raise no question by themselves.
-BESIDE_THE_WORK: tuple[str, ...] = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".svg",
-    ".gif",
-    ".csv",
-    ".npy",
-    ".npz",
-    ".pkl",
-)
-BESIDE_THE_WORK += (".txt", ".md", ".json")
+BESIDE_THE_WORK = re.compile(r"(?i)\.(png|jpe?g|svg|gif|csv|np[yz]|pkl|txt|md|json)")
 MAX_PATH_BYTES = 200
 Clue = tuple[str, str]
 
@@ -105,7 +95,7 @@ def _sort_files(
             notebooks[name] = read_cells(data)
         except NotANotebook as kind:
             others[name] = data
-            if path.suffix.lower() not in BESIDE_THE_WORK and path.name not in supplied:
+            if not BESIDE_THE_WORK.fullmatch(path.suffix) and path.name not in supplied:
                 doubts.append(f"`{name}` is {kind}")
     return notebooks, doubts
 

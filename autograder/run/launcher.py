@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.course import PACKAGE, SETTINGS_FILE, Settings
 from autograder.errors import UserError
 from autograder.run import contain
-from autograder.run.parent import WarmParent
+from autograder.run.parent import WarmParent, library_folders
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,14 @@ class Launcher:
     def of(cls, parent: WarmParent, settings: Settings, private: Iterable[Path] = ()) -> "Launcher":
         """No child may read what is `private`, even where it lies inside a system folder."""
         if not (obstacle := contain.obstacle()):
-            hidden = [*private, PACKAGE, Path.home(), Path(tempfile.gettempdir())]
+            # The package holds suites and masters, and may be installed as well as checked out.
+            copies = [PACKAGE, *(Path(folder, PACKAGE.name) for folder in library_folders())]
+            hidden = [
+                *private,
+                *filter(Path.exists, copies),
+                Path.home(),
+                Path(tempfile.gettempdir()),
+            ]
             return cls(parent, contain.readable_paths(settings.readable, hidden))
         if settings.run_uncontained:
             return cls(parent, None)
