@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from types import CodeType
 from typing import Any
 
 from . import edition, views
@@ -107,11 +108,15 @@ def examine(name: str, namespace: dict[str, Any]) -> Verdict:
     verdict = judge_function(key, function)
     if verdict.status == "passed":
         _passed[name] = functions
-    elif verdict.status == "not started" and code and "NotImplementedError" in code.co_names:
-        if len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount:
-            says = "it still reaches the line `raise NotImplementedError()`. Delete that line."
-            return Verdict(name, "crashed", says=says)
+    elif verdict.status == "not started" and code and _has_work_above_the_stub(code):
+        says = "it still reaches the line `raise NotImplementedError()`. Delete that line."
+        return Verdict(name, "crashed", says=says)
     return verdict
+
+
+def _has_work_above_the_stub(code: CodeType) -> bool:
+    begun = len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount
+    return begun and "NotImplementedError" in code.co_names
 
 
 def _notebook() -> dict[str, Any]:
