@@ -1,5 +1,6 @@
 """The floor: the time of the students' own code in one warm process, with no grader around it."""
 
+import signal
 import sys
 import time
 from pathlib import Path
@@ -23,6 +24,7 @@ def own_seconds(folder: Path, name: str) -> float:
     shell = warm_up(modules_of(assignment))
     standin.install(shell.user_ns, [])
     sys.modules["checker"].__path__ = [str(course.folder("source", name) / "checker.zip")]
+    signal.signal(signal.SIGPROF, signal.default_int_handler)
     order = assignment.exercises
     desk = Desk(shell.user_ns, order)
     desk.learn(suite_of(assignment).sources if order else {})
@@ -39,6 +41,9 @@ def own_seconds(folder: Path, name: str) -> float:
                     for args in case.calls:
                         desk.call(cell.exercise, args, earlier, rewind=False)
             elif part.kind == "code" and not (cell and cell.explores):
+                # A supplied cell that runs away on a wrong answer is cut short, as at grading.
+                signal.setitimer(signal.ITIMER_PROF, course.settings.limits.brief_seconds)
                 shell.execute(part.source, 10**5, draw=True)
+                signal.setitimer(signal.ITIMER_PROF, 0)
         total += time.process_time() - began
     return total
