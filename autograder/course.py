@@ -135,6 +135,11 @@ class Course:
         """Who has a folder for this assignment at this step."""
         return _matches(self.folder(step, assignment, "\0"))
 
+    @property
+    def excluded(self) -> list[str]:
+        """The students whom nbgrader's configuration leaves out."""
+        return self.directory.student_id_exclude.split(",")
+
     def private_paths(self) -> list[Path]:
         """Everything of the course, wherever its configuration has put it."""
         steps = (getattr(self.directory, f"{step}_directory") for step in get_args(Step))

@@ -3,13 +3,12 @@
 import ast
 import io
 import json
-import linecache
 from collections.abc import Collection, Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from .source import Statement, reachable, statements, uses
+from .source import Statement, reachable, statements, traceable, uses
 
 
 def saved_cells(path: Path) -> list[str]:
@@ -37,8 +36,7 @@ def define(
     needed = reachable(names, uses(cells))
     found: dict[str, Any] = {}
     for cell in cells:
-        filename = f"<earlier cell {hash(cell):x}>"
-        linecache.cache[filename] = (len(cell), None, cell.splitlines(True), filename)
+        filename = traceable(cell)
         for statement in statements(cell):
             blanks_an_answer = is_stub(statement.node) and not statement.binds.isdisjoint(found)
             if blanks_an_answer or not _wanted(statement, needed):

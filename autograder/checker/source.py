@@ -3,6 +3,7 @@
 import ast
 import dis
 import itertools
+import linecache
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -68,6 +69,13 @@ def _parsed(source: str) -> tuple[Statement, ...] | None:
 def defined_functions(source: str) -> set[str]:
     kinds = ast.FunctionDef | ast.ClassDef
     return {s.node.name for s in statements(source) if isinstance(s.node, kinds)}
+
+
+def traceable(source: str) -> str:
+    """A file name under which tracebacks find the lines of this cell."""
+    filename = f"<cell {hash(source):x}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    return filename
 
 
 def binds(source: str) -> set[str]:

@@ -77,13 +77,13 @@ def grade_class(
                 if not options.dry_run and (result := read_result(course, name, student)):
                     write_feedback(course, result, standing)
                     row = replace(row, feedback=str(page_path(course, result)))
-            if student not in _excluded(course):
+            if student not in course.excluded:
                 rows[student] = replace(row, name=standing.marks.name)
     return Run(by_urgency(list(rows.values())), notes)
 
 
 def _students(course: Course, assignment: str, chosen: Sequence[str]) -> list[str]:
-    found = [s for s in course.students("submitted", assignment) if s not in _excluded(course)]
+    found = [s for s in course.students("submitted", assignment) if s not in course.excluded]
     for student in chosen:
         if student not in found:
             folder = course.folder("submitted", assignment, student)
@@ -104,7 +104,3 @@ def _misplaced(course: Course, assignment: str) -> list[str]:
             if path.suffix == ".ipynb" or path.name.casefold() == assignment.casefold():
                 notes.append(f"{path} was not graded. If it is a hand-in, it belongs in {folder}.")
     return notes
-
-
-def _excluded(course: Course) -> list[str]:
-    return course.directory.student_id_exclude.split(",")

@@ -64,7 +64,7 @@ def _entries(course: Course, assignment: Assignment) -> list[Entry]:
         )
     everyone = {student: Standing(Marks(student), None) for student in sorted(students)}
     everyone |= standings(course, name)
-    for student in course.directory.student_id_exclude.split(","):
+    for student in course.excluded:
         everyone.pop(student, None)
     read = partial(_entry, course, assignment, lru_cache(maxsize=64)(thumbnail))
     with ThreadPoolExecutor(THREADS) as pool:

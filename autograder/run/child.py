@@ -1,14 +1,13 @@
 """The process in which one student's notebook runs. It does what the judge asks, in turn."""
 
 import contextlib
-import linecache
 import os
 import random
 import sys
 import tempfile
 from typing import IO, Any
 
-from autograder.checker.source import statements
+from autograder.checker.source import statements, traceable
 from autograder.course import Limits
 from autograder.run import wire
 from autograder.run.contain import contain
@@ -38,8 +37,7 @@ class Child:
 
     def statement(self, source: str, number: int) -> None:
         """Run one statement of a cell that failed as a whole."""
-        filename = f"<cell {hash(source):x}>"
-        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        filename = traceable(source)
         self._shell.excused.add(filename)
         with contextlib.suppress(Exception, SystemExit):
             exec(statements(source)[number].compiled(filename), self._shell.user_ns)

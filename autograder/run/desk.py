@@ -40,7 +40,8 @@ class Desk:
             for n, f in self.namespace.items()
             if isinstance(f, FunctionType) and f.__module__ == "__main__"
         }
-        calls = [other for other in self.exercises if other in reachable([name], uses) - {name}]
+        reached = reachable([name], uses) - {name}
+        calls = [other for other in self.exercises if other in reached]
         checked = self._at_check.get(name, {}).get(name)
         redefined = [name] if callable(checked) and checked is not self._functions[name] else []
         return {"calls": calls, "redefined": redefined, **strays(self._functions[name])}
