@@ -23,6 +23,7 @@ class Limits:
     """What student code may use. `docs/security.md` explains each."""
 
     seconds: float = 30
+    total_seconds: float | None = None  # for one submission; by default, see `TimeBudget`
     memory_mb: float = 1024
     output_kb: float = 100
     processes: float = 16
@@ -139,6 +140,11 @@ class Course:
     def excluded(self) -> list[str]:
         """The students whom nbgrader's configuration leaves out."""
         return self.directory.student_id_exclude.split(",")
+
+    @property
+    def keeps_guides_private(self) -> bool:
+        """Whether nbgrader's feedback is ours. Its own page would show students marking guides."""
+        return "autograder" in str(self.directory.config.GenerateFeedback.get("exporter_class", ""))
 
     def private_paths(self) -> list[Path]:
         """Everything of the course, wherever its configuration has put it."""

@@ -1,5 +1,9 @@
-"""The one error that reaches the user as a short message, not a traceback."""
+"""The errors that are nobody's wrong answer."""
 
 
 class UserError(Exception):
-    """Something that the user can mend. The message names the file and the next step."""
+    """Something that the user can fix. The message names the file and the next step."""
+
+
+class GraderFailure(Exception):
+    """The grader, the machine or the sandbox failed. Grading is retried, then held for review."""

@@ -9,7 +9,8 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from autograder.assignment.model import Assignment, Master
+from autograder.assignment.master import Master
+from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files, suite_of
 from autograder.checker.probe import Outcome
 from autograder.checker.verdict import Verdict

@@ -30,6 +30,7 @@ class Item:
     answer_ids: list[str] = field(default_factory=list)  # answer cells, which hold the comments
     output: str = ""  # what their code printed, away from any hidden test
     figures: list[str] = field(default_factory=list)  # PNG in base64
+    figure_note: str = ""  # why a figure that belongs here could not be drawn
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.author.pull import pull
 from autograder.author.work import carry_over, stamped
-from autograder.checker.overview import steps
+from autograder.checker.steps import steps
 from autograder.errors import UserError
 
 ANSWER = "def slope_between(x1, y1, x2, y2):\n    return (y1 - y2) / (x1 - x2)  # mine"

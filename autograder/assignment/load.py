@@ -11,7 +11,8 @@ from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
-from autograder.assignment.model import Assignment, Master
+from autograder.assignment.master import Master
+from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
 from autograder.errors import UserError
@@ -29,7 +30,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
         suite_files(course.root, name) if any(master.exercises for master in masters) else {},
         course.settings,
         tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ())),
-        show_guides="autograder" in str(config.GenerateFeedback.get("exporter_class", "")),
+        show_guides=course.keeps_guides_private,
     )
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder.assignment.model import Json, digest
+from autograder.assignment.master import Json
+from autograder.assignment.model import digest
 from autograder.author.build import notebook_bytes
 from autograder.author.bundle import ARCHIVE, LOADER
 from autograder.author.work import carry_over, holds_work, same_text, stamp_of, successor

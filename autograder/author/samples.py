@@ -5,7 +5,8 @@ import json
 import random
 from collections.abc import Iterator, Mapping
 
-from autograder.assignment.model import Assignment, Cell
+from autograder.assignment.master import Cell
+from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
 from autograder.files import write_folder

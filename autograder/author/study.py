@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_markdown_cell
 
-from autograder.assignment.model import Assignment, Cell, Json, Master
+from autograder.assignment.master import Cell, Json, Master
+from autograder.assignment.model import Assignment
 from autograder.author.build import INTEGRITY_TAG
 from autograder.author.bundle import ARCHIVE, LOADER, bundle
 from autograder.author.refresh import Edition

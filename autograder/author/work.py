@@ -12,7 +12,8 @@ from typing import Any
 
 from nbformat.v4 import new_markdown_cell
 
-from autograder.assignment.model import Json, digest
+from autograder.assignment.master import Json
+from autograder.assignment.model import digest
 
 STAMP = "self_study"
 CHANGED = (

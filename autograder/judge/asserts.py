@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from autograder.assignment.model import Cell
+from autograder.assignment.master import Cell
 from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
 from autograder.judge.remote import builtin_error

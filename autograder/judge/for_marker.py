@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.assignment.model import Assignment, Json, Master
+from autograder.assignment.master import Json, Master
+from autograder.assignment.model import Assignment
 from autograder.judge.notebook import Marked
 from autograder.markup import inert_markdown
 from autograder.read.parts import Part

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from autograder.assignment.model import Assignment, Cell, Master
+from autograder.assignment.master import Cell, Master
+from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict

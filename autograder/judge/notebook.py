@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from autograder.assignment.model import Assignment, Json
+from autograder.assignment.master import Json
+from autograder.assignment.model import Assignment
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.asserts import judge_test

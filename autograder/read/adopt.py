@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.assignment.model import Cell
+from autograder.assignment.master import Cell
 from autograder.checker.earlier import is_stub
 from autograder.checker.source import Statement, binds, defined_functions, statements
 from autograder.read.notebook import HandedCell, plain

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from autograder.assignment.model import Assignment, Master
+from autograder.assignment.master import Master
+from autograder.assignment.model import Assignment
 from autograder.checker.source import defined_functions
 from autograder.read.archive import Refused, Unpacker
 from autograder.read.notebook import HandedCell, NotANotebook, plain, read_cells

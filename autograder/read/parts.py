@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.assignment.model import Cell, Master
+from autograder.assignment.master import Cell, Master
 from autograder.checker.source import binds
 
 

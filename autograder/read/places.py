@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Sequence
 
-from autograder.assignment.model import Cell, Master
+from autograder.assignment.master import Cell, Master
 from autograder.checker.source import binds, defined_functions
 from autograder.read.notebook import HandedCell, plain
 

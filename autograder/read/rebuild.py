@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from autograder.assignment.model import Cell, Master
+from autograder.assignment.master import Cell, Master
 from autograder.read.adopt import Added, additions, adopt_code, adopt_text
 from autograder.read.notebook import HandedCell, plain
 from autograder.read.parts import Part, Rebuilt

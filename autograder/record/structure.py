@@ -5,7 +5,8 @@ from typing import Any
 
 from nbgrader import api
 
-from autograder.assignment.model import Assignment, Cell, Master
+from autograder.assignment.master import Cell, Master
+from autograder.assignment.model import Assignment
 from autograder.course import Course
 
 REMOVED_MARKS = "removed-manual-marks.jsonl"
