@@ -8,7 +8,7 @@ from autograder.assignment.master import Cell
 from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
 from autograder.judge.remote import builtin_error
-from autograder.run.session import CellRun
+from autograder.run.cell_run import CellRun
 
 HAIR = 1e-6
 

@@ -8,6 +8,7 @@ from autograder.checker.source import reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
 from autograder.judge.notebook import Marked, Marker
 from autograder.read.parts import Part, Rebuilt
+from autograder.run.budget import TimeBudget
 from autograder.run.launcher import Launcher
 
 _TRIALS: dict[str, dict[str, Marked]] = {}
@@ -70,6 +71,8 @@ def _trial(launcher: Launcher, assignment: Assignment) -> dict[str, Marked]:
                 )
                 for master in assignment.masters
             }
-            marker = Marker(launcher, assignment, notebooks, {}, lambda notebook, cell: "")
+            budget = TimeBudget(assignment.settings.limits, lambda: 0)
+            budget.total = float("inf")
+            marker = Marker(launcher, assignment, notebooks, {}, lambda notebook, cell: "", budget)
             _TRIALS[assignment.digest] = {n: marker.mark(each) for n, each in notebooks.items()}
         return _TRIALS[assignment.digest]

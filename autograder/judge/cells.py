@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
 from autograder.read.adopt import belongs_to
 from autograder.read.parts import Part, Rebuilt
-from autograder.run.session import CellRun, Session
+from autograder.run.cell_run import CellRun
+from autograder.run.protocol import ReachCheck, RunCell
+from autograder.run.session import Session
 
 
 @dataclass
@@ -36,7 +38,7 @@ def run_cells(
     for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
         if cell and cell.exercise:
-            session.tell(["desk", "reach_check", cell.exercise])
+            session.tell(ReachCheck(cell.exercise))
         source = cell.runnable(hidden) if cell and cell.is_code and not part.own else part.code
         if number in skipped or not (source or (cell and cell.is_test and not cell.exercise)):
             continue
@@ -51,7 +53,9 @@ def run_cells(
         waited = hung[bool(part.is_test or part.is_answer)]
         brief = showing_off or (waited and waited & _functions_reached(source, parts))
         seconds = session.limits.brief_seconds if brief else session.limits.seconds
-        ran.cells[number] = session.run_cell(source, seconds, ran.first_hidden is None, part.own)
+        ran.cells[number] = session.run_cell(
+            RunCell(source, ran.first_hidden is None, part.own), seconds
+        )
         if ran.cells[number].timed_out:
             for earns in {False, part.is_test}:
                 hung[earns] |= _functions_reached(source, parts)

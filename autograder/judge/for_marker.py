@@ -10,7 +10,7 @@ from autograder.judge.notebook import Marked
 from autograder.markup import inert_markdown
 from autograder.read.parts import Part
 from autograder.result import Item
-from autograder.run.session import CellRun
+from autograder.run.cell_run import CellRun
 
 
 def marker_notebook(

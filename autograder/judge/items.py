@@ -13,7 +13,7 @@ from autograder.checker.verdict import Verdict
 from autograder.judge.notebook import Marked
 from autograder.read.parts import Part
 from autograder.result import Item
-from autograder.run.session import CellRun
+from autograder.run.cell_run import CellRun
 
 MAX_OUTPUT, MAX_FIGURES = 2000, 6
 

@@ -14,8 +14,11 @@ from autograder.judge.asserts import judge_test
 from autograder.judge.cells import Ran, late_answers, run_cells
 from autograder.judge.remote import explain, is_unexplained, judge_exercises
 from autograder.read.parts import Rebuilt
+from autograder.run.budget import TimeBudget
+from autograder.run.cell_run import CellRun
 from autograder.run.launcher import Launcher
-from autograder.run.session import CellRun, Session
+from autograder.run.protocol import Prepare
+from autograder.run.session import Session
 
 Files = Mapping[str, bytes]
 
@@ -42,9 +45,10 @@ class Marker:
         notebooks: Mapping[str, Rebuilt],
         own_files: Files,
         masters_value: Callable[[str, str], str],
+        budget: TimeBudget,
     ) -> None:
         self._launcher, self._assignment, self._notebooks = launcher, assignment, notebooks
-        self._masters_value = masters_value
+        self._masters_value, self._budget = masters_value, budget
         files = assignment.files_with(own_files)
         if not assignment.suite:
             files |= {f"{name}.ipynb": _as_released(each) for name, each in notebooks.items()}
@@ -134,10 +138,10 @@ class Marker:
 
     def _started(self, rebuilt: Rebuilt, files: Files) -> Session:
         assignment = self._assignment
-        session = Session(self._launcher, files, assignment.settings.limits)
-        session.tell(["supplied", sorted(assignment.files.keys() - {*assignment.students_own})])
-        if assignment.suite:
-            session.tell(["prepare", assignment.exercises, self._earlier_work(rebuilt)])
+        session = Session(self._launcher, files, assignment.settings.limits, self._budget)
+        supplied = sorted(assignment.files.keys() - {*assignment.students_own})
+        earlier = self._earlier_work(rebuilt) if assignment.suite else []
+        session.tell(Prepare(supplied, assignment.exercises, earlier))
         return session
 
     @contextmanager

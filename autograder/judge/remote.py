@@ -16,6 +16,7 @@ from autograder.judge.cells import Ran
 from autograder.judge.exercise import best_verdict
 from autograder.read.parts import Rebuilt
 from autograder.run.process import Stopped
+from autograder.run.protocol import Call, Describe, LoadSolutions
 from autograder.run.session import Session
 
 
@@ -35,7 +36,7 @@ def judge_exercises(
             verdicts[name] = _undefined(assignment, name, rebuilt, ran)
             continue
         # A correct version enters the child only once its exercise has been judged.
-        session.tell(["desk", "learn", {other: suite.sources[other] for other in earlier[taught:]}])
+        session.tell(LoadSolutions({other: suite.sources[other] for other in earlier[taught:]}))
         taught = len(earlier)
         verdict = best_verdict(
             suite.key(name, assignment.settings.seed),
@@ -64,10 +65,10 @@ def explain(session: Session, assignment: Assignment, verdict: Verdict) -> Verdi
 
 def _call(session: Session, name: str, correct: Sequence[str], rewind: bool, args: Any) -> Outcome:
     try:
-        request = ["desk", "call", name, args, correct, rewind]
+        request = Call(name, args, list(correct), rewind)
         outcome = Outcome.unpacked(session.ask(request, session.limits.seconds))
         if outcome.crash and outcome.crash.kind == "MemoryError":
-            session.restart()
+            session.undo()
             return Outcome(stopped=session.out_of_memory)
         return outcome
     except Stopped as stop:
@@ -78,7 +79,7 @@ def _call(session: Session, name: str, correct: Sequence[str], rewind: bool, arg
 
 def _describe(session: Session, name: str, words: set[str]) -> dict[str, list[str]] | None:
     try:
-        reply = session.ask(["desk", "describe", name], session.limits.seconds)
+        reply = session.ask(Describe(name), session.limits.seconds)
         keys = ("calls", "redefined", "outside", "ignored")
         return {key: [word for word in reply[key] if word in words] for key in keys}
     except (Stopped, TypeError, KeyError):

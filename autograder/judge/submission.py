@@ -14,6 +14,7 @@ from autograder.judge.notebook import Marked, Marker
 from autograder.read.match import Matched, match
 from autograder.read.submission import Submission
 from autograder.result import Item, Result
+from autograder.run.budget import TimeBudget
 from autograder.run.launcher import Launcher
 from autograder.run.session import MAX_STOPS, TooManyStops
 
@@ -52,7 +53,8 @@ def grade_submission(launcher: Launcher, assignment: Assignment, submission: Sub
 
 def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[str, Marked]:
     value = partial(masters_value, launcher, assignment)
-    marker, marked = Marker(launcher, assignment, matched.notebooks, matched.files, value), {}
+    budget, marked = TimeBudget(assignment.settings.limits), {}
+    marker = Marker(launcher, assignment, matched.notebooks, matched.files, value, budget)
     for name, rebuilt in matched.notebooks.items():
         try:
             marked[name] = marker.mark(rebuilt)
@@ -60,6 +62,9 @@ def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
         else:
             withhold_doubtful(launcher, assignment, marked[name])
+        if budget.ran_out:
+            matched.problems[name] = f"{name}.ipynb was not finished: {budget.reason}"
+            marked.pop(name, None)
     return marked
 
 

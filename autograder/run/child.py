@@ -5,46 +5,14 @@ import os
 import random
 import sys
 import tempfile
-from typing import IO, Any
+from typing import IO
 
-from autograder.checker.source import statements, traceable
 from autograder.course import Limits
-from autograder.run import wire
+from autograder.run import protocol, wire
+from autograder.run.checkpoint import GREETING, fork_checkpoint
 from autograder.run.contain import contain
 from autograder.run.shell import Shell
-
-
-class Child:
-    """Each public method is a request."""
-
-    def __init__(self, shell: Shell, limits: Limits) -> None:
-        self._shell, self._room = shell, int(limits.output_kb * 1024)
-        self._desk: Any = None
-
-    def prepare(self, exercises: list[str], earlier: list[Any]) -> None:
-        from autograder.run import desk, standin
-
-        standin.install(self._shell.user_ns, earlier)
-        self._desk = desk.Desk(self._shell.user_ns, exercises)
-        self._shell.after_statement = self._desk.keep_functions
-
-    def supplied(self, names: list[str]) -> None:
-        self._shell.scratch = os.getcwd()
-        self._shell.supplied = frozenset(map(os.path.abspath, names))
-
-    def cell(self, source: str, draw: bool, own: bool) -> Any:
-        return self._shell.execute(source, self._room, draw, own)
-
-    def statement(self, source: str, number: int) -> None:
-        """Run one statement of a cell that failed as a whole."""
-        filename = traceable(source)
-        self._shell.excused.add(filename)
-        with contextlib.suppress(Exception, SystemExit):
-            exec(statements(source)[number].compiled(filename), self._shell.user_ns)
-        self._shell.after_statement()
-
-    def desk(self, method: str, *args: Any) -> Any:
-        return getattr(self._desk, method)(*args)
+from autograder.run.worker import Worker
 
 
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -68,11 +36,15 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
         os.dup2(nowhere, descriptor)
     wire.send(replies, me)
 
-    child = Child(shell, limits)
+    worker = Worker(shell, limits)
     with contextlib.suppress(ValueError):  # the judge has hung up
         while True:
-            name, *args = wire.receive(requests)
-            reply = getattr(child, name)(*args)
+            request, reply = protocol.decode(wire.receive(requests)), None
+            if request == protocol.Checkpoint():
+                if (reply := fork_checkpoint(requests, replies)) == GREETING:
+                    me = os.getpid()
+            else:
+                reply = worker.handle(request)
             if os.getpid() != me:  # a copy that the student forked
                 return
             wire.send(replies, [reply])

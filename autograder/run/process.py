@@ -4,12 +4,13 @@ import contextlib
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from autograder.course import Limits
-from autograder.run import wire
+from autograder.run import parent, protocol, wire
+from autograder.run.checkpoint import GREETING, skip_to
 from autograder.run.launcher import Launcher
 from autograder.run.parent import ENVIRONMENT
 from autograder.run.watch import ENDED, Watch
@@ -52,14 +53,20 @@ class Process:
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._seconds: float | None = None  # the limit of the request under way
         self._stopped: Stopped | None = None
+        self._switched = False  # whether the checkpoint has been woken, and awaits `roll_back`
         threading.Thread(target=self._guard, daemon=True).start()
 
-    def ask(self, request: Sequence[Any], seconds: float) -> Any:
-        with self._lock:
-            self._watch.restart_clock()
-            self._seconds, began = seconds, time.monotonic()
+    @property
+    def spent(self) -> float:
+        """The seconds that the last request is charged with."""
+        return self._watch.spent
+
+    def ask(self, request: protocol.Request, seconds: float) -> Any:
+        if self._stopped:
+            raise self._stopped
+        began = self._start_clock(seconds)
         try:
-            wire.send(self._requests, request)
+            wire.send(self._requests, protocol.encode(request))
             [reply] = wire.receive(self._replies)
         except (OSError, ValueError, TypeError, RecursionError):
             raise self._stopped or Stopped(ENDED) from None
@@ -71,6 +78,38 @@ class Process:
         if self._stopped:
             raise self._stopped
         return reply
+
+    def checkpoint(self, seconds: float) -> bool:
+        """Keep a copy of the child as it is now. A copy would lose any process that it started."""
+        if not (parent.CAN_FORK and self._watch.is_alone()):
+            return False
+        pid = self.ask(protocol.Checkpoint(), seconds)
+        with self._lock:
+            return self._watch.keep_checkpoint(pid)
+
+    def roll_back(self, seconds: float) -> bool:
+        """Go on from the checkpoint, which is used up. False if there is none that works."""
+        with self._lock:
+            if not (self._switched or self._watch.switch_to_checkpoint()):
+                return False
+            self._stopped, self._switched = None, False
+        self._start_clock(seconds)
+        try:
+            wire.send(self._requests, None)  # ends any request that was cut short
+            wire.send(self._requests, protocol.encode(protocol.Resume()))
+            skip_to(self._replies, [GREETING])
+        except (OSError, ValueError):
+            return False
+        with self._lock:
+            self._seconds = None
+            self._look()  # the files that passed a limit may still be there
+        return not self._stopped
+
+    def _start_clock(self, seconds: float) -> float:
+        with self._lock:
+            self._watch.restart_clock()
+            self._seconds = seconds
+        return time.monotonic()
 
     def end(self) -> None:
         """End the child and all that it started. Its folder stays until `close`."""
@@ -86,9 +125,9 @@ class Process:
                 tidy()
 
     def _guard(self) -> None:
-        while not (self._closed.wait(TICK) or self._stopped):
+        while not self._closed.wait(TICK):
             with self._lock:
-                if not self._closed.is_set():
+                if not (self._closed.is_set() or self._stopped):
                     self._look()
 
     def _look(self) -> None:
@@ -98,4 +137,4 @@ class Process:
             reason = f"it was still running after {self._seconds:g} seconds. Does every loop end?"
             self._stopped = Stopped(reason, timed_out=True)
         if self._stopped:
-            self._watch.end_all()
+            self._switched = self._watch.switch_to_checkpoint()

@@ -66,11 +66,22 @@ def fork_children(shell: Shell, control: socket.socket) -> None:
                 finally:
                     os._exit(0)
             os.close(descriptors[0])
-            children = {old for old in children if not os.waitpid(old, os.WNOHANG)[0]} | {pid}
+            children = {old for old in children if _group_lives(old)} | {pid}
     for pid in children:
         with contextlib.suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
+            os.waitpid(pid, 0)
+
+
+def _group_lives(pid: int) -> bool:
+    """A child's process group outlives the child when a checkpoint has taken over."""
+    with contextlib.suppress(ChildProcessError):
+        if not os.waitpid(pid, os.WNOHANG)[0]:
+            return True
+    with contextlib.suppress(OSError):
+        os.killpg(pid, 0)
+        return True
+    return False
 
 
 def main() -> None:

@@ -19,6 +19,8 @@ BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 class Watch:
     def __init__(self, pid: int, scratch: Path, limits: Limits) -> None:
         self._main, self._scratch, self._limits = psutil.Process(pid), scratch, limits
+        self._group = pid
+        self._checkpoint: psutil.Process | None = None
         self._supplied_bytes = _disk_use(scratch)
         self._cpu: dict[int, float] = {}
         self._resting_bytes = psutil.Process(self._main.ppid()).memory_info().rss
@@ -35,7 +37,11 @@ class Watch:
         so a busy machine makes nobody late.
         """
         limits, now = self._limits, time.monotonic()
-        members, memory, disk = self._members(), 0, _disk_use(self._scratch) - self._supplied_bytes
+        members, memory, disk = (
+            self._active_members(),
+            0,
+            _disk_use(self._scratch) - self._supplied_bytes,
+        )
         computed, busy, alive = 0.0, False, False
         for process in members:
             with contextlib.suppress(psutil.Error), process.oneshot():
@@ -43,7 +49,7 @@ class Watch:
                 computed += cpu - self._cpu.get(process.pid, 0)
                 self._cpu[process.pid] = cpu
                 busy |= status in BUSY and sys.platform == "linux"
-                alive |= process.pid == self._main.pid and status != psutil.STATUS_ZOMBIE
+                alive |= process.pid == self._main.pid
                 memory += max(0, process.memory_info().rss - self._resting_bytes)
                 disk += _deleted_but_open(process.pid)
         elapsed, self._looked = now - self._looked, now
@@ -63,7 +69,47 @@ class Watch:
                 for process in self._members():
                     process.kill()
             else:
-                os.killpg(self._main.pid, signal.SIGKILL)
+                os.killpg(self._group, signal.SIGKILL)
+
+    def is_alone(self) -> bool:
+        return self._active_members() == [self._main]
+
+    def keep_checkpoint(self, pid: int) -> bool:
+        """Freeze this member of the group, in place of any earlier checkpoint."""
+        found = [each for each in self._active_members() if each.pid == pid != self._main.pid]
+        with contextlib.suppress(psutil.Error):
+            if found:
+                found[0].suspend()
+                old, self._checkpoint = self._checkpoint, found[0]
+                if old:
+                    old.kill()
+        return bool(found)
+
+    def switch_to_checkpoint(self) -> bool:
+        """End every other process and wake the checkpoint. Without one, end them all."""
+        checkpoint, self._checkpoint = self._checkpoint, None
+        with contextlib.suppress(OSError, psutil.Error):
+            if checkpoint and checkpoint.status() == psutil.STATUS_STOPPED:
+                os.killpg(self._group, signal.SIGSTOP)  # so that none can fork meanwhile
+                for process in set(self._members()) - {checkpoint}:
+                    process.kill()
+                self._main = checkpoint
+                checkpoint.send_signal(signal.SIGUSR2)
+                checkpoint.resume()
+                return True
+        self.end_all()
+        return False
+
+    def _active_members(self) -> list[psutil.Process]:
+        """All but the dead, and the checkpoint for as long as it stays frozen."""
+        active = []
+        for process in self._members():
+            with contextlib.suppress(psutil.Error):
+                status = process.status()
+                frozen = process == self._checkpoint and status == psutil.STATUS_STOPPED
+                if not frozen and status != psutil.STATUS_ZOMBIE:
+                    active.append(process)
+        return active
 
     def _members(self) -> list[psutil.Process]:
         """The process group, which a contained process cannot leave, even as an orphan."""
@@ -74,7 +120,7 @@ class Watch:
         else:
             for pid in psutil.pids():
                 try:
-                    if os.getpgid(pid) == self._main.pid:
+                    if os.getpgid(pid) == self._group:
                         members.append(psutil.Process(pid))
                 except (OSError, psutil.Error):
                     continue
