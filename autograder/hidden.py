@@ -9,7 +9,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from autograder.assignment.master import Master
+from autograder.assignment.master import master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files, suite_of
 from autograder.checker.probe import Outcome
@@ -60,6 +60,6 @@ def _assignment(name: str) -> Assignment:
     notebooks = {
         path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb"))
     }
-    masters = tuple(Master.of(stem, each, each, each) for stem, each in notebooks.items())
+    masters = tuple(master_of(stem, each, each, each) for stem, each in notebooks.items())
     files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     return Assignment(name, masters, files, suite_files(root, name), Settings.read(root))

@@ -11,7 +11,7 @@ from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
-from autograder.assignment.master import Master
+from autograder.assignment.master import Master, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
@@ -61,7 +61,7 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         except Exception as error:
             reason = error.__context__ or error
             raise UserError(f"nbgrader refuses {path}: {reason}. Mend that cell.") from None
-    return Master.of(path.stem, written, graded, _plain(notebook))
+    return master_of(path.stem, written, graded, _plain(notebook))
 
 
 def _plain(notebook: Any) -> dict[str, Any]:

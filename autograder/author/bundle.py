@@ -33,7 +33,9 @@ def bundle(assignment: Assignment, existing: bytes | None, study: bool = False) 
     differ between machines, and that is no reason for a file under version control to change.
     """
     suite = suite_of(assignment)
-    members = {path.name: path.read_bytes() for path in sorted((PACKAGE / "checker").glob("*.py"))}
+    package = PACKAGE / "checker"
+    modules = sorted(package.rglob("*.py"))
+    members = {path.relative_to(package).as_posix(): path.read_bytes() for path in modules}
     for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
         source = assignment.suite.get(name, b"")
         members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)

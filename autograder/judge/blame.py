@@ -6,8 +6,8 @@ import threading
 from autograder.assignment.model import Assignment
 from autograder.checker.source import reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.parts import Part, Rebuilt
 from autograder.judge.notebook import Marked, Marker
-from autograder.read.parts import Part, Rebuilt
 from autograder.run.budget import TimeBudget
 from autograder.run.launcher import Launcher
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
-from autograder.read.adopt import belongs_to
-from autograder.read.parts import Part, Rebuilt
+from autograder.checker.work.adopt import belongs_to
+from autograder.checker.work.parts import Part, Rebuilt
 from autograder.run.cell_run import CellRun
 from autograder.run.protocol import ReachCheck, RunCell
 from autograder.run.session import Session

@@ -10,8 +10,8 @@ from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.parts import Part
 from autograder.judge.notebook import Marked
-from autograder.read.parts import Part
 from autograder.result import Item
 from autograder.run.cell_run import CellRun
 

@@ -10,10 +10,10 @@ from autograder.assignment.master import Json
 from autograder.assignment.model import Assignment
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.parts import Rebuilt
 from autograder.judge.asserts import judge_test
 from autograder.judge.cells import Ran, late_answers, run_cells
 from autograder.judge.remote import explain, is_unexplained, judge_exercises
-from autograder.read.parts import Rebuilt
 from autograder.run.budget import TimeBudget
 from autograder.run.cell_run import CellRun
 from autograder.run.launcher import Launcher

@@ -12,9 +12,9 @@ from autograder.assignment.suite import suite_of
 from autograder.checker.probe import Crash, Outcome
 from autograder.checker.source import binds
 from autograder.checker.verdict import Verdict, judge
+from autograder.checker.work.parts import Rebuilt
 from autograder.judge.cells import Ran
 from autograder.judge.exercise import best_verdict
-from autograder.read.parts import Rebuilt
 from autograder.run.process import Stopped
 from autograder.run.protocol import Call, Describe, LoadSolutions
 from autograder.run.session import Session

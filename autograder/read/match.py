@@ -9,10 +9,10 @@ from pathlib import PurePosixPath
 from autograder.assignment.master import Master
 from autograder.assignment.model import Assignment
 from autograder.checker.source import defined_functions
+from autograder.checker.work.notebook import HandedCell, NotANotebook, plain, read_cells
+from autograder.checker.work.parts import Rebuilt
+from autograder.checker.work.rebuild import is_idle, rebuild
 from autograder.read.archive import Refused, Unpacker
-from autograder.read.notebook import HandedCell, NotANotebook, plain, read_cells
-from autograder.read.parts import Rebuilt
-from autograder.read.rebuild import is_idle, rebuild
 from autograder.read.submission import Submission
 
 # Files of these kinds are not a notebook in disguise, so they raise no question by themselves.

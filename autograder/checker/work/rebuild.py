@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from autograder.assignment.master import Cell, Master
-from autograder.read.adopt import Added, additions, adopt_code, adopt_text
-from autograder.read.notebook import HandedCell, plain
-from autograder.read.parts import Part, Rebuilt
-from autograder.read.places import find_places
+from .adopt import Added, additions, adopt_code, adopt_text
+from .master import Cell, Master
+from .notebook import HandedCell, plain
+from .parts import Part, Rebuilt
+from .places import find_places
 
 
 def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str]) -> Rebuilt:

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autograder.assignment.master import Cell
-from autograder.checker.earlier import is_stub
-from autograder.checker.source import Statement, binds, defined_functions, statements
-from autograder.read.notebook import HandedCell, plain
-from autograder.read.parts import Part
+from ..earlier import is_stub
+from ..source import Statement, binds, statements
+from .master import Cell
+from .notebook import HandedCell, plain
+from .parts import Part
 
 Added = dict[int, list[Part]]  # the student's new cells, by the master's cell that they follow
 
@@ -46,7 +46,7 @@ def adopt_code(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> P
     ]
     blank = cell.asks_for.difference(*(statement.binds for statement in filled_in))
     # A variable may be filled by `result.append(...)`, and only a cell above can be undone.
-    functions = blank & defined_functions(cell.solution)
+    functions = blank & cell.functions
     variables = (blank - functions).difference(*(statement.reads for statement in filled_in))
     blank = functions | variables
     found = [

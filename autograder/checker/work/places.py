@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Sequence
 
-from autograder.assignment.master import Cell, Master
-from autograder.checker.source import binds, defined_functions
-from autograder.read.notebook import HandedCell, plain
+from ..source import binds
+from .master import Cell, Master
+from .notebook import HandedCell, plain
 
 
 def find_places(master: Master, handed: Sequence[HandedCell]) -> list[int | None]:
@@ -19,9 +19,6 @@ def find_places(master: Master, handed: Sequence[HandedCell]) -> list[int | None
     ours = [n if n in taken else plain(cell.released) for n, cell in enumerate(cells)]
     texts = [plain(c.source) if n is None else n for c, n in zip(handed, places, strict=True)]
     unique = {text: n for n, text in enumerate(ours) if ours.count(text) == 1}
-    functions = {
-        n: defined_functions(cell.solution) for n, cell in enumerate(cells) if cell.is_answer
-    }
     blocks = difflib.SequenceMatcher(None, ours, texts, autojunk=False).get_opcodes()
     for tag, start, _, first, last in blocks:
         for index in range(first, last):
@@ -33,17 +30,15 @@ def find_places(master: Master, handed: Sequence[HandedCell]) -> list[int | None
         for place in reversed(range(start, end)):
             if cells[place].is_answer and place not in places:
                 for index in reversed(range(first, last)):
-                    if places[index] is None and _fits(
-                        cells[place], functions[place], handed[index]
-                    ):
+                    if places[index] is None and _fits(cells[place], handed[index]):
                         places[index] = place
                         break
     return places
 
 
-def _fits(cell: Cell, functions: set[str], theirs: HandedCell) -> bool:
+def _fits(cell: Cell, theirs: HandedCell) -> bool:
     if not cell.is_code:
         return theirs.kind != "code"
-    names = functions or binds(cell.solution)
-    named = any(f"def {name}" in theirs.source for name in functions)  # despite a syntax error
+    names = cell.functions or cell.defines
+    named = any(f"def {name}" in theirs.source for name in cell.functions)  # despite a syntax error
     return theirs.kind == "code" and (named or not names or bool(names & binds(theirs.source)))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.assignment.master import Cell, Master
-from autograder.checker.source import binds
+from ..source import binds
+from .master import Cell, Master
 
 
 @dataclass(frozen=True, eq=False)

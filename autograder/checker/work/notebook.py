@@ -1,14 +1,12 @@
 """The cells of a handed-in notebook, however it was saved; or what the file is instead."""
 
 import contextlib
+import hashlib
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
-
-import nbformat
-from nbgrader.utils import compute_checksum
 
 MAX_CELLS, MAX_CHARACTERS = 2000, 2_000_000
 MAX_PICTURE = 8 * 2**20
@@ -84,7 +82,16 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
         marks = cell["metadata"]["nbgrader"]
         grade_id = str(marks["grade_id"])
-        node = {"cell_type": kind, "source": source, "metadata": {"nbgrader": marks}}
-        untouched = marks["checksum"] == compute_checksum(nbformat.from_dict(node))
+        untouched = marks["checksum"] == _checksum(kind, source, marks)
     cell_id = str(cell.get("id", ""))
     return HandedCell(kind, source, grade_id, cell_id, untouched, cell.get("attachments"))
+
+
+def _checksum(kind: str, source: str, marks: dict[str, Any]) -> str:
+    """The checksum that nbgrader gives a cell. Students need not have nbgrader."""
+    graded, solution = marks.get("grade", False), marks.get("solution", False)
+    locked = False if solution else graded or marks.get("locked", False)
+    fields = [source, kind, graded, solution, locked, marks["grade_id"]]
+    if graded:
+        fields.append(float(marks["points"]))
+    return hashlib.md5("".join(map(str, fields)).encode(), usedforsecurity=False).hexdigest()

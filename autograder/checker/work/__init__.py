@@ -1,0 +1,1 @@
+"""The one definition of a student's work, shared by the student's checks and the grader."""

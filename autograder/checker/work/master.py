@@ -1,0 +1,111 @@
+"""A master notebook and its cells. A student's copy holds only what was released."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..source import statements
+
+Json = dict[str, Any]
+MARKS_LINE = re.compile(r"""^marks\(\s*["'][^"']+["'],\s*["'](\w+)["']\s*\)""", re.MULTILINE)
+NAME_FIELDS = ("asks_for", "functions", "defines")
+CHECKER_LINES = re.compile(r"^(check\(.*\)|from autograder\.hidden import .*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A cell of a master, in its three forms."""
+
+    graded: Json  # as nbgrader grades it: hidden tests in, solutions out
+    released: str  # its source as the student got it
+    solution: str  # its source as the instructor wrote it
+    worked: str = ""  # the solution as a student would have typed it
+    exercise: str = ""  # the suite's exercise that this test cell marks, if any
+    asks_for: frozenset[str] = frozenset()  # names that the solution defines and the blank does not
+    functions: frozenset[str] = frozenset()  # an answer's functions and classes
+    defines: frozenset[str] = frozenset()  # all the names that an answer defines
+
+    @property
+    def source(self) -> str:
+        return "".join(self.graded["source"])
+
+    @property
+    def is_code(self) -> bool:
+        return self.graded["cell_type"] == "code"
+
+    @property
+    def tags(self) -> list[str]:
+        return self.graded["metadata"].get("tags", [])
+
+    @property
+    def explores(self) -> bool:
+        return "explore" in self.tags
+
+    @property
+    def nbgrader(self) -> Json:
+        return self.graded["metadata"].get("nbgrader", {})
+
+    @property
+    def id(self) -> str:
+        return self.nbgrader.get("grade_id", "")
+
+    @property
+    def points(self) -> float:
+        return float(self.nbgrader.get("points", 0))
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.nbgrader.get("solution"))
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self.nbgrader.get("grade") or self.nbgrader.get("task"))
+
+    @property
+    def is_test(self) -> bool:
+        return self.is_code and bool(self.nbgrader.get("grade")) and not self.is_answer
+
+    @property
+    def is_locked(self) -> bool:
+        return not self.is_answer and bool(self.has_points or self.nbgrader.get("locked"))
+
+    def runnable(self, hidden: bool) -> str:
+        """What there is to run of it. An exercise is judged from outside instead."""
+        source = self.source if hidden else self.released
+        if self.exercise:
+            source = CHECKER_LINES.sub("", MARKS_LINE.sub("", source))
+        return source if not self.exercise or statements(source) else ""
+
+    @cached_property
+    def hides_something(self) -> bool:
+        return self.is_code and self.runnable(True) != self.runnable(False)
+
+
+@dataclass(frozen=True)
+class Master:
+    name: str
+    cells: tuple[Cell, ...]
+    released: Json  # the student's notebook
+
+    @classmethod
+    def unpacked(cls, data: Json) -> "Master":
+        cells = []
+        for cell, facts in zip(data["released"]["cells"], data["facts"], strict=True):
+            source = "".join(cell["source"])
+            names = {field: frozenset(facts[field]) for field in NAME_FIELDS}
+            cells.append(Cell(cell, source, source, "", facts["exercise"], **names))
+        return cls(data["name"], tuple(cells), data["released"])
+
+    def packed(self) -> Json:
+        """What students may have: the released cells and some names, but no solution or test."""
+        facts = [
+            {"exercise": cell.exercise} | {f: sorted(getattr(cell, f)) for f in NAME_FIELDS}
+            for cell in self.cells
+        ]
+        return {"name": self.name, "released": self.released, "facts": facts}
+
+    @cached_property
+    def exercises(self) -> dict[str, float]:
+        """The points of each exercise, in order."""
+        return {cell.exercise: cell.points for cell in self.cells if cell.exercise}
