@@ -1,28 +1,58 @@
-"""Writes that leave either the old content or the new, wherever the program is killed."""
+"""Writes that leave either the old content or the new, wherever the program is killed.
+
+What is replaced keeps its permissions and, where the system allows, its owner. A symbolic link is
+written through. What is new gets the umask, and the group of a setgid folder.
+"""
 
 import os
 import shutil
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes, mode: int = 0o666) -> None:
+    with replacing(path, mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """An open draft that then takes the file's place. A new file gets `mode`, less the umask."""
+    path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.new")
-    draft.write_bytes(data)
-    draft.replace(path)
+    draft.unlink(missing_ok=True)
+    try:
+        with _create_file(draft, path, mode) as file:
+            yield file
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace the folder by one that holds just these files. It is never there in part."""
+def write_folder(folder: Path, files: Mapping[str, bytes], backup: Path | None = None) -> None:
+    """Replace the folder by one that holds just these files. It is never there in part.
+
+    The old folder moves to `backup`, if given. Links inside it are never followed: a student may
+    have made them.
+    """
+    folder = Path(os.path.realpath(folder))
     draft, old = (folder.with_name(f".{folder.name}.{end}") for end in ("new", "old"))
     remove_folder(draft)
-    draft.mkdir(parents=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    for inner in sorted({Path(), *(parent for name in files for parent in Path(name).parents)}):
+        _create_folder(draft / inner, folder / inner)
     for name, data in files.items():
-        (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).write_bytes(data)
-    if folder.exists():
+        with _create_file(draft / name, folder / name, 0o666) as file:
+            file.write(data)
+    if folder.exists() and backup:
+        backup.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(folder, backup)
+    elif folder.exists():
         remove_folder(old)
         folder.rename(old)
     draft.rename(folder)
@@ -35,3 +65,33 @@ def remove_folder(folder: Path) -> None:
             path.chmod(stat.S_IWRITE)
     if folder.exists():
         shutil.rmtree(folder)
+
+
+@contextmanager
+def _create_file(draft: Path, target: Path, mode: int) -> Iterator[BinaryIO]:
+    replaces = target.is_file() and not target.is_symlink()
+    first_mode = 0o600 if replaces else mode
+    with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, first_mode)) as file:
+        if replaces:
+            _copy_permissions(target, draft, 0)
+        yield file
+
+
+def _create_folder(draft: Path, target: Path) -> None:
+    replaces = target.is_dir() and not target.is_symlink()
+    draft.mkdir(0o700 if replaces else 0o777)
+    if replaces:
+        _copy_permissions(target, draft, stat.S_IRWXU | (draft.stat().st_mode & stat.S_ISGID))
+
+
+def _copy_permissions(target: Path, draft: Path, added: int) -> None:
+    old = target.stat()
+    mode = stat.S_IMODE(old.st_mode) | added
+    if hasattr(os, "chown"):
+        for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(draft, owner, group)
+    if draft.stat().st_gid != old.st_gid:  # another group gets no more than everyone had
+        mode = (mode & ~stat.S_IRWXG) | (mode & stat.S_IRWXO) << 3
+    with suppress(PermissionError):  # some network and USB drives have no modes
+        draft.chmod(mode)

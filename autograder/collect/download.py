@@ -1,6 +1,5 @@
 """Collect a whole download, and say what became of each file and each student."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,23 +7,40 @@ from datetime import tzinfo
 from pathlib import Path
 
 from autograder.collect import names
+from autograder.collect.listing import Listed, list_download
+from autograder.collect.moodle import from_moodle, is_draft
 from autograder.collect.names import Claim, Stray
 from autograder.collect.people import People
-from autograder.collect.store import EARLIER, Outcome, Shelf, is_later
+from autograder.collect.store import EARLIER, Outcome, SubmissionStore, is_later
 from autograder.collect.upload import read_upload
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
-from autograder.read.archive import Entry, open_download
+from autograder.read.archive import open_download
 from autograder.read.submission import HOLD_FILE
 from autograder.record.gradebook import read_marks, save_students
 from autograder.record.late import Policy, entry, read_policy
 from autograder.record.marks import Marks
 from autograder.record.receipt import read_receipt
-from autograder.sheets.dates import read_time
 from autograder.sheets.layout import Lms, squash
+from autograder.sheets.match import Identity, match_rows
 from autograder.sheets.roster import Roster
 
 Note = tuple[str, str]  # a student, and what there is to say of them
+REMARKS = {
+    "replaced": f"Replaces a submission, which is now in {EARLIER}/.",
+    "undated": (
+        f"Replaces a submission, which is now in {EARLIER}/. No date shows which is newer, so the "
+        "one collected last counts. If the other is newer, collect it again."
+    ),
+    "older": (
+        "The submission that was collected before has a later date, and stays. To use this one, "
+        "move the student's folder out of submitted/ and collect again."
+    ),
+    "set aside": (
+        "You replaced these files with others, which stay. To go back, move the student's folder "
+        "out of submitted/ and collect again."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -45,18 +61,29 @@ def collect(
     notebooks = sorted(p.stem for p in course.folder("source", assignment).glob("*.ipynb"))
     _refuse_own_folders(course, assignment, path)
     with open_download(path) as entries:
-        lms, sorted_out = _sort_out(path, entries, assignment, notebooks, roster)
-        done, people = Collected(lms), People(course, roster)
-        claims = _by_student(sorted_out, people, zone, done)
+        listing = list_download(path, entries)
+        lms, sorted_out = _sort_out(path, listing.entries, assignment, notebooks, roster)
+        found = list(sorted_out)
+        done = Collected(lms, strays=[Stray(*each) for each in listing.left_out.items()])
+        done.strays.extend(dict.fromkeys(each for each in found if isinstance(each, Stray)))
+        claimed = [each for each in found if isinstance(each, Claim)]
+        people = People(course, assignment, roster, [claim.receipt for claim in claimed])
+        claims = _by_student(claimed, people, zone, done)
         if not claims:
             raise UserError(_nothing_placed(path, roster, done))
         details = {student: _details(own[0]) for student, own in claims.items()}
         save_students(course, details | people.details())
         done.students.update(read_marks(course, assignment))
+        _withdraw_from_other_groups(course, assignment, claims, people, done)
         for student, own in claims.items():
-            shelf = Shelf.of(course, assignment, student, policy.timezone if policy else None)
-            _store(student, own, shelf, notebooks, done)
-            done.notes.extend((student, note) for note in _remarks(student, shelf, policy, done))
+            store = SubmissionStore.of(
+                course, assignment, student, policy.timezone if policy else None
+            )
+            _store(student, own, store, notebooks, done)
+            done.notes.extend((student, note) for note in _remarks(student, store, policy, done))
+    for similar in people.similar() if not roster else ():
+        note = f"Kept apart, though the names are alike: {', '.join(similar)}."
+        done.notes.extend((student, note) for student in similar if student in claims)
     handed_in = set(course.students("submitted", assignment))
     done.missing.extend(sorted(set(people.details() or done.students) - handed_in))
     return done
@@ -66,13 +93,13 @@ def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
     submitted, given = course.folder("submitted", assignment, "student").resolve(), path.resolve()
     if submitted.is_relative_to(given):
         raise UserError(
-            f"{path} holds the course's own hand-ins, which need no collecting. Give the zip from "
+            f"{path} holds the course's own submissions, which need no collecting. Give the zip from "
             f"the LMS or a folder of its own, or run `autograder grade {assignment}`."
         )
 
 
 def _sort_out(
-    path: Path, entries: list[Entry], assignment: str, notebooks: list[str], roster: Roster | None
+    path: Path, entries: list[Listed], assignment: str, notebooks: list[str], roster: Roster | None
 ) -> tuple[Lms, names.Sorted]:
     lms, inner = names.recognise_lms(entries)
     if lms == "Moodle" and not (roster and roster.layout.lms == lms):
@@ -85,8 +112,8 @@ def _sort_out(
             f"{path} is from {lms}, but {roster.table.path} is from {roster.layout.lms}. "
             "Give the sheet that goes with the download."
         )
-    if lms == "Moodle":
-        return lms, names.from_moodle(inner)
+    if lms == "Moodle" and roster:
+        return lms, from_moodle(inner, roster)
     if lms == "Canvas":
         return lms, names.from_canvas(inner, roster)
     if lms == "Blackboard":
@@ -98,14 +125,14 @@ def _sort_out(
 
 def _wraps_a_class(
     path: Path,
-    entries: Sequence[Entry],
+    entries: Sequence[Listed],
     assignment: str,
     notebooks: list[str],
     roster: Roster | None,
 ) -> bool:
     """A folder that was zipped has one folder at the top; so has a lone student's work."""
     tops = {entry.parts[0] for entry in names.unwrapped(entries)}
-    if not tops or (roster and roster.called(entries[0].parts[0])):
+    if not tops or (roster and match_rows(roster, [Identity(entries[0].parts[0])])):
         return False
     if roster or squash(entries[0].parts[0]) == squash(assignment):
         return True
@@ -114,30 +141,39 @@ def _wraps_a_class(
 
 
 def _by_student(
-    sorted_out: names.Sorted, people: People, zone: tzinfo | None, done: Collected
+    claimed: list[Claim], people: People, zone: tzinfo | None, done: Collected
 ) -> dict[str, list[Claim]]:
     claims = defaultdict(list)
-    for claim in sorted_out:
-        if isinstance(claim, Stray):
-            done.strays.append(claim)
-            continue
+    for claim in claimed:
         student, person = people.identify(receipt := claim.receipt)
         if student is None:
             reason = f"the roster has no one student for {receipt.key!r}"
+            if receipt.lms == "plain":
+                reason += " (it fits none, or several, or the same one as a similar name)"
             done.strays.append(Stray(claim.source, reason))
             continue
         if people.roster and not person and student not in claims:
             done.notes.append((student, "Collected, but not in the roster."))
-        if people.roster and person and receipt.lms == "Moodle":
-            status = person.row[people.roster.layout.status].lower()
-            time = read_time(person.row[people.roster.layout.handed_in])
-            late = True if re.search(r"\blate\b", status) else None
-            receipt = replace(receipt, time=time, late=late, extended="extension" in status)
-            if status.startswith("draft") and student not in claims:
-                done.notes.append((student, "Collected, though Moodle has it only as a draft."))
+        if people.roster and person and is_draft(person, people.roster) and student not in claims:
+            done.notes.append((student, "Collected, though Moodle has it only as a draft."))
         receipt = replace(receipt, time=receipt.time and receipt.time.replace(tzinfo=zone))
         claims[student].append(replace(claim, receipt=receipt))
     return claims
+
+
+def _withdraw_from_other_groups(
+    course: Course, assignment: str, claims: dict[str, list[Claim]], people: People, done: Collected
+) -> None:
+    """A group's work does not stay with a student whom the worksheet puts outside that group."""
+    groups = {c.receipt.prefix: c.receipt.group for own in claims.values() for c in own}
+    listed = people.details()
+    for student, receipt in people.collected.items():
+        own = {claim.receipt.prefix for claim in claims.get(student, [])}
+        if receipt and groups.get(receipt.prefix) and receipt.prefix not in own:
+            if student in listed:
+                SubmissionStore.of(course, assignment, student, None).withdraw()
+                note = f"Is not in {groups[receipt.prefix]}. Its work has moved to {EARLIER}/."
+                done.notes.append((student, note))
 
 
 def _details(claim: Claim) -> dict[str, str]:
@@ -149,7 +185,7 @@ def _details(claim: Claim) -> dict[str, str]:
 
 
 def _store(
-    student: str, claims: list[Claim], shelf: Shelf, notebooks: list[str], done: Collected
+    student: str, claims: list[Claim], store: SubmissionStore, notebooks: list[str], done: Collected
 ) -> None:
     """The latest attempt that has files counts."""
     attempts = defaultdict(list)
@@ -160,31 +196,33 @@ def _store(
         own = attempts[time]
         entries = [replace(c.entry, parts=c.entry.parts or ("receipt.txt",)) for c in own]
         upload = read_upload(entries, notebooks)
-        receipt = replace(own[0].receipt, digest=upload.digest)
+        receipt = replace(own[0].receipt, digest=upload.digest, modified=upload.modified)
         if index:
-            shelf.keep(receipt, upload.files)
+            store.keep(receipt, upload.files)
             continue
-        done.outcomes[student] = shelf.put(receipt, upload.files)
+        done.outcomes[student] = store.put(receipt, upload.files)
         done.strays.extend(Stray(f"{student}: {name}", "it is a link") for name in upload.links)
-        if upload.held and (shelf.current / HOLD_FILE).exists():
+        if upload.held and (store.current / HOLD_FILE).exists():
             done.held.append((student, upload.held))
-        stored = read_receipt(shelf.current)
+        stored = read_receipt(store.current)
         if done.outcomes[student] == "unchanged" and stored and is_later(receipt, stored):
-            note = "The worksheet shows a later hand-in of the same files. Is the zip up to date?"
+            note = (
+                "The worksheet shows a later submission of the same files. Is the zip up to date?"
+            )
             done.notes.append((student, note))
     if len(attempts) > 1:
         done.notes.append((student, f"The latest attempt counts; the rest are in {EARLIER}/."))
 
 
-def _remarks(student: str, shelf: Shelf, policy: Policy | None, done: Collected) -> list[str]:
-    outcome, receipt, remarks = done.outcomes[student], read_receipt(shelf.current), []
+def _remarks(
+    student: str, store: SubmissionStore, policy: Policy | None, done: Collected
+) -> list[str]:
+    outcome, receipt, remarks = done.outcomes[student], read_receipt(store.current), []
     decided = policy and entry(policy.decided, done.students[student]) is not None
-    if outcome == "replaced":
-        remarks.append(f"Replaces a hand-in, which is now in {EARLIER}/.")
-        if decided:
-            remarks.append(f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
-    if outcome == "older":
-        remarks.append("The hand-in that was collected before is later, and stays.")
+    if outcome in REMARKS:
+        remarks.append(REMARKS[outcome])
+    if outcome in ("replaced", "undated") and decided:
+        remarks.append(f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
     if receipt and not receipt.time and not decided and (not policy or policy.percent_per_day):
         if receipt.late:
             remarks.append(f"{receipt.lms} says only 'late'. Decide how late: see docs/lms.md.")

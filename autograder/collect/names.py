@@ -9,12 +9,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autograder.read.archive import Entry, Refused
+from autograder.collect.listing import Listed
+from autograder.read.archive import Refused
 from autograder.record.receipt import Receipt
 from autograder.sheets.layout import Lms, squash
 from autograder.sheets.roster import Roster
 
-MOODLE = re.compile(r"([^/]*?_(\d+)_assignsubmission_[a-z]+)(?:_/|/|_)(.+)")
+MOODLE = re.compile(  # Moodle's default group has no number
+    r"(?P<start>(?P<name>[^/]*?)(?:_(?P<number>\d+))?_assignsubmission)_[a-z]+(?:_/|/|_)(?P<file>.+)"
+)
 BLACKBOARD = re.compile(r"([^/]+?_[^/]+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 CANVAS_ANONYMOUS = re.compile(r"((LATE_)?anon_([A-Za-z0-9]+))_(?:(\d+)_)?([^/]+)")
 CANVAS = re.compile(r"([^/]*?)(_LATE|_late)?_(\d+)_(?:(\d+)_([^/]+)|((?:text|link)\.html))")
@@ -26,7 +29,7 @@ class Claim:
     """A file, under the name that its student gave it."""
 
     receipt: Receipt
-    entry: Entry
+    entry: Listed
     source: str  # its name in the download
     owner: str = ""  # the student's name, where the download shows it
 
@@ -40,7 +43,7 @@ class Stray:
 Sorted = Iterator[Claim | Stray]
 
 
-def recognise_lms(entries: Sequence[Entry]) -> tuple[Lms, Sequence[Entry]]:
+def recognise_lms(entries: Sequence[Listed]) -> tuple[Lms, Sequence[Listed]]:
     """Also takes off the folders that wrap a download which was unzipped, or zipped again."""
     inner = entries
     while inner:
@@ -59,23 +62,14 @@ def recognise_lms(entries: Sequence[Entry]) -> tuple[Lms, Sequence[Entry]]:
     return "plain", entries
 
 
-def unwrapped(entries: Sequence[Entry]) -> list[Entry]:
+def unwrapped(entries: Sequence[Listed]) -> list[Listed]:
     """What is in the one folder that holds everything; nothing if there is no such folder."""
     if len({e.parts[0] for e in entries}) > 1 or any(len(e.parts) == 1 for e in entries):
         return []
     return [replace(entry, parts=entry.parts[1:]) for entry in entries]
 
 
-def from_moodle(entries: Sequence[Entry]) -> Sorted:
-    for entry in entries:
-        if match := MOODLE.fullmatch(entry.name):
-            prefix = f"{match[1].rpartition('_')[0]}_file"
-            yield _claim(Receipt("Moodle", match[2], prefix), entry, match[3])
-        else:
-            yield Stray(entry.name, UNKNOWN)
-
-
-def from_canvas(entries: Sequence[Entry], roster: Roster | None) -> Sorted:
+def from_canvas(entries: Sequence[Listed], roster: Roster | None) -> Sorted:
     found = [_canvas_claim(entry, roster) for entry in entries]
     owners = defaultdict(set)
     for claim in found:
@@ -88,7 +82,7 @@ def from_canvas(entries: Sequence[Entry], roster: Roster | None) -> Sorted:
             yield claim
 
 
-def _canvas_claim(entry: Entry, roster: Roster | None) -> Claim | Stray:
+def _canvas_claim(entry: Listed, roster: Roster | None) -> Claim | Stray:
     match = CANVAS.fullmatch(entry.name)
     anonymous = CANVAS_ANONYMOUS.fullmatch(entry.name)
     if anonymous and not (match and roster and roster.with_key(match[3])):
@@ -106,14 +100,15 @@ def _canvas_claim(entry: Entry, roster: Roster | None) -> Claim | Stray:
         return Stray(entry.name, UNKNOWN)
     prefix = f"{start}_{serial}" if serial else ""
     receipt = Receipt("Canvas", key, prefix, late=bool(late), serial=int(serial or 0))
-    return _claim(receipt, entry, name, owner)
+    return claim_file(receipt, entry, name, owner)
 
 
-def from_blackboard(entries: Sequence[Entry], roster: Roster | None) -> Sorted:
+def from_blackboard(entries: Sequence[Listed], roster: Roster | None) -> Sorted:
     """An attempt's receipt, in which a student may write, is claimed as a file with no name."""
     matches = [(entry, BLACKBOARD.fullmatch(entry.name)) for entry in entries]
     owners = dict(_receipt_owner(e) for e, match in matches if match and not match[3])
     title = _blackboard_title({match[1] for _, match in matches if match}, owners, roster)
+    spellings = Counter(head.lower() for head in {match[1] for _, match in matches if match})
     for entry, match in matches:
         time = None
         with suppress(ValueError):
@@ -122,13 +117,15 @@ def from_blackboard(entries: Sequence[Entry], roster: Roster | None) -> Sorted:
             yield Stray(entry.name, UNKNOWN)
         elif not match[1].startswith(f"{title}_"):
             yield Stray(entry.name, f"the other files are for {title!r}")
+        elif spellings[match[1].lower()] > 1:
+            yield Stray(entry.name, "two usernames differ only in letter case")
         else:
             key = match[1].removeprefix(f"{title}_").lower()
             receipt = Receipt("Blackboard", key, time=time)
-            yield _claim(receipt, entry, match[3] or "", owners.get(key, ""))
+            yield claim_file(receipt, entry, match[3] or "", owners.get(key, ""))
 
 
-def _receipt_owner(entry: Entry) -> tuple[str, str]:
+def _receipt_owner(entry: Listed) -> tuple[str, str]:
     """A receipt starts `Name: Ann Adams (aadams)`."""
     with suppress(Refused):
         text = "" if entry.is_link or entry.size > 10**6 else entry.read().decode(errors="replace")
@@ -150,7 +147,7 @@ def _blackboard_title(heads: set[str], known: Collection[str], roster: Roster | 
     return os.path.commonprefix(sorted(heads)).rpartition("_")[0]
 
 
-def from_plain(entries: Sequence[Entry], assignment: str, notebooks: Collection[str]) -> Sorted:
+def from_plain(entries: Sequence[Listed], assignment: str, notebooks: Collection[str]) -> Sorted:
     """A folder, a zip or a notebook for each student, named after them."""
     ours = sorted({assignment, *notebooks, "hand-in"}, key=len, reverse=True)
     ending = re.compile(rf"((^|[-_ ]+)({'|'.join(map(re.escape, ours))}))+( ?\(\d+\))?$", re.I)
@@ -168,10 +165,10 @@ def from_plain(entries: Sequence[Entry], assignment: str, notebooks: Collection[
             continue
         else:
             key, name = "" if squash(top) == squash(assignment) else top, "/".join(rest)
-        yield _claim(Receipt("plain", key), entry, name) if key else Stray(entry.name, UNKNOWN)
+        yield claim_file(Receipt("plain", key), entry, name) if key else Stray(entry.name, UNKNOWN)
 
 
-def _claim(receipt: Receipt, entry: Entry, name: str, owner: str = "") -> Claim | Stray:
+def claim_file(receipt: Receipt, entry: Listed, name: str, owner: str = "") -> Claim | Stray:
     if entry.is_link:
         return Stray(entry.name, "it is a link, not a file")
     parts = tuple(filter(None, name.split("/")))

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import digest
-from autograder.read.archive import Entry, File, Refused, Unpacker, is_clutter
+from autograder.collect.listing import Listed, last_saved
+from autograder.read.archive import File, Refused, Unpacker, is_clutter
 from autograder.read.submission import HOLD_FILE, NBGRADERS_OWN
 
 MAX_FOLDERS_DEEP, MAX_NAME = 8, 60
@@ -21,12 +23,13 @@ RESERVED = re.compile(
 @dataclass(frozen=True)
 class Upload:
     files: dict[str, bytes]
-    digest: str  # of what was uploaded, so it stays the same if the instructor mends a file
+    digest: str  # of what was uploaded, so it stays the same if the instructor fixes a file
     held: str = ""
     links: tuple[str, ...] = ()
+    modified: datetime | None = None
 
 
-def read_upload(entries: Sequence[Entry], notebooks: Collection[str]) -> Upload:
+def read_upload(entries: Sequence[Listed], notebooks: Collection[str]) -> Upload:
     """Of two files with one name, the first keeps it."""
     given: list[File] = []
     name, unpacker = "The upload", Unpacker()
@@ -46,7 +49,9 @@ def read_upload(entries: Sequence[Entry], notebooks: Collection[str]) -> Upload:
         advice = "Ask for it again, or put its notebooks in this folder and delete " + HOLD_FILE
         named = _placed(given) | {HOLD_FILE: f"{held} {advice}.\n".encode()}
     sizes = [(entry.parts, str(entry.size).encode()) for entry in entries]
-    return Upload(named, digest(_placed(sorted(given or sizes))), held, tuple(unpacker.links))
+    modified = last_saved(zip(entries, (data for _, data in given), strict=False))
+    uploaded = digest(_placed(sorted(given or sizes)))
+    return Upload(named, uploaded, held, tuple(unpacker.links), modified)
 
 
 def _is_notebook(name: str) -> bool:

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from autograder.assignment.model import Assignment
 from autograder.errors import UserError
 from autograder.publish.export_marks import Final
+from autograder.record.ids import name_behind
 from autograder.record.standing import MISSING
 from autograder.sheets.column import Column
+from autograder.sheets.match import Identity, likeness, match_rows
 from autograder.sheets.roster import Person, Roster
 from autograder.sheets.table import BOM, Value, number, write_csv
 
@@ -110,13 +112,13 @@ def filled_sheet(
 
 
 def _owners(roster: Roster, finals: Mapping[str, Final]) -> tuple[dict[str, list[str]], list[Note]]:
-    """The students with a hand-in by their row's key, and those of them who have no row."""
-    owners, left = defaultdict(list), []
+    """The students with a submission by their row's key, and those of them who have no row."""
+    owners, left, rows = defaultdict(list), [], _rows(roster, finals)
     for student, final in finals.items():
         standing = final.standing
         if standing.open_reason == MISSING:
             continue
-        if person := _row_of(roster, student, final):
+        if person := rows.get(student):
             owners[person.key].append(student)
         else:
             mark = standing.open_reason or f"Their mark is {standing.score:g}."
@@ -124,18 +126,36 @@ def _owners(roster: Roster, finals: Mapping[str, Final]) -> tuple[dict[str, list
     return owners, left
 
 
-def _row_of(roster: Roster, student: str, final: Final) -> Person | None:
-    receipt, email = final.receipt, final.standing.marks.email
-    by_name = roster.called(student) or (roster.called(email) if email else None)
-    if not receipt or receipt.lms != roster.layout.lms or receipt.lms == "plain":
-        return by_name
-    person = roster.with_key(receipt.key)
-    if receipt.lms == "Moodle" and by_name and not person:
-        raise UserError(
-            f"{roster.table.path} is another assignment's worksheet: {student} handed in as "
-            f"participant {receipt.key}, not {by_name.key}. Download this assignment's."
-        )
-    return person
+def _rows(roster: Roster, finals: Mapping[str, Final]) -> dict[str, Person]:
+    """Students with no submission are matched too, so that nobody else gets their row."""
+    by_name, by_key = {}, {}
+    for student, final in finals.items():
+        receipt, marks = final.receipt, final.standing.marks
+        name = name_behind(student, receipt.key) if receipt else student
+        full_name = f"{marks.first_name} {marks.last_name}".strip()
+        by_name[student] = Identity(name, False, marks.email, full_name)
+        if receipt and receipt.lms == roster.layout.lms != "plain":
+            by_key[student] = Identity(receipt.key, True, marks.email, full_name)
+    identities = by_name | by_key
+    found = match_rows(roster, identities.values())
+    rows = {student: found[each] for student, each in identities.items() if each in found}
+    if roster.layout.lms == "Moodle":
+        named = match_rows(roster, by_name.values())
+        for student, own in by_key.items():
+            if (person := named.get(by_name[student])) and person.key != own.name:
+                raise UserError(
+                    f"{roster.table.path} is another assignment's worksheet: {student} handed in "
+                    f"as participant {own.name}, not {person.key}. Download this assignment's."
+                )
+    repeated = {key for key, n in Counter(person.key for person in roster.people).items() if n > 1}
+    unplaced = {likeness(each.name): s for s, each in identities.items() if s not in rows}
+    for key in sorted(repeated):
+        if student := unplaced.get(likeness(key), ""):
+            raise UserError(
+                f"{roster.table.path} has several rows for {key}, and none for {student}. A "
+                "spreadsheet may have dropped leading zeros. Fix the id, or export the sheet again."
+            )
+    return rows
 
 
 def label(name: str, student: str) -> str:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
+from autograder.record.gradebook import open_gradebook
+from autograder.record.ids import suffixed_id
 from autograder.record.marks import Marks
 
 DAY = timedelta(days=1)
@@ -32,6 +34,11 @@ class Policy:
         if isinstance(extension, datetime):
             return extension
         more = marks.extension if extension is None else extension * DAY
+        if more and more < timedelta():
+            raise UserError(
+                f"The gradebook gives {marks.student} an extension that ends before the due date. "
+                "Revoke it in nbgrader, or give a longer one."
+            )
         return self.due and self.due + (more or timedelta())
 
     def days_late(self, handed_in: datetime, deadline: datetime) -> int:
@@ -46,11 +53,11 @@ class Policy:
     def strangers(self, students: Iterable[Marks]) -> list[str]:
         """Entries that name nobody: a slip of the pen here would cost a student marks."""
         known = {name.casefold() for marks in students for name in (marks.student, marks.email)}
-        return [name for name in [*self.extensions, *self.decided] if name not in known]
+        return [name for name in [*self.extensions, *self.decided] if name.casefold() not in known]
 
 
 def entry(table: PerStudent, marks: Marks) -> float | datetime | None:
-    return table.get(marks.student.casefold(), table.get(marks.email.casefold()))
+    return table.get(marks.student, table.get(marks.email.casefold()))
 
 
 def table_name(assignment: str, part: str = "") -> str:
@@ -76,9 +83,36 @@ def read_policy(course: Course, assignment: str) -> Policy | None:
             f"Use one of: {', '.join(course.assignments())}."
         )
     try:
-        return _policy(tables[assignment]) if assignment in tables else None
+        if assignment not in tables:
+            return None
+        policy = _policy(tables[assignment])
+        return replace(
+            policy,
+            extensions=_by_id(course, assignment, policy.extensions),
+            decided=_by_id(course, assignment, policy.decided),
+        )
     except UserError as error:
         raise UserError(f"{path}, {table_name(assignment)}: {error}") from None
+
+
+def _by_id(course: Course, assignment: str, table: PerStudent) -> PerStudent:
+    """Under each student's exact id. Letter case may differ where only one student fits."""
+    ids = set(course.students("submitted", assignment)) if table else set()
+    folded = {student.casefold() for student in ids}
+    if any(name not in ids and name.casefold() in folded for name in table):
+        with open_gradebook(course) as gradebook:  # it may be the id of someone with no submission
+            ids |= {student.id for student in gradebook.students}
+    found: dict[str, float | datetime] = {}
+    for name, value in table.items():
+        exact = [student for student in (suffixed_id(name), name) if student in ids]
+        fits = exact[:1] or sorted(each for each in ids if each.casefold() == name.casefold())
+        if len(fits) > 1:
+            raise UserError(f"{name} could be {' or '.join(fits)}. Write the id exactly.")
+        student = fits[0] if fits else name.casefold()
+        if fits and student in found:
+            raise UserError(f"{student} has two lines in one table. Delete one.")
+        found[student] = value
+    return found
 
 
 def _policy(table: Any) -> Policy:
@@ -104,7 +138,7 @@ def _policy(table: Any) -> Policy:
             raise UserError(f"in {name}, put quotation marks round the id that starts {dotted[0]}.")
         own_zone = due.tzinfo if due else zone
         return {
-            student.casefold(): value
+            student: value
             if _within(value, 3650)
             else _moment(f"{name}.{student}", value, own_zone, "a number of days, or ")
             for student, value in given.items()
@@ -113,6 +147,13 @@ def _policy(table: Any) -> Policy:
     percent = setting("percent_per_day", lambda v: _within(v, 100), "a number from 0 to 100")
     if percent and not due:
         raise UserError("add the due date, such as `due = 2026-10-05 23:59:59`.")
+    extensions = per_student("extensions")
+    for student, until in extensions.items():
+        if due and isinstance(until, datetime) and until < due:
+            raise UserError(
+                f"extensions.{student} is {until:%Y-%m-%d %H:%M:%S}, which is before the due date, "
+                f"{due:%Y-%m-%d %H:%M:%S}. Give a later date or a number of days, or delete it."
+            )
     return Policy(
         percent,
         setting("percent_of", lambda v: v in ("mark", "points"), '"mark" or "points"', "mark"),
@@ -120,7 +161,7 @@ def _policy(table: Any) -> Policy:
         zone,
         setting("grace_minutes", lambda v: _within(v, 10**6), "a number of minutes"),
         setting("assume_on_time", lambda v: isinstance(v, bool), "true or false", False),
-        per_student("extensions"),
+        extensions,
         per_student("decided"),
     )
 

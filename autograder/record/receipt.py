@@ -1,4 +1,4 @@
-"""What the LMS said of a hand-in. It lies beside the files, under a name that no upload gets."""
+"""What the LMS said of a submission. It lies beside the files, under a name that no upload gets."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -20,6 +20,8 @@ class Receipt:
     extended: bool = False  # the LMS holds an extension of its own
     serial: int = 0  # higher for a later upload, where there is no time
     digest: str = ""  # of the upload
+    group: str = ""  # the Moodle group whose submission it is
+    modified: datetime | None = None  # the files' own date: it orders uploads, and is never "late"
 
     def to_json(self) -> bytes:
         return json.dumps(asdict(self), default=datetime.isoformat, indent=1).encode()
@@ -29,7 +31,8 @@ def read_receipt(folder: Path) -> Receipt | None:
     path = folder / RECEIPT_FILE
     try:
         data = json.loads(path.read_bytes())
-        return Receipt(**data | {"time": data["time"] and datetime.fromisoformat(data["time"])})
+        times = {name: data[name] for name in ("time", "modified") if name in data}
+        return Receipt(**data | {n: t and datetime.fromisoformat(t) for n, t in times.items()})
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:

@@ -31,6 +31,7 @@ class Layout:
     maximum: int | None = None
     status: int | None = None
     handed_in: int | None = None
+    groups: tuple[int, ...] = ()  # the columns that may name a student's Moodle group
 
 
 def squash(text: str) -> str:
@@ -38,7 +39,9 @@ def squash(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    """Runs of letters, digits and marks. A pattern's `\\w` would cut a word at each vowel sign."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
 def recognise(header: Row, body: Sequence[Row]) -> Layout | None:
@@ -57,7 +60,8 @@ def recognise(header: Row, body: Sequence[Row]) -> Layout | None:
     if (key := at("identifier")) is not None and "status" in titles:
         grade, most = at("grade", "mark"), at("maximumgrade", "maximummark")
         times = at("status"), at("lastmodifiedsubmission")
-        return Layout("Moodle", key, ids, email, name, first, last, grade, most, *times)
+        groups = tuple(index for index, title in enumerate(titles) if title == "group")
+        return Layout("Moodle", key, ids, email, name, first, last, grade, most, *times, groups)
     if len(titles) > 3 and any(map(BLACKBOARD_COLUMN.fullmatch, header.cells)):
         if (key := at("username")) is not None:
             return Layout("Blackboard", key, ids, email, name, first, last)
@@ -85,4 +89,5 @@ def _translated_moodle(header: Row, body: Sequence[Row]) -> Layout | None:
     time = next((c for c in range(most, len(columns)) if any(map(read_time, columns[c]))), None)
     if time is None:
         return None
-    return Layout("Moodle", 0, (), email, 1, grade=most - 1, maximum=most, handed_in=time)
+    groups = tuple(range(2, most - 1))
+    return Layout("Moodle", 0, (), email, 1, None, None, most - 1, most, None, time, groups)

@@ -1,4 +1,4 @@
-"""The students in a sheet, and how to find one of them."""
+"""The students in a sheet."""
 
 import re
 import unicodedata
@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.sheets.layout import PARTICIPANT, Layout, recognise, words
+from autograder.record.ids import student_id
+from autograder.sheets.layout import PARTICIPANT, Layout, recognise
 from autograder.sheets.table import Row, Table, readings
 
 ROWS_ABOVE_HEADER = 20
@@ -18,10 +19,14 @@ ROWS_ABOVE_HEADER = 20
 class Person:
     row: Row
     key: str  # Canvas's user id, Moodle's participant number, Blackboard's username
-    id: str  # the same in every assignment
+    given_id: str  # the same in every assignment
     first_name: str
     last_name: str
     email: str
+
+    @property
+    def id(self) -> str:
+        return student_id(self.given_id)
 
     @property
     def name(self) -> str:
@@ -37,29 +42,16 @@ class Roster:
     people: tuple[Person, ...]
 
     def with_key(self, key: str) -> Person | None:
-        return self._by_key.get(_fold(key))
-
-    def called(self, name: str) -> Person | None:
-        """The one student who has this id, login, address or full name."""
-        for index, key in zip(self._by_alias, (_fold(name), _in_any_order(name)), strict=True):
-            if found := index.get(key):
-                return self._by_key[min(found)] if len(found) == 1 else None
-        return None
+        """The student with this key, or else the only one whose key folds to the same."""
+        found = self._by_folded_key.get(fold(key), {})
+        return next(iter(found.values())) if len(found) == 1 else found.get(key)
 
     @cached_property
-    def _by_key(self) -> dict[str, Person]:
-        return {_fold(person.key): person for person in self.people}
-
-    @cached_property
-    def _by_alias(self) -> tuple[dict[str, set[str]], ...]:
-        by_id, by_name = defaultdict(set), defaultdict(set)
+    def _by_folded_key(self) -> dict[str, dict[str, Person]]:
+        index = defaultdict[str, dict[str, Person]](dict)
         for person in self.people:
-            ids = [person.id, person.email, *(person.row[column] for column in self.layout.ids)]
-            for alias in filter(None, [*ids, *(each.partition("@")[0] for each in ids)]):
-                by_id[_fold(alias)].add(_fold(person.key))
-            if person.name:
-                by_name[_in_any_order(person.name)].add(_fold(person.key))
-        return by_id, by_name
+            index[fold(person.key)][person.key] = person
+        return index
 
 
 def read_roster(path: Path) -> Roster:
@@ -77,15 +69,15 @@ def read_roster(path: Path) -> Roster:
     )
 
 
-def student_id(text: str) -> str:
-    """The text as a folder's name that any system, and nbgrader's patterns, take as it stands."""
-    return re.sub(r"[^\w@.+' -]", "_", unicodedata.normalize("NFC", text))[:80].strip(". ") or "_"
+def fold(name: str) -> str:
+    """Without what spreadsheets and typists change: leading zeros and letter case."""
+    return (name.lstrip("0") or "0") if name.isdigit() else name.casefold()
 
 
 def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roster:
     if table.fault:
         raise UserError(table.fault)
-    people, notes, seen = [], [], dict[str, Person]()
+    people, notes, by_id, by_key = [], [], dict[str, Person](), dict[str, Person]()
     for row in body:
         where = f"{table.path}, line {row.line}"
         if any(row.cells[len(header.cells) :]):
@@ -98,21 +90,26 @@ def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roste
             notes.append(row)
             continue
         person = _person(row, layout, where)
-        other = seen.setdefault(_fold(person.id), person)
-        if (other.key, other.name) != (person.key, person.name):
-            raise UserError(
-                f"{where} and line {other.row.line} are two students with one id, {person.id}. "
-                "Mend one of them."
-            )
+        for other in (by_id.setdefault(person.id, person), by_key.setdefault(person.key, person)):
+            if _details(other, layout) != _details(person, layout):
+                raise UserError(
+                    f"{where} and line {other.row.line} are two students with one id, "
+                    f"{person.key if other.key == person.key else person.given_id}. Fix one of "
+                    "them. A spreadsheet may have dropped an id's leading zeros."
+                )
         people.append(person)
     if not people:
         raise UserError(f"{table.path} lists no students. Export it again with the whole class.")
     return Roster(table, layout, header, tuple(notes), tuple(people))
 
 
+def _details(person: Person, layout: Layout) -> list[str]:
+    return [person.key, person.name, person.email, *(person.row[c] for c in layout.ids)]
+
+
 def _person(row: Row, layout: Layout, where: str) -> Person:
     key = re.sub(r"^(\d+)[.,]00?$", r"\1", row[layout.key])  # as a spreadsheet shows a number
-    email = row[layout.email].lower()
+    key, email = unicodedata.normalize("NFC", key), row[layout.email].lower()
     if layout.lms == "Moodle" and (match := PARTICIPANT.fullmatch(key)):
         key = match[2]
     numbered = layout.lms in ("Canvas", "Moodle")
@@ -121,19 +118,12 @@ def _person(row: Row, layout: Layout, where: str) -> Person:
             f"{where}: {key!r} is not an id that the LMS wrote. A spreadsheet may have "
             "reformatted the column, or cells have moved. Export the sheet again."
         )
-    stable = key.lower() if layout.lms == "Blackboard" else key
+    if layout.lms == "Blackboard":  # its usernames ignore letter case
+        key = key.lower()
+    stable = key
     if layout.lms == "Moodle":  # a participant number belongs to one assignment
         stable = next(filter(None, [email, *(row[c] for c in layout.ids)]), f"participant-{key}")
     first, last, name = row[layout.first_name], row[layout.last_name], row[layout.name]
     if not (first or last):
         last, _, first = name.partition(",") if "," in name else name.rpartition(" ")[::-1]
-    return Person(row, key, student_id(stable), first.strip(), last.strip(), email)
-
-
-def _fold(name: str) -> str:
-    """Spreadsheets drop an id's leading zeros."""
-    return name.lstrip("0") if name.isdigit() else student_id(name).casefold()
-
-
-def _in_any_order(name: str) -> str:
-    return " ".join(sorted(words(name)))
+    return Person(row, key, stable, first.strip(), last.strip(), email)

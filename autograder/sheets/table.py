@@ -7,11 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from autograder.errors import UserError
 
 MAX_MB = 50
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"
+# In this order, for a file with no byte-order mark. The last gives back any byte as it came.
+ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
 Value = str | float | None
 
 
@@ -30,14 +34,15 @@ class Table:
     path: Path
     separator: str
     rows: tuple[Row, ...]
-    bom: str
+    encoding: str
+    bom: bytes
     fault: str  # why the rows end early, if they do
 
     def with_column(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file with these cells, by line, replaced. Every other byte stays."""
         separator = re.escape(self.separator)
         cell = re.compile(rf' *"[^"]*(?:""[^"]*)*"|[^{separator}\r\n]*')
-        texts = [self.bom]
+        texts = []
         for row in self.rows:
             if (value := values.get(row.line)) is None:
                 texts.append(row.text)
@@ -50,7 +55,7 @@ class Table:
                 end = next(cell.finditer(text, start)).end()
             quote = '"' if self.separator in value or text[start:end].endswith('"') else ""
             texts.append(f"{text[:start]}{quote}{value}{quote}{text[end:]}")
-        return "".join(texts).encode()
+        return self.bom + "".join(texts).encode(self.encoding)
 
 
 def readings(path: Path) -> Iterable[Table]:
@@ -59,16 +64,19 @@ def readings(path: Path) -> Iterable[Table]:
         raise UserError(f"{path} is not a file. Give the CSV file that the LMS exported.")
     if path.stat().st_size > MAX_MB * 2**20:
         raise UserError(f"{path} is over {MAX_MB} MB. Give the CSV file that the LMS exported.")
-    try:
-        text = path.read_bytes().decode()
-    except UnicodeDecodeError:
+    data = path.read_bytes()
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if "\0" in text:
         raise UserError(
-            f"{path} is not text in UTF-8. Save it as 'CSV UTF-8', or download it again "
-            "(in Blackboard, with 'Comma' as the delimiter)."
-        ) from None
-    lines = io.StringIO(text.removeprefix(BOM), newline="").readlines()
+            f"{path} is not a text file. If it is a workbook (.xlsx, .xls or .ods), open it, save "
+            "it as 'CSV UTF-8', and give that file. Or download the sheet from the LMS again."
+        )
+    bom = data[: len(data) - len(text.encode(encoding))]
+    lines = io.StringIO(text, newline="").readlines()
+    declared = re.match(r'(?i)"?sep=([^\w"\r\n])', text)  # Excel's way to name the separator
     csv.field_size_limit(MAX_MB * 2**20)  # Moodle puts whole essays in a cell
-    for separator in SEPARATORS:
+    for separator in declared[1] if declared else SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         rows, done, fault = [], 0, ""
         try:
@@ -77,8 +85,8 @@ def readings(path: Path) -> Iterable[Table]:
                 rows.append(Row(done + 1, saved, tuple(cell.strip() for cell in cells)))
                 done = reader.line_num
         except csv.Error:
-            fault = f"{path}, line {done + 1}: a quotation mark is out of place. Mend that row."
-        yield Table(path, separator, tuple(rows), BOM if text.startswith(BOM) else "", fault)
+            fault = f"{path}, line {done + 1}: a quotation mark is out of place. Fix that row."
+        yield Table(path, separator, tuple(rows), encoding, bom, fault)
 
 
 def number(text: str) -> float | None:

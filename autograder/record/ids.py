@@ -1,0 +1,37 @@
+"""A student's name as an id: a folder name that any system, and nbgrader's patterns, accept."""
+
+import hashlib
+import re
+import unicodedata
+
+MAX_LENGTH, MAX_BYTES = 80, 240
+SUFFIX = re.compile(r"-[0-9a-f]{8}$")
+
+
+def student_id(name: str) -> str:
+    """The name itself where it can be. Two names never give one id."""
+    name = unicodedata.normalize("NFC", name)
+    fits = 0 < len(name) <= MAX_LENGTH and len(name.encode()) <= MAX_BYTES
+    return name if fits and _safe(name) == name else suffixed_id(name)
+
+
+def suffixed_id(name: str) -> str:
+    """For a name that cannot be an id, or whose id is taken. It ends in a digest of the name."""
+    name = unicodedata.normalize("NFC", name)
+    return f"{_safe(name)[:50]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def simplified_id(name: str) -> str:
+    """The id that version 0.1 gave, and that gradebooks still hold. Several names share one."""
+    return re.sub(r"[^\w@.+' -]", "_", unicodedata.normalize("NFC", name))[:80].strip(". ") or "_"
+
+
+def name_behind(student: str, name: str) -> str:
+    """The name if the id was made from it, and otherwise the id."""
+    return name if student in (suffixed_id(name), simplified_id(name)) else student
+
+
+def _safe(name: str) -> str:
+    """Letters keep their marks, such as the vowel signs of Devanagari."""
+    kept = (c if unicodedata.category(c)[0] in "LMN" or c in "@.+' -" else "_" for c in name)
+    return "".join(kept).strip(". ")
