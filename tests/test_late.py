@@ -90,6 +90,11 @@ def test_an_extension_in_nbgrader_counts_and_one_in_moodle_is_asked_for(stand):
     assert found.score is None and "[late.tiny.extensions]" in found.open_reason
 
 
+def test_a_negative_extension_in_nbgrader_is_named(stand):
+    with pytest.raises(UserError, match="gives ann an extension that ends before the due date"):
+        stand(at("2026-10-05 09:00"), extension=timedelta(days=-2))
+
+
 @pytest.mark.parametrize("rules", ["", RULES, RULES + "[late.tiny.extensions]\nann = 3"])
 def test_only_late_is_never_guessed(stand, rules):
     found = stand(CANVAS_LATE, rules)
@@ -149,6 +154,9 @@ def test_nbgraders_own_rules_hold_without_a_table(stand):
         ("2026-10-05 23:59:59", '"05/10/2026"', "due cannot be 05/10/2026"),
         ("due = 2026-10-05 23:59:59", "", "add the due date"),
         ("= 10", "= 10\nextensions.a.lee = 2", "quotation marks"),
+        ("= 10", "= 10\nextensions.ann = 2026-10-04", "extensions.ann is .*before the due date"),
+        ("= 10", "= 10\nextensions.ann = 2026-10-05 12:00:00", "extensions.ann is .*before"),
+        ("= 10", "= 10\nextensions.ann = -1", "extensions.ann cannot be -1"),
         ("= 10", "= 10\ndecided.ann = true", "decided.ann cannot be"),
     ],
 )

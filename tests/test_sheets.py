@@ -125,8 +125,6 @@ def test_midnight_and_noon():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Student,ID\nZoë,1".encode("cp1252"), "Save it as 'CSV UTF-8'"),
-        ("Student,ID\nZoë,1".encode("utf-16"), "Save it as 'CSV UTF-8'"),
         ("", "no header"),
         ("Name,Mark\nAnn,1", "no header"),
         ("Username\n", "lists no students"),

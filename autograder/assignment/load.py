@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,27 +12,82 @@ from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
+from autograder.assignment.copies import refuse_copies
 from autograder.assignment.master import Master, master_of
 from autograder.assignment.model import Assignment
+from autograder.assignment.solutions import Solutions
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
 from autograder.errors import UserError
 
+GENERATED = ("checker.py", "checker.zip")  # by `autograder build`, from what students may have
+
+
+@dataclass(frozen=True)
+class Source:
+    """An assignment's folder in `source/`."""
+
+    name: str
+    masters: tuple[Master, ...]
+    files: dict[str, bytes]  # what students may have
+    withheld: dict[str, str]  # the other files, and why
+
 
 def load_assignment(course: Course, name: str) -> Assignment:
-    name = course.require(name)
-    folder, config = course.folder("source", name), course.directory.config
-    masters = tuple(_master(course, name, path) for path in sorted(folder.glob("*.ipynb")))
-    others = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
+    return assignment_of(course, read_source(course, course.require(name)))
+
+
+def assignment_of(course: Course, source: Source) -> Assignment:
+    name, masters = source.name, source.masters
+    for master in masters:
+        _require_python(master, course.folder("source", name))
     return Assignment(
         name,
         masters,
-        {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(others)},
+        source.files,
         suite_files(course.root, name) if any(master.exercises for master in masters) else {},
         course.settings,
-        tuple(config.Autograde.get("exclude_overwriting", {}).get(name, ())),
+        tuple(course.directory.config.Autograde.get("exclude_overwriting", {}).get(name, ())),
         show_guides=course.keeps_guides_private,
     )
+
+
+def read_source(course: Course, name: str) -> Source:
+    folder, release = course.folder("source", name), course.folder("release", name)
+    masters = tuple(_master(course, name, path) for path in sorted(folder.glob("*.ipynb")))
+    refuse_copies(masters, folder, release)
+    solutions = Solutions(masters, course.directory.config)
+    generated = GENERATED if any(master.exercises for master in masters) else ()
+    files, withheld = {}, {}
+    others = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
+    for path in sorted(others):
+        if path.is_symlink() and not path.exists():  # such as the lock file of Emacs
+            continue
+        file, data = path.relative_to(folder).as_posix(), path.read_bytes()
+        reason = "" if file in generated else solutions.reason_to_withhold(file, data)
+        if not reason:
+            files[file] = data
+        elif not solutions.is_needed(file):
+            withheld[file] = reason
+        elif (release / file).is_file() and (release / file).read_bytes() == data:
+            files[file] = data  # students have it already, and their code fails without it
+        else:
+            raise UserError(
+                f"{path} {reason}, but the notebooks need it. Take that out of the file. If "
+                f"students should have it as it is, copy it to {release / file} yourself."
+            )
+    return Source(name, masters, files, withheld)
+
+
+def _require_python(master: Master, folder: Path) -> None:
+    metadata = master.released["metadata"]
+    kernel = metadata.get("kernelspec", {})
+    language = kernel.get("language") or metadata.get("language_info", {}).get("name")
+    if (language or "python").lower() != "python":
+        raise UserError(
+            f"{folder / master.name}.ipynb is a notebook in {language}, and this grader runs only "
+            "Python. Grade it with `nbgrader autograde` and nbgrader's default configuration."
+        )
 
 
 def _master(course: Course, assignment: str, path: Path) -> Master:
@@ -39,13 +95,6 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         notebook = nbformat.read(path, as_version=4)
     except Exception as error:
         raise UserError(f"{path} is not a notebook ({error}). Restore it from a copy.") from None
-    kernel = notebook.metadata.get("kernelspec", {})
-    language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")
-    if (language or "python").lower() != "python":
-        raise UserError(
-            f"{path} is a notebook in {language}, and this grader runs only Python. "
-            "Grade it with `nbgrader autograde` and nbgrader's default configuration."
-        )
     converter = GenerateAssignment(coursedir=course.directory, config=course.directory.config)
     names = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": names, "unique_key": path.stem, "metadata": {"path": str(path.parent)}}
@@ -60,7 +109,7 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
                 notebook, resources = kind(parent=converter).preprocess(notebook, resources)
         except Exception as error:
             reason = error.__context__ or error
-            raise UserError(f"nbgrader refuses {path}: {reason}. Mend that cell.") from None
+            raise UserError(f"nbgrader refuses {path}: {reason}. Fix that cell.") from None
     return master_of(path.stem, written, graded, _plain(notebook))
 
 

@@ -8,10 +8,12 @@ from typing import Any
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from autograder.assignment.load import load_assignment
+from autograder.assignment.load import assignment_of, read_source
 from autograder.assignment.model import Assignment
+from autograder.assignment.solutions import Solutions
 from autograder.author.bundle import ARCHIVE, bundle
 from autograder.course import Course
+from autograder.errors import UserError
 from autograder.files import write_file, write_folder
 
 INTEGRITY_TAG = "integrity"
@@ -25,10 +27,15 @@ class Plan:
     files: dict[Path, bytes]  # single files
     release: Path  # a folder, replaced as a whole
     released: dict[str, bytes]
+    withheld: dict[str, str]  # files beside the masters that students do not get, and why
 
     def outdated(self) -> list[Path]:
         wanted = self.files | {self.release / name: data for name, data in self.released.items()}
-        return [path for path, data in wanted.items() if _content(path) != data]
+        leaked = [self.release / name for name in self.withheld if (self.release / name).exists()]
+        return [path for path, data in wanted.items() if _content(path) != data] + leaked
+
+    def notes(self) -> list[str]:
+        return [f"Not released: {name} {reason}." for name, reason in self.withheld.items()]
 
     def carry_out(self) -> None:
         for path in set(self.outdated()) & self.files.keys():
@@ -37,7 +44,8 @@ class Plan:
 
 
 def plan_build(course: Course, name: str) -> Plan:
-    assignment = load_assignment(course, name)
+    source = read_source(course, course.require(name))
+    assignment = assignment_of(course, source)
     folder = course.folder("source", assignment.name)
     # nbgrader releases what lies beside the masters, so the generated files must lie there.
     beside = _named_data(course, assignment)
@@ -57,7 +65,8 @@ def plan_build(course: Course, name: str) -> Plan:
             _put_statement(written, statement)
             files[path] = notebook_bytes(written)
         released[path.name] = notebook_bytes(notebook)
-    return Plan(assignment, files, course.folder("release", assignment.name), released)
+    release = course.folder("release", assignment.name)
+    return Plan(assignment, files, release, released, source.withheld)
 
 
 def notebook_bytes(notebook: Any) -> bytes:
@@ -67,7 +76,15 @@ def notebook_bytes(notebook: Any) -> bytes:
 def _named_data(course: Course, assignment: Assignment) -> dict[str, bytes]:
     code = "\n".join(c.solution for m in assignment.masters for c in m.cells if c.is_code)
     paths = sorted((course.root / "data").glob("*"))
-    return {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
+    named = {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
+    solutions = Solutions(assignment.masters, course.directory.config)
+    for name, data in named.items():
+        if assignment.files.get(name) != data and (why := solutions.reason_to_withhold(name, data)):
+            raise UserError(
+                f"{course.root / 'data' / name} {why}. A master names it, so it would be released. "
+                "Fix the file, or move it out of data/."
+            )
+    return named
 
 
 def _put_statement(notebook: Any, statement: bytes) -> bool:

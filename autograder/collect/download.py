@@ -58,6 +58,7 @@ def collect(
     course: Course, assignment: str, path: Path, roster: Roster | None, zone: tzinfo | None
 ) -> Collected:
     policy = read_policy(course, assignment)
+    lms_zone = policy.timezone if policy else None
     notebooks = sorted(p.stem for p in course.folder("source", assignment).glob("*.ipynb"))
     _refuse_own_folders(course, assignment, path)
     with open_download(path) as entries:
@@ -76,9 +77,7 @@ def collect(
         done.students.update(read_marks(course, assignment))
         _withdraw_from_other_groups(course, assignment, claims, people, done)
         for student, own in claims.items():
-            store = SubmissionStore.of(
-                course, assignment, student, policy.timezone if policy else None
-            )
+            store = SubmissionStore.of(course, assignment, student, lms_zone)
             _store(student, own, store, notebooks, done)
             done.notes.extend((student, note) for note in _remarks(student, store, policy, done))
     for similar in people.similar() if not roster else ():
@@ -93,8 +92,8 @@ def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
     submitted, given = course.folder("submitted", assignment, "student").resolve(), path.resolve()
     if submitted.is_relative_to(given):
         raise UserError(
-            f"{path} holds the course's own submissions, which need no collecting. Give the zip from "
-            f"the LMS or a folder of its own, or run `autograder grade {assignment}`."
+            f"{path} holds the course's own submissions, which need no collecting. Give the zip "
+            f"from the LMS or a folder of its own, or run `autograder grade {assignment}`."
         )
 
 
@@ -169,11 +168,10 @@ def _withdraw_from_other_groups(
     listed = people.details()
     for student, receipt in people.collected.items():
         own = {claim.receipt.prefix for claim in claims.get(student, [])}
-        if receipt and groups.get(receipt.prefix) and receipt.prefix not in own:
-            if student in listed:
-                SubmissionStore.of(course, assignment, student, None).withdraw()
-                note = f"Is not in {groups[receipt.prefix]}. Its work has moved to {EARLIER}/."
-                done.notes.append((student, note))
+        group = receipt and receipt.prefix not in own and groups.get(receipt.prefix)
+        if group and student in listed:
+            SubmissionStore.of(course, assignment, student, None).withdraw()
+            done.notes.append((student, f"Is not in {group}, whose work has moved to {EARLIER}/."))
 
 
 def _details(claim: Claim) -> dict[str, str]:
@@ -206,9 +204,7 @@ def _store(
             done.held.append((student, upload.held))
         stored = read_receipt(store.current)
         if done.outcomes[student] == "unchanged" and stored and is_later(receipt, stored):
-            note = (
-                "The worksheet shows a later submission of the same files. Is the zip up to date?"
-            )
+            note = "The worksheet gives the same files a later time. Is the zip up to date?"
             done.notes.append((student, note))
     if len(attempts) > 1:
         done.notes.append((student, f"The latest attempt counts; the rest are in {EARLIER}/."))

@@ -22,8 +22,9 @@ def from_moodle(entries: Sequence[Listed], roster: Roster) -> Sorted:
             groups[_as_folder(group)][group].append(person)
     matches = [(entry, MOODLE.fullmatch(entry.name)) for entry in entries]
     numbers = defaultdict(set)
-    for match in filter(None, (match for _, match in matches)):
-        numbers[_as_folder(match["name"])].add(match["number"])
+    for _, match in matches:
+        if match:
+            numbers[_as_folder(match["name"])].add(match["number"])
     for entry, match in matches:
         if not match:
             yield Stray(entry.name, UNKNOWN)

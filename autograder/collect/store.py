@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta, tzinfo
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from autograder.course import Course
 from autograder.files import write_file, write_folder
@@ -27,9 +27,7 @@ class SubmissionStore:
     zone: tzinfo | None  # of the LMS's clock
 
     @classmethod
-    def of(
-        cls, course: Course, assignment: str, student: str, zone: tzinfo | None
-    ) -> "SubmissionStore":
+    def of(cls, course: Course, assignment: str, student: str, zone: tzinfo | None) -> Self:
         current = course.folder("submitted", assignment, student)
         return cls(current, course.root / EARLIER / assignment / student, zone)
 
@@ -108,6 +106,8 @@ def _compare(new: Receipt, now: Receipt, seen: Receipt | None) -> Outcome:
 
     `seen` is the receipt that the new files had, if they were collected before.
     """
+    if new.group and now.group and new.prefix.split("_")[1] != now.prefix.split("_")[1]:
+        return "replaced"  # the student has moved to a group with another id
     for own in filter(None, [new, seen]):
         if is_later(own, now) or is_later(now, own):
             return "replaced" if is_later(own, now) else "older"

@@ -1,0 +1,94 @@
+"""A Moodle group's folder carries the group's id, which may also be a participant's number."""
+
+import json
+import zipfile
+
+import pytest
+from courses import run, submit, tiny_course
+from downloads import Moodle, Sample, as_csv, give_mark, rows_of, zipped
+from test_export import FILL, WORK, record
+
+CLASS = [
+    Sample(n, name, "Sample", WORK) for n, name in [(10, "Ann"), (11, "Bo"), (12, "Cy"), (13, "Di")]
+]
+ANN, BO, CY, DI = (sample.email for sample in CLASS)
+GROUPS = ["Team Red", "Team Red", "R&D_2", "Default group"]
+RED = "Team Red_12_assignsubmission_file"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return tiny_course(tmp_path)
+
+
+def collect(course, folders, groups=GROUPS, header=None):
+    rows = Moodle(offset=0).sheet(CLASS)
+    for row, group in zip(rows, ["Group", *groups] if groups else [], strict=False):
+        row.insert(4, group)
+    (course.root / "sheet.csv").write_text(as_csv([header or rows[0], *rows[1:]]))
+    (course.root / "all.zip").write_bytes(zipped({f"{f}/sums.ipynb": f for f in folders}))
+    return run(course, "collect", "tiny", "all.zip", "--roster", "sheet.csv")
+
+
+def work(course):
+    return {
+        student: (course.folder("submitted", "tiny", student) / "sums.ipynb").read_text()
+        for student in course.students("submitted", "tiny")
+    }
+
+
+def export(course, marks):
+    for student, mark in marks.items():
+        record(course, student)
+        give_mark(course, student, "why", mark)
+    said = run(course, *FILL)
+    with zipfile.ZipFile(course.root / "tiny-feedback.zip") as archive:
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    return said, [row[5] for row in rows_of(course.root / "filled.csv")[1:]], pages
+
+
+@pytest.mark.parametrize("header", [None, list("abcdefghijk")], ids=["English", "translated"])
+def test_each_member_and_nobody_else_gets_the_work_the_mark_and_the_feedback(course, header):
+    collect(course, [RED], header=header)
+    assert work(course) == {ANN: RED, BO: RED}
+    _, marks, pages = export(course, {ANN: 1, BO: 1})
+    assert marks == ["9", "9", "", ""]
+    assert list(pages) == [f"{RED}_/feedback.html"]
+    assert "Team Red" in (page := pages[f"{RED}_/feedback.html"]) and ANN not in page
+
+
+def test_members_with_different_marks_do_not_see_each_others(course):
+    collect(course, [RED])
+    said, marks, pages = export(course, {ANN: 1, BO: 2})
+    assert marks == ["9", "10", "", ""]
+    assert list(pages) == [f"{ANN}.html", f"{BO}.html"] and "different marks" in said
+
+
+@pytest.mark.parametrize(
+    ("start", "student"),
+    [("Ramp;D 2_10", CY), ("RD 2_10", CY), ("Default group", DI), ("Team Red-Bo Sample_11", BO)],
+)
+def test_other_names_that_moodle_gives_a_folder(course, start, student):
+    collect(course, [folder := f"{start}_assignsubmission_file"])
+    assert work(course) == {student: folder}
+
+
+@pytest.mark.parametrize(
+    "groups", [None, ["Team Red", "Team_Red", "A", "B"]], ids=["no column", "two groups"]
+)
+def test_a_group_that_the_worksheet_does_not_settle_goes_to_nobody(course, groups):
+    said = collect(course, [RED, "Di Sample_13_assignsubmission_file"], groups)
+    assert list(work(course)) == [DI] and "Files not placed (1)" in said
+
+
+def test_work_that_went_to_the_participant_with_the_groups_number_is_taken_back(course):
+    receipt = {"lms": "Moodle", "key": "12", "prefix": RED, "time": None}
+    submit(course, CY, {"sums.ipynb": RED, ".receipt.json": json.dumps(receipt)})
+    assert "Is not in Team Red" in collect(course, [RED])
+    assert work(course) == {ANN: RED, BO: RED}
+
+
+def test_a_student_who_changes_group_gets_the_new_groups_work(course):
+    collect(course, [RED])
+    collect(course, [blue := "Blue_3_assignsubmission_file"], ["Team Red", "Blue", "A", "B"])
+    assert work(course) == {ANN: RED, BO: blue}
