@@ -84,7 +84,13 @@ def test_finished_work_is_packed_untouched_and_collected(course, folder, tmp_pat
     assert {path.name: path.read_bytes() for path in collected} == packed(folder)
 
 
-def test_each_kind_of_trouble_is_named(folder):
+def test_each_kind_of_trouble_is_named(course, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    course = shutil.copytree(course, tmp_path / "course")
+    for name in ("blank", "done"):
+        add_after(course / "source/primers" / SLOPES, "recap", written_question(name, "Model."))
+    autograder(course, "build")
+    folder = course / "release/primers"
     (folder / ARRAYS).write_text("<html>not a notebook")
     leftover = "def error_slope(dial, gain, target):\n    return twice(gain * dial - target) * gain"
     type_in(
@@ -92,8 +98,7 @@ def test_each_kind_of_trouble_is_named(folder):
         slope_between="def slope_between(x1, y1, x2, y2):\n    return (x2 - x1) / (y2 - y1)",
         error_slope=leftover,
     )
-    add_after(folder / SLOPES, "recap", written_question("blank", "YOUR ANSWER HERE"))
-    add_after(folder / SLOPES, "recap", written_question("done", "YOUR ANSWER HERE\nIt creeps."))
+    type_in(folder / SLOPES, done="YOUR ANSWER HERE\nIt creeps.")
     add_after(folder / SLOPES, "setup", new_code_cell("print('<b>', gone)"))
     with editing(folder / SLOPES) as notebook:
         passed = new_output("display_data", {"text/plain": "✓ error_slope: passed."})

@@ -6,13 +6,18 @@ import io
 import json
 import re
 import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
 
+from autograder.assignment.master import Json, Master
 from autograder.assignment.model import Assignment, digest
 from autograder.assignment.suite import MORE_RULES, PUBLIC_MODULES, suite_of
 from autograder.checker.key import Key
 from autograder.course import PACKAGE
 
 ARCHIVE, LOADER = "checker.zip", "checker.py"
+CONTENTS = "assignment.json"
+INTEGRITY_TAG = "integrity"
 STUDY_SEED = "self-study"  # never the course's own: that edition is not secret
 KEY_FORMAT = 1  # raise it when the same suite should give another key
 LOADER_SOURCE = '''\
@@ -22,42 +27,83 @@ from importlib import import_module
 from pathlib import Path
 
 __path__ = [str(Path(__file__).resolve().with_suffix(".zip"))]
+if not Path(__path__[0]).is_file():
+    raise ImportError(
+        "checker.zip is not in this folder. Get it again with the assignment, put it beside the "
+        "notebooks without unpacking it, and run this cell again."
+    )
 globals().update(import_module("checker.exports").EXPORTS)
+import_module("checker.hooks").install()
+'''
+# Some browsers unpack a zip. Python then imports the folder `checker`, and not `checker.py`.
+UNPACKED_LOADER_SOURCE = '''\
+"""The checks of this assignment, for when checker.zip has been unpacked."""
+
+from importlib import import_module
+from pathlib import Path
+
+if (_archive := Path(__file__).resolve().parent.with_suffix(".zip")).is_file():
+    __path__ = [str(_archive)]  # which may be newer
+globals().update(import_module("checker.exports").EXPORTS)
+import_module("checker.hooks").install()
 '''
 
 
-def bundle(assignment: Assignment, existing: bytes | None, study: bool = False) -> dict[str, bytes]:
-    """`checker.py` and `checker.zip`.
+def bundle(
+    assignment: Assignment, existing: bytes | None, study: Sequence[Master] = ()
+) -> dict[str, bytes]:
+    """`checker.py` and `checker.zip`; for self-study, given that edition's notebooks.
 
-    An `existing` archive that was made from the same sources is kept: the last digits of a key
-    differ between machines, and that is no reason for a file under version control to change.
+    The keys of an `existing` archive are kept if they were made from the same sources: their last
+    digits differ between machines, which is no reason for a file under version control to change.
     """
     suite = suite_of(assignment)
     package = PACKAGE / "checker"
     modules = sorted(package.rglob("*.py"))
     members = {path.relative_to(package).as_posix(): path.read_bytes() for path in modules}
+    members["__init__.py"] = UNPACKED_LOADER_SOURCE.encode()
     for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
         source = assignment.suite.get(name, b"")
         members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)
-    outline = [
-        {"name": name, "notebook": master.name, "points": points}
-        for master in assignment.masters
-        for name, points in master.exercises.items()
-    ]
-    members["outline.json"] = json.dumps(outline).encode()
-    notebooks = {master.name: list(master.exercises) for master in assignment.masters}
-    contents = {"name": assignment.name, "notebooks": notebooks}
-    members["assignment.json"] = json.dumps(contents).encode()
-    answers = {name: _worked(assignment, name) for name in suite.sources}
+    answers = {name: _worked(assignment, name) for name in suite.sources if study}
     data = {name: content for name, content in assignment.files.items() if name.endswith(".csv")}
-    sources = json.dumps([KEY_FORMAT, suite.sources, study and answers]).encode()
+    sources = json.dumps([KEY_FORMAT, suite.sources, answers]).encode()
     stamp = digest({**data, **assignment.suite, **members, "": sources}).encode()
-    if not (existing and existing.endswith(stamp)):
-        for name in assignment.exercises:
+    members[CONTENTS] = _contents(assignment, study or assignment.masters)
+    old = _unzipped(existing) if existing and existing.endswith(stamp) else {}
+    for name in assignment.exercises:
+        member = f"keys/{name}.json"
+        if member in old:
+            members[member] = old[member]
+        else:
             key = _study_key(assignment, name) if study else suite.key(name, None)
-            members[f"keys/{name}.json"] = json.dumps(key.packed()).encode()
-        existing = _zipped(members, stamp)
-    return {LOADER: LOADER_SOURCE.encode(), ARCHIVE: existing}
+            members[member] = json.dumps(key.packed()).encode()
+    archive = existing if existing and members == old else _zipped(members, stamp)
+    return {LOADER: LOADER_SOURCE.encode(), ARCHIVE: archive}
+
+
+def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
+    """What `checker.edition.Edition` reads."""
+    packed = [master.packed() for master in masters]
+    for each in packed:
+        each["released"] = {"cells": [_described(cell) for cell in each["released"]["cells"]]}
+    contents = {
+        "name": assignment.name,
+        "masters": packed,
+        "supplied": sorted(assignment.files.keys() - {ARCHIVE, LOADER, *assignment.students_own}),
+        "students_own": assignment.students_own,
+    }
+    return json.dumps(contents, sort_keys=True).encode()
+
+
+def _described(cell: Json) -> Json:
+    """Without the integrity statement, which the build writes only after this."""
+    described = {name: cell[name] for name in ("cell_type", "id", "source") if name in cell}
+    tags, marks = cell["metadata"].get("tags", []), cell["metadata"].get("nbgrader", {})
+    marks = {name: value for name, value in marks.items() if name != "checksum"}
+    if INTEGRITY_TAG in tags:
+        described["source"] = ""
+    return described | {"metadata": {"tags": tags, "nbgrader": marks}}
 
 
 def _study_key(assignment: Assignment, name: str) -> Key:
@@ -71,6 +117,12 @@ def _worked(assignment: Assignment, name: str) -> str:
     """Without its docstring and line estimate, which the learner has just above."""
     source = re.sub(r"\n *# About \d+ lines?\b.*", "", assignment.answer_cell(name).worked)
     return re.sub(r'(?s)\n *""".*?"""', "", source, count=1)
+
+
+def _unzipped(content: bytes) -> dict[str, bytes]:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+    return {}
 
 
 def _zipped(members: dict[str, bytes], comment: bytes) -> bytes:

@@ -9,8 +9,7 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment.master import Cell, Json, Master
 from autograder.assignment.model import Assignment
-from autograder.author.build import INTEGRITY_TAG
-from autograder.author.bundle import ARCHIVE, LOADER, bundle
+from autograder.author.bundle import ARCHIVE, INTEGRITY_TAG, LOADER, bundle
 from autograder.author.refresh import Edition
 from autograder.author.work import stamped
 from autograder.course import Course
@@ -25,7 +24,9 @@ START_LOADER = '''\
 from importlib import import_module
 from pathlib import Path
 
-__path__ = [str(min(Path(__file__).resolve().parent.glob("*/checker.zip")))]
+__path__ = sorted(map(str, Path(__file__).resolve().parent.glob("*/checker.zip")))[:1]
+if not __path__:
+    raise ImportError("No folder here has its checker.zip. `autograder study` writes them again.")
 overview = import_module("checker.overview").overview
 '''
 
@@ -44,16 +45,19 @@ def study_editions(course: Course, assignments: Iterable[Assignment]) -> list[Ed
 def _edition(root: Path, assignment: Assignment) -> Edition:
     folder = root / assignment.name
     existing = (folder / ARCHIVE).read_bytes() if (folder / ARCHIVE).is_file() else None
-    notebooks = {}
-    for master in assignment.masters:
-        name = f"{master.name}.ipynb"
-        notebook = master.released | {"cells": list(_cells(master)), "nbformat_minor": 5}
-        notebooks[name] = stamped(notebook, name)
-    files = {**assignment.files, **bundle(assignment, existing, study=True)}
+    masters = [_for_study(master) for master in assignment.masters]
+    notebooks = {f"{m.name}.ipynb": stamped(m.released, f"{m.name}.ipynb") for m in masters}
+    files = {**assignment.files, **bundle(assignment, existing, study=masters)}
     return Edition(root, folder, notebooks, files)
 
 
-def _cells(master: Master) -> Iterator[Json]:
+def _for_study(master: Master) -> Master:
+    cells, shown = zip(*_cells(master), strict=True)
+    return Master(master.name, cells, master.released | {"cells": [*shown], "nbformat_minor": 5})
+
+
+def _cells(master: Master) -> Iterator[tuple[Cell, Json]]:
+    """Each cell, and what the learner gets of it."""
     for number, (cell, released) in enumerate(
         zip(master.cells, master.released["cells"], strict=True)
     ):
@@ -62,9 +66,10 @@ def _cells(master: Master) -> Iterator[Json]:
         released = {"id": f"cell-{number}"} | copy.deepcopy(released)  # old masters have no ids
         if cell.is_code:  # with no marks at stake, a learner may tinker with any code
             released["metadata"].pop("editable", None)
-        yield released
+        yield cell, released
         if cell.is_answer and not cell.is_code:
-            yield new_markdown_cell(_model_answer(cell), id=f"model-{released['id']}"[:64])
+            model = new_markdown_cell(_model_answer(cell), id=f"model-{released['id']}"[:64])
+            yield Cell(model, model.source, model.source), model
 
 
 def _model_answer(cell: Cell) -> str:

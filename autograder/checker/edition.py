@@ -1,4 +1,4 @@
-"""The files of one edition of an assignment: its notebooks, and the keys in `checker.zip`."""
+"""What `checker.zip` says of one edition of an assignment: its notebooks, and the keys."""
 
 import importlib
 import json
@@ -9,37 +9,35 @@ from pathlib import Path
 from typing import Any
 
 from .key import Key
+from .work.master import Master
 
-ARCHIVE = Path(__file__).parent  # once shipped, this package is the root of checker.zip
+ARCHIVE = Path(__file__).parent  # once shipped, this is checker.zip, or that file unpacked
 FOLDER = ARCHIVE.parent
 
 
 @dataclass(frozen=True)
-class Entry:
-    """An exercise's place in the assignment."""
-
+class Edition:
     name: str
-    notebook: str
-    points: float
+    masters: tuple[Master, ...]  # as they were released
+    supplied: tuple[str, ...]  # files of which the grader uses its own copy
+    students_own: tuple[str, ...]  # supplied files that a student may change
 
-
-def _read(name: str, path: Path = ARCHIVE) -> Any:
-    with zipfile.ZipFile(path) as archive:
-        return json.loads(archive.read(name))
+    @classmethod
+    def read(cls, archive: Path) -> "Edition":
+        data = _read("assignment.json", archive)
+        masters = tuple(map(Master.unpacked, data["masters"]))
+        return cls(data["name"], masters, tuple(data["supplied"]), tuple(data["students_own"]))
 
 
 @cache
-def outline() -> dict[str, Entry]:
-    return {entry["name"]: Entry(**entry) for entry in _read("outline.json")}
+def current() -> Edition:
+    return Edition.read(ARCHIVE)
 
 
-def assignment() -> str:
-    return _read("assignment.json")["name"]
-
-
-def contents(archive: Path = ARCHIVE) -> dict[str, list[str]]:
-    """The exercises of each notebook, in order."""
-    return _read("assignment.json", archive)["notebooks"]
+@cache
+def outline() -> dict[str, Master]:
+    """The notebook of each exercise, in order."""
+    return {name: master for master in current().masters for name in master.exercises}
 
 
 @cache
@@ -47,4 +45,15 @@ def key(name: str) -> Key:
     if name not in outline():
         raise ValueError(f"There is no exercise {name!r}. Choose from: {', '.join(outline())}.")
     rules = importlib.import_module(".rules", __package__)
-    return Key.unpacked(_read(f"keys/{name}.json"), vars(rules))
+    return Key.unpacked(_read(f"keys/{name}.json", ARCHIVE), vars(rules))
+
+
+def where(name: str) -> str:
+    return f"`{name}` (notebook {outline()[name].name.split('_')[0]})"
+
+
+def _read(name: str, path: Path) -> Any:
+    if path.is_dir():
+        return json.loads((path / name).read_bytes())
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read(name))

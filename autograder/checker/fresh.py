@@ -6,54 +6,58 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
+from .saved import Folder
+from .work.versions import Version
 
-from . import edition, views
-from .earlier import define, saved_cells
-from .saved import Saved, read_folder
-from .source import dispensable
-from .student import examine
-from .verdict import Verdict
-
+SECONDS = 60  # for one notebook
 GRADING = "NBGRADER_EXECUTION"  # set wherever a notebook is run with nobody watching
-JOURNAL = "journal.jsonl"
-START = "import sys; sys.path.insert(0, ''); from checker import fresh; fresh.work(*sys.argv[1:])"
+JOURNAL = ".journal.jsonl"
+START = "import sys; sys.path.insert(0, ''); from checker.dry_run import main; main(*sys.argv[1:])"
 
 
 @dataclass(frozen=True)
 class Run:
-    """What happened in the new process."""
+    """What happened in the new process. A test goes by its exercise's name, or its grade_id."""
 
-    statuses: dict[str, str] = field(default_factory=dict)  # of the exercises that it reached
-    texts: dict[str, str] = field(default_factory=dict)  # what their checks say
-    errors: dict[int, str] = field(default_factory=dict)  # by the number of the cell
-    stuck_at: int | str | None = None  # the cell or exercise at which it had to be left
+    statuses: dict[str, str] = field(default_factory=dict)  # of the tests that it reached
+    texts: dict[str, str] = field(default_factory=dict)  # what they say
+    errors: dict[int, str] = field(default_factory=dict)  # by the number of the part
+    chosen: dict[str, str] = field(default_factory=dict)  # for each master, the file that counts
+    stuck_at: int | str | None = None  # the part or exercise at which it had to be left
     timed_out: bool = False
 
 
-def run_fresh(folder: Path, saved: Mapping[str, Saved], seconds: float, notebook: str = "") -> Run:
-    """Run one notebook from top to bottom or, with none named, try just the answers of all."""
-    code = "\n".join(source for each in saved.values() for source in each.code)
+def run_fresh(folder: Folder, versions: Sequence[Version], seconds: float) -> Run:
+    """Run the last of these notebooks from top to bottom, beside the earlier ones."""
+    rebuilt, notebooks = versions[-1].rebuilt, {f"{v.master}.ipynb": v for v in versions}
+    run = _run(folder, notebooks, seconds, rebuilt.master.name)
+    moved = list(rebuilt.own_order) != sorted(rebuilt.own_order)
+    if moved and rebuilt.master.has_plain_tests and {*run.statuses.values()} != {"passed"}:
+        # As the grader does, give failed tests a second try, in the student's own order.
+        again = _run(folder, notebooks, seconds, rebuilt.master.name, "own order")
+        passed = {name: status for name, status in again.statuses.items() if status == "passed"}
+        run = replace(run, statuses=run.statuses | passed)
+    return run
+
+
+def try_answers(folder: Folder, versions: Sequence[Version], seconds: float) -> Run:
+    """Try just the exercises of all these notebooks, as `use_earlier_work` would."""
+    return _run(folder, {version.file: version for version in versions}, seconds)
+
+
+def _run(folder: Folder, notebooks: Mapping[str, Version], seconds: float, *arguments: str) -> Run:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        # The folder may be someone's Downloads, so take only the files that the code names.
-        for path in folder.iterdir():
-            if path.is_file() and (path.name in code or path.stem == "checker"):
-                shutil.copyfile(path, Path(scratch, path.name))
-        for name, each in saved.items():
-            Path(scratch, f"{name}.ipynb").write_bytes(each.content)
+        _copy_files(folder, notebooks, Path(scratch))
         journal, timed_out = Path(scratch, JOURNAL), False
         journal.write_text('["at", ""]\n')
         try:
             subprocess.run(
-                [sys.executable, "-c", START, notebook],
+                [sys.executable, "-c", START, *arguments],
                 cwd=scratch,
                 env=os.environ | {GRADING: "rehearsal", "MPLBACKEND": "agg", "IPYTHONDIR": scratch},
                 stdin=subprocess.DEVNULL,
@@ -72,59 +76,20 @@ def run_fresh(folder: Path, saved: Mapping[str, Saved], seconds: float, notebook
         {name: status for name, status, _ in verdicts},
         {name: text for name, _, text in verdicts},
         {event[1]: event[2] for event in events if event[0] == "error"},
+        {event[1]: event[2] for event in events if event[0] == "chosen"},
         [event[1] for event in events if event[0] == "at"][-1],
         timed_out,
     )
 
 
-def work(notebook: str) -> None:
-    """The new process. It notes each step as it goes, since it may be ended at any of them."""
-    namespace = _run_through(notebook) if notebook else {}
-    for each, exercises in edition.contents().items():
-        if notebook and each != notebook:
-            continue
-        if not notebook:
-            _note("at", "")
-            with suppress(OSError):
-                cells = saved_cells(edition.FOLDER / f"{each}.ipynb")
-                namespace |= define(cells, exercises, namespace)
-        for name in exercises:
-            _note("at", name)
-            _note_verdict(examine(name, namespace))
-    _note("at", None)
-    os._exit(0)  # without waiting for any thread that the notebook left running
-
-
-class _Shell(InteractiveShell):
-    """Installs nothing and opens no window."""
-
-    def system(self, *args: Any) -> None:
-        return None
-
-    def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
-        return "agg", "agg"
-
-
-def _run_through(notebook: str) -> dict[str, Any]:
-    shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    (saved,) = (each for each in read_folder(edition.FOLDER) if each.path.stem == notebook)
-    code = [(cell.source * cell.is_code, cell.only_explores) for cell in saved.cells]
-    skipped = dispensable(code, edition.contents()[notebook])
-    with patch.object(views, "show_verdict", _note_verdict):
-        for number, cell in enumerate(saved.cells):
-            if cell.is_code and number not in skipped:
-                _note("at", number)
-                result = shell.run_cell(cell.source)
-                error = result.error_before_exec or result.error_in_exec
-                if error and not isinstance(error, NotImplementedError):
-                    _note("error", number, f"{type(error).__name__}: {error}"[:200])
-    return shell.user_ns
-
-
-def _note_verdict(verdict: Verdict, key: Any = None) -> None:
-    _note("verdict", verdict.exercise, verdict.status, views.verdict_text(verdict))
-
-
-def _note(*event: Any) -> None:
-    with (edition.FOLDER / JOURNAL).open("a") as journal:
-        print(json.dumps(event), file=journal)
+def _copy_files(folder: Folder, notebooks: Mapping[str, Version], scratch: Path) -> None:
+    """Only what the grader will have: the supplied files, and what `hand_in` packs."""
+    own, _ = folder.own_files(notebooks.values())
+    for name in ["checker.py", "checker.zip", *folder.edition.supplied, *own]:
+        if (folder.path / name).is_file():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(folder.path / name, scratch / name)
+    if not (scratch / "checker.zip").exists():  # it has been unpacked
+        shutil.copytree(folder.path / "checker", scratch / "checker")
+    for name, version in notebooks.items():
+        (scratch / name).write_bytes(folder.notebooks[version.file].content)

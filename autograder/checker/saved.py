@@ -1,84 +1,98 @@
-"""An assignment's notebooks as they were last saved, whatever they are called now."""
+"""An assignment's folder as it was last saved, read by the code that the grader uses."""
 
-import ast
-import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from .earlier import is_stub
-from .source import statements
+from .edition import Edition
+from .work.files import used_entries
+from .work.master import Master
+from .work.match import Matcher
+from .work.notebook import HandedCell, NotANotebook, read_cells
+from .work.versions import Version
 
-PLACEHOLDER = "YOUR ANSWER HERE"
-
-
-@dataclass(frozen=True)
-class SavedCell:
-    source: str
-    is_code: bool
-    is_written_answer: bool
-    only_explores: bool
-    shown: str  # the text of its output
-
-    @classmethod
-    def of(cls, cell: dict[str, Any]) -> "SavedCell":
-        metadata, is_code = cell.get("metadata", {}), cell["cell_type"] == "code"
-        is_answer = bool(metadata.get("nbgrader", {}).get("solution"))
-        texts = (output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", []))
-        return cls(
-            "".join(cell["source"]),
-            is_code,
-            is_answer and not is_code,
-            "explore" in metadata.get("tags", []),
-            "".join(map("".join, texts)),
-        )
+MAX_FILES, MAX_MB = 1000, 100  # of the student's own modules and data, together
+Stamp = tuple[int, int]  # when a file was saved, and its size
 
 
 @dataclass(frozen=True)
 class Saved:
-    path: Path
     content: bytes
     saved_at: float
-    cells: tuple[SavedCell, ...]
-
-    @property
-    def code(self) -> list[str]:
-        return [cell.source for cell in self.cells if cell.is_code]
-
-    @property
-    def written(self) -> list[bool]:
-        """For each written question, whether it has an answer."""
-        answers = (cell.source for cell in self.cells if cell.is_written_answer)
-        return [bool(answer.replace(PLACEHOLDER, "").strip()) for answer in answers]
-
-    def definitions(self, name: str) -> list[ast.stmt]:
-        return [s.node for code in self.code for s in statements(code) if name in s.binds]
-
-    def started(self, name: str) -> bool:
-        return not all(map(is_stub, self.definitions(name)))
+    cells: list[HandedCell]
 
 
-def read_folder(folder: Path) -> Iterator[Saved]:
-    """The notebooks in the folder that can be read."""
-    for path in sorted(folder.glob("*.ipynb")):
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            content = path.read_bytes()
-            cells = tuple(map(SavedCell.of, json.loads(content)["cells"]))
-            yield Saved(path, content, path.stat().st_mtime, cells)
+class Folder:
+    def __init__(self, path: Path, edition: Edition) -> None:
+        self.path, self.edition, self.stamps = path, edition, stamps(path)
+        self.notebooks: dict[str, Saved] = {}
+        for name, stamp in self.stamps.items():
+            with suppress(OSError, NotANotebook):
+                content = (path / name).read_bytes()
+                self.notebooks[name] = Saved(content, stamp[0] / 1e9, read_cells(content))
+        handed = {name: saved.cells for name, saved in self.notebooks.items()}
+        self.matcher = Matcher(edition.masters, handed)
+
+    def is_damaged(self, master: Master) -> bool:
+        return f"{master.name}.ipynb" in self.stamps.keys() - self.notebooks.keys()
+
+    def versions(self, master: Master) -> list[Version]:
+        return self.matcher.versions(master, look_in_others=not self.is_damaged(master))
+
+    def absence(self, master: Master) -> str:
+        """Words for a notebook that has no version."""
+        if self.is_damaged(master):
+            why = "cannot be read as a notebook. Open it and save it again, or restore a copy."
+        else:
+            why = "is not in this folder. Move it here, or its exercises will earn nothing."
+        return f"`{master.name}.ipynb` {why}"
+
+    def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
+        """The student's files that these notebooks use, and those that are over the limit."""
+        code = [part.code for each in versions for part in each.rebuilt.parts if part.own]
+        entries = {path.name for path in self.path.iterdir() if path.stem != "checker"}
+        used = used_entries(code, entries, self._modules_in) | {*self.edition.students_own}
+        taken: list[str] = []
+        left_out, size = [], 0
+        for entry in sorted(used, key=lambda entry: (not entry.endswith(".py"), entry)):
+            names, entry_size = [], 0
+            for path in self._files_in(entry):
+                name = path.relative_to(self.path).as_posix()
+                if name not in self.edition.supplied and name not in taken:
+                    names.append(name)
+                    entry_size += path.stat().st_size
+                if len(taken) + len(names) > MAX_FILES or size + entry_size > MAX_MB * 2**20:
+                    left_out.append(entry)
+                    break
+            else:
+                taken, size = taken + names, size + entry_size
+        return taken, left_out
+
+    def _files_in(self, entry: str) -> Iterator[Path]:
+        top = self.path / entry
+        for path in top.rglob("*") if top.is_dir() else [top]:
+            parts = path.relative_to(self.path).parts
+            hidden = any(part.startswith(".") or part == "__pycache__" for part in parts)
+            if path.is_file() and not hidden and not _is_notebook(path.name):
+                yield path
+
+    def _modules_in(self, entry: str) -> Iterator[str]:
+        for path, _ in zip(self._files_in(entry), range(MAX_FILES), strict=False):
+            if path.suffix == ".py":
+                yield path.read_text("utf-8-sig", errors="replace")
 
 
-def versions(notebook: str, exercises: Collection[str], found: Collection[Saved]) -> list[Saved]:
-    """The files that are this notebook or a copy of it, the one with the most work in it first."""
+def stamps(folder: Path) -> dict[str, Stamp]:
+    """One for each file that is named like a notebook."""
+    found = {}
+    for path in sorted(folder.iterdir()):
+        if _is_notebook(path.name):
+            with suppress(OSError):  # a file may vanish for a moment while it is being saved
+                status = path.stat()
+                found[path.name] = status.st_mtime_ns, status.st_size
+    return found
 
-    def is_version(saved: Saved) -> bool:
-        # Most of the checks, since another assignment may share an exercise's name.
-        checked = sum(f'check("{name}")' in "".join(saved.code) for name in exercises)
-        return saved.path.stem == notebook or checked > len(exercises) / 2
 
-    def rank(saved: Saved) -> tuple[int, bool, float]:
-        work = sum(map(saved.started, exercises)) + sum(saved.written)
-        return work, saved.path.stem == notebook, saved.saved_at
-
-    return sorted(filter(is_version, found), key=rank, reverse=True)
+def _is_notebook(name: str) -> bool:
+    return ".ipynb" in name.lower() and not name.startswith(".")

@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
+from typing import TypeVar
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+Name = TypeVar("Name")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 MAX_PIECES = 50
 _DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}((def|class|import|from) |\w+ *=).*(\n([ \t#)].*)?$)*")
@@ -71,6 +73,18 @@ def defined_functions(source: str) -> set[str]:
     return {s.node.name for s in statements(source) if isinstance(s.node, kinds)}
 
 
+def defined_inside_itself(source: str, name: str) -> bool:
+    """Whether the function holds a second `def` of its own name, and never uses it."""
+    for statement in statements(source):
+        outer = statement.node
+        if isinstance(outer, ast.FunctionDef) and outer.name == name:
+            inner = [s for s in outer.body if isinstance(s, ast.FunctionDef) and s.name == name]
+            rest = (node for line in outer.body if line not in inner for node in ast.walk(line))
+            if inner and not any(isinstance(node, ast.Name) and node.id == name for node in rest):
+                return True
+    return False
+
+
 def traceable(source: str) -> str:
     """A file name under which tracebacks find the lines of this cell."""
     filename = f"<cell {hash(source):x}>"
@@ -103,7 +117,7 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
             yield from nested_code(constant)
 
 
-def reachable(names: Iterable[str], uses: Mapping[str, Iterable[str]]) -> set[str]:
+def reachable(names: Iterable[Name], uses: Mapping[Name, Iterable[Name]]) -> set[Name]:
     """The names, and all that they use, directly or not."""
     found, waiting = set(), list(names)
     while waiting:

@@ -8,8 +8,9 @@ from functools import partial
 
 from autograder.assignment.master import Json
 from autograder.assignment.model import Assignment
-from autograder.checker.source import binds, reachable, uses
+from autograder.checker.source import reachable, uses
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.functions import earlier_work
 from autograder.checker.work.parts import Rebuilt
 from autograder.judge.asserts import judge_test
 from autograder.judge.cells import Ran, late_answers, run_cells
@@ -140,7 +141,7 @@ class Marker:
         assignment = self._assignment
         session = Session(self._launcher, files, assignment.settings.limits, self._budget)
         supplied = sorted(assignment.files.keys() - {*assignment.students_own})
-        earlier = self._earlier_work(rebuilt) if assignment.suite else []
+        earlier = earlier_work(self._notebooks.values(), rebuilt) if assignment.suite else []
         session.tell(Prepare(supplied, assignment.exercises, earlier))
         return session
 
@@ -150,16 +151,6 @@ class Marker:
             yield session
             if not self._assignment.suite and rebuilt is not list(self._notebooks.values())[-1]:
                 self._files[hidden] = session.files_left()
-
-    def _earlier_work(self, rebuilt: Rebuilt) -> list[tuple[list[str], list[str]]]:
-        work = []
-        for earlier in self._notebooks.values():
-            if earlier is rebuilt:
-                break
-            code, names = _code(earlier), list(earlier.master.exercises)
-            needed = reachable(names, uses(code))
-            work.append(([c for c in code if binds(c) & needed or "import *" in c], names))
-        return work
 
 
 def _code(rebuilt: Rebuilt) -> list[str]:

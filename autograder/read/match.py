@@ -1,85 +1,86 @@
-"""Find each master's notebook among a student's files, by content rather than by name."""
+"""Sort a submission's files into its notebooks' versions, its other files, and doubts."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from autograder.assignment.master import Master
 from autograder.assignment.model import Assignment
-from autograder.checker.source import defined_functions
-from autograder.checker.work.notebook import HandedCell, NotANotebook, plain, read_cells
+from autograder.checker.work.files import used_entries
+from autograder.checker.work.match import Matcher
+from autograder.checker.work.notebook import HandedCell, NotANotebook, read_cells
 from autograder.checker.work.parts import Rebuilt
-from autograder.checker.work.rebuild import is_idle, rebuild
+from autograder.checker.work.versions import EARLIER_ZIPS, Version
 from autograder.read.archive import Refused, Unpacker
 from autograder.read.submission import Submission
 
 # Files of these kinds are not a notebook in disguise, so they raise no question by themselves.
 BESIDE_THE_WORK = re.compile(r"(?i)\.(png|jpe?g|svg|gif|csv|np[yz]|pkl|txt|md|json)")
-MAX_PATH_BYTES = 200
-Clue = tuple[str, str]
+MAX_PATH_BYTES, MAX_MODULE_BYTES = 200, 2**18
 
 
 @dataclass
 class Matched:
-    notebooks: dict[str, Rebuilt] = field(default_factory=dict)
+    notebooks: dict[str, Rebuilt] = field(default_factory=dict)  # the version that counts
     files: dict[str, bytes] = field(default_factory=dict)  # the others, as their code expects them
     repairs: list[str] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # by the master that they hold up
+    # Where a notebook has several, the first of them counts until `take` is given another.
+    versions: dict[str, list[Version]] = field(default_factory=dict)
+    _taken: dict[str, Version] = field(default_factory=dict)
+    _as_handed: dict[str, bytes] = field(default_factory=dict)
+    _reserved: list[str] = field(default_factory=list)
+    _links: list[str] = field(default_factory=list)
+
+    def take(self, version: Version) -> None:
+        """Make this the version of its notebook that counts, with the files that lie beside it."""
+        self._taken[version.master], self.notebooks[version.master] = version, version.rebuilt
+        files, self.repairs = dict(self._as_handed), [f"{link}." for link in self._links]
+        for name, taken in self._taken.items():
+            rivals = (each.file for each in self.versions[name] if each.file != taken.file)
+            others = "".join(f", not `{file}`" for file in rivals)
+            if others or taken.file != f"{name}.ipynb":
+                self.repairs.append(f"{name}: The file that was graded is `{taken.file}`{others}.")
+            self.repairs += (f"{name}: {repair}" for repair in taken.rebuilt.repairs)
+            _lift_files(files, PurePosixPath(taken.file).parent)
+        self.files = _without_clashes(files, self._reserved)
 
 
 def match(assignment: Assignment, submission: Submission) -> Matched:
-    matched, masters = Matched(), assignment.masters
+    masters = assignment.masters
     links = [f"`{name}` is a link, and was not followed" for name in submission.passed_over]
-    matched.repairs += [f"{link}." for link in links]
-    handed, doubts = _sort_files(assignment, submission, matched.files)
+    handed, others, doubts = _sort_files(assignment, submission)
+    reserved = [*assignment.files, *(f"{master.name}.ipynb" for master in masters)]
+    matched = Matched(
+        files=_without_clashes(others, reserved),
+        repairs=[f"{link}." for link in links],
+        _as_handed=others,
+        _reserved=reserved,
+        _links=links,
+    )
+    matcher = Matcher(masters, handed)
     doubts += links
-    clues = _telling_clues(masters)
-    idle = {plain(cell.released) for each in masters for cell in each.cells if is_idle(cell)}
-    theirs = {
-        name: _clues((c.grade_id, c.source, c.code) for c in cells)
-        for name, cells in handed.items()
-    }
-    owners = {name: _master_of(clues, PurePosixPath(name).stem, theirs[name]) for name in handed}
     doubts += [
         f"`{name}` is a notebook, but not one of this assignment"
-        for name in handed
-        if not owners[name]
+        for name, owner in matcher.owners.items()
+        if not owner
     ]
-
     for master in masters:
-        notebook, expected = master.name, f"{master.name}.ipynb"
-        found = {n: rebuild(master, handed[n], idle) for n in handed if owners[n] == notebook}
-        if not any(rebuilt.answered for rebuilt in found.values()) and not doubts:
-            # It may have been pasted into another of the notebooks.
-            hosts = [name for name in handed if _holds_answers(clues[notebook], theirs[name])]
-            found |= {name: rebuild(master, handed[name], idle) for name in hosts}
-        if best := _choose(expected, found):
-            matched.notebooks[notebook] = found[best]
-            if best != expected or len(found) > 1:
-                others = "".join(f", not `{other}`" for other in found if other != best)
-                matched.repairs.append(f"{notebook}: The file that was graded is `{best}`{others}.")
-            matched.repairs += (f"{notebook}: {repair}" for repair in found[best].repairs)
-            _lift_files(matched.files, PurePosixPath(best).parent)
-        elif found:
-            names = "`, `".join(found)
-            matched.problems[notebook] = f"`{names}` are different versions of {expected}."
+        if versions := matcher.versions(master, look_in_others=not doubts):
+            matched.versions[master.name] = versions
+            matched.take(versions[0])
         elif doubts or not handed:
-            reason = "; ".join(doubts[:5]) or "the hand-in holds no notebook"
-            matched.problems[notebook] = f"{notebook} cannot be graded: {reason}."
-    matched.files = _without_clashes(
-        matched.files, [*assignment.files, *(f"{m.name}.ipynb" for m in masters)]
-    )
+            reason = "; ".join(doubts[:5]) or "the submission holds no notebook"
+            matched.problems[master.name] = f"{master.name} cannot be graded: {reason}."
     return matched
 
 
 def _sort_files(
-    assignment: Assignment, submission: Submission, others: dict[str, bytes]
-) -> tuple[dict[str, list[HandedCell]], list[str]]:
-    """The notebooks, and what each file is that may have been meant as one."""
+    assignment: Assignment, submission: Submission
+) -> tuple[dict[str, list[HandedCell]], dict[str, bytes], list[str]]:
+    """The notebooks, the other files, and what each is that may have been meant as a notebook."""
     notebooks, doubts, files, unpacker = {}, [], {}, Unpacker()
-    for name, data in submission.files.items():
+    for name, data in _without_earlier_zips(submission.files.items()):
         try:
             unpacked = list(unpacker.open(tuple(name.split("/")), data, 1))
         except Refused as reason:
@@ -90,74 +91,39 @@ def _sort_files(
             taken = inner != name and (inner in files or inner in submission.files)
             files[f"{name}/{inner}" if taken else inner] = content
     supplied = {PurePosixPath(name).name for name in assignment.files}
-    for name, data in files.items():
+    others, odd = {}, {}
+    for name, data in _without_earlier_zips(files.items()):
         path = PurePosixPath(name)
         try:
             notebooks[name] = read_cells(data)
         except NotANotebook as kind:
             others[name] = data
             if not BESIDE_THE_WORK.fullmatch(path.suffix) and path.name not in supplied:
-                doubts.append(f"`{name}` is {kind}")
-    return notebooks, doubts
+                odd[name] = f"`{name}` is {kind}"
+    used = _used(notebooks.values(), others) if odd else set()
+    doubts += [doubt for name, doubt in odd.items() if name not in used]
+    return notebooks, others, doubts
 
 
-def _clues(cells: Iterable[tuple[str, str, str]]) -> set[Clue]:
-    """From each cell's grade_id, text, and code."""
-    return {
-        clue
-        for grade_id, text, code in cells
-        for clue in [("id", grade_id), ("text", plain(text))]
-        + [("function", name) for name in defined_functions(code)]
-        if clue[1]
-    }
+def _without_earlier_zips(files: Iterable[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
+    """Those that `hand_in` has set aside count only if there is nothing else."""
+    everything = list(files)
+    return [file for file in everything if EARLIER_ZIPS not in file[0].split("/")] or everything
 
 
-def _telling_clues(masters: Sequence[Master]) -> dict[str, set[Clue]]:
-    """What each master has, and no other."""
-    clues = {
-        master.name: _clues(
-            (c.id * (c.is_answer or c.has_points), c.released, c.solution * c.is_answer)
-            for c in master.cells
-        )
-        for master in masters
-    }
-    counts = Counter(clue for each in clues.values() for clue in each)
-    # Where masters are too alike to tell apart, the file's name decides.
-    return {name: {c for c in each if counts[c] == 1} or each for name, each in clues.items()}
+def _used(notebooks: Iterable[list[HandedCell]], files: dict[str, bytes]) -> set[str]:
+    """The student's own modules and data, which are not a notebook in disguise."""
+    holders: dict[str, list[str]] = {}
+    for name in files:
+        for part in name.split("/") if ".ipynb" not in name.lower() else ():
+            holders.setdefault(part, []).append(name)
 
+    def modules_in(entry: str) -> Iterator[str]:
+        modules = (files[name] for name in holders[entry] if name.endswith(".py"))
+        return (data.decode(errors="replace") for data in modules if len(data) < MAX_MODULE_BYTES)
 
-def _share(ours: set[Clue], theirs: set[Clue], kind: str) -> float:
-    of_kind = {clue for clue in ours if clue[0] == kind}
-    return len(of_kind & theirs) / max(len(of_kind), 1)
-
-
-def _holds_answers(ours: set[Clue], theirs: set[Clue]) -> bool:
-    """Ids alone do not count: last week's assignment may have had a `q1` too."""
-    return _share(ours, theirs, "function") > 0.5 or _share(ours, theirs, "text") > 0.3
-
-
-def _master_of(clues: dict[str, set[Clue]], stem: str, theirs: set[Clue]) -> str | None:
-    """The master that the file is named after, if it is at all like it; else the most alike."""
-
-    def likeness(name: str) -> float:
-        return len(clues[name] & theirs) / max(len(clues[name]), 1)
-
-    alike = [name for name in clues if _holds_answers(clues[name], theirs)]
-    if stem in alike:
-        return stem
-    if not alike and any(kind != "id" for kind, _ in clues.get(stem, set()) & theirs):
-        return stem
-    return max(alike, key=likeness, default=None)
-
-
-def _choose(expected: str, found: dict[str, Rebuilt]) -> str | None:
-    """The version with the most answers; among equals, the one with the right name."""
-    most = max((rebuilt.answered for rebuilt in found.values()), default=0)
-    fullest = [name for name, rebuilt in found.items() if rebuilt.answered == most]
-    if expected in fullest:
-        return expected
-    versions = {tuple(part.source for part in found[name].parts if part.own) for name in fullest}
-    return fullest[0] if len(versions) == 1 else None
+    code = (cell.code for cells in notebooks for cell in cells)
+    return {name for entry in used_entries(code, holders, modules_in) for name in holders[entry]}
 
 
 def _lift_files(files: dict[str, bytes], folder: PurePosixPath) -> None:

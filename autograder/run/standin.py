@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from autograder.checker.earlier import define
+from autograder.checker.earlier import Extract, define_at_checks
 from autograder.checker.exports import EXPORTS
 
 
@@ -18,13 +18,13 @@ class _Pictures:
         return getattr(importlib.import_module("checker.pictures"), name)
 
 
-def install(namespace: dict[str, Any], earlier: Sequence[tuple[list[str], list[str]]]) -> None:
-    """`earlier` holds the code cells and the exercises of the student's earlier notebooks."""
+def install(namespace: dict[str, Any], earlier: Sequence[Extract]) -> None:
+    """`earlier` holds an extract of each of the student's earlier notebooks."""
 
     def use_earlier_work(*names: str) -> None:
         found: dict[str, Any] = {}
-        for cells, exercises in earlier:
-            found |= define(cells, exercises, found)
+        for cells, checks in earlier:
+            found |= define_at_checks(cells, checks, found)
         namespace.update({name: found[name] for name in names if name in found})
 
     module = sys.modules["checker"] = ModuleType("checker")

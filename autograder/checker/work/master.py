@@ -70,6 +70,10 @@ class Cell:
     def is_locked(self) -> bool:
         return not self.is_answer and bool(self.has_points or self.nbgrader.get("locked"))
 
+    @property
+    def test_name(self) -> str:
+        return self.exercise or self.id
+
     def runnable(self, hidden: bool) -> str:
         """What there is to run of it. An exercise is judged from outside instead."""
         source = self.source if hidden else self.released
@@ -109,3 +113,19 @@ class Master:
     def exercises(self) -> dict[str, float]:
         """The points of each exercise, in order."""
         return {cell.exercise: cell.points for cell in self.cells if cell.exercise}
+
+    @cached_property
+    def tests(self) -> dict[str, float]:
+        """The points of each test cell, exercise or not."""
+        return {cell.test_name: cell.points for cell in self.cells if cell.is_test}
+
+    @cached_property
+    def has_plain_tests(self) -> bool:
+        """Whether a test has code of its own to run, such as an `assert`."""
+        return any(
+            cell.is_test and (not cell.exercise or cell.runnable(False)) for cell in self.cells
+        )
+
+    @property
+    def written(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.is_answer and not cell.is_code]

@@ -32,6 +32,7 @@ class HandedCell:
     id: str = ""
     untouched: bool = False  # by the checksum that it was released with
     attachments: Any = None
+    explores: bool = False  # only `hand_in` looks at this, to save time
 
     @property
     def code(self) -> str:
@@ -84,7 +85,10 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
         grade_id = str(marks["grade_id"])
         untouched = marks["checksum"] == _checksum(kind, source, marks)
     cell_id = str(cell.get("id", ""))
-    return HandedCell(kind, source, grade_id, cell_id, untouched, cell.get("attachments"))
+    explores = False
+    with contextlib.suppress(KeyError, TypeError):
+        explores = "explore" in cell["metadata"]["tags"]
+    return HandedCell(kind, source, grade_id, cell_id, untouched, cell.get("attachments"), explores)
 
 
 def _checksum(kind: str, source: str, marks: dict[str, Any]) -> str:

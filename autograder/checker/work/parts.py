@@ -1,7 +1,7 @@
 """A handed-in notebook once it has been rebuilt on its master."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..source import binds
 from .master import Cell, Master
@@ -15,6 +15,7 @@ class Part:
     source: str
     cell: Cell | None = None  # the master's, unless the student added this one
     own: bool = False  # whether the student wrote or changed it
+    tagged: bool = False  # whether a cell of the student's has the `explore` tag
 
     @property
     def code(self) -> str:
@@ -35,10 +36,22 @@ class Rebuilt:
     parts: list[Part]
     repairs: list[str]
     own_order: Sequence[int] = ()  # the parts' numbers, as the student had arranged them
+    missing: Sequence[int] = ()  # the places of the master's cells that were put back
+    retyped: dict[str, str] = field(default_factory=dict)  # by grade_id, the kind that it became
+    repeated: Sequence[str] = ()  # the grade_ids of answer cells whose copies differ
+
+    @property
+    def answers(self) -> list[tuple[Cell, str]]:
+        """Each answer cell, and what the student wrote for it."""
+        slots = [(part, part.cell) for part in self.parts if part.cell and part.is_answer]
+        return [(cell, part.source if part.own else "") for part, cell in slots]
+
+    @property
+    def blanks(self) -> list[Cell]:
+        """The answers with no work, in their own cell or in a new one."""
+        added = {name for part in self.parts if not part.cell for name in binds(part.code)}
+        return [cell for cell, text in self.answers if not (text or cell.asks_for & added)]
 
     @property
     def answered(self) -> int:
-        """How many answers have any work, in their own cell or in a new one."""
-        added = {name for part in self.parts if not part.cell for name in binds(part.code)}
-        slots = [(part, part.cell) for part in self.parts if part.cell and part.is_answer]
-        return sum(part.own or bool(cell.asks_for & added) for part, cell in slots)
+        return len(self.answers) - len(self.blanks)

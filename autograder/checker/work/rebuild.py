@@ -22,22 +22,28 @@ def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str])
                 kept[place] = theirs
 
     added: Added = defaultdict(list)
-    anchor = _past_gaps(cells, kept, -1)
+    anchor, retyped, repeated = _past_gaps(cells, kept, -1), {}, []
     for theirs, place in zip(handed, places, strict=True):
         if place is not None and kept[place] is theirs:
             anchor = _past_gaps(cells, kept, place)
             if cells[place].id and theirs.kind != cells[place].graded["cell_type"]:
                 repairs.append(f"The cell `{cells[place].id}` had been turned into {theirs.kind}.")
+                retyped[cells[place].id] = theirs.kind
             if cells[place].is_locked and _changed(cells[place], theirs):
                 repairs.append(f"The locked cell `{cells[place].id}` was changed, and put back.")
                 added[place] += additions(cells, place, theirs)
             continue
         if place is not None and cells[place].id:
             repairs.append(f"The cell `{cells[place].id}` is there more than once.")
-        copy = place is not None and theirs.untouched and is_idle(cells[place])
+            if cells[place].is_answer and plain(theirs.source) != plain(kept[place].source):
+                repeated.append(cells[place].id)
+        # Untouched text with no place was released with an earlier version of the lesson.
+        droppable = theirs.kind != "code" if place is None else is_idle(cells[place])
+        copy = theirs.untouched and droppable
         copy |= place is not None and cells[place].is_answer and theirs.source == kept[place].source
         if plain(theirs.source) and plain(theirs.source) not in idle and not copy:
-            added[anchor].append(Part(theirs.kind, theirs.with_pictures(theirs.source), own=True))
+            source = theirs.with_pictures(theirs.source)
+            added[anchor].append(Part(theirs.kind, source, own=True, tagged=theirs.explores))
 
     if lost := [c.id for n, c in enumerate(cells) if n not in kept and (c.is_test or c.is_answer)]:
         repairs.append(f"Missing cells came from the master: `{'`, `'.join(lost)}`.")
@@ -57,7 +63,9 @@ def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str])
     parts = in_order(range(len(cells)))
     numbers = {part: number for number, part in enumerate(parts)}
     own_order = [numbers[part] for part in in_order(_as_handed(handed, kept, len(cells)))]
-    return Rebuilt(master, parts, list(dict.fromkeys(repairs)), own_order)
+    missing = [place for place, slot in enumerate(slots) if place not in kept and not slot.own]
+    repairs = list(dict.fromkeys(repairs))
+    return Rebuilt(master, parts, repairs, own_order, missing, retyped, repeated)
 
 
 def is_idle(cell: Cell) -> bool:

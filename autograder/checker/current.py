@@ -1,0 +1,95 @@
+"""The verdict on an exercise here and now: never a pass for code that the grader would not see."""
+
+from dataclasses import replace
+
+from . import edition, kernel
+from .answers import answers_of
+from .examine import examine
+from .repair import explain_name, missing_note, retyped_note
+from .source import defined_functions
+from .verdict import Verdict
+from .work.versions import Version
+
+
+def current_verdict(name: str, again: bool = False) -> Verdict:
+    edition.key(name)  # which names the exercises, if this is none of them
+    version = kernel.own_version(edition.outline()[name])
+    if objection := _failed_run(name, version) or (version and _outdated(name, version)):
+        return objection
+    verdict = examine(name, kernel.namespace(), again)
+    if version and _is_repeated(name, version):
+        verdict = _among_several(verdict, version)
+    if verdict.crash and verdict.crash.kind == "NameError":
+        undefined = verdict.crash.message.partition("'")[2].partition("'")[0]
+        verdict = replace(verdict, says=explain_name(undefined) or verdict.says)
+    return verdict
+
+
+def saved_verdict(name: str, version: Version) -> Verdict:
+    """On the function in the saved file, beside this kernel's functions of earlier notebooks."""
+    here, own = kernel.namespace(), version.rebuilt.master.exercises
+    known = {n: here[n] for n in edition.outline() if n in here and n not in own}
+    return answers_of(version, known, [name]).verdicts[name]
+
+
+def _failed_run(name: str, version: Version | None) -> Verdict | None:
+    if not (run := kernel.failed.get(name)):
+        return None
+    earlier_is_saved = version and name in kernel.defined and not kernel.is_unsaved(name, version)
+    if version and earlier_is_saved and kernel.is_saved(run.source, version):
+        return None  # the file has both, so the cell that failed is another one
+    error = run.error
+    lines = [f"its cell fails with {type(error).__name__}: {getattr(error, 'msg', error)}"]
+    if isinstance(error, SyntaxError) and error.text:
+        lines.append(f"line {error.lineno}: `{error.text.strip()}`")
+    lines.append("Fix that, run the cell again, then check again.")
+    return Verdict(name, "crashed", says="\n".join(lines))
+
+
+def _outdated(name: str, version: Version) -> Verdict | None:
+    """Why the function in this kernel, if there is one, is not the notebook's answer."""
+    rebuilt, run = version.rebuilt, kernel.defined.get(name)
+    for place, cell in enumerate(rebuilt.master.cells):
+        if name not in cell.asks_for:
+            continue
+        turned_back = (
+            run and run.cell_id == cell.graded.get("id") and not _saved_since(run, version)
+        )
+        if cell.id in rebuilt.retyped and not turned_back:
+            return Verdict(name, "waiting", says=retyped_note(cell, rebuilt.retyped[cell.id]))
+        if place in rebuilt.missing and name not in kernel.namespace():
+            return Verdict(name, "not started", says=missing_note(rebuilt.master, place))
+    if run and _saved_since(run, version) and kernel.is_unsaved(name, version):
+        says = "its cell has changed since you last ran it. Run the cell, then check again."
+        return Verdict(name, "waiting", says=says)
+    return None
+
+
+def _saved_since(run: kernel.CellRun, version: Version) -> bool:
+    now = kernel.saved_folder().stamps[version.file]
+    return run.stamps.get(version.file, now) != now
+
+
+def _is_repeated(name: str, version: Version) -> bool:
+    cells = [cell.code for cell in kernel.saved_folder().notebooks[version.file].cells]
+    defining = [code for code in cells if name in code and name in defined_functions(code)]
+    return len({kernel.definitions(code, name) for code in defining}) > 1
+
+
+def _among_several(verdict: Verdict, version: Version) -> Verdict:
+    """For a function that the saved notebook defines in different ways."""
+    name = verdict.exercise
+    saved = saved_verdict(name, version)
+    if verdict.status == saved.status == "passed":
+        return verdict
+    cause = f"`def {name}` is there more than once in the saved notebook."
+    if verdict.status == "passed":
+        verdict, which = saved, "The grader takes another one than you last ran, which fails."
+    elif saved.status == "passed":
+        which = "The one that the grader takes passes, but you last ran another."
+    else:
+        which = "This is about the one that you last ran."
+    lines = [f"{cause} {which}", "Keep one, delete the others, save, and run it again."]
+    if verdict.status != "not started":
+        lines.append(verdict.says or (verdict.detail if verdict.status != "crashed" else ""))
+    return replace(verdict, says="\n".join(lines).strip())

@@ -1,0 +1,64 @@
+"""The student's own modules and data files that their code uses."""
+
+import ast
+import fnmatch
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from ..source import statements
+
+WRITERS = re.compile(r"save\w*|to_\w+")
+
+
+def used_entries(
+    code: Iterable[str], entries: Collection[str], modules_in: Callable[[str], Iterable[str]]
+) -> set[str]:
+    """Those of a folder's files and subfolders that the code names, directly or not.
+
+    `modules_in` gives the Python source that one of them holds.
+    """
+    used: set[str] = set()
+    waiting = list(code)
+    while waiting:
+        for pattern in set(_patterns(waiting.pop())):
+            for entry in fnmatch.filter(entries, pattern) if "*" in pattern else [pattern]:
+                if entry in entries and entry not in used:
+                    used.add(entry)
+                    waiting.extend(modules_in(entry))
+    return used
+
+
+def _patterns(source: str) -> Iterator[str]:
+    nodes = [node for statement in statements(source) for node in ast.walk(statement.node)]
+    passed_over = {node.args[0] for node in nodes if isinstance(node, ast.Call) and _writes(node)}
+    for node in nodes:
+        match node:
+            case _ if node in passed_over:
+                pass
+            case ast.alias(name=module) | ast.ImportFrom(module=str(module)) if module != "*":
+                package = module.partition(".")[0]
+                yield from (package, f"{package}.py")
+            case ast.JoinedStr(values=pieces):
+                passed_over.update(pieces)
+                texts = (str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
+                yield from _first_names("".join(texts))
+            case ast.Constant(value=str(text)):
+                yield from _first_names(text)
+
+
+def _first_names(path: str) -> Iterator[str]:
+    """The entries that a string may mean: as a path, a module's name, or `%run`'s argument."""
+    name = re.split(r"[/\\]", re.sub(r"^(-i )?(\.[/\\]|\*/)?", "", path))[0]
+    # A pattern such as `*.csv` would take too much from a folder like Downloads.
+    if re.match(r"\w", name) and len(name) < 256 and "\n" not in name:
+        yield from (name, f"{name}.py")
+
+
+def _writes(call: ast.Call) -> bool:
+    """Whether its first argument is a file that it only writes."""
+    match call:
+        case ast.Call(ast.Name("open"), [_, ast.Constant(str(mode)), *_]):
+            return "w" in mode
+        case ast.Call(ast.Attribute(attr=method), [_, *_]):
+            return bool(WRITERS.fullmatch(method))
+    return False

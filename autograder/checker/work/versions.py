@@ -1,0 +1,64 @@
+"""Several files that are the same notebook. The version that earns most counts."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from .master import Master
+from .notebook import plain
+from .parts import Rebuilt
+
+MAX_VERSIONS = 5  # of one notebook that are tried
+EARLIER_ZIPS = "earlier-submissions"  # a folder of `hand_in`, whose zips are not versions
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    file: str
+    rebuilt: Rebuilt
+
+    @property
+    def master(self) -> str:
+        return self.rebuilt.master.name
+
+    @property
+    def work(self) -> tuple[tuple[str, str], ...]:
+        """The grade_id, if any, and the text of each cell that the student wrote or changed."""
+        own = (part for part in self.rebuilt.parts if part.own)
+        return tuple((part.cell.id if part.cell else "", plain(part.source)) for part in own)
+
+
+def distinct(versions: Iterable[Version]) -> list[Version]:
+    """Without repeats and blank copies. Most answers first; then the right name; then by name."""
+
+    def rank(version: Version) -> tuple[int, bool, str]:
+        misnamed = version.file != f"{version.master}.ipynb"
+        return -version.rebuilt.answered, misnamed, version.file
+
+    by_work: dict[tuple[tuple[str, str], ...], Version] = {}
+    for version in sorted(versions, key=rank):
+        if version.rebuilt.answered or not by_work:
+            by_work.setdefault(version.work, version)
+    return list(by_work.values())
+
+
+def earned(master: Master, statuses: Mapping[str, str]) -> float:
+    """The points of the visible tests that pass."""
+    return sum(points for name, points in master.tests.items() if statuses.get(name) == "passed")
+
+
+def best(points: Mapping[Version, float]) -> Version:
+    """Of versions in the order of `distinct`, the first that earns most."""
+    return max(points, key=points.__getitem__)
+
+
+def other_writing(chosen: Version, other: Version) -> dict[str, str]:
+    """The answers for a person to mark that only the other version has, by grade_id."""
+    ours, theirs = (
+        {cell.id: text for cell, text in version.rebuilt.answers if cell.has_points}
+        for version in (chosen, other)
+    )
+    return {name: text for name, text in theirs.items() if _words(text) not in _words(ours[name])}
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())
