@@ -32,7 +32,7 @@ def run(panel, containing, typed=None):
         page.keyboard.insert_text(typed)
     page.keyboard.press("ControlOrMeta+Enter")
     shows(cell.locator(".jp-InputPrompt"), r"\[\d+\]")
-    return cell.locator(".jp-OutputArea")
+    return cell.locator(".jp-Cell-outputArea")
 
 
 def shows(locator, pattern):
@@ -64,7 +64,8 @@ def test_a_learner_mends_a_named_mistake_and_moves_a_slider(browser, jupyterlab,
     shows(run(lesson, 'check("slope_between")'), "✓ slope_between: passed")
 
     sliders = run(lesson, "pictures.nudged")
-    picture = sliders.get_by_alt_text("The error curve")
+    shows(sliders, "Move a slider")
+    picture = sliders.get_by_role("img", name="The error curve")
     before = picture.get_attribute("src")
     sliders.get_by_role("slider").first.press("ArrowRight")
     expect(picture).not_to_have_attribute("src", before, timeout=PATIENCE)

@@ -1,21 +1,25 @@
 """The start page's table: how far each notebook of the course has got, by its saved file."""
 
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from . import views
+from .live import LivePanel
 from .steps import Step, steps
 
 PAUSE = 1.0  # between two looks at the files
 HEADER = ["", "Notebook", "Exercises", "Passing", "Written answers"]
+LIVE = "Checked on {when}. If saving a lesson does not change this time, run this cell again."
+STILL = "This table is from {when}, and may be out of date. Run this cell for a new one."
 _watching: list[threading.Event] = []
 
 
 def overview() -> None:
     """Show your progress through the course, and bring it up to date whenever you save."""
-    root, panel, stop = Path.cwd(), views.Panel(), threading.Event()
+    root, panel, stop = Path.cwd(), LivePanel(), threading.Event()
     while _watching:
         _watching.pop().set()
     _watching.append(stop)
@@ -28,7 +32,8 @@ def overview() -> None:
                     seen = now
 
     times = _save_times(root)
-    panel.show_notes([("… Checking your saved notebooks.", views.GREY)])
+    waiting = "… Checking your saved notebooks."
+    panel.show((waiting, views.box(waiting, views.GREY)), "", "")
     _show(panel, steps(root))
     threading.Thread(target=watch, args=[times], daemon=True).start()
 
@@ -37,7 +42,12 @@ def _save_times(root: Path) -> dict[Path, float]:
     return {path: path.stat().st_mtime for path in root.glob("*/[!.]*.ipynb")}
 
 
-def _show(panel: views.Panel, all_steps: list[Step]) -> None:
+def _show(panel: LivePanel, all_steps: list[Step]) -> None:
+    when = time.strftime("%d %B at %H:%M:%S")
+    panel.show(_table(all_steps), LIVE.format(when=when), STILL.format(when=when))
+
+
+def _table(all_steps: list[Step]) -> views.View:
     left = [step for step in all_steps if step.next_task]
     begun = [step for step in all_steps if {*step.statuses.values()} - {"not started"}]
     # Someone who skipped the primers is not sent back to them until all the rest is done.
@@ -59,4 +69,4 @@ def _show(panel: views.Panel, all_steps: list[Step]) -> None:
     if upcoming:
         link = views.Link(upcoming.path.removesuffix(".ipynb"), upcoming.path)
         footer = ["Next: ", link, f", {upcoming.next_task}."]
-    panel.show(*views.table(rows, HEADER, footer))
+    return views.table(rows, HEADER, footer)

@@ -1,7 +1,6 @@
-"""Sliders for a figure. The picture is an ordinary output, so it outlives them, and needs none."""
+"""Sliders for a figure. A still picture outlives them, and needs no ipywidgets."""
 
 import base64
-import importlib.util
 import io
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -9,17 +8,13 @@ from html import escape
 from typing import Any
 
 import matplotlib.pyplot as plt
-from IPython.display import display
 from matplotlib.figure import Figure
 
 from . import views
+from .live import LivePanel, has_widgets
 
-CAPTION = "Move a slider to redraw the picture. No sliders? Run this cell again."
-# Once its kernel has gone, JupyterLab shows an error in a widget's place. The caption says enough.
-HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea-child:has(.checker-sliders) + .jp-OutputArea-child"
-    " .jp-OutputArea-output.lm-Panel:not(:has(*)) {display:none}</style>"
-)
+LIVE = "Move a slider to redraw the picture. If the picture does not change, run this cell again."
+STILL = "This is a still picture. To get its sliders, choose Run ▸ Run All Cells."
 DPI = 90
 
 
@@ -28,46 +23,47 @@ def explore(
 ) -> None:
     """Show `draw(name=value, ...)` under one slider for each list of choices."""
     values = {name: options[0] for name, options in choices.items()} | (start or {})
-    panel = views.Panel()
 
     @cache
-    def picture(**chosen: Any) -> str:
+    def picture(**chosen: Any) -> views.View:
         figure, png = draw(**chosen), io.BytesIO()
         figure.savefig(png, format="png", dpi=DPI, facecolor="white")
         plt.close(figure)
         # With its size given, the page does not jump while a new picture loads.
         width, height = (figure.get_size_inches() * DPI).astype(int)
-        return (
+        return alt, (
             f'<img alt="{escape(alt)}" width="{width}" height="{height}" '
             f'src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'
         )
 
     first = picture(**values)
-    if choices and importlib.util.find_spec("ipywidgets"):
-        views.show(CAPTION, f'<small class="checker-sliders">{CAPTION}</small>{HIDE_DEAD_WIDGET}')
-        _show_sliders(choices, values, lambda chosen: panel.show(alt, picture(**chosen)))
-    panel.show(alt, first)
+    if not (choices and has_widgets()):
+        views.show(*first)
+        return
+    sliders = {name: _slider(name, options, values[name]) for name, options in choices.items()}
+    panel = LivePanel(list(sliders.values()))
+
+    def redraw(_change: Any) -> None:
+        try:
+            view = picture(**{name: slider.value for name, slider in sliders.items()})
+        except Exception as error:  # it would go to a log, and the old picture would stay
+            text = f"✗ This picture could not be drawn. {type(error).__name__}: {error}"
+            view = text, views.box(views.inline(text), views.ORANGE)
+        panel.show(view, LIVE, STILL)
+
+    for slider in sliders.values():
+        slider.observe(redraw, "value")
+    panel.show(first, LIVE, STILL)
 
 
-def _show_sliders(
-    choices: dict[str, Sequence[Any]],
-    values: dict[str, Any],
-    redraw: Callable[[dict[str, Any]], None],
-) -> None:
+def _slider(name: str, options: Sequence[Any], value: Any) -> Any:
     import ipywidgets
 
-    sliders = {
-        name: ipywidgets.SelectionSlider(
-            options=list(options),
-            value=values[name],
-            description=name.replace("_", " "),
-            continuous_update=False,
-            style={"description_width": "8em"},
-            layout={"width": "32em"},
-        )
-        for name, options in choices.items()
-    }
-    for slider in sliders.values():
-        slider.observe(lambda _: redraw({n: each.value for n, each in sliders.items()}), "value")
-    widget = ipywidgets.VBox(list(sliders.values()))._repr_mimebundle_()
-    display(widget | {"text/plain": f"Sliders: {', '.join(choices)}"}, raw=True)
+    return ipywidgets.SelectionSlider(
+        options=list(options),
+        value=value,
+        description=name.replace("_", " "),
+        continuous_update=False,
+        style={"description_width": "8em"},
+        layout={"width": "32em"},
+    )

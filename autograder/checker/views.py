@@ -81,7 +81,7 @@ def table(rows: Sequence[Sequence[Text]], header: Sequence[str], footer: Sequenc
 
 
 def show(text: str, html: str) -> None:
-    display(_bundle(text, html), raw=True)
+    display(mime_bundle(text, html), raw=True)
 
 
 class Panel:
@@ -91,7 +91,7 @@ class Panel:
         self._id, self._shown = uuid.uuid4().hex, False
 
     def show(self, text: str, html: str) -> None:
-        display(_bundle(text, html), raw=True, display_id=self._id, update=self._shown)
+        display(mime_bundle(text, html), raw=True, display_id=self._id, update=self._shown)
         self._shown = True
 
     def show_notes(self, notes: Sequence[tuple[str, str]]) -> None:
@@ -101,7 +101,7 @@ class Panel:
         self.show("\n".join(text for text, _ in notes), html)
 
 
-def _bundle(text: str, html: str) -> dict[str, str]:
+def mime_bundle(text: str, html: str) -> dict[str, str]:
     # The class keeps MathJax from reading a `$` in a student's error message as a formula.
     html = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
     return {"text/plain": text, "text/html": html}
