@@ -2,7 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
-export PATH := $(BIN):$(PATH)
+# Not for study and update, whose messages name commands as the learner's own PATH needs them.
+demo test lint bench: export PATH := $(BIN):$(PATH)
 
 .PHONY: demo study update test lint bench lock
 

@@ -97,7 +97,9 @@ def test_a_rebuild_refreshes_only_notebooks_without_work(course):
     said = autograder(course, "build")
 
     assert (course / MINE).read_bytes() == mine
-    assert f"{SLOPES} as it is: it holds your work. `autograder study --update`" in said
+    assert re.search(
+        rf"{SLOPES} as it is: it holds your work\. `.*autograder\S* study --update`", said
+    )
     assert sources(course / "notebooks/primers" / ARRAYS)["recap"] == "A new recap."
 
 
@@ -123,7 +125,7 @@ def test_an_update_carries_every_kind_of_work_into_the_new_text(course):
         )
         master.cells.remove(cell(master, "valley"))
 
-    assert "up to date" in autograder(course, "study", "--update")
+    assert "Left" not in autograder(course, "study", "--update")
 
     now = sources(course / MINE)
     texts = list(now.values())

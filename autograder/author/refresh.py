@@ -1,6 +1,8 @@
 """Bring a folder of the self-study edition up to date, at no cost to a learner's work."""
 
 import json
+import shutil
+import sysconfig
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,7 +20,7 @@ from autograder.files import write_file
 
 BACKUPS = "backups"
 RECORD = ".supplied.json"  # a fingerprint of each data file and figure, as it was generated
-HOLDS_WORK = "it holds your work. `autograder study --update` moves that into the new text"
+HOLDS_WORK = "it holds your work. `{} study --update` moves that into the new text"
 MAY_BE_OPEN = "it may be open in Jupyter. Save it, shut Jupyter down, and run this again"
 UNKNOWN = "it is damaged, or not from this course. Rename it, and run this again for a new one"
 CHANGED = "you have changed it. Rename it, and run this again for the course's own"
@@ -42,7 +44,7 @@ class Edition:
     def differences(self) -> list[Path]:
         """The files that are not exactly as generated."""
         notebooks = {name: notebook_bytes(notebook) for name, notebook in self.notebooks.items()}
-        dropped = _generated(self.folder).keys() - self.notebooks.keys()
+        dropped = _generated(self.folder, self.notebooks).keys() - self.notebooks.keys()
         changed = _changed(self.folder, {**self.files, **self.record(), **notebooks})
         return [*changed, *(self.folder / name for name in sorted(dropped))]
 
@@ -74,7 +76,7 @@ def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
     """Only with `move_work` is a notebook that holds work rewritten, and then with that work."""
     folder, new = edition.folder, edition.notebooks
     plan = _plan_files(edition)
-    old, in_use = _generated(folder), _in_use(folder)
+    old, in_use = _generated(folder, new), _in_use(folder)
     unknown = {name for name in new.keys() - old.keys() if (folder / name).exists()}
     outdated = {
         name for name in old if name not in new or stamp_of(old[name]) != stamp_of(new[name])
@@ -101,8 +103,19 @@ def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
             plan.changes[path] = data
             plan.precious.append(path)
         else:
-            plan.left[path] = HOLDS_WORK
+            plan.left[path] = HOLDS_WORK.format(own_command())
     return plan
+
+
+def own_command() -> str:
+    """How to run this program from the user's terminal, where .venv may not be activated."""
+    installed = shutil.which("autograder", path=sysconfig.get_path("scripts"))
+    on_path = shutil.which("autograder")
+    if not installed or (on_path and Path(on_path).samefile(installed)):
+        return "autograder"
+    path = Path(installed)
+    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f'"{text}"' if " " in text else text
 
 
 def _plan_files(edition: Edition) -> Refresh:
@@ -133,14 +146,18 @@ def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:
     return {p: data for p, data in paths.items() if not p.is_file() or p.read_bytes() != data}
 
 
-def _generated(folder: Path) -> dict[str, Json]:
-    """The notebooks that a build wrote. A copy under another name is the learner's own."""
+def _generated(folder: Path, new: Mapping[str, Json]) -> dict[str, Json]:
+    """The notebooks that a build wrote, even if a merge has since given one its new name.
+
+    A copy under any other name is the learner's own.
+    """
     found = {}
     for path in sorted(folder.glob("*.ipynb")):
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             notebook = json.loads(path.read_bytes())
             holds_work(notebook)  # raises unless it has a stamp and well-formed cells
-            if stamp_of(notebook)["name"] == path.name:
+            name = stamp_of(notebook)["name"]
+            if path.name in (name, successor(name, notebook, new)):
                 found[path.name] = notebook
     return found
 

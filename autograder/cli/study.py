@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,11 @@ from autograder.files import write_file
 # nbgrader's menus lead nowhere without an instructor, and a question about news would come first.
 HIDDEN = ("@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements")
 PAGE = {"disabledExtensions": dict.fromkeys(HIDDEN, True)}
+NOT_A_CLONE = """\
+Nothing was fetched, since this folder is not a git clone of the course. To get a newer course:
+  1. Download or clone it into a new folder.
+  2. Copy this folder's `notebooks` folder into the new one, replacing the files that are there.
+  3. Run this same command in the new folder. It moves your answers into the new text."""
 Update = Annotated[
     bool, typer.Option("--update", help="Fetch the newest course and move your answers into it.")
 ]
@@ -27,7 +33,7 @@ LabOptions = Annotated[
 
 def study(lab_options: LabOptions = None, update: Update = False) -> None:
     """Open the self-study edition in JupyterLab. Your work is never overwritten."""
-    from autograder.author.pull import pull
+    from autograder.author.pull import course_remote, pull
 
     fetched, failure = False, None
     try:
@@ -40,7 +46,7 @@ def study(lab_options: LabOptions = None, update: Update = False) -> None:
         raise typer.Exit(subprocess.call([sys.executable, "-m", "autograder", "study", "--update"]))
 
     from autograder.author.build import plan_build
-    from autograder.author.refresh import plan_refresh
+    from autograder.author.refresh import own_command, plan_refresh
     from autograder.author.study import FOLDER, START, study_editions
 
     course = Course.open(Path.cwd())
@@ -58,8 +64,12 @@ def study(lab_options: LabOptions = None, update: Update = False) -> None:
         raise failure
     if not update:
         _open_lab(course.root / FOLDER, START, lab_options or [])
+        return
+    if not (remote := course_remote(Path.cwd(), FOLDER)):
+        print(NOT_A_CLONE)
     elif not any(plan.left for plan in plans):
-        print("Your notebooks are up to date. Open them with `autograder study`.")
+        print(f"Your notebooks are up to date with the course at the git remote `{remote}`.")
+    print(f"Open your notebooks with `{own_command()} study`.")
 
 
 def _open_lab(folder: Path, page: str, options: list[str]) -> None:
@@ -72,4 +82,6 @@ def _open_lab(folder: Path, page: str, options: list[str]) -> None:
         write_file(Path(config, "labconfig/page_config.json"), json.dumps(PAGE).encode())
         others = filter(None, [os.getenv("JUPYTER_CONFIG_PATH")])
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join([config, *others])
+        # So that JupyterLab's terminals and `!` lines find this environment's commands.
+        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         LabApp.launch_instance(argv=[*defaults, *options])
