@@ -139,7 +139,7 @@ def test_the_baseline_fails_a_network_that_has_not_learned(suite):
     uphill = suite.sources["NN_model"].replace("grads, learning_rate", "grads, -learning_rate / 50")
     key = suite.key("NN_model", "one")
     verdict = judge_function(key, suite.function("NN_model", uphill))
-    assert "baseline" in key.cases[verdict.failed[-1]].title
+    assert any("baseline" in key.cases[number].title for number in verdict.failed)
     assert verdict.credit == 0
 
 

@@ -78,6 +78,14 @@ def prose(master):
 CUT = "cut = int(0.8 * len(data)); "
 TABLE = "t = train.drop(columns='Class').corr(); "
 NAMES = "; plt.xticks(range(9), t.columns); plt.yticks(range(9), t.columns)"
+BY_CLASS = (
+    "m = train.groupby('Class').mean()\n"
+    "by_class = lambda t: t.fillna(m.loc[t['Class']].set_axis(t.index))\n"
+)
+ON_THE_FEATURES = (
+    "m.fit(train.iloc[:, :9]); return [t.fillna(m.transform(t.iloc[:, :9])) for t in (train, test)]"
+)
+ON_ALL_COLUMNS = "return m.fit_transform(train), m.transform(test)"
 SUBPLOTS = "a, b = plt.subplots(2, 1)[1]; a.plot(losses); b.plot(accuracies); "
 
 
@@ -110,15 +118,13 @@ RIGHT = [
     ("impute", "for t in (test, train): t.fillna(train.mean(), inplace=True)\nreturn train, test"),
     ("impute", "return [t.fillna(train.median()).sort_index() for t in (train, test)]"),
     ("impute", "return train.ffill(), test.fillna(train.median()).reset_index(drop=True)"),
+    ("impute", BY_CLASS + "return by_class(train), test.fillna(train.median())"),
+    ("impute", imputer("impute", "IterativeImputer(max_iter=1)") + ON_THE_FEATURES),
+    ("impute", imputer("impute", "KNNImputer(n_neighbors=1)") + ON_THE_FEATURES),
     (
         "impute",
-        "m = train.groupby('Class').median()\n"
-        "return [t.fillna(m.loc[t['Class']].set_axis(t.index)) for t in (train, test)]",
-    ),
-    (
-        "impute",
-        imputer("impute", "IterativeImputer(max_iter=1)")
-        + "return m.fit_transform(train), m.transform(test)",
+        "draw = lambda t: {c: pd.Series(np.random.choice(train[c].dropna(), len(t)), t.index)"
+        " for c in t}\nreturn [t.fillna(draw(t)) for t in (train, test)]",
     ),
     ("plot_correlation", TABLE + "plt.imshow(t, origin='lower', vmin=-1, vmax=1)" + NAMES),
     ("plot_correlation", TABLE + "plt.pcolormesh(t); plt.gca().invert_yaxis()" + NAMES),
@@ -166,6 +172,31 @@ WRONG = [
     ("split_data", CUT + "return data[:cut], data[cut:-1]", "one_row_lost"),
     ("impute", "return train.fillna(-1), test.fillna(-1)", "fills_with_a_marker"),
     ("impute", "return train.fillna(train.mean()), test.fillna(3.5)", "fill_typed_in"),
+    ("impute", BY_CLASS + "return by_class(train), by_class(test)", "fills_by_class"),
+    ("impute", BY_CLASS + "return train.fillna(train.mean()), by_class(test)", "fills_by_class"),
+    ("impute", imputer("impute", "KNNImputer()") + ON_ALL_COLUMNS, "fills_by_class"),
+    (
+        "impute",
+        imputer("impute", "IterativeImputer(max_iter=1)") + ON_ALL_COLUMNS,
+        "fills_by_class",
+    ),
+    ("impute", "return [t.fillna(train.min()) for t in (train, test)]", "fills_with_an_extreme"),
+    (
+        "impute",
+        "return train.fillna(train.mean()), test.fillna(train.max())",
+        "fills_with_an_extreme",
+    ),
+    (
+        "impute",
+        "return [t.fillna(train.quantile(0.99)) for t in (train, test)]",
+        "fills_with_an_extreme",
+    ),
+    ("predict", "return forward(np.array(inputs, int), weights) > 0.5", "inputs_cut_to_integers"),
+    (
+        "impute",
+        "return [t.fillna(train.mean().mean()) for t in (train, test)]",
+        "fill_from_another_column",
+    ),
     ("impute", "return train.ffill(), test.ffill()", "test_fills_itself"),
     ("impute", "return train.fillna(data.mean()), test.fillna(data.mean())", "uses_a_global"),
     (
@@ -266,9 +297,9 @@ def test_the_right_form_alone_earns_nothing(suite, name, body):
     assert verdicts(suite, name, body)[1].credit == 0
 
 
-def test_the_hidden_tests_hold_a_model_to_the_baseline_on_the_real_data(suite):
+def test_the_check_and_the_grader_hold_a_model_to_the_baseline_on_the_real_data(suite):
     gives_up = "if len(train_inputs) > 100: weights, accuracies = 0 * weights, [0.65] * iterations"
     body = training("np.mean(train_labels - outputs)", end=gives_up)
-    hidden = verdicts(suite, "train_model", body)[1]
-    assert hidden.status == "wrong"
-    assert "below 80%" in hidden.detail
+    for verdict in verdicts(suite, "train_model", body):
+        assert verdict.status == "wrong"
+        assert "below 80%" in verdict.detail

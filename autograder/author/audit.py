@@ -11,6 +11,7 @@ import pandas as pd
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import Suite, suite_of
 from autograder.author.mutate import mutants
+from autograder.author.ranges import range_gaps
 from autograder.checker.key import Key
 from autograder.checker.plain import pack
 from autograder.checker.probe import Outcome
@@ -32,6 +33,7 @@ class Audit:
     mutants: int
     survivors: list[tuple[str, str]]  # each change that kept full marks, and why it may
     faults: list[str]
+    gaps: list[str]  # where hidden cases go beyond the visible ones; these do not fail the audit
 
 
 def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
@@ -57,7 +59,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
             survivors.append((mutant.change, next(excuses, "")))
     faults += (f"a mutant keeps full marks: {change}" for change, why in survivors if not why)
     counts = len(exercise.right_answers), len(exercise.mistakes), len(all_mutants)
-    return Audit(name, *counts, survivors, faults)
+    return Audit(name, *counts, survivors, faults, list(range_gaps(*keys.values())))
 
 
 def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:

@@ -74,8 +74,14 @@ def audit(
             for why in dict.fromkeys(why for _, why in done.survivors if why):
                 changes = [change for change, reason in done.survivors if reason == why]
                 print(f"    Harmless, since {why}:", *changes, sep="\n      ")
+            if done.gaps:
+                print(
+                    "    Suggestion: add a visible case that spans the hidden ones.",
+                    *done.gaps,
+                    sep="\n      ",
+                )
             for fault in done.faults:
                 print(f"    FAULT: {fault}")
             faults += len(done.faults)
     if faults:
-        raise UserError(f"The audit found {faults} faults. Mend the suite and run it again.")
+        raise UserError(f"The audit found {faults} faults. Fix the suite and run it again.")

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import BY_RULE, WHOLE_ARRAY_TESTED, scores
+from .common import BY_RULE, WHOLE_ARRAY_TESTED, WIDEST, scores, widest
 
 ONLY_A = "it returns `A` alone.\nThe way back needs the scores too, so return the pair `A, Z`."
 SWAPPED = "the two results are the wrong way round.\nThe activation `A` comes first, then `Z`."
@@ -41,6 +41,8 @@ def sigmoid_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("a row of larger scores", scores(rng, (1, 7 if hidden else 6), largest=12))
     huge = np.hstack([scores(rng, (1, 2)), rng.uniform(800, 900, (1, 2)) * [-1, 1]])
     yield Case("huge scores", huge, may_clip=True)
+    if not hidden:
+        yield Case(WIDEST, widest(rng, (5, 8), 1000), may_clip=True)
 
 
 @squash.right
@@ -164,6 +166,8 @@ def relu_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case("the lesson's example", np.array([[-2.7, 0.0, 1.5]]))
     yield Case("a table of scores", scores(rng, (4, 5) if hidden else (2, 3)))
     yield Case("a column of large scores", scores(rng, (7 if hidden else 6, 1), largest=900))
+    if not hidden:
+        yield Case(WIDEST, widest(rng, (8, 6), 1000))
 
 
 @rectify.right

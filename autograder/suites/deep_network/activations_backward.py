@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import WHOLE_ARRAY_TESTED, scores, slopes
+from .common import WHOLE_ARRAY_TESTED, WIDEST, scores, slopes, widest
 
 sigmoid, relu = solved("sigmoid"), solved("relu")
 
@@ -22,6 +22,8 @@ def activation_cases(name: str, rng: Rng, hidden: bool) -> Iterator[Case]:
         dA = np.abs(scores(rng, shape))
         dA.flat[np.argsort(Z, axis=None)[::2]] *= -1
         yield Case(f"{title}, compared with nudging", dA, Z, expected=_measured(name, dA, Z))
+    if not hidden:
+        yield Case(WIDEST, widest(rng, (6, 10), 20), widest(rng, (6, 10), 8))
 
 
 def _measured(name: str, dA: Array, Z: Array) -> Array:

@@ -19,6 +19,7 @@ WHOLE_ARRAY_TESTED = r"truth value of an array"
 TUPLE_FOR_ARRAY = r"inhomogeneous shape|TypeError: .*(instances of|unary -:) 'tuple'"
 NEITHER_BRANCH = r"UnboundLocalError.*'(A|dZ|dA_prev|\w*cache)'"
 
+WIDEST = "larger arrays, with larger values"
 NUDGE = 1e-6
 CLEAR_OF_KINK = 0.01  # so that neither a nudge nor the slope chosen at zero can matter
 
@@ -37,7 +38,7 @@ class Network(NamedTuple):
 
 
 def networks(rng: Rng, hidden: bool) -> list[Network]:
-    """One, two and four layers, and a chain in which no slip can crash on a shape."""
+    """One, two and four layers, and last a chain in which no slip can crash on a shape."""
     samples = 9 if hidden else 7
     layer_dims = {
         "no hidden layer": [5, 1] if hidden else [3, 1],
@@ -45,7 +46,10 @@ def networks(rng: Rng, hidden: bool) -> list[Network]:
         "four layers of unequal widths": [4, 7, 3, 5, 1] if hidden else [3, 5, 4, 2, 1],
         "a chain of four single units": [1] * 5,
     }
-    return [_lively(rng, title, dims, samples) for title, dims in layer_dims.items()]
+    found = [_lively(rng, title, dims, samples) for title, dims in layer_dims.items()]
+    if not hidden:
+        found.insert(-1, _widest_network(rng))
+    return found
 
 
 def labels(rng: Rng, samples: int) -> Array:
@@ -69,6 +73,20 @@ def layer(rng: Rng, units: int, inputs: int, samples: int) -> tuple[Array, Array
             return A, W, b
 
 
+def widest(rng: Rng, shape: tuple[int, int], largest: float) -> Array:
+    """Values from `-largest` to `largest`, for a visible case that spans the hidden ones."""
+    values = np.linspace(-largest, largest, shape[0] * shape[1])
+    return rng.permutation(values).reshape(shape).round(2)
+
+
+def widest_layer(rng: Rng) -> tuple[Array, Array, Array]:
+    """`A, W, b`, beyond every hidden layer in size and in range."""
+    while True:
+        A, W, b = (widest(rng, shape, 6) for shape in [(7, 10), (8, 7), (8, 1)])
+        if _mixed(W @ A + b):
+            return A, W, b
+
+
 def slopes(measure: Callable[[], float], values: Array) -> Array:
     """How `measure` changes with each entry of `values`, by finite differences."""
     found = np.zeros(values.shape)
@@ -84,6 +102,19 @@ def slopes(measure: Callable[[], float], values: Array) -> Array:
 
 def _mixed(Z: Array) -> bool:
     return bool(Z.min() < 0 < Z.max() and np.abs(Z).min() > CLEAR_OF_KINK)
+
+
+def _widest_network(rng: Rng) -> Network:
+    """Its outputs come a little nearer to 0 and 1 than those of any lively network."""
+    X, W1, b1 = widest_layer(rng)
+    W2 = widest(rng, (1, len(W1)), 1)
+    Z = W2 @ np.maximum(0, W1 @ X + b1)
+    scale = 7.2 / np.ptp(Z)
+    parameters = {"W1": W1, "b1": b1, "W2": scale * W2, "b2": np.array([[-3.6 - scale * Z.min()]])}
+    AL, caches = forward_propagation(X, parameters)
+    return Network(
+        "a wide layer with large values", parameters, X, labels(rng, AL.size), AL, caches
+    )
 
 
 def _lively(rng: Rng, title: str, layer_dims: Sequence[int], samples: int) -> Network:

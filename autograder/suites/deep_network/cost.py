@@ -34,11 +34,12 @@ exercise = Exercise(
 def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the lesson's example", np.array([[0.9]]), np.array([[1]]))
-    few, many = (7, 40) if hidden else (4, 11)
+    few, many = (7, 40) if hidden else (4, 41)
     yield Case("a small batch", rng.uniform(0.05, 0.95, (1, few)).round(2), labels(rng, few))
     yield Case("a larger batch", rng.uniform(0.05, 0.95, (1, many)), labels(rng, many))
     Y = labels(rng, few + 1)
-    yield Case("confident and wrong", abs(1 - Y - rng.uniform(0.004, 0.009, Y.shape)), Y)
+    doubt = rng.uniform(0.004, 0.009, Y.shape) if hidden else rng.uniform(0.0036, 0.004, Y.shape)
+    yield Case("confident and wrong", abs(1 - Y - doubt), Y)
 
 
 @exercise.right

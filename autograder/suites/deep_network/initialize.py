@@ -39,7 +39,7 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("two layers, from equal and from different generators", two, first, also=calls)
     yield Case("one layer", one, *rng.spawn(1))
     yield Case("four layers of unequal widths", four, *rng.spawn(1))
-    wide = [130, 28, 80, 1] if hidden else [110, 30, 70, 1]
+    wide = [130, 28, 80, 1] if hidden else [132, 30, 82, 1]
     yield Case("wide layers, to measure how the weights are spread", wide, *rng.spawn(1))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import NEITHER_BRANCH, TUPLE_FOR_ARRAY, layer, scores
+from .common import NEITHER_BRANCH, TUPLE_FOR_ARRAY, layer, scores, widest, widest_layer
 
 forward, linear_backward_function = solved("forward"), solved("linear_backward_function")
 sigmoid_backward, relu_backward = solved("sigmoid_backward"), solved("relu_backward")
@@ -34,6 +34,9 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         for title, size in sizes.items():
             A, cache = forward(*layer(rng, *size), activation)
             yield Case(title.format(activation), scores(rng, A.shape), cache, activation)
+        if not hidden:
+            A, cache = forward(*widest_layer(rng), activation)
+            yield Case(f"a wide {activation} layer", widest(rng, A.shape, 6), cache, activation)
 
 
 @exercise.right

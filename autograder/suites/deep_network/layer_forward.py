@@ -12,6 +12,7 @@ from .common import (
     NEITHER_BRANCH,
     TUPLE_FOR_ARRAY,
     layer,
+    widest_layer,
 )
 
 sigmoid, relu, linear_activation = map(solved, ["sigmoid", "relu", "linear_activation"])
@@ -39,6 +40,8 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         sizes = (5, 4, 7) if hidden else (3, 2, 4)
         yield Case(f"a {activation} layer", *layer(rng, *sizes), activation)
         yield Case(f"one {activation} unit", *layer(rng, 1, 3, 6 if hidden else 5), activation)
+        if not hidden:
+            yield Case(f"a wide {activation} layer", *widest_layer(rng), activation)
 
 
 @exercise.right

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import layer, scores, slopes
+from .common import WIDEST, layer, scores, slopes, widest, widest_layer
 
 exercise = Exercise(
     "linear_backward_function",
@@ -39,6 +39,9 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     for title, (units, inputs, samples) in sizes.items():
         dZ, cache = scores(rng, (units, samples)), layer(rng, units, inputs, samples)
         yield Case(title, dZ, cache, expected=_measured(dZ, *cache))
+    if not hidden:
+        A, W, b = widest_layer(rng)
+        yield Case(WIDEST, widest(rng, (len(W), A.shape[1]), 6), (A, W, b))
 
 
 def _measured(dZ: Array, A: Array, W: Array, b: Array) -> tuple[Array, Array, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import layer
+from .common import WIDEST, layer, widest_layer
 
 exercise = Exercise(
     "linear_activation",
@@ -34,6 +34,8 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("one unit", *layer(rng, 1, *((6, 3) if hidden else (3, 5))))
     # Here a product in the wrong order does not crash, so its values tell which one it was.
     yield Case("as many units as inputs and samples", *layer(rng, *[4 if hidden else 3] * 3))
+    if not hidden:
+        yield Case(WIDEST, *widest_layer(rng))
 
 
 @exercise.right

@@ -26,7 +26,7 @@ exercise = Exercise(
 
 @exercise.cases
 def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
-    for network in networks(rng, hidden)[:3]:
+    for network in networks(rng, hidden)[:-1]:
         yield Case(network.title, network.X, network.parameters)
 
 

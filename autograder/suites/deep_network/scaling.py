@@ -8,6 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
+from .common import WIDEST, widest
 
 exercise = Exercise(
     "standardize",
@@ -40,6 +41,9 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         scale = np.geomspace(0.5, 300, features)[:, None]
         X_train, X_test = (rng.uniform(1, 5, (features, m)) * scale for m in (train, test))
         yield Case(title, X_train.round(3), (X_test + scale).round(3))
+    if not hidden:
+        scale = np.geomspace(0.5, 600, 6)[:, None]
+        yield Case(WIDEST, widest(rng, (6, 42), 5) * scale, widest(rng, (6, 8), 90) * scale)
 
 
 @exercise.right

@@ -49,18 +49,19 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         "four layers of unequal widths": [3, 26, 24, 9, 1] if hidden else [2, 24, 22, 8, 1],
     }
     for number, (title, dims) in enumerate(layer_dims.items()):
-        samples, iterations = (11, 6 - number) if hidden else (7, 5 + number)
-        X, Y = rng.normal(0, 0.6, (dims[0], samples)).round(2), labels(rng, samples)
+        samples, iterations = (11, 6 - number) if hidden else (7, 4 + number)
+        X, Y = rng.normal(0, 0.6, (dims[0], samples)).clip(-2, 2).round(2), labels(rng, samples)
         first, second = rng.spawn(2)
         generators = [deepcopy(first), second] if number == 0 else [deepcopy(first)]
         also = [(X, Y, dims, STANDSTILL, iterations, each) for each in generators]
-        yield Case(title, X, Y, dims, round(rng.uniform(0.2, 0.4), 2), iterations, first, also=also)
-    if hidden:
+        rate = round(rng.uniform(0.2, 0.4), 2) if hidden else (0.4, 0.3, 0.2)[number]
+        yield Case(title, X, Y, dims, rate, iterations, first, also=also)
+    if not hidden:  # by far the longest run, so it must be in view
         yield baseline_case(rng)
 
 
 def baseline_case(rng: Rng) -> Case:
-    """The lesson's recipe on the grader's own split, cut short.
+    """The lesson's recipe on an easy split, cut short.
 
     In the full recipe an output usually rounds to exactly 1, where an unclipped answer, which is
     right, turns to NaN. With features capped at two spreads and 100 iterations, none does.

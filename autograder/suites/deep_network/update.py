@@ -37,9 +37,10 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         parameters = {"W1": np.array([[3.0, 4.0]]), "b1": np.array([[5.0]])}
         grads = {"dW1": np.array([[3.5, 1.0]]), "db1": np.array([[1.5]])}
         yield case("the lesson's example", parameters, grads, 0.1)
-    for network in networks(rng, hidden)[:3]:
+    for network in networks(rng, hidden)[:-1]:
         grads = backward_propagation(network.AL, network.Y, network.caches)
-        yield case(network.title, network.parameters, grads, round(rng.uniform(0.2, 0.8), 2))
+        rate = round(rng.uniform(0.2, 0.8), 2) if hidden else 0.85
+        yield case(network.title, network.parameters, grads, rate)
 
 
 @exercise.right

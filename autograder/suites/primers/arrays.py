@@ -27,7 +27,8 @@ column = Exercise(
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the three prices", np.array([3, 2, 4]))
-    yield Case("a longer array", rng.uniform(1, 9, 7 if hidden else 5).round(2))
+    values = rng.uniform(1, 9, 7) if hidden else rng.permutation(np.linspace(-9.5, 9.5, 8))
+    yield Case("a longer array", values.round(2))
 
 
 @column.right
@@ -93,6 +94,10 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the café's two days", SALES)
     yield Case("more days than items", rng.integers(1, 40, (7, 5) if hidden else (4, 2)))
+    if not hidden:
+        sales = rng.uniform(1, 40, (8, 6)).round(1)
+        sales[0] = [60, 0.25, 0.5, 0.25, 0, 1]
+        yield Case("a larger table, with fractions", sales)
 
 
 @shares.right
@@ -155,6 +160,12 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     days, items, ingredients = (7, 4, 6) if hidden else (4, 3, 2)
     recipes = rng.uniform(0.5, 5, (ingredients, items)).round(1)
     yield Case("several ingredients", rng.integers(1, 20, (days, items)), recipes)
+    if not hidden:
+        sales = np.linspace(0, 30, 40).reshape(8, 5).round(1)
+        recipes = np.linspace(0, 8, 35).reshape(7, 5).round(1)
+        yield Case(
+            "larger tables, with fractions", rng.permutation(sales), rng.permutation(recipes)
+        )
 
 
 @used.right

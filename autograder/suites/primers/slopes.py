@@ -35,6 +35,10 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     x1, y1, x2, y2 = rng.uniform([1, 10, 6, 40], [3, 20, 9, 60]).round(2).tolist()
     yield Case("an uphill line", x1, y1, x2, y2)
     yield Case("a downhill line, from right to left", x2, y1, x1, y2)
+    if not hidden:
+        yield Case("a steep line through negative numbers", -1.5, -70.5, 9.5, 130.5)
+        yield Case("a steep line, from right to left", 9.5, -70.5, -1.5, 130.5)
+        yield Case("a line that falls below zero", 2, 30.5, 4, -8.5)
 
 
 @between.right
@@ -86,6 +90,9 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case("our shower at dial 3", 3, 5, 40)
     yield Case("another shower, too cold", *_shower(rng, too_hot=False))
     yield Case("another shower, too hot", *_shower(rng, too_hot=True))
+    if not hidden:
+        yield Case("a shower that is far too cold", -1.5, 2.25, 90.5)
+        yield Case("a shower that is far too hot", 16, 5.5, 30)
 
 
 @chain.right
@@ -163,6 +170,9 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case("two steps in our shower", 3, 5, 40, 0.01, 2)
     yield Case("a shower that is too cold", *_shower(rng, False), 0.004, 7 if hidden else 3)
     yield Case("a shower that is too hot", *_shower(rng, True), 0.003, 6 if hidden else 4)
+    if not hidden:
+        yield Case("many small steps, from far too cold", -1.5, 2.25, 42.5, 0.002, 12)
+        yield Case("one step, from far too hot", 16, 5.5, 30, 0.003, 1)
 
 
 @downhill.right

@@ -36,6 +36,14 @@ def _diary(rng: Rng, days: int) -> pd.DataFrame:
     return diary
 
 
+def _long_diary(rng: Rng) -> pd.DataFrame:
+    """Longer and more varied than any hidden one: it has frosts, half degrees and a busy day."""
+    diary = _diary(rng, 20)
+    diary["temperature"] = (2.5 * (diary["temperature"] - 14)).replace(0, -2)
+    diary.loc[diary["temperature"].nlargest(2).index, "ices"] = [75, 0]
+    return diary
+
+
 warm = Exercise(
     "warm_days",
     rule=rules.same_table,
@@ -57,6 +65,8 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the café's diary", DIARY, 20)
     yield Case("another diary", _diary(rng, 15 if hidden else 6), 16 if hidden else 11)
+    if not hidden:
+        yield Case("a long diary with frosts and half degrees", _long_diary(rng), -2.25)
 
 
 @warm.right
@@ -134,6 +144,8 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the café's diary", DIARY)
     yield Case("a diary with other columns", _diary(rng, 15 if hidden else 6).drop(columns="day"))
+    if not hidden:
+        yield Case("a long diary", _long_diary(rng))
 
 
 @gaps.right
@@ -204,8 +216,11 @@ dots = Exercise(
 
 @dots.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
-    days = 9 if hidden else 5
-    yield Case("a few days", rng.uniform(10, 30, days).round(1), rng.integers(31, 70, days))
+    if hidden:
+        yield Case("a few days", rng.uniform(10, 30, 9).round(1), rng.integers(31, 70, 9))
+    else:
+        temperatures = rng.permutation(np.linspace(-4.5, 36, 10))
+        yield Case("a few days", temperatures, rng.permutation(np.arange(10) * 9))
 
 
 @dots.right

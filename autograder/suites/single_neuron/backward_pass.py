@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .example import INPUTS, LABELS, WEIGHTS, WORKED, large_weights, some_labels
+from .example import INPUTS, LABELS, WEIGHTS, WIDEST, WORKED, large_weights, some_labels, widest
 
 sigmoid, forward = solved("sigmoid"), solved("forward")
 sigmoid_derivative = solved("sigmoid_derivative")
@@ -39,6 +39,9 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     for title, (samples, features) in sizes.items():
         inputs, weights = large_weights(rng, samples, features)
         yield Case(title, inputs, some_labels(rng, samples), forward(inputs, weights), weights)
+    if not hidden:
+        inputs, weights = widest(rng)
+        yield Case(WIDEST, inputs, some_labels(rng, len(inputs)), forward(inputs, weights), weights)
 
 
 @step.right

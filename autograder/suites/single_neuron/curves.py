@@ -29,8 +29,10 @@ history = Exercise(
 
 @history.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
-    count = 31 if hidden else 11  # not 6, or the x values of the lesson's example would fit
+    count = 31 if hidden else 33  # not 6, or the x values of the lesson's example would fit
     losses, accuracies = -rng.uniform(0.1, 0.3, count), np.sort(rng.uniform(0.4, 0.9, count))
+    if not hidden:
+        losses[:2], accuracies[[0, -1]] = (0.1, -0.35), (0.35, 0.95)
     yield Case("a short history", losses.round(3).tolist(), accuracies.round(3).tolist())
 
 

@@ -31,6 +31,7 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case("outputs close to the ends", sigmoid(rng.uniform(-1500, 1500, (5, 1))))
     else:
         yield Case(WORKED, sigmoid(INPUTS @ WEIGHTS))
+        yield Case("outputs from end to end", sigmoid(np.linspace(-1600, 1600, 9).reshape(9, 1)))
 
 
 @derivative.right

@@ -8,6 +8,7 @@ INPUTS = np.array([[0, 0, 1], [1, 1, 1], [1, 0, 1], [0, 1, 1]])
 LABELS = np.array([[0], [1], [1], [0]])
 WEIGHTS = np.array([[-0.16595599], [0.44064899], [-0.99977125]])
 WORKED = "the worked example"
+WIDEST = "many samples, with fractions and negative inputs"
 
 
 def large_weights(rng: Rng, samples: int, features: int) -> tuple[Array, Array]:
@@ -16,12 +17,18 @@ def large_weights(rng: Rng, samples: int, features: int) -> tuple[Array, Array]:
     Near 0.5, where the worked example stays, many wrong formulas give nearly the right values.
     """
     while True:
-        inputs = rng.integers(1, 11, (samples, features)).astype(float)
+        inputs = rng.uniform(1, 10, (samples, features)).round(1)
         weights = rng.uniform(-60, 60, (features, 1)).round(1)
         sums = inputs @ weights
         # A sum of zero would leave its class to rounding errors.
         if sums.min() < -100 and sums.max() > 100 and np.abs(sums).min() > 1:
             return inputs, weights
+
+
+def widest(rng: Rng) -> tuple[Array, Array]:
+    """Inputs and weights for a visible case, beyond every hidden one in size and in range."""
+    inputs = rng.permutation(np.linspace(-30, 30, 200)).reshape(20, 10).round(1)
+    return inputs, rng.permutation(np.linspace(-65, 65, 10)).reshape(10, 1).round(1)
 
 
 def some_labels(rng: Rng, samples: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .example import INPUTS, WEIGHTS, WORKED, large_weights
+from .example import INPUTS, WEIGHTS, WIDEST, WORKED, large_weights, widest
 
 sigmoid = solved("sigmoid")
 
@@ -33,6 +33,9 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case(WORKED, INPUTS @ WEIGHTS)
     yield Case("a column of whole numbers", rng.integers(-600, 600, (7 if hidden else 3, 1)))
     yield Case("a table of large sums", rng.uniform(-600, 600, (4, 5) if hidden else (2, 3)))
+    if not hidden:
+        sums = rng.permutation(np.linspace(-4000, 4000, 48)).reshape(8, 6).round(1)
+        yield Case("sums in the thousands", sums)
 
 
 @squash.right
@@ -159,6 +162,8 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("large weights", *large_weights(rng, *((13, 9) if hidden else (5, 2))))
     inputs, weights = large_weights(rng, 8, 6 if hidden else 4)
     yield Case("a single sample", inputs[:1], weights)
+    if not hidden:
+        yield Case(WIDEST, *widest(rng))
 
 
 @feed.right

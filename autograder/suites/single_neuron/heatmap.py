@@ -44,10 +44,10 @@ def _whole_file() -> list[Any]:
 @heatmap.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     # Invented grades, since any part of the real file has nearly the correlations of the whole.
-    count = 37 if hidden else 14
+    count = 37 if hidden else 38
     severity = rng.normal(size=(count, 1))
     pulls = rng.permutation(np.linspace(-2.5, 3, 9))
-    grades = np.clip(5.5 + severity * pulls + rng.normal(0, 1.5, (count, 9)), 1, 10).round()
+    grades = np.clip(5.5 + severity * pulls + rng.normal(0, 1.5, (count, 9)), 1, 10).round(1)
     train = pd.DataFrame(grades, rng.permutation(count), FEATURES)
     train["Class"] = (severity > np.median(severity)).astype(int)
     features, everything = train[FEATURES], train.corr()

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.declare import Case, Exercise, Rng
+from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
 from .biopsies import FEATURES
+from .rules_gaps import ALIKE
 
 impute = Exercise(
     "impute",
@@ -32,7 +33,8 @@ def _case(rng: Rng, train_rows: int, test_rows: int) -> Case:
     high, test_only = map(str, rng.permutation([f for f in FEATURES if f != "Bare_Nuclei"])[:2])
     gappy, count = ["Bare_Nuclei", high, test_only], train_rows + test_rows
     data = pd.DataFrame(rng.integers(1, 11, (count, 9)), rng.permutation(count), FEATURES)
-    data[gappy] = rng.integers(2, 5, (count, 3)) + np.array([0.0, 4, 0])
+    low_grades = np.vstack([_low_grades(rng, train_rows), rng.integers(2, 5, (test_rows, 3))])
+    data[gappy] = low_grades + np.array([0.0, 5, 0])
     data["Class"] = np.arange(count) % 2
     train, test = data[:train_rows].copy(), data[train_rows:].copy()
     for part, names in ((train, gappy[:2]), (test, gappy)):
@@ -42,18 +44,41 @@ def _case(rng: Rng, train_rows: int, test_rows: int) -> Case:
     # Many top grades move any statistic of the test rows, and twins of the incomplete rows move
     # any model that looks for similar rows.
     incomplete = pd.concat([train, test]).loc[lambda rows: rows.isna().any(axis=1)]
-    twins = pd.concat([incomplete] * 3).set_axis(count + np.arange(3 * len(incomplete)))
+    twins = pd.concat([incomplete] * 4).set_axis(count + np.arange(4 * len(incomplete)))
     other_test = pd.concat([test, twins.assign(**dict.fromkeys(gappy, 10.0))])
     other_test.loc[other_test.notna().all(axis=1), gappy] = 10.0
     other_train = train.copy()
-    other_train[gappy] += [5, -5, 5]
-    title = "tables with gaps in several columns"
-    return Case(title, train, test, also=[[train, other_test], [other_train, test]])
+    other_train[gappy] = _low_grades(rng, train_rows) + np.array([5.0, 0, 5])
+    other_train = other_train.mask(train.isna())
+    also = [[train, other_test], [other_train, test], _alike_but_for_class(rng, train, test)]
+    return Case("tables with gaps in several columns", train, test, also=also)
+
+
+def _low_grades(rng: Rng, rows: int) -> Array:
+    """Three columns of 2 to 4, each with one 1 and one 5 in rows far from the gaps."""
+    grades = rng.integers(2, 5, (rows, 3))
+    lowest, highest = rng.permutation(np.arange(8, rows - 1))[:6].reshape(2, 3)
+    grades[lowest, range(3)], grades[highest, range(3)] = 1, 5
+    return grades
+
+
+def _alike_but_for_class(rng: Rng, train: pd.DataFrame, test: pd.DataFrame) -> list[pd.DataFrame]:
+    """Tables in which only `Class` says anything about `Bare_Nuclei`.
+
+    Copies of one row join both. Those in `test` have a gap, and differ only in their class.
+    """
+    first = len(train) + len(test)
+    copies = train.iloc[[0] * 2 * ALIKE].set_axis(first + np.arange(2 * ALIKE))
+    copies["Class"] = np.tile(rng.permutation(np.arange(ALIKE) % 2), 2)
+    train = pd.concat([train, copies[:ALIKE]])
+    by_class = 2.0 + 7 * train["Class"]
+    train["Bare_Nuclei"] = by_class.mask(train["Bare_Nuclei"].isna())
+    return [train, pd.concat([test, copies[ALIKE:].assign(Bare_Nuclei=np.nan)])]
 
 
 @impute.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
-    yield _case(rng, 24, 11) if hidden else _case(rng, 17, 9)
+    yield _case(rng, 24, 11) if hidden else _case(rng, 26, 12)
 
 
 @impute.right
@@ -84,7 +109,8 @@ def nearest_neighbours(train: Any, test: Any) -> Any:
     from sklearn.impute import KNNImputer
 
     imputer = KNNImputer(n_neighbors=3).set_output(transform="pandas")
-    return imputer.fit_transform(train), imputer.transform(test)
+    imputer.fit(train.drop(columns="Class"))
+    return [part.fillna(imputer.transform(part.drop(columns="Class"))) for part in (train, test)]
 
 
 @impute.right
@@ -127,6 +153,25 @@ def learns_from_all_rows(train: Any, test: Any) -> Any:
 )
 def test_fills_itself(train: Any, test: Any) -> Any:
     return train.fillna(train.mean()), test.fillna(test.mean())
+
+
+@impute.mistake(
+    "the fill of a test row depends on that row's `Class`, which is the answer to be predicted.\n"
+    "A new patient comes without it. Do not group by `Class`, or give it to an imputer.",
+    0.5,
+)
+def fills_by_class(train: Any, test: Any) -> Any:
+    typical = train.groupby("Class").median()
+    return [part.fillna(typical.loc[part["Class"]].set_axis(part.index)) for part in (train, test)]
+
+
+@impute.mistake(
+    "gaps get a value from the very top or bottom of their column, such as its maximum or\n"
+    "minimum. Few patients have that grade. What is a typical value of the column?",
+    0.5,
+)
+def fills_with_an_extreme(train: Any, test: Any) -> Any:
+    return train.fillna(train.max()), test.fillna(train.max())
 
 
 @impute.mistake(

@@ -39,7 +39,7 @@ def _file(rng: Rng, title: str, count: int, gappy: list[str]) -> Case:
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     others = [str(name) for name in rng.permutation(FEATURES) if name != "Bare_Nuclei"]
     yield _file(rng, "a file with gaps in Bare_Nuclei", 41 if hidden else 7, ["Bare_Nuclei"] * 2)
-    yield _file(rng, "a file with gaps in other columns", 23 if hidden else 6, others[:2])
+    yield _file(rng, "a file with gaps in other columns", 23 if hidden else 42, others[:2])
 
 
 @read.right

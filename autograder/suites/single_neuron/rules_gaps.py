@@ -11,6 +11,7 @@ from autograder.checker.key import Trial
 from .rules_tables import LABEL, USUAL, count_rows, expect_columns, keeps_known
 
 REACH = 1.5  # how far a model's estimate may lie outside the values that it learned from
+ALIKE = 24  # so many rows that fills drawn at random do not sort them by class
 
 
 class Gap(NamedTuple):
@@ -20,8 +21,11 @@ class Gap(NamedTuple):
 
 
 def fills_gaps(trial: Trial) -> None:
-    """The second call has other test rows, and the third has other training values."""
-    calls = [trial, *trial.also]
+    """The second call has other test rows, and the third has other training values.
+
+    In the fourth, the last test rows differ only in their class.
+    """
+    *calls, alike = trial, *trial.also
     fills, after_other_test, after_other_train = (_fills(call) for call in calls)
     left = [gap for gap, fill in fills.items() if np.isnan(fill)]
     if len(left) == len(fills):
@@ -49,10 +53,38 @@ def fills_gaps(trial: Trial) -> None:
         lowest, highest = call.args[0].min() - REACH, call.args[0].max() + REACH
         if not all(lowest[g.column] <= fill <= highest[g.column] for g, fill in found.items()):
             raise Wrong(mistake="fill_from_another_column")
+    # One column moves down while the others move up, and each fill must follow its own.
+    moved = calls[2].args[0].mean() - trial.args[0].mean()
+    if any((after_other_train[gap] - fill) * moved[gap.column] < 0 for gap, fill in fills.items()):
+        raise Wrong(mistake="fill_from_another_column")
+    if _at_an_extreme(calls, [fills, after_other_test, after_other_train]):
+        raise Wrong(mistake="fills_with_an_extreme")
+    if _follows_the_class(alike):
+        raise Wrong(mistake="fills_by_class")
     if len(trial.got[0]) != len(trial.args[0]):
         raise Wrong(mistake="test_comes_first")
     if not all(LABEL in getattr(part, "columns", ()) for part in trial.got):
         raise Wrong(mistake="loses_the_column_names")
+
+
+def _at_an_extreme(calls: list[Trial], found: list[dict[Gap, float]]) -> bool:
+    """Whether each fill of a table lies beyond all of its column's values but the outermost one.
+
+    A value that is drawn at random does so now and then, but not for every gap of every call.
+    """
+    beyond: dict[str, list[bool]] = {"train": [], "test": []}
+    for call, fills in zip(calls, found, strict=True):
+        for gap, fill in fills.items():
+            known = np.sort(call.args[0][gap.column].dropna())
+            beyond[gap.table].append(fill < known[1] - 1e-6 or fill > known[-2] + 1e-6)
+    return any(map(all, beyond.values()))
+
+
+def _follows_the_class(call: Trial) -> bool:
+    test, found = call.args[1], _fills(call)
+    fills = np.array([found[Gap("test", row, USUAL)] for row in range(len(test))[-ALIKE:]])
+    malignant = test[LABEL].to_numpy()[-ALIKE:] == 1
+    return bool(fills[malignant].min() > fills[~malignant].max() + 1e-6)
 
 
 def _fills(trial: Trial) -> dict[Gap, float]:

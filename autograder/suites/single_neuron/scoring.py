@@ -8,7 +8,7 @@ import numpy as np
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .example import INPUTS, WEIGHTS, WORKED, large_weights, some_labels
+from .example import INPUTS, WEIGHTS, WIDEST, WORKED, large_weights, some_labels, widest
 
 forward = solved("forward")
 
@@ -31,11 +31,12 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("large weights", *large_weights(rng, *((19, 9) if hidden else (5, 2))))
     # Eighths are exact in binary, so the sum that should be zero is zero in any order of adding.
     gaps = rng.permutation([-9, -4, -2, -1, 0, 1, 2, 3, 8] if hidden else [-2, -1, 0, 1, 3, 8])
-    base = rng.integers(10, 20, len(gaps))
-    inputs, weights = np.column_stack([base + gaps, base]), np.array([[0.125], [-0.125]])
+    base = rng.integers(10, 20, len(gaps)) + 0.5
+    inputs, weights = np.column_stack([base + gaps / 4, base]), np.array([[0.5], [-0.5]])
     yield Case("outputs at and close to one half", inputs, weights)
     if not hidden:
         yield Case(WORKED, INPUTS, WEIGHTS)
+        yield Case(WIDEST, *widest(rng))
 
 
 @decide.right
@@ -104,6 +105,15 @@ def always_malignant(inputs: Array, weights: Array) -> Any:
 
 
 @decide.mistake(
+    "it turns `inputs` into integers, which cuts off their fractions. A filled gap may hold 3.5.\n"
+    "Give `forward` the inputs as they are, and turn only the decisions into integers.",
+    0.6,
+)
+def inputs_cut_to_integers(inputs: Array, weights: Array) -> Any:
+    return (forward(inputs.astype(int), weights) > 0.5).astype(int)
+
+
+@decide.mistake(
     "`if` wants one True or False, but it gets a whole array of them.\n"
     "The comparison alone already answers for every sample.",
     0.3,
@@ -132,8 +142,8 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the lesson's example", np.c_[[1, 0, 0, 1]], np.c_[[1, 1, 0, 0]])
     for title, count in {
-        "mostly right": 43 if hidden else 7,
-        "mostly wrong": 13 + hidden * 4,
+        "mostly right": 43 if hidden else 47,
+        "mostly wrong": 17 if hidden else 7,
     }.items():
         labels = some_labels(rng, count)
         wrong = np.arange(count)[:, None] < count * (0.25 if title == "mostly right" else 0.6)

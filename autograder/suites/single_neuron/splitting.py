@@ -36,7 +36,7 @@ def _table(rng: Rng, count: int) -> pd.DataFrame:
 
 @split.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
-    large, small = rng.integers([590, 30], [660, 120]) if hidden else (612, 10)
+    large, small = rng.integers([590, 30], [660, 120]) if hidden else (662, 10)
     title = "a large table with gaps and repeated rows, then a small one"
     yield Case(title, _table(rng, large), also=[[_table(rng, small)]])
 

@@ -33,6 +33,8 @@ training = Exercise(
 @training.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield biopsy_case(rng, hidden)
+    if not hidden:
+        yield biopsy_case(rng, hidden, baseline=True)
 
 
 @training.right

@@ -16,21 +16,28 @@ BASELINE, BASELINE_ITERATIONS = 0.8, 400  # the lesson states the first
 Sets = list[Array]  # the training inputs and labels, then the test inputs and labels
 
 
-def biopsy_case(rng: Rng, hidden: bool) -> Case:
-    """The sizes are different primes, so that no two kinds of accuracy agree by chance."""
+def biopsy_case(rng: Rng, hidden: bool, baseline: bool = False) -> Case:
+    """The sizes are different primes, so that no two kinds of accuracy agree by chance.
+
+    The baseline is by far the longest run, so it is a visible case.
+    """
     train_rows, test_rows, iterations = (53, 23, 17) if hidden else (29, 13, 8)
     while True:
         # Mostly malignant rows make the mean loss positive, so a flipped sign is not its size.
         odds = 1 + 2 * COMPLETE["Class"]
         rows = COMPLETE.sample(train_rows + test_rows, weights=odds, random_state=rng)
         sets = _sets(rows.to_numpy(float), train_rows)
+        for inputs in sets[::2]:  # a filled gap need not be a whole number
+            inputs += np.round(rng.uniform(-1, 1, inputs.shape), 1) * (0.5 if hidden else 2)
         start = rng.uniform(-1, 1, (9, 1))
-        seen = set(_accuracies(_path(sets[:2], start, iterations)[1:-1], *sets[2:]))
-        if len(seen) > 2 and sets[1].mean() > 0.56:
+        path = _path(sets[:2], start, iterations)[1:-1]
+        accuracies = _accuracies(path, *sets[2:])
+        fractions_count = (accuracies != _accuracies(path, sets[2].astype(int), sets[3])).any()
+        if len(set(accuracies)) > 2 and sets[1].mean() > 0.56 and fractions_count:
             break
-    last = _baseline_call(rng) if hidden else [INPUTS, LABELS, INPUTS, LABELS, WEIGHTS, 1]
+    last = _baseline_call(rng) if baseline else [INPUTS, LABELS, INPUTS, LABELS, WEIGHTS, 1]
     return Case(
-        f"a few iterations on some biopsies, then {'the baseline' if hidden else WORKED}",
+        f"a few iterations on some biopsies, then {'the baseline' if baseline else WORKED}",
         *sets,
         start,
         iterations,
@@ -39,16 +46,16 @@ def biopsy_case(rng: Rng, hidden: bool) -> Case:
             [sets[0], 1 - sets[1], *sets[2:], start, iterations],
             last,
         ],
-        baseline=BASELINE if hidden else None,
+        baseline=BASELINE if baseline else None,
         **_histories(sets, start, iterations),
     )
 
 
 def _baseline_call(rng: Rng) -> list[Any]:
-    """The grader's own split and weights, on which a right answer clears the baseline easily."""
+    """A split and weights, on which a right answer clears the baseline easily."""
     while True:
         sets = _sets(some(rng, len(COMPLETE)).to_numpy(float), int(0.8 * len(COMPLETE)))
-        start = rng.uniform(-1, 1, (9, 1))
+        start = rng.permutation(np.linspace(-1, 1, 9)).reshape(9, 1)
         last = _path(sets[:2], start, BASELINE_ITERATIONS)[-2:]
         if _accuracies(last, *sets[2:]).min() > BASELINE + 0.02:
             return [*sets, start, BASELINE_ITERATIONS]

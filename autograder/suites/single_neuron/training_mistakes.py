@@ -122,6 +122,7 @@ mistake(
     "loss_of_every_sample",
     "each entry of `losses` is a whole column. Record one number an iteration: its mean.",
     0.6,
+    sign="(?!)",  # matches nothing: the rule names this one, so its huge outputs need not ship
     loss="train_labels - outputs",
 )
 mistake(
