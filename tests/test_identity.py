@@ -103,6 +103,11 @@ def test_a_name_with_other_vowel_signs_is_not_the_rosters(course):
     assert ids_by_work(course) == {"bo": "2"}
 
 
+def test_part_of_an_address_does_not_join_a_folder_with_the_id(course):
+    collect(course, ["1", "ann"], *sheet(course, [["1", "ann@example.edu"]], ["ID", "Email"]))
+    assert [path.read_text() for path in course.root.glob("submitted/*/*/*.ipynb")] == ["1"]
+
+
 def test_an_id_without_its_zeros_matches_where_nobody_else_could_have_it(course):
     collect(course, ["007"])
     sheet(course, [["7", ""]])

@@ -10,6 +10,7 @@ from test_export import FILL, WORK, marked_class
 
 from autograder.errors import UserError
 from autograder.sheets.roster import read_roster
+from autograder.sheets.table import number
 
 CLASS = [Sample(1, "Zoë", "O’Sample", WORK)]
 SAVINGS = {
@@ -66,8 +67,24 @@ def test_a_sheet_in_another_code_page_loses_no_byte(tmp_path, encoding):
 )
 def test_a_workbook_is_refused_with_the_next_step(tmp_path, data):
     (tmp_path / "a.xls").write_bytes(data)
-    with pytest.raises(UserError, match="a.xls is not a text file.*save it as 'CSV UTF-8'"):
+    with pytest.raises(UserError, match="a.xls is a workbook.*save it as 'CSV UTF-8'"):
         read_roster(tmp_path / "a.xls")
+
+
+def test_a_nul_is_named_with_its_line(tmp_path):
+    (tmp_path / "a.csv").write_text("ID\nann\nb\0o")
+    with pytest.raises(UserError, match="a.csv, line 3 has a NUL"):
+        read_roster(tmp_path / "a.csv")
+
+
+def test_a_total_is_no_student(tmp_path):
+    (tmp_path / "a.csv").write_text("ID,Name,Tiny\nsum,Su Sample,4\nTotal,,4")
+    assert [person.id for person in read_roster(tmp_path / "a.csv").people] == ["sum"]
+
+
+@pytest.mark.parametrize("text", ["1.000E+01", "1,00E+01", "１０．００"])
+def test_other_spellings_of_a_number(text):
+    assert number(text) == 10
 
 
 def test_a_private_sheet_and_what_is_made_from_it_stay_private(tmp_path):

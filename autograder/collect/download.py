@@ -1,14 +1,13 @@
 """Collect a whole download, and say what became of each file and each student."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from pathlib import Path
 
-from autograder.collect import names
-from autograder.collect.listing import Listed, list_download
-from autograder.collect.moodle import from_moodle, is_draft
+from autograder.collect.formats import sort_out
+from autograder.collect.listing import list_download
+from autograder.collect.moodle import is_draft
 from autograder.collect.names import Claim, Stray
 from autograder.collect.people import People
 from autograder.collect.store import EARLIER, Outcome, SubmissionStore, is_later
@@ -21,8 +20,7 @@ from autograder.record.gradebook import read_marks, save_students
 from autograder.record.late import Policy, entry, read_policy
 from autograder.record.marks import Marks
 from autograder.record.receipt import read_receipt
-from autograder.sheets.layout import Lms, squash
-from autograder.sheets.match import Identity, match_rows
+from autograder.sheets.layout import Lms
 from autograder.sheets.roster import Roster
 
 Note = tuple[str, str]  # a student, and what there is to say of them
@@ -63,7 +61,7 @@ def collect(
     _refuse_own_folders(course, assignment, path)
     with open_download(path) as entries:
         listing = list_download(path, entries)
-        lms, sorted_out = _sort_out(path, listing.entries, assignment, notebooks, roster)
+        lms, sorted_out = sort_out(path, listing.entries, assignment, notebooks, roster)
         found = list(sorted_out)
         done = Collected(lms, strays=[Stray(*each) for each in listing.left_out.items()])
         done.strays.extend(dict.fromkeys(each for each in found if isinstance(each, Stray)))
@@ -97,48 +95,6 @@ def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
         )
 
 
-def _sort_out(
-    path: Path, entries: list[Listed], assignment: str, notebooks: list[str], roster: Roster | None
-) -> tuple[Lms, names.Sorted]:
-    lms, inner = names.recognise_lms(entries)
-    if lms == "Moodle" and not (roster and roster.layout.lms == lms):
-        raise UserError(
-            f"{path} is from Moodle, whose participant numbers change with each assignment. Add "
-            "--roster with this assignment's worksheet ('Download grading worksheet')."
-        )
-    if roster and "plain" not in (lms, roster.layout.lms) and lms != roster.layout.lms:
-        raise UserError(
-            f"{path} is from {lms}, but {roster.table.path} is from {roster.layout.lms}. "
-            "Give the sheet that goes with the download."
-        )
-    if lms == "Moodle" and roster:
-        return lms, from_moodle(inner, roster)
-    if lms == "Canvas":
-        return lms, names.from_canvas(inner, roster)
-    if lms == "Blackboard":
-        return lms, names.from_blackboard(inner, roster)
-    if _wraps_a_class(path, entries, assignment, notebooks, roster):
-        inner = names.unwrapped(entries)
-    return lms, names.from_plain(inner, assignment, notebooks)
-
-
-def _wraps_a_class(
-    path: Path,
-    entries: Sequence[Listed],
-    assignment: str,
-    notebooks: list[str],
-    roster: Roster | None,
-) -> bool:
-    """A folder that was zipped has one folder at the top; so has a lone student's work."""
-    tops = {entry.parts[0] for entry in names.unwrapped(entries)}
-    if not tops or (roster and match_rows(roster, [Identity(entries[0].parts[0])])):
-        return False
-    if roster or squash(entries[0].parts[0]) == squash(assignment):
-        return True
-    own_work = tops & {assignment, *(f"{name}.ipynb" for name in notebooks)}
-    return path.is_file() and len(tops) > 1 and not own_work
-
-
 def _by_student(
     claimed: list[Claim], people: People, zone: tzinfo | None, done: Collected
 ) -> dict[str, list[Claim]]:
@@ -148,7 +104,7 @@ def _by_student(
         if student is None:
             reason = f"the roster has no one student for {receipt.key!r}"
             if receipt.lms == "plain":
-                reason += " (it fits none, or several, or the same one as a similar name)"
+                reason += " (it fits none, or several, or the same one as another name)"
             done.strays.append(Stray(claim.source, reason))
             continue
         if people.roster and not person and student not in claims:

@@ -43,7 +43,10 @@ def from_moodle(entries: Sequence[Listed], roster: Roster) -> Sorted:
         elif participant and _is_named(participant, name, roster):
             yield claim_file(_with_status(receipt, participant, roster), entry, match["file"])
         else:
-            reason = f"the worksheet has no group {name!r}, and no participant {number} so named"
+            reason = (
+                f"{name!r} is neither a group in the worksheet nor the name of participant "
+                f"{number}; download the zip and the worksheet together, with every column"
+            )
             yield Stray(entry.name, reason)
 
 

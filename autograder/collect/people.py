@@ -40,8 +40,11 @@ class People:
         self._rows: dict[Identity, Person] = {}
         self._by_key: dict[str, str] = {}
         if roster:
-            receipts = [*new, *filter(None, self.collected.values())]
-            self._rows = match_rows(roster, map(self._identity, receipts))
+            given = {self._identity(receipt) for receipt in new}
+            earlier = {self._identity(receipt) for receipt in self.collected.values() if receipt}
+            unplaced = given - match_rows(roster, given, one_each=True).keys()
+            rows = match_rows(roster, given | earlier)
+            self._rows = {each: row for each, row in rows.items() if each not in unplaced}
             self._link(roster, details)
 
     def identify(self, receipt: Receipt) -> tuple[str | None, Person | None]:

@@ -20,11 +20,14 @@ class Identity:
     full_name: str = ""
 
 
-def match_rows(roster: Roster, identities: Iterable[Identity]) -> dict[Identity, Person]:
+def match_rows(
+    roster: Roster, identities: Iterable[Identity], one_each: bool = False
+) -> dict[Identity, Person]:
     """The row of each identity that has one.
 
     An exact spelling counts first. Another (letter case, leading zeros, word order) counts only if
     it fits one row, and no similar name fits that row too: `007` and `7` may be two people.
+    With `one_each`, no other name at all may fit that row.
     """
     index = _Index(roster)
     exact, inexact = {}, {}
@@ -34,14 +37,14 @@ def match_rows(roster: Roster, identities: Iterable[Identity]) -> dict[Identity,
                 exact[identity] = rows[0]
         elif len(rows := index.inexact(identity)) == 1:
             inexact[identity] = rows[0]
-    spellings = defaultdict(set)
-    for identity, person in (exact | inexact).items():
-        spellings[person.key, likeness(identity.name)].add(identity.name)
-    return exact | {
-        identity: person
-        for identity, person in inexact.items()
-        if len(spellings[person.key, likeness(identity.name)]) == 1
+    claims = {
+        identity: (person.key, "" if one_each else likeness(identity.name))
+        for identity, person in (exact | inexact).items()
     }
+    spellings = defaultdict(set)
+    for identity, claim in claims.items():
+        spellings[claim].add(identity.name)
+    return exact | {each: row for each, row in inexact.items() if len(spellings[claims[each]]) == 1}
 
 
 def likeness(name: str) -> str:

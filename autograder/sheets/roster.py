@@ -9,10 +9,11 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.record.ids import student_id
-from autograder.sheets.layout import PARTICIPANT, Layout, recognise
+from autograder.sheets.layout import PARTICIPANT, Layout, recognise, squash
 from autograder.sheets.table import Row, Table, readings
 
 ROWS_ABOVE_HEADER = 20
+SUMMARIES = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,7 @@ def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roste
                 f"{where} has more cells than the header. Put quotation marks round any cell "
                 f"that holds {table.separator!r}, or export the sheet again."
             )
-        total = layout.lms == "Moodle" and not re.search(r"\d", row[layout.key])
-        if total or not row[layout.key] or row.cells == header.cells:
+        if _is_summary(row, layout) or not row[layout.key] or row.cells == header.cells:
             notes.append(row)
             continue
         person = _person(row, layout, where)
@@ -101,6 +101,15 @@ def _roster(table: Table, layout: Layout, header: Row, body: list[Row]) -> Roste
     if not people:
         raise UserError(f"{table.path} lists no students. Export it again with the whole class.")
     return Roster(table, layout, header, tuple(notes), tuple(people))
+
+
+def _is_summary(row: Row, layout: Layout) -> bool:
+    """A row that someone added under the students, such as their total."""
+    if layout.lms == "Moodle":
+        return not re.search(r"\d", row[layout.key])
+    details = (layout.name, layout.first_name, layout.last_name, layout.email)
+    is_someone = any(row[column] for column in details if column != layout.key)
+    return squash(row[layout.key]) in SUMMARIES and not is_someone
 
 
 def _details(person: Person, layout: Layout) -> list[str]:

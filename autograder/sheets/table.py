@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ SEPARATORS = ",;\t|"
 BOM = "\ufeff"
 # In this order, for a file with no byte-order mark. The last gives back any byte as it came.
 ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and binary .xls files start
 Value = str | float | None
 
 
@@ -65,12 +67,18 @@ def readings(path: Path) -> Iterable[Table]:
     if path.stat().st_size > MAX_MB * 2**20:
         raise UserError(f"{path} is over {MAX_MB} MB. Give the CSV file that the LMS exported.")
     data = path.read_bytes()
+    if data.startswith(WORKBOOKS):
+        raise UserError(
+            f"{path} is a workbook, not a text file. Open it, save it as 'CSV UTF-8', and give "
+            "that file. Or download the sheet from the LMS again, and give it as it comes."
+        )
     decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
         raise UserError(
-            f"{path} is not a text file. If it is a workbook (.xlsx, .xls or .ods), open it, save "
-            "it as 'CSV UTF-8', and give that file. Or download the sheet from the LMS again."
+            f"{path}, line {line} has a NUL character, so the file is damaged or is not text. "
+            "Save it as 'CSV UTF-8', or download it again."
         )
     bom = data[: len(data) - len(text.encode(encoding))]
     lines = io.StringIO(text, newline="").readlines()
@@ -91,11 +99,13 @@ def readings(path: Path) -> Iterable[Table]:
 
 def number(text: str) -> float | None:
     """A number with a decimal point or comma; None also for 1,000 and 1.000, which are both."""
+    text = unicodedata.normalize("NFKC", text)
     if re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?!\1)[.,]\d+", text):
         text = re.sub("[.,]", "", text, count=1)
     elif re.fullmatch(r"[1-9][.,]000", text):
         return None
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", text) else None
+    is_number = re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]\d\d?)?", text)
+    return float(text.replace(",", ".")) if is_number else None
 
 
 def write_csv(rows: Iterable[Sequence[Value]]) -> str:
