@@ -13,7 +13,7 @@ from autograder.assignment.master import master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files, suite_of
 from autograder.checker.probe import Outcome
-from autograder.checker.verdict import Verdict
+from autograder.checker.verdict import LIBRARIES, Verdict
 from autograder.checker.views import verdict_text
 from autograder.course import Settings
 from autograder.errors import UserError
@@ -29,14 +29,13 @@ def marks(assignment: str, exercise: str) -> float:
     suite, order = suite_of(found), found.exercises
     earlier = order[: order.index(exercise)]
     desk = Desk(vars(sys.modules["__main__"]), order)
+    LIBRARIES.restore()
     verdict = Verdict(exercise, "not started", says="there is no function of that name.")
     if described := desk.describe(exercise):
         desk.learn({name: suite.sources[name] for name in earlier})
         verdict = best_verdict(
             suite.key(exercise, found.settings.seed),
-            lambda correct, rewind, args: Outcome.unpacked(
-                desk.call(exercise, args, correct, rewind)
-            ),
+            lambda correct, args: Outcome.unpacked(desk.call(exercise, args, correct, LIBRARIES)),
             described,
             earlier,
             _passed,

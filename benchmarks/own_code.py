@@ -39,7 +39,7 @@ def own_seconds(folder: Path, name: str) -> float:
                 earlier = order[: order.index(cell.exercise)]
                 for case in suite_of(assignment).key(cell.exercise, course.settings.seed).cases:
                     for args in case.calls:
-                        desk.call(cell.exercise, args, earlier, rewind=False)
+                        desk.call(cell.exercise, args, earlier)
             elif part.kind == "code" and not (cell and cell.explores):
                 # A supplied cell that runs away on a wrong answer is cut short, as at grading.
                 signal.setitimer(signal.ITIMER_PROF, course.settings.limits.brief_seconds)

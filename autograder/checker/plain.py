@@ -6,6 +6,7 @@ everything arrives as its numbers, or as an `Opaque` that equals nothing.
 
 import base64
 import numbers
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -102,7 +103,8 @@ def unpack(data: Any) -> Any:
             return rng
         case dict():
             return Opaque(str(data["opaque"])[:40])
-    return data
+    # As in a notebook, where `activation is "relu"` works because equal literals are one object.
+    return sys.intern(data) if isinstance(data, str) else data
 
 
 def _too_large(value: Any) -> bool:

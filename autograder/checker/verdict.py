@@ -7,8 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .causes import Cause
 from .compare import Wrong, brief
+from .interrupt import Interrupted, call_within_limits
 from .key import Key, KeyCase, KeyMistake, trial
+from .libraries import Libraries
 from .plain import File
 from .probe import Crash, Outcome, probe, strays
 
@@ -18,6 +21,8 @@ Call = Callable[[list[Any]], Outcome]
 USES_A_GLOBAL = "uses_a_global"
 IGNORES_AN_ARGUMENT = "ignores_an_argument"
 RETURNS_NOTHING = "returns_nothing"
+OVERWRITES_A_FUNCTION, OVERWRITING_CREDIT = "overwrites_a_function", 0.7
+LIBRARIES = Libraries()  # as they are when the notebook imports its checker
 NOT_STARTED = "not started yet. Put your code in place of the line `raise NotImplementedError()`."
 
 
@@ -32,6 +37,8 @@ class Verdict:
     detail: str = ""  # quotes that case's values, or the student's error
     crash: Crash | None = None
     failed: tuple[int, ...] = ()  # the numbers of the cases that failed
+    cause: Cause = ""  # of a crash that may not be the student's doing
+    note: str = ""  # about the state of the kernel, whatever the status
 
     def score(self, points: float) -> float:
         return points if self.credit == 1 else min(points, round(points * self.credit, 2))
@@ -39,8 +46,25 @@ class Verdict:
 
 def judge_function(key: Key, function: Callable[..., Any]) -> Verdict:
     """Judge a function of this process."""
-    verdict = judge(key, lambda args: Outcome.unpacked(probe(function, args)))
-    return blame_strays(verdict, strays(function))
+
+    def call(args: list[Any]) -> Outcome:
+        try:
+            return Outcome.unpacked(call_within_limits(lambda: probe(function, args, LIBRARIES)))
+        except Interrupted as stop:
+            return Outcome(stopped=str(stop))
+        except Exception as error:
+            return Outcome(stopped=f"the check itself failed: {error!r}.", grader_failed=True)
+
+    with LIBRARIES.restored() as overwrites:
+        verdict = blame_strays(judge(key, call), strays(function))
+    if slips := [each for each in overwrites if each.is_slip]:
+        name = f"{slips[0].owner.__name__}.{slips[0].name}"
+        note = (
+            f"`{name}` is a function, but a cell has overwritten it with `=`. Change that line "
+            f"to `{slips[0].name}(...)`, then restart the kernel (Kernel > Restart Kernel)."
+        )
+        verdict = replace(verdict, note=note)
+    return verdict
 
 
 def judge(key: Key, call: Call) -> Verdict:
@@ -50,7 +74,8 @@ def judge(key: Key, call: Call) -> Verdict:
         for args in case.calls:
             outcome = call(args)
             if outcome.stopped:
-                return Verdict(key.name, "stopped", says=outcome.stopped, case=case.title)
+                status: Status = "unjudged" if outcome.grader_failed else "stopped"
+                return Verdict(key.name, status, says=outcome.stopped, case=case.title)
             if outcome.crash and outcome.crash.kind == "NotImplementedError":
                 return Verdict(key.name, "not started", says=NOT_STARTED, crash=outcome.crash)
             outcomes[-1].append(outcome)
@@ -64,8 +89,19 @@ def judge(key: Key, call: Call) -> Verdict:
 def blame_strays(verdict: Verdict, found: Mapping[str, Sequence[str]]) -> Verdict:
     """Explain a failure by what the function reads, where that is the likely cause.
 
-    The credit stays as it is: `found` comes from the student's process.
+    The credit never rises: `found` comes from the student's process.
     """
+    if found["overwritten"] and verdict.status in ("passed", "wrong", "crashed"):
+        name = found["overwritten"][0]
+        says = (
+            f"it declares `global {name}` and assigns to it, which destroys your function "
+            f"`{name}`.\nGive the variable another name. It does not need `global`."
+        )
+        status = "wrong" if verdict.status == "passed" else verdict.status
+        credit = min(verdict.credit, OVERWRITING_CREDIT)
+        return replace(
+            verdict, status=status, credit=credit, mistake=OVERWRITES_A_FUNCTION, says=says
+        )
     if verdict.status not in ("wrong", "crashed"):
         return verdict
     outside, ignored = found["outside"], found["ignored"]
@@ -104,6 +140,7 @@ def _decide(key: Key, outcomes: list[list[Outcome]]) -> Verdict:
         detail=objections[first].message + _inputs(key, key.cases[first]),
         crash=crash,
         failed=tuple(objections),
+        cause=max((o.crash.cause for each in outcomes for o in each if o.crash), default=""),
     )
     if mistake := _by_sign(key, outcomes, objections) or _by_outputs(key, outcomes, first):
         return replace(verdict, credit=mistake.credit, mistake=mistake.name, says=mistake.says)

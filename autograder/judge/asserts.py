@@ -7,8 +7,7 @@ from collections.abc import Callable
 from autograder.assignment.master import Cell
 from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
-from autograder.judge.remote import builtin_error
-from autograder.run.cell_run import CellRun
+from autograder.run.cell_run import CellRun, builtin_error
 
 HAIR = 1e-6
 
@@ -29,7 +28,8 @@ def judge_test(
                 [f"it fails with {error.kind}: {error.message}".rstrip(": "), *error.frames]
             )
         status: Status = "wrong" if kind == "AssertionError" else "crashed"
-        return Verdict(cell.id, status, says=says, crash=Crash(kind, "", line=run.error.line))
+        crash = Crash(kind, "", line=run.error.line)
+        return Verdict(cell.id, status, says=says, crash=crash, cause=run.error.cause)
     if run.complained:  # the student's own warnings and prints do not count
         return Verdict(cell.id, "wrong", says="the test wrote to stderr, which is a failure.")
     credit = _credit(run.value, cell.points, masters_value)

@@ -1,78 +1,125 @@
-"""Withhold the mark of a failed test where the failure may not be the student's."""
+"""A mark needs evidence. Withhold it where a failure may not be the student's, or a pass earned."""
 
-import ast
-import threading
+from collections.abc import Iterable, Iterator
+from functools import partial
 
-from autograder.assignment.model import Assignment
+from autograder.checker.causes import Cause
 from autograder.checker.source import reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
-from autograder.checker.work.parts import Part, Rebuilt
-from autograder.judge.notebook import Marked, Marker
-from autograder.run.budget import TimeBudget
-from autograder.run.launcher import Launcher
+from autograder.errors import GraderFailure
+from autograder.judge.asserts import judge_test
+from autograder.judge.imports import imported_modules, is_installed
+from autograder.judge.marked import Marked
+from autograder.judge.runner import Runner
+from autograder.judge.trial import MasterTrial
+from autograder.judge.tricks import needs_a_strict_run, strict_runs
+from autograder.run.cell_run import CellRun
 
-_TRIALS: dict[str, dict[str, Marked]] = {}
-_LOCK = threading.Lock()
+SANDBOX = "it uses something that the grader does not allow, such as the network or outside files."
+MASTER_FAILS = "the course's own answer fails this test too, so it says nothing about yours."
+TRICKED = (
+    "this test passes only because of an object that equals everything, or because the code "
+    "replaces something that the test relies on."
+)
 
 
-def withhold_doubtful(launcher: Launcher, assignment: Assignment, marked: Marked) -> None:
+def withhold_doubtful(runner: Runner, trial: MasterTrial, marked: Marked) -> None:
+    if needs_a_strict_run(runner, marked):
+        _compare_with_a_strict_run(runner, trial, marked)
     for grade_id, verdict in marked.verdicts.items():
-        if not _is_fault(verdict):
-            continue
-        if library := _missing_library(marked, grade_id, verdict):
-            says = f"it needs {library}, which the grader does not have."
-            marked.verdicts[grade_id] = Verdict(grade_id, "unjudged", says=says)
-        elif not verdict.mistake:
-            masters = _trial(launcher, assignment)[marked.rebuilt.master.name].verdicts[grade_id]
-            if _is_fault(masters) and masters.credit <= verdict.credit:
-                says = "the course's own answer fails this test too, so it says nothing of yours."
-                detail = f"The master's answer: {masters.says}"
-                marked.verdicts[grade_id] = Verdict(grade_id, "unjudged", says=says, detail=detail)
+        if verdict.status == "unjudged":
+            marked.try_again = True
+        elif verdict.status != "passed" and runner.budget.ran_out:
+            marked.withhold(grade_id, runner.budget.reason, detail=verdict.says)
+        elif _is_fault(verdict):
+            _look_for_another_cause(runner, trial, marked, grade_id)
+    _note_missing_figures(trial, marked)
 
 
-def masters_value(launcher: Launcher, assignment: Assignment, notebook: str, grade_id: str) -> str:
-    """The last value of a test cell, given the master's own answers."""
-    trial = _trial(launcher, assignment)[notebook]
-    cells = ((trial.rebuilt.parts[number].cell, run) for number, run in trial.runs.items())
-    return next((run.value for cell, run in cells if cell and cell.id == grade_id), "")
+def _look_for_another_cause(
+    runner: Runner, trial: MasterTrial, marked: Marked, grade_id: str
+) -> None:
+    verdict = marked.verdicts[grade_id]
+    causes = {verdict.cause, *_earlier_causes(marked, grade_id)}
+    if "machine" in causes:
+        raise GraderFailure("The disk is full or failing. Make room in the temporary folder.")
+    if failure := next((run.stopped for run in marked.runs.values() if run.grader_failed), ""):
+        marked.withhold(grade_id, failure, try_again=True)
+    elif "sandbox" in causes:
+        marked.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
+    elif "library" in causes and (says := _missing_library(runner, trial, marked, grade_id)):
+        marked.withhold(grade_id, says, verdict.says, try_again=True)
+    elif not verdict.mistake:
+        masters = trial.marked(marked.rebuilt.master.name).verdicts[grade_id]
+        if _is_fault(masters) and masters.credit <= verdict.credit:
+            marked.withhold(grade_id, MASTER_FAILS, f"The master's answer: {masters.says}", True)
 
 
 def _is_fault(verdict: Verdict) -> bool:
     return verdict.status in ("wrong", "crashed", "stopped")
 
 
-def _missing_library(marked: Marked, grade_id: str, verdict: Verdict) -> str:
-    """An answer that works on its student's machine is not wrong for what is installed here."""
-    kind, parts = verdict.crash and verdict.crash.kind, marked.rebuilt.parts
-    if kind != "NameError":
-        return "a module" if kind == "ModuleNotFoundError" else ""
+def _earlier_causes(marked: Marked, grade_id: str) -> Iterator[Cause]:
+    """Of statements that failed before they could define something that this test needs."""
+    parts = marked.rebuilt.parts
+    failed = [(parts[n], run.error) for n, run in marked.runs.items() if run.error]
+    if not (failed := [(part, error) for part, error in failed if error.cause]):
+        return
     test = next(part.source for part in parts if part.cell and part.cell.id == grade_id)
-    needed = reachable([verdict.exercise, *reads(test)], uses(p.code for p in parts if p.own))
-    for number, run in marked.runs.items():
-        if run.error and run.error.kind == "ModuleNotFoundError":
-            for statement in statements(parts[number].code):
-                if statement.node.lineno == run.error.line and statement.binds & needed:
-                    return f"`{ast.unparse(statement.node)}`"
-    return ""
+    graph = uses(part.code for part in parts if not part.is_test)
+    needed = reachable([marked.verdicts[grade_id].exercise, *reads(test)], graph)
+    for part, error in failed:
+        for statement in statements(part.code):
+            lines = range(statement.node.lineno, (statement.node.end_lineno or 0) + 1)
+            imports_all = statement.imports and not statement.binds
+            if error.line in lines and (statement.binds & needed or imports_all):
+                yield error.cause
 
 
-def _trial(launcher: Launcher, assignment: Assignment) -> dict[str, Marked]:
-    """The masters' own answers, graded once, when first needed.
+def _missing_library(runner: Runner, trial: MasterTrial, marked: Marked, grade_id: str) -> str:
+    """Named from the source: an error's message could repeat a hidden test."""
+    files = runner.assignment.files_with(runner.own_files)
+    local = {name.removesuffix(".py").partition("/")[0] for name in files} | {"autograder"}
 
-    A test that they fail is broken, or needs something that a contained process does not have.
-    """
-    with _LOCK:
-        if assignment.digest not in _TRIALS:
-            notebooks = {
-                master.name: Rebuilt(
-                    master,
-                    [Part(c.graded["cell_type"], c.solution, c, c.is_answer) for c in master.cells],
-                    [],
-                )
-                for master in assignment.masters
-            }
-            budget = TimeBudget(assignment.settings.limits, lambda: 0)
-            budget.total = float("inf")
-            marker = Marker(launcher, assignment, notebooks, {}, lambda notebook, cell: "", budget)
-            _TRIALS[assignment.digest] = {n: marker.mark(each) for n, each in notebooks.items()}
-        return _TRIALS[assignment.digest]
+    def missing(sources: Iterable[str]) -> set[str]:
+        imported = {name for source in sources for name in imported_modules(source)}
+        return {name for name in imported - local if not is_installed(name)}
+
+    master = marked.rebuilt.master
+    supplied = missing(cell.source for cell in master.cells if cell.is_code)
+    own = missing(runner.own_code) - supplied
+    if supplied and not own and not _is_fault(trial.marked(master.name).verdicts[grade_id]):
+        return ""  # the student was to write that module
+    names = "` or `".join(sorted(own or supplied)[:4])
+    module = f"the module `{names}`" if names else "a module"
+    return f"it needs {module}, which the grader does not have."
+
+
+def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, marked: Marked) -> None:
+    notebook = marked.rebuilt.master.name
+    for number, run in strict_runs(runner, marked).items():
+        cell = marked.rebuilt.parts[number].cell
+        assert cell
+        judge = partial(judge_test, cell, masters_value=partial(trial.value, notebook, cell.id))
+
+        def credit(strict: CellRun, judge: partial[Verdict] = judge) -> float:
+            return 0 if strict.tricked else judge(strict, None).credit
+
+        earned = marked.verdicts[cell.id].credit
+        if credit(run) < earned and runner.budget.ran_out:
+            marked.withhold(cell.id, runner.budget.reason)
+        elif credit(run) < earned <= credit(trial.strict_run(notebook, cell.id)):
+            marked.withhold(cell.id, TRICKED)
+        elif not run.tricked:  # `max = 5` in a scratch cell should not break a test
+            marked.improve(number, judge(run, None), run)
+
+
+def _note_missing_figures(trial: MasterTrial, marked: Marked) -> None:
+    """A cell of the master's is known to draw if it does so for the master's own answers."""
+    for number, run in marked.shown.items():
+        part = marked.rebuilt.parts[number]
+        if part.cell and not part.is_test and (run.error or run.stopped) and not run.draws:
+            masters = trial.marked(marked.rebuilt.master.name)
+            place = next(n for n, p in enumerate(masters.rebuilt.parts) if p.cell is part.cell)
+            if masters.runs.get(place, CellRun()).draws:
+                marked.undrawn.add(number)

@@ -1,13 +1,13 @@
 """Run a rebuilt notebook's cells, each under its time limit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
 from autograder.checker.work.adopt import belongs_to
 from autograder.checker.work.parts import Part, Rebuilt
 from autograder.run.cell_run import CellRun
-from autograder.run.protocol import ReachCheck, RunCell
+from autograder.run.protocol import RunCell
 from autograder.run.session import Session
 
 
@@ -28,6 +28,8 @@ def run_cells(
     hidden: bool,
     before: Ran | None = None,
     order: Sequence[int] = (),
+    before_test: Callable[[int], None] = lambda number: None,
+    draw: bool = True,
 ) -> Ran:
     """With or without the hidden tests. Cells that were stopped `before` are not tried again."""
     ran, parts, exercises = Ran(), rebuilt.parts, rebuilt.master.exercises
@@ -37,8 +39,8 @@ def run_cells(
     skipped = dispensable(code, exercises) if exercises else set()
     for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
-        if cell and cell.exercise:
-            session.tell(ReachCheck(cell.exercise))
+        if part.is_test:
+            before_test(number)
         source = cell.runnable(hidden) if cell and cell.is_code and not part.own else part.code
         if number in skipped or not (source or (cell and cell.is_test and not cell.exercise)):
             continue
@@ -54,7 +56,7 @@ def run_cells(
         brief = showing_off or (waited and waited & _functions_reached(source, parts))
         seconds = session.limits.brief_seconds if brief else session.limits.seconds
         ran.cells[number] = session.run_cell(
-            RunCell(source, ran.first_hidden is None, part.own), seconds
+            RunCell(source, draw and ran.first_hidden is None, part.own), seconds
         )
         if ran.cells[number].timed_out:
             for earns in {False, part.is_test}:

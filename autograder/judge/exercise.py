@@ -9,7 +9,7 @@ from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.verdict import Verdict, blame_strays, judge
 
-CallWith = Callable[[Sequence[str], bool, list[Any]], Outcome]  # correct helpers, rewind, args
+CallWith = Callable[[Sequence[str], list[Any]], Outcome]  # from correct helpers and arguments
 
 
 def best_verdict(
@@ -24,19 +24,18 @@ def best_verdict(
 
     First every earlier exercise is a correct version, so a wrong, slow or hanging one does no
     harm. But a function may lean on something that only its author's helpers do; so next come
-    those of their own that passed, and last all their own, as their check saw them.
+    those of their own that passed, and last all their own.
     """
     used = [name for name in earlier if name in described["calls"]]
-    tries = [(earlier, False)]
+    tries = [list(earlier)]
     if 0 < len(failed := [name for name in used if name not in passed]) < len(used):
-        tries.append((failed, False))
-    if described["redefined"]:
-        tries.append((earlier, True))
-    tries.append(([name for name in earlier if name in stopped], True))
+        tries.append(failed)
+    if set(used).difference(stopped):
+        tries.append([name for name in earlier if name in stopped])
 
     best = None
-    for correct, rewind in tries:
-        this_way = partial(call, correct, rewind)
+    for correct in tries:
+        this_way = partial(call, correct)
         # A wrong helper can make a long case run away, so it has to pass the first, small one.
         if (
             set(failed) - set(correct)
@@ -46,9 +45,7 @@ def best_verdict(
         verdict = judge(key, this_way)
         if best is None or verdict.credit > best.credit:
             best = verdict
-        if verdict.status == "passed" or (
-            verdict.status == "stopped" and not described["redefined"]
-        ):
+        if verdict.status in ("passed", "stopped"):
             break
     assert best
     return blame_strays(best, described)

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.assignment.master import Json, Master
 from autograder.assignment.model import Assignment
 from autograder.checker.work.parts import Part
-from autograder.judge.notebook import Marked
+from autograder.judge.marked import Marked
 from autograder.markup import inert_markdown
 from autograder.result import Item
 from autograder.run.cell_run import CellRun

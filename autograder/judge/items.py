@@ -11,7 +11,7 @@ from autograder.assignment.suite import suite_of
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.parts import Part
-from autograder.judge.notebook import Marked
+from autograder.judge.marked import Marked
 from autograder.result import Item
 from autograder.run.cell_run import CellRun
 
@@ -40,7 +40,29 @@ def items_of(assignment: Assignment, marked: Marked) -> Iterator[Item]:
         runs = [(parts[n], marked.shown[n]) for n in span if n in marked.shown]
         figures = [data for _, run in runs for kind, data in run.outputs if kind == "png" and data]
         printed = [t for p, run in runs if p.own for kind, t in run.outputs if kind != "png"]
-        yield replace(item, figures=figures[:MAX_FIGURES], output="".join(printed)[:MAX_OUTPUT])
+        notes = [_why_undrawn(marked, n) for n in span if n in marked.undrawn]
+        yield replace(
+            item,
+            figures=figures[:MAX_FIGURES],
+            figure_note=notes[0] if notes else "",
+            output="".join(printed)[:MAX_OUTPUT],
+        )
+
+
+def _why_undrawn(marked: Marked, number: int) -> str:
+    run = marked.shown[number]
+    if run.error and run.error.kind == "NameError":  # an earlier cell was to define that name
+        supplied = (each for n, each in marked.shown.items() if not marked.rebuilt.parts[n].own)
+        run = next((each for each in supplied if each.error or each.stopped), run)
+    why = run.stopped
+    if error := run.error:
+        is_blank = error.kind == "NotImplementedError"
+        why = (
+            "an answer that it uses is not started."
+            if is_blank
+            else f"{error.kind}: {error.message}"
+        )
+    return f"A figure is missing here, because a cell that it needs failed: {why}"
 
 
 def _item(master: Master, cell: Cell) -> Item:
@@ -146,8 +168,16 @@ def _written(item: Item, parts: list[Part], number: int) -> Item:
     )
     # The answer may be in any new cell, or with another; then only a person may give a zero.
     if any(_might_answer(other, part.cell) for other in parts if other.own):
-        return replace(item, status="to be marked")
+        elsewhere = "" if part.kind == "code" else _text_elsewhere(parts)
+        return replace(item, status="to be marked", answer=item.answer or elsewhere)
     return replace(item, score=0.0, status="not started", message="No answer was written.")
+
+
+def _text_elsewhere(parts: list[Part]) -> str:
+    """For a question whose own cell is empty: the text cells that the student added."""
+    texts = [part.source for part in parts if not part.cell and part.kind != "code"]
+    heading = "*The answer's cell is empty. This text was found in other cells of the notebook:*"
+    return "\n\n".join([heading, *texts]) if texts else ""
 
 
 def _might_answer(part: Part, question: Cell) -> bool:

@@ -1,35 +1,23 @@
 """Mark a submission's notebooks in turn, and find out what their student may be shown."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from autograder.assignment.master import Json
-from autograder.assignment.model import Assignment
 from autograder.checker.source import reachable, uses
 from autograder.checker.verdict import Verdict
-from autograder.checker.work.functions import earlier_work
 from autograder.checker.work.parts import Rebuilt
 from autograder.judge.asserts import judge_test
-from autograder.judge.cells import Ran, late_answers, run_cells
+from autograder.judge.cells import Ran, run_cells
+from autograder.judge.marked import Marked
 from autograder.judge.remote import explain, is_unexplained, judge_exercises
-from autograder.run.budget import TimeBudget
+from autograder.judge.runner import Files, Runner, code_of
+from autograder.judge.second_tries import at_their_checks, in_other_orders
 from autograder.run.cell_run import CellRun
-from autograder.run.launcher import Launcher
-from autograder.run.protocol import Prepare
 from autograder.run.session import Session
-
-Files = Mapping[str, bytes]
-
-
-@dataclass(frozen=True)
-class Marked:
-    rebuilt: Rebuilt
-    verdicts: dict[str, Verdict]  # by the test cell's grade_id
-    runs: dict[int, CellRun]  # with the hidden tests, for the marker's eyes
-    shown: dict[int, CellRun]  # from a child that had met nothing hidden
 
 
 class Marker:
@@ -39,20 +27,17 @@ class Marker:
     ordinary notebook may read what an earlier one wrote, so each kind of run keeps its own files.
     """
 
-    def __init__(
-        self,
-        launcher: Launcher,
-        assignment: Assignment,
-        notebooks: Mapping[str, Rebuilt],
-        own_files: Files,
-        masters_value: Callable[[str, str], str],
-        budget: TimeBudget,
-    ) -> None:
-        self._launcher, self._assignment, self._notebooks = launcher, assignment, notebooks
-        self._masters_value, self._budget = masters_value, budget
-        files = assignment.files_with(own_files)
-        if not assignment.suite:
-            files |= {f"{name}.ipynb": _as_released(each) for name, each in notebooks.items()}
+    def __init__(self, runner: Runner, masters_value: Callable[[str, str], str]) -> None:
+        self._runner, self._assignment, self._masters_value = (
+            runner,
+            runner.assignment,
+            masters_value,
+        )
+        files = runner.assignment.files_with(runner.own_files)
+        if not runner.assignment.suite:
+            files |= {
+                f"{name}.ipynb": _as_released(each) for name, each in runner.notebooks.items()
+            }
         self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without
         self._passed: set[str] = set()
 
@@ -64,6 +49,7 @@ class Marker:
             exercises = {}
             if rebuilt.master.exercises:
                 exercises = judge_exercises(session, assignment, rebuilt, ran, self._passed)
+        exercises = at_their_checks(self._runner, rebuilt, before, ran, exercises, self._passed)
         self._passed |= {name for name, verdict in exercises.items() if verdict.status == "passed"}
 
         shown = ran.shown() if clean else {}
@@ -83,35 +69,12 @@ class Marker:
         elif clean:
             self._files[False] = self._files[True]
         verdicts = self._verdicts(rebuilt, ran, shown, exercises)
-        marked = Marked(rebuilt, verdicts, ran.cells, shown)
-        self._try_other_orders(marked, ran, before)
+        marked = Marked(rebuilt, before, verdicts, ran.cells, shown)
+        in_other_orders(self._runner, marked, ran, partial(self._judge_test, rebuilt))
         return marked
 
-    def _try_other_orders(self, marked: Marked, ran: Ran, files: Files) -> None:
-        """Try failed tests again: each after its answer, and in the order of the student."""
-        rebuilt, verdicts = marked.rebuilt, marked.verdicts
-        usual = list(range(len(rebuilt.parts)))
-        tests = {
-            n: p.cell.id
-            for n, p in enumerate(rebuilt.parts)
-            if p.cell and p.is_test and not p.cell.exercise
-        }
-        if not (failed := {n: name for n, name in tests.items() if verdicts[name].credit < 1}):
-            return
-        late = {n: after for n, after in late_answers(rebuilt).items() if n in failed}
-        for order in (sorted(usual, key=lambda n: (late.get(n, n), n in late)), rebuilt.own_order):
-            if not order or order == usual:
-                continue
-            with self._started(rebuilt, files) as session:
-                again = run_cells(session, rebuilt, hidden=True, before=ran, order=order)
-            for number, name in failed.items():
-                verdict = self._judge_test(rebuilt, number, again.cells[number], None)
-                if verdict.credit > verdicts[name].credit:
-                    verdicts[name], marked.runs[number] = verdict, again.cells[number]
-                    marked.shown.pop(number, None)
-
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
-        called = reachable([name], uses(_code(rebuilt))) - {name}
+        called = reachable([name], uses(code_of(rebuilt))) - {name}
         return called.intersection(order) <= self._passed
 
     def _verdicts(
@@ -129,7 +92,7 @@ class Marker:
         return verdicts
 
     def _judge_test(
-        self, rebuilt: Rebuilt, number: int, run: CellRun, seen: CellRun | None
+        self, rebuilt: Rebuilt, number: int, run: CellRun, seen: CellRun | None = None
     ) -> Verdict:
         cell = rebuilt.parts[number].cell
         assert cell
@@ -137,28 +100,19 @@ class Marker:
             cell, run, seen, partial(self._masters_value, rebuilt.master.name, cell.id)
         )
 
-    def _started(self, rebuilt: Rebuilt, files: Files) -> Session:
-        assignment = self._assignment
-        session = Session(self._launcher, files, assignment.settings.limits, self._budget)
-        supplied = sorted(assignment.files.keys() - {*assignment.students_own})
-        earlier = earlier_work(self._notebooks.values(), rebuilt) if assignment.suite else []
-        session.tell(Prepare(supplied, assignment.exercises, earlier))
-        return session
-
     @contextmanager
     def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
-        with self._started(rebuilt, self._files[hidden]) as session:
+        with self._runner.start(rebuilt, self._files[hidden]) as session:
             yield session
-            if not self._assignment.suite and rebuilt is not list(self._notebooks.values())[-1]:
+            if (
+                not self._assignment.suite
+                and rebuilt is not list(self._runner.notebooks.values())[-1]
+            ):
                 self._files[hidden] = session.files_left()
-
-
-def _code(rebuilt: Rebuilt) -> list[str]:
-    return [p.source for p in rebuilt.parts if p.code and not p.is_test]
 
 
 def _as_released(rebuilt: Rebuilt) -> bytes:
     """For a notebook that runs or imports another. It has the student's code and no test."""
     blank: Json = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [blank | {"source": source} for source in _code(rebuilt)]
+    cells = [blank | {"source": source} for source in code_of(rebuilt)]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

@@ -1,8 +1,8 @@
 """Judge a notebook's exercises: the child gets inputs, and its outputs are compared here."""
 
-import builtins
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,38 +15,72 @@ from autograder.checker.verdict import Verdict, judge
 from autograder.checker.work.parts import Rebuilt
 from autograder.judge.cells import Ran
 from autograder.judge.exercise import best_verdict
+from autograder.run.cell_run import builtin_error
 from autograder.run.process import Stopped
 from autograder.run.protocol import Call, Describe, LoadSolutions
-from autograder.run.session import Session
+from autograder.run.session import Session, WorkerFailed
+
+Description = dict[str, list[str]]  # the names that a function calls, reads, ignores and overwrites
+
+
+class ExerciseJudge:
+    """Judges exercises in their order, in one session."""
+
+    def __init__(
+        self,
+        session: Session,
+        assignment: Assignment,
+        rebuilt: Rebuilt,
+        passed: Collection[str],
+        verdicts: Mapping[str, Verdict],
+    ) -> None:
+        """`passed` holds exercises of earlier notebooks, and `verdicts` this one's so far."""
+        self._session, self._assignment = session, assignment
+        self._passed, self._verdicts = passed, verdicts
+        self._words = set(re.findall(r"\w+", "\n".join(part.source for part in rebuilt.parts)))
+        self._loaded = 0  # how many solutions the child has
+
+    def describe(self, name: str) -> Description | None:
+        """None if there is no such function."""
+        with suppress(Stopped, TypeError, KeyError):
+            reply = self._session.ask(Describe(name), self._session.limits.seconds)
+            keys = ("calls", "outside", "ignored", "overwritten")
+            return {key: [word for word in reply[key] if word in self._words] for key in keys}
+        return None
+
+    def judge(self, name: str, description: Description, brief: bool = False) -> Verdict:
+        session, suite = self._session, suite_of(self._assignment)
+        earlier = self._assignment.exercises[: self._assignment.exercises.index(name)]
+        # A solution enters the child only once its exercise has been judged.
+        session.tell(
+            LoadSolutions({other: suite.sources[other] for other in earlier[self._loaded :]})
+        )
+        self._loaded = len(earlier)
+        statuses = {other: verdict.status for other, verdict in self._verdicts.items()}
+        seconds = session.limits.brief_seconds if brief else session.limits.seconds
+        verdict = best_verdict(
+            suite.key(name, self._assignment.settings.seed),
+            partial(_call, session, name, seconds),
+            description,
+            earlier,
+            passed={*self._passed, *(n for n, status in statuses.items() if status == "passed")},
+            stopped=[n for n, status in statuses.items() if status == "stopped"],
+        )
+        return _discreet(verdict)
 
 
 def judge_exercises(
     session: Session, assignment: Assignment, rebuilt: Rebuilt, ran: Ran, passed: Collection[str]
 ) -> dict[str, Verdict]:
-    """`passed` holds the exercises of earlier notebooks that did."""
-    suite, order = suite_of(assignment), assignment.exercises
-    words = set(re.findall(r"\w+", "\n".join(part.source for part in rebuilt.parts)))
-    # Asked before any hidden case is sent, so that the answers cannot repeat one.
-    described = {name: _describe(session, name, words) for name in rebuilt.master.exercises}
     verdicts: dict[str, Verdict] = {}
-    taught = 0
+    exercises = ExerciseJudge(session, assignment, rebuilt, passed, verdicts)
+    # Asked before any hidden case is sent, so that the answers cannot repeat one.
+    described = {name: exercises.describe(name) for name in rebuilt.master.exercises}
     for name, description in described.items():
-        earlier = order[: order.index(name)]
         if description is None:
             verdicts[name] = _undefined(assignment, name, rebuilt, ran)
-            continue
-        # A correct version enters the child only once its exercise has been judged.
-        session.tell(LoadSolutions({other: suite.sources[other] for other in earlier[taught:]}))
-        taught = len(earlier)
-        verdict = best_verdict(
-            suite.key(name, assignment.settings.seed),
-            partial(_call, session, name),
-            description,
-            earlier,
-            passed={*passed, *(n for n, done in verdicts.items() if done.status == "passed")},
-            stopped=[n for n, done in verdicts.items() if done.status == "stopped"],
-        )
-        verdicts[name] = _discreet(verdict)
+        else:
+            verdicts[name] = exercises.judge(name, description)
     return verdicts
 
 
@@ -57,33 +91,26 @@ def is_unexplained(verdict: Verdict) -> bool:
 def explain(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
     """Add what the student's own check says, from a child that has met nothing hidden."""
     name = verdict.exercise
-    seen = judge(suite_of(assignment).key(name, None), partial(_call, session, name, [], False))
+    call = partial(_call, session, name, session.limits.seconds, [])
+    seen = judge(suite_of(assignment).key(name, None), call)
     if seen.status == verdict.status and seen.case == verdict.case and seen.detail:
         return replace(verdict, says=f"{seen.detail}\nThe case: {seen.case}.")
     return verdict
 
 
-def _call(session: Session, name: str, correct: Sequence[str], rewind: bool, args: Any) -> Outcome:
+def _call(
+    session: Session, name: str, seconds: float, correct: Sequence[str], args: Any
+) -> Outcome:
     try:
-        request = Call(name, args, list(correct), rewind)
-        outcome = Outcome.unpacked(session.ask(request, session.limits.seconds))
-        if outcome.crash and outcome.crash.kind == "MemoryError":
-            session.undo()
-            return Outcome(stopped=session.out_of_memory)
-        return outcome
+        outcome = Outcome.unpacked(session.ask(Call(name, args, list(correct)), seconds))
     except Stopped as stop:
-        return Outcome(stopped=str(stop))
+        return Outcome(stopped=str(stop), grader_failed=isinstance(stop, WorkerFailed))
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
-        return Outcome(crash=Crash("TypeError", "its result is not plain data"))
-
-
-def _describe(session: Session, name: str, words: set[str]) -> dict[str, list[str]] | None:
-    try:
-        reply = session.ask(Describe(name), session.limits.seconds)
-        keys = ("calls", "redefined", "outside", "ignored")
-        return {key: [word for word in reply[key] if word in words] for key in keys}
-    except (Stopped, TypeError, KeyError):
-        return None
+        return Outcome(stopped="the grader could not read its result.", grader_failed=True)
+    if outcome.crash and outcome.crash.kind == "MemoryError":
+        session.undo()
+        return Outcome(stopped=session.out_of_memory)
+    return outcome
 
 
 def _undefined(assignment: Assignment, name: str, rebuilt: Rebuilt, ran: Ran) -> Verdict:
@@ -112,9 +139,3 @@ def _discreet(verdict: Verdict) -> Verdict:
             says += " The cases differ from the notebook's in their sizes and values only."
     detail = verdict.detail if verdict.status == "unjudged" else ""
     return replace(verdict, says=says, detail=detail, crash=crash)
-
-
-def builtin_error(kind: str) -> str:
-    """The class's name if it is one of Python's own. Any other name is the student's own text."""
-    found = getattr(builtins, kind, None)
-    return kind if isinstance(found, type) and issubclass(found, BaseException) else "an error"

@@ -4,13 +4,17 @@ import mimetypes
 import re
 import traceback
 from dataclasses import dataclass, replace
-from functools import partial
 
 from autograder.assignment.model import Assignment
-from autograder.judge.blame import masters_value, withhold_doubtful
+from autograder.errors import GraderFailure
+from autograder.judge.blame import withhold_doubtful
 from autograder.judge.for_marker import marker_notebook
 from autograder.judge.items import blank_items, items_of
-from autograder.judge.notebook import Marked, Marker
+from autograder.judge.marked import Marked
+from autograder.judge.notebook import Marker
+from autograder.judge.retry import with_one_retry
+from autograder.judge.runner import Runner
+from autograder.judge.trial import MasterTrial
 from autograder.read.match import Matched, match
 from autograder.read.submission import Submission
 from autograder.result import Item, Result
@@ -40,31 +44,39 @@ def grade_submission(launcher: Launcher, assignment: Assignment, submission: Sub
         return Graded(result, {})
     if submission.held:
         return _held(result, assignment, submission.held)
-    try:
+
+    def attempt() -> Graded:
         matched = match(assignment, submission)
         return _graded(result, assignment, matched, _mark(launcher, assignment, matched))
+
+    try:
+        return with_one_retry(attempt)
+    except GraderFailure as failure:
+        reason = f"It could not be graded, through no fault of its own. {failure}"
     except Exception as error:
         traceback.print_exc()
         where = traceback.extract_tb(error.__traceback__)[-1].name
-        fault = f"The grader itself failed, with {type(error).__name__} in {where}."
-        # With no digest of the assignment, the next run tries again.
-        return _held(replace(result, assignment_digest=""), assignment, fault)
+        reason = f"The grader itself failed, with {type(error).__name__} in {where}."
+    return _held(_never_cached(result), assignment, reason)
+
+
+def _never_cached(result: Result) -> Result:
+    """With no digest of the assignment, the next run tries again."""
+    return replace(result, assignment_digest="")
 
 
 def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[str, Marked]:
-    value = partial(masters_value, launcher, assignment)
-    budget, marked = TimeBudget(assignment.settings.limits), {}
-    marker = Marker(launcher, assignment, matched.notebooks, matched.files, value, budget)
+    trial = MasterTrial(launcher, assignment)
+    budget = TimeBudget(assignment.settings.limits, trial.seconds)
+    runner = Runner(launcher, assignment, matched.notebooks, matched.files, budget)
+    marker, marked = Marker(runner, trial.value), {}
     for name, rebuilt in matched.notebooks.items():
         try:
-            marked[name] = marker.mark(rebuilt)
+            notebook = marker.mark(rebuilt)
+            withhold_doubtful(runner, trial, notebook)
+            marked[name] = notebook
         except TooManyStops:
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
-        else:
-            withhold_doubtful(launcher, assignment, marked[name])
-        if budget.ran_out:
-            matched.problems[name] = f"{name}.ipynb was not finished: {budget.reason}"
-            marked.pop(name, None)
     return marked
 
 
@@ -90,6 +102,8 @@ def _graded(
             gaps.append(master.name)
             items += blank_items(master, "not handed in", 0.0, "This notebook was not handed in.")
     result = replace(result, items=items, problems=problems, gaps=gaps, repairs=matched.repairs)
+    if any(notebook.try_again for notebook in marked.values()):
+        result = _never_cached(result)
 
     # The formgrader serves this folder, so a student's page or picture with scripts stays out.
     inert = {name: data for name, data in matched.files.items() if not _is_active(name)}

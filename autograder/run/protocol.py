@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, get_args
 
+FAILURE = "failure"  # the key of a reply which says that the grader's own code failed
+
 
 @dataclass(frozen=True)
 class Prepare:
     supplied: list[str]  # the instructor's files in the scratch folder
     exercises: list[str]  # empty for an assignment without a suite
     earlier: Any  # the student's earlier notebooks, for `use_earlier_work`
+    watch_libraries: bool  # whether the student's code may overwrite parts of them
+    strict: bool  # see `judge/tricks.py`
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,6 @@ class RunStatement:
 
     source: str
     number: int
-
-
-@dataclass(frozen=True)
-class ReachCheck:
-    name: str
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,6 @@ class Call:
     name: str
     args: list[Any]  # serialized
     correct: list[str]  # the earlier exercises to replace with their solutions
-    rewind: bool
 
 
 @dataclass(frozen=True)
@@ -61,17 +59,7 @@ class Resume:
     """The first request to such a copy."""
 
 
-Request = (
-    Prepare
-    | RunCell
-    | RunStatement
-    | ReachCheck
-    | Describe
-    | LoadSolutions
-    | Call
-    | Checkpoint
-    | Resume
-)
+Request = Prepare | RunCell | RunStatement | Describe | LoadSolutions | Call | Checkpoint | Resume
 _TYPES = {kind.__name__: kind for kind in get_args(Request)}
 
 

@@ -11,10 +11,10 @@ from autograder.checker.source import statements
 from autograder.course import Limits
 from autograder.read.submission import read_submission
 from autograder.run.budget import TimeBudget
-from autograder.run.cell_run import CellRun
+from autograder.run.cell_run import CellRun, builtin_error
 from autograder.run.launcher import Launcher
 from autograder.run.process import Process, Stopped
-from autograder.run.protocol import Request, RunCell, RunStatement
+from autograder.run.protocol import FAILURE, Request, RunCell, RunStatement
 from autograder.run.watch import ENDED
 
 MAX_STOPS, MAX_SHOWN_MB = 40, 8
@@ -23,6 +23,10 @@ CHECKPOINT_SECONDS = 0.2  # of work that would have to be repeated after the nex
 
 class TooManyStops(Exception):
     pass
+
+
+class WorkerFailed(Stopped):
+    """The grader's own code failed inside the student's process."""
 
 
 class Session:
@@ -52,7 +56,11 @@ class Session:
                 self.undo()
                 run = replace(run, error=None, stopped=self.out_of_memory)
         except Stopped as stop:
-            run = CellRun(stopped=str(stop), timed_out=stop.timed_out)
+            run = CellRun(
+                stopped=str(stop),
+                timed_out=stop.timed_out,
+                grader_failed=isinstance(stop, WorkerFailed),
+            )
         except (ValueError, TypeError, KeyError, OverflowError):
             self.undo()
             run = CellRun(stopped=ENDED)
@@ -128,9 +136,14 @@ class Session:
         allowed = self._budget.allow(seconds)
         try:
             try:
-                return process.ask(request, allowed)
+                reply = process.ask(request, allowed)
             finally:
                 self._budget.spent += process.spent
+            if isinstance(reply, dict) and FAILURE in reply:
+                raise WorkerFailed(
+                    f"the grader itself failed, with {builtin_error(reply[FAILURE])}."
+                )
+            return reply
         except Stopped as stop:
             self.undo()
             if stop.timed_out and allowed < seconds:

@@ -16,6 +16,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.checker.causes import outside_cause
 from autograder.run.pictures import png_of
 
 MAX_FIGURES = 12  # a cell
@@ -83,11 +84,20 @@ class Shell(InteractiveShell):
         shell.excused = {warnings.showwarning.__code__.co_filename}
         return shell
 
-    def execute(self, source: str, room: int, draw: bool, own: bool = False) -> dict[str, Any]:
+    def execute(
+        self,
+        source: str,
+        room: int,
+        draw: bool,
+        own: bool = False,
+        around: contextlib.AbstractContextManager[None] | None = None,
+    ) -> dict[str, Any]:
+        """`around` encloses the cell's code, and none of the grader's."""
         self.outputs, self.complained, self.value, self.error = [], False, "", None
         self.room, self.draw, self.own = room, draw, own
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
-        done = self.run_cell(source, store_history=True)
+        with around or contextlib.nullcontext():
+            done = self.run_cell(source, store_history=True)
         self.show_figures()
         error = done.error_before_exec or done.error_in_exec or self.error
         return {
@@ -157,7 +167,8 @@ class Shell(InteractiveShell):
         message = str(error)
         if isinstance(error, SyntaxError) and not frames:
             message, lines = error.msg, [f"line {error.lineno}: {(error.text or '').strip()}"]
-        return [type(error).__name__, message[:1000], frames[0][1] if frames else 0, lines]
+        line = frames[0][1] if frames else 0
+        return [type(error).__name__, message[:1000], line, lines, outside_cause(error)]
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Only note the error, which `%run` and `%%capture` show but do not raise.

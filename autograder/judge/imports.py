@@ -1,0 +1,24 @@
+"""Which libraries a piece of code imports, and whether the grader has them."""
+
+import ast
+import importlib.machinery
+import sys
+
+from autograder.checker.source import statements
+from autograder.run.parent import library_folders
+
+
+def imported_modules(source: str) -> set[str]:
+    """Top-level names, also of imports inside functions."""
+    names = []
+    for node in (node for statement in statements(source) for node in ast.walk(statement.node)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
+def is_installed(module: str) -> bool:
+    found = importlib.machinery.PathFinder.find_spec(module, library_folders())
+    return module in sys.stdlib_module_names or found is not None
