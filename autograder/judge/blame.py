@@ -81,18 +81,17 @@ def _missing_library(runner: Runner, trial: MasterTrial, marked: Marked, grade_i
     files = runner.assignment.files_with(runner.own_files)
     local = {name.removesuffix(".py").partition("/")[0] for name in files} | {"autograder"}
 
-    def missing(sources: Iterable[str]) -> set[str]:
-        imported = {name for source in sources for name in imported_modules(source)}
-        return {name for name in imported - local if not is_installed(name)}
+    def missing(sources: Iterable[str]) -> dict[str, str]:
+        imports = (each for source in sources for each in imported_modules(source).items())
+        return {name: line for name, line in imports if not (name in local or is_installed(name))}
 
     master = marked.rebuilt.master
     supplied = missing(cell.source for cell in master.cells if cell.is_code)
-    own = missing(runner.own_code) - supplied
+    own = {name: line for name, line in missing(runner.own_code).items() if name not in supplied}
     if supplied and not own and not _is_fault(trial.marked(master.name).verdicts[grade_id]):
         return ""  # the student was to write that module
-    names = "` or `".join(sorted(own or supplied)[:4])
-    module = f"the module `{names}`" if names else "a module"
-    return f"it needs {module}, which the grader does not have."
+    named = [f"`{name}` (`{line}`)" for name, line in sorted((own or supplied).items())[:4]]
+    return f"it needs {' or '.join(named) or 'a module'}, which the grader does not have."
 
 
 def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, marked: Marked) -> None:

@@ -8,15 +8,15 @@ from autograder.checker.source import statements
 from autograder.run.parent import library_folders
 
 
-def imported_modules(source: str) -> set[str]:
-    """Top-level names, also of imports inside functions."""
-    names = []
+def imported_modules(source: str) -> dict[str, str]:
+    """Each top-level module with a statement that imports it, even inside a function."""
+    found = {}
     for node in (node for statement in statements(source) for node in ast.walk(statement.node)):
         if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
+            found |= {alias.name.partition(".")[0]: ast.unparse(node) for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
-            names.append(node.module)
-    return {name.partition(".")[0] for name in names}
+            found[node.module.partition(".")[0]] = ast.unparse(node)
+    return found
 
 
 def is_installed(module: str) -> bool:
