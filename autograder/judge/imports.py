@@ -10,7 +10,7 @@ from autograder.run.parent import library_folders
 
 def imported_modules(source: str) -> dict[str, str]:
     """Each top-level module with a statement that imports it, even inside a function."""
-    found = {}
+    found: dict[str, str] = {}
     for node in (node for statement in statements(source) for node in ast.walk(statement.node)):
         if isinstance(node, ast.Import):
             found |= {alias.name.partition(".")[0]: ast.unparse(node) for alias in node.names}
