@@ -234,6 +234,20 @@ def test_a_name_from_a_cell_that_waited_is_explained(mixed, tmp_path):
     assert "comes from" not in said[3]
 
 
+def test_a_slip_in_an_answer_is_not_blamed_on_a_cell_below_it(mixed, tmp_path):
+    slip = HEAD + "return final"
+    cells = [IMPORTS, slip, 'check("slope_between")', "slope_between(1, 2, 3, 4)"]
+    for said in run_cells(own_copy(mixed, tmp_path), *cells)[2:]:
+        assert "NameError" in said and "comes from" not in said
+
+
+def test_the_released_checker_holds_no_answer(mixed):
+    with zipfile.ZipFile(mixed.root / "release/primers/checker.zip") as archive:
+        described = archive.read("assignment.json").decode()
+    assert "assert total == 3" in described
+    assert "total = 3" not in described and "Model." not in described
+
+
 def test_a_written_answer_in_the_worse_copy_is_packed_too(mixed, tmp_path):
     folder = own_copy(mixed, tmp_path)
     shutil.copy(folder / SLOPES, folder / "essay.ipynb")

@@ -87,6 +87,12 @@ def test_an_answer_that_was_changed_and_saved_but_not_run_is_no_pass(folder):
     assert "has changed since you last ran it" in said
 
 
+def test_a_function_whose_cell_no_longer_defines_it_is_no_pass(folder):
+    renamed = ("slope_between", RIGHT.replace("slope_between", "slope"))
+    said = run_cells(folder, IMPORTS, ("slope_between", RIGHT), renamed, CHECK)[-1]
+    assert said.startswith("✗ slope_between: its cell no longer defines it")
+
+
 def test_an_unsaved_fix_passes(folder):
     type_in(folder / SLOPES, slope_between=WRONG)
     assert run_cells(folder, IMPORTS, WRONG, RIGHT, CHECK)[-1].startswith("✓")

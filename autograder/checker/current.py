@@ -5,10 +5,12 @@ from dataclasses import replace
 from . import edition, kernel
 from .answers import answers_of
 from .examine import examine
-from .repair import explain_name, missing_note, retyped_note
-from .source import defined_functions
+from .repair import cells_for, explain_name, missing_note, retyped_note
+from .source import binds, defined_functions
 from .verdict import Verdict
 from .work.versions import Version
+
+KEEP_THE_NAME = "Give the function that name, and run the cell that defines it."
 
 
 def current_verdict(name: str, again: bool = False) -> Verdict:
@@ -21,7 +23,8 @@ def current_verdict(name: str, again: bool = False) -> Verdict:
         verdict = _among_several(verdict, version)
     if verdict.crash and verdict.crash.kind == "NameError":
         undefined = verdict.crash.message.partition("'")[2].partition("'")[0]
-        verdict = replace(verdict, says=explain_name(undefined) or verdict.says)
+        says = explain_name(undefined, edition.outline()[name], cells_for(name))
+        verdict = replace(verdict, says=verdict.says or says)
     return verdict
 
 
@@ -38,7 +41,8 @@ def _failed_run(name: str, version: Version | None) -> Verdict | None:
     earlier_is_saved = version and name in kernel.defined and not kernel.is_unsaved(name, version)
     if version and earlier_is_saved and kernel.is_saved(run.source, version):
         return None  # the file has both, so the cell that failed is another one
-    error = run.error
+    if not (error := run.error):
+        return Verdict(name, "wrong", says=f"its cell no longer defines it. {KEEP_THE_NAME}")
     lines = [f"its cell fails with {type(error).__name__}: {getattr(error, 'msg', error)}"]
     if isinstance(error, SyntaxError) and error.text:
         lines.append(f"line {error.lineno}: `{error.text.strip()}`")
@@ -60,6 +64,9 @@ def _outdated(name: str, version: Version) -> Verdict | None:
         if place in rebuilt.missing and name not in kernel.namespace():
             return Verdict(name, "not started", says=missing_note(rebuilt.master, place))
     if run and _saved_since(run, version) and kernel.is_unsaved(name, version):
+        if not any(name in binds(part.code) for part in rebuilt.parts):
+            says = f"the notebook defines no function called `{name}`. {KEEP_THE_NAME}"
+            return Verdict(name, "wrong", says=says)
         says = "its cell has changed since you last ran it. Run the cell, then check again."
         return Verdict(name, "waiting", says=says)
     return None

@@ -86,7 +86,8 @@ def _unsaved(version: Version) -> Iterator[str]:
     master = version.rebuilt.master
     here = kernel.own_version(master) or version
     for name in master.exercises:
-        if kernel.is_unsaved(name, here) and kernel.is_unsaved(name, version):
+        is_unsaved = kernel.is_unsaved(name, here) and kernel.is_unsaved(name, version)
+        if is_unsaved and not kernel.ran_a_stub(name):
             yield (
                 f"✗ {name}: the version that you last ran is not the one in the saved "
                 "file. Run its cell, then save the notebook (Ctrl+S, or Cmd+S on a Mac)."

@@ -1,12 +1,14 @@
 """Follow the cells that a student runs, and explain an error that a supplied cell is behind."""
 
+import traceback
 from contextlib import suppress
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
 from . import kernel, views
-from .repair import explain_name, retyped_note
+from .repair import cells_for, explain_name, retyped_note
+from .work.notebook import plain
 
 
 def install() -> None:
@@ -32,7 +34,17 @@ def _after_cell(result: Any) -> None:
 
 
 def _explanation(error: BaseException, cell_id: str) -> str:
-    for cell in kernel.masters_by_likelihood()[0].cells:
-        if cell.is_answer and not cell.is_code and cell.graded.get("id") == cell_id:
+    master = kernel.masters_by_likelihood()[0]
+    above = []
+    for cell in master.cells:
+        if cell.graded.get("id") == cell_id and cell.is_answer and not cell.is_code:
             return retyped_note(cell, "code")
-    return explain_name(error.name) if isinstance(error, NameError) and error.name else ""
+        if cell.graded.get("id") == cell_id or plain(cell.released) == kernel.history[-1]:
+            break
+        above.append(cell)
+    if not (isinstance(error, NameError) and error.name):
+        return ""
+    frames = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if frames and frames[-1] in master.exercises:
+        above = cells_for(frames[-1])
+    return explain_name(error.name, master, above)

@@ -10,8 +10,9 @@ from pathlib import PurePath
 from typing import Any
 
 from . import edition
+from .earlier import is_stub
 from .saved import Folder, Stamp, stamps
-from .source import statements
+from .source import binds, statements
 from .work.master import Master
 from .work.notebook import plain
 from .work.versions import Version
@@ -28,7 +29,7 @@ class CellRun:
 running = ""  # the text of the cell that is running
 history: list[str] = []  # the text of each cell that was run
 defined: dict[str, CellRun] = {}  # for each exercise, the run that gave its name its value
-failed: dict[str, CellRun] = {}  # and a later run that should have, but failed first
+failed: dict[str, CellRun] = {}  # and a later run that should have, but did not
 _values: dict[str, Any] = {}
 
 
@@ -46,10 +47,17 @@ def record(source: str, cell_id: str, error: BaseException | None) -> None:
             defined[name] = CellRun(source, cell_id, stamps(edition.FOLDER), error)
         elif error and _is_meant_to_define(name, source, cell_id):
             failed[name] = CellRun(source, cell_id, {}, error)
+        elif cell_id and name in defined and defined[name].cell_id == cell_id:
+            failed.pop(name, None)
+            if definitions(defined[name].source, name) and name not in binds(source):
+                failed[name] = CellRun(source, cell_id, {}, None)
 
 
 def _is_meant_to_define(name: str, source: str, cell_id: str) -> bool:
     last = defined.get(name)
+    answers = (cell for cell in edition.outline()[name].cells if name in cell.asks_for)
+    if any(cell.graded.get("id") == cell_id for cell in answers):
+        return True
     if last and last.cell_id and cell_id:
         return last.cell_id == cell_id
     misspelt = last and not statements(source) and re.search(rf"\A\W*\w* *{name}\b.*:\n", source)
@@ -100,6 +108,11 @@ def is_unsaved(name: str, version: Version) -> bool:
     run = definitions(defined[name].source, name) if name in defined else ()
     cells = saved_folder().notebooks[version.file].cells
     return bool(run) and not any(definitions(cell.source, name) == run for cell in cells)
+
+
+def ran_a_stub(name: str) -> bool:
+    run = statements(defined[name].source) if name in defined else ()
+    return any(is_stub(statement.node) for statement in run if name in statement.binds)
 
 
 def is_saved(source: str, version: Version) -> bool:

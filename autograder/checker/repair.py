@@ -1,7 +1,8 @@
 """Cells that were deleted, retyped or not run: say which, and give back the deleted ones."""
 
 import ast
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 
 from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
@@ -69,14 +70,17 @@ def missing_note(master: Master, place: int) -> str:
     )
 
 
-def explain_name(name: str) -> str:
-    """Which supplied cell should have defined a name, and why it has not. Empty if none would."""
-    master = kernel.masters_by_likelihood()[0]
-    for place, cell in enumerate(master.cells):
-        if not cell.is_code or name not in _names_from(cell):
-            continue
-        if place in _missing(master):
+def explain_name(name: str, master: Master, cells: Iterable[Cell]) -> str:
+    """Which of these supplied cells should have defined a name, and why it has not, if any."""
+    version = kernel.own_version(master)
+    retyped = version.rebuilt.retyped if version else {}
+    sources = [cell for cell in cells if cell.is_code and name in _names_from(cell)]
+    for cell in sources:
+        if (place := master.cells.index(cell)) in _missing(master):
             return f"`{name}` is not defined. {missing_note(master, place)}"
+        if cell.id in retyped:
+            return f"`{name}` is not defined. {retyped_note(cell, retyped[cell.id])}"
+    for cell in sources[:1]:
         source = f"`{name}` comes from the cell that begins {beginning(cell.released)}."
         if "use_earlier_work" in reads(cell.released) and name in edition.outline():
             return f"{source} Finish {edition.where(name)}, save it, and run that cell again."
@@ -87,6 +91,13 @@ def explain_name(name: str) -> str:
             )
         return f"{source} Run that cell first, or choose Run > Run All Above Selected Cell."
     return ""
+
+
+def cells_for(exercise: str) -> list[Cell]:
+    """The cells that an answer may draw on. Any other name is more likely a typing mistake."""
+    cells = edition.outline()[exercise].cells
+    above = itertools.takewhile(lambda cell: cell.exercise != exercise, cells)
+    return [cell for cell in above if not cell.explores]
 
 
 def beginning(source: str) -> str:

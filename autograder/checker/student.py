@@ -113,6 +113,8 @@ def _as_graded(name: str, version: Version | None) -> Verdict:
 
 
 def _notes(version: Version) -> Iterator[str]:
+    if version.rebuilt.master.has_plain_tests:
+        yield "This table leaves out the `assert` tests. Run their cells to try them."
     yield from cell_notes(version.rebuilt)
     versions = kernel.saved_folder().versions(version.rebuilt.master)
     if others := [each.file for each in versions if each.work != version.work]:
