@@ -225,19 +225,19 @@ def test_files_are_matched_by_content(kit, graded):
     for number, name in enumerate(NAMES):
         assert not lost(kit, f"renamed {number}")
         assert name in graded[f"renamed {number}"]["repairs"][0]
-    assert not lost(kit, "with the blank")
+    assert not lost(kit, "with the blank") and not lost(kit, "two versions")
     assert (graded["merged"]["automatic"], graded["merged"]["gaps"]) == (100, [])
 
 
 def test_what_cannot_be_graded_waits_for_a_person_and_is_no_zero(kit, graded):
     marks = read_marks(kit[0], NAME)
     kinds = {f"unreadable {number}": kind for number, kind in enumerate(UNREADABLE.values())}
-    for student, kind in (kinds | {"one broken": "cut short", "two versions": "versions"}).items():
+    for student, kind in (kinds | {"one broken": "cut short"}).items():
         assert graded[student]["state"] == PERSON and kind in " ".join(graded[student]["problems"])
         assert {m.auto for m in marks[student].cells if m.notebook == NOTEBOOK} == {None}
     assert sum(mark.auto or 0 for mark in marks["one broken"].cells) == 60
     assert graded["nothing"]["state"] == "missing" and "nothing" not in marks
-    assert [row["state"] for row in graded.values()][:10] == [PERSON] * 9 + ["missing"]
+    assert [row["state"] for row in graded.values()][:9] == [PERSON] * 8 + ["missing"]
     assert "from rare import expit" in graded["library"]["problems"][0]
 
 

@@ -103,7 +103,7 @@ def _exercise(given: Any) -> str:
 def _as_graded(name: str, version: Version | None) -> Verdict:
     """The saved answer counts if it has not been run here, or an experiment has replaced it."""
     verdict = current_verdict(name)
-    if verdict.status == "passed" or not version or kernel.is_unsaved(name, version):
+    if verdict.status in ("passed", "stopped") or not version or kernel.is_unsaved(name, version):
         return verdict
     run = kernel.failed.get(name)
     if run and not kernel.is_saved(run.source, version):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from autograder.checker.work.parts import Rebuilt
 from autograder.checker.work.versions import MAX_VERSIONS, Version, best, other_writing
-from autograder.judge.notebook import Marked
+from autograder.judge.marked import Marked
 from autograder.read.match import Matched
 
 Mark = Callable[[Version], Marked | None]  # None if it could not be marked

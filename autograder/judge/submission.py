@@ -6,8 +6,10 @@ import traceback
 from dataclasses import dataclass, replace
 
 from autograder.assignment.model import Assignment
+from autograder.checker.work.versions import Version
 from autograder.errors import GraderFailure
 from autograder.judge.blame import withhold_doubtful
+from autograder.judge.choose import choose_versions
 from autograder.judge.for_marker import marker_notebook
 from autograder.judge.items import blank_items, items_of
 from autograder.judge.marked import Marked
@@ -69,6 +71,8 @@ def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[
     trial = MasterTrial(launcher, assignment)
     budget = TimeBudget(assignment.settings.limits, trial.seconds)
     runner = Runner(launcher, assignment, matched.notebooks, matched.files, budget)
+    choose_versions(matched, lambda version: _try_version(runner, trial, matched, version))
+    runner = replace(runner, own_files=matched.files)
     marker, marked = Marker(runner, trial.value), {}
     for name, rebuilt in matched.notebooks.items():
         try:
@@ -77,6 +81,24 @@ def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[
             marked[name] = notebook
         except TooManyStops:
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
+    return marked
+
+
+def _try_version(
+    runner: Runner, trial: MasterTrial, matched: Matched, version: Version
+) -> Marked | None:
+    runner = replace(runner, own_files=matched.files)
+    marker = Marker(runner, trial.value)
+    try:
+        for rebuilt in matched.notebooks.values():
+            if rebuilt is version.rebuilt:
+                break
+            if not runner.assignment.suite:  # an ordinary notebook may read what this one writes
+                marker.mark(rebuilt)
+        marked = marker.mark(version.rebuilt)
+        withhold_doubtful(runner, trial, marked)
+    except TooManyStops:
+        return None
     return marked
 
 
