@@ -3,38 +3,41 @@
 import contextlib
 import os
 import random
+import socket
 import sys
 import tempfile
-from typing import IO
+from pathlib import Path
+from typing import IO, Any
 
 from autograder.course import Limits
-from autograder.run import protocol, wire
+from autograder.run import pools, private_tmp, protocol, wire
 from autograder.run.checkpoint import GREETING, fork_checkpoint
 from autograder.run.contain import contain
 from autograder.run.shell import Shell
 from autograder.run.worker import Worker
 
+MAX_CORES = 4
+
 
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
     order = wire.receive(requests)
-    limits, scratch, me = Limits(**order["limits"]), order["scratch"], os.getpid()
-    os.chdir(scratch)
-    sys.path.insert(0, scratch)
-    os.environ.clear()
-    os.environ.update(order["environment"], HOME=scratch, TMPDIR=scratch, TEMP=scratch)
-    tempfile.tempdir = scratch
-    sys.dont_write_bytecode = True
-    _fix_randomness()
+    limits, me, listener = Limits(**order["limits"]), os.getpid(), None
+    greeting: int | str = me
     try:
-        if order["readable"] is not None:
-            contain(scratch, order["readable"], limits)
+        listener = _enter(order, limits)
     except Exception as error:
-        wire.send(replies, repr(error))
+        greeting = repr(error)
+    if order["forked"]:
+        with wire.socket_of(replies) as line:
+            socket.send_fds(line, [b"."], [] if listener is None else [listener])
+    if listener is not None:
+        os.close(listener)
+    wire.send(replies, greeting)
+    if greeting != me:
         return
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
-    wire.send(replies, me)
 
     worker = Worker(shell, limits)
     with contextlib.suppress(ValueError):  # the judge has hung up
@@ -48,6 +51,29 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
             if os.getpid() != me:  # a copy that the student forked
                 return
             wire.send(replies, [reply])
+
+
+def _enter(order: dict[str, Any], limits: Limits) -> int | None:
+    """Move into the sandbox's folder, and shut this process in. Gives the broker's descriptor."""
+    folder, readable = Path(order["folder"]), order["readable"]
+    with contextlib.suppress(OSError):  # when memory runs out, this goes before the grader
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    if readable is not None and order["forked"] and private_tmp.is_allowed():
+        private_tmp.mount(folder / "tmp", readable)
+    scratch, temp, startup = (str((folder / name).resolve()) for name in ("work", "tmp", "python"))
+    os.chdir(scratch)
+    sys.path.insert(0, scratch)
+    os.environ.clear()
+    os.environ.update(order["environment"], HOME=scratch, TMPDIR=temp, TEMP=temp)
+    os.environ.update({"PYTHONPATH": startup, pools.FOLDER_VARIABLE: temp})
+    # So that a few pools with a worker for each core fit in the limit on processes.
+    os.environ[pools.CORES_VARIABLE] = str(max(1, min(MAX_CORES, int(limits.processes) // 4)))
+    tempfile.tempdir = temp
+    sys.dont_write_bytecode = True
+    _fix_randomness()
+    if readable is None:
+        return None
+    return contain([scratch, temp], [*readable, startup], limits, brokered=order["forked"])
 
 
 def _fix_randomness() -> None:

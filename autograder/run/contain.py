@@ -2,20 +2,27 @@
 
 import ctypes
 import errno
+import functools
 import os
+import signal
+import struct
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from autograder.course import Limits
+from autograder.run.broker import FILE_CALLS, SIGNAL_CALLS
 from autograder.run.parent import library_folders
 
 TRUNCATE_ABI, SIGNAL_ABI = 3, 6  # the Landlock versions of Linux 6.2 and 6.12
 SYSTEM = """
     /usr /bin /sbin /lib /lib64 /etc/fonts /etc/alternatives /etc/ld.so.cache /etc/localtime
     /etc/mime.types /sys/devices/system/cpu /proc/cpuinfo /proc/meminfo /dev/urandom /dev/zero
+    /dev/random /proc/stat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
+    /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """
+OWN_PROC_FILES = ("stat", "statm", "status", "maps")  # with which code measures its own memory
 
 REFUSED_CALLS = """
     socket io_uring_setup
@@ -26,14 +33,15 @@ REFUSED_CALLS = """
     semget semop semtimedop semctl mq_open mq_unlink
     add_key keyctl request_key bpf perf_event_open userfaultfd inotify_add_watch fanotify_mark
 """
-# Landlock does not guard a file's mode, owner, times or attributes. These calls do nothing and
-# report success, since honest code such as shutil.copy makes them.
+# Landlock does not guard a file's mode, owner, times or attributes. The broker sets modes and
+# times. These calls do nothing and report success, since shutil.copy2 and `tar` make them.
 IGNORED_CALLS = """
-    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
+    chown fchown lchown fchownat utime utimes futimesat
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
 """
-# fchmodat2, setxattrat, removexattrat and file_setattr: newer than most copies of libseccomp.
-IGNORED_NUMBERS = (452, 463, 466, 469)
+# setxattrat, removexattrat, file_setattr and fchmodat2: newer than most copies of libseccomp.
+IGNORED_NUMBERS, FCHMODAT2 = (463, 466, 469), 452
+SET_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 8, 32
 
 
 def obstacle() -> str:
@@ -79,16 +87,17 @@ def _without(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
                 yield from _without(child, inside)
 
 
-def contain(scratch: str, readable: Sequence[str], limits: Limits) -> None:
+def contain(
+    writable: Sequence[str], readable: Sequence[str], limits: Limits, brokered: bool
+) -> int | None:
+    """Gives the descriptor for a `Broker`, if one is wanted and the system allows it."""
     import resource
 
-    import psutil
     from py_landlock import AccessFs, Landlock
 
     for kind, most in {
-        resource.RLIMIT_DATA: psutil.Process().memory_info().data + limits.memory_mb * 2**20,
         resource.RLIMIT_FSIZE: limits.file_mb * 2**20,
-        resource.RLIMIT_NOFILE: 256,
+        resource.RLIMIT_NOFILE: min(1024, resource.getrlimit(resource.RLIMIT_NOFILE)[1]),
         resource.RLIMIT_CORE: 0,
     }.items():
         resource.setrlimit(kind, (int(most), int(most)))
@@ -100,10 +109,36 @@ def contain(scratch: str, readable: Sequence[str], limits: Limits) -> None:
     # Imports list these folders, even where a private package has split them into pieces.
     rules.add_path_rule(*library_folders(), access=AccessFs.READ_DIR)
     rules.add_path_rule("/dev/null", access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER)
+    rules.add_path_rule(*(f"/proc/self/{n}" for n in OWN_PROC_FILES), access=AccessFs.READ_FILE)
+    rules.allow_read_write(*writable)
+    rules.add_path_rule(*writable, access=AccessFs.REFER | AccessFs.EXECUTE | AccessFs.MAKE_FIFO)
     rules.apply()
     _drop_capabilities()
+    # This fails inside a container that has a listener of its own.
+    if brokered and (listener := _load_with_listener(brokered_filter())) >= 0:
+        return listener
     _filter_calls(signals=rules.abi_version < SIGNAL_ABI).load()
+    return None
+
+
+@functools.cache
+def brokered_filter() -> bytes:
+    """Compiled once, by the warm parent."""
+    from py_landlock import get_abi_version
+
+    with open(os.memfd_create("filter"), "w+b") as file:
+        _filter_calls(signals=get_abi_version() < SIGNAL_ABI, brokered=True).export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _load_with_listener(program: bytes) -> int:
+    from pyseccomp import Arch, resolve_syscall
+
+    code = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(code))
+    number, flags = resolve_syscall(Arch.NATIVE, "seccomp"), NEW_LISTENER | WAIT_KILLABLE
+    return int(ctypes.CDLL(None).syscall(number, SET_FILTER, flags, header))
 
 
 def _drop_capabilities() -> None:
@@ -113,9 +148,9 @@ def _drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "capset failed")
 
 
-def _filter_calls(signals: bool) -> Any:
-    """A seccomp filter for what Landlock leaves open."""
-    from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, Arg, SyscallFilter
+def _filter_calls(signals: bool, brokered: bool = False) -> Any:
+    """A seccomp filter for what Landlock leaves open, which on older kernels includes `signals`."""
+    from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, NOTIFY, Arg, SyscallFilter
 
     calls, refuse = SyscallFilter(ALLOW), ERRNO(errno.EPERM)
 
@@ -127,13 +162,21 @@ def _filter_calls(signals: bool) -> Any:
         calls.add_rule(refuse, name)
     for call in (*IGNORED_CALLS.split(), *IGNORED_NUMBERS):
         calls.add_rule(ERRNO(0), call)
+    for name in FILE_CALLS:
+        calls.add_rule(NOTIFY if brokered else ERRNO(0), name)
+    calls.add_rule(ERRNO(errno.ENOSYS), FCHMODAT2)  # the C library then uses an older call
     calls.add_rule(refuse, "prlimit64", Arg(0, NE, 0))  # another process's limits
     refuse_when("socketpair", 1, 2, 3, mask=0xF)  # datagram pairs can be aimed at other sockets
     refuse_when("mmap", 3, 0x21, mask=0x21)  # shared anonymous memory, which no limit counts
     refuse_when("prctl", 0, 4)  # PR_SET_DUMPABLE would hide open files from the disk limit
-    if signals:
-        for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
+    for name, place in SIGNAL_CALLS.items():
+        if brokered and signals:
+            calls.add_rule(NOTIFY, name)
+        elif brokered:  # so that the grader can tell a SIGKILL from outside
+            calls.add_rule(NOTIFY, name, Arg(place, MASKED_EQ, 0xFFFFFFFF, signal.SIGKILL))
+        elif signals:
             calls.add_rule(refuse, name, Arg(0, NE, os.getpid()))
+    if signals:
         refuse_when("fcntl", 1, 8, 15)  # F_SETOWN and F_SETOWN_EX aim SIGIO at a process,
         refuse_when("ioctl", 1, 0x8901, 0x8902)  # and so do FIOSETOWN and SIOCSPGRP
     return calls

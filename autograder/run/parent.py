@@ -1,9 +1,11 @@
 """The grader's handle on the warm parent. It imports little, so that it can be started first."""
 
+import contextlib
 import os
 import re
 import shutil
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -12,6 +14,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
+from autograder.errors import UserError
+
+COMMAND = struct.Struct("i")  # a process group to release; or 0, with a connection for a new child
 CAN_FORK = sys.platform == "linux"  # macOS's libraries are not safe across a fork
 # What Python and its libraries need in order to load. A child clears even these.
 START_VARIABLES = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "LD_LIBRARY_PATH")
@@ -53,11 +58,21 @@ def library_folders() -> list[str]:
 
 class WarmParent:
     def __init__(self, modules: Iterable[str]) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))  # holds the scratch folders
         self.modules, self._lock = list(modules), threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        if CAN_FORK:
-            self._start()
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="autograder-"))  # holds the scratch folders
+            if CAN_FORK:
+                self._start()
+        except OSError as error:
+            raise UserError(
+                f"The sandbox could not start ({error}). Nothing was run. Check the free space in "
+                "the temp folder (TMPDIR) and the machine's free memory, and try again."
+            ) from error
+
+    @property
+    def forks(self) -> bool:
+        return self._process is not None
 
     def __enter__(self) -> "WarmParent":
         return self
@@ -69,6 +84,7 @@ class WarmParent:
         """The parent then ends every child, tidies up and leaves by itself."""
         if self._process:
             self._control.close()
+        if self._process and self._process.poll() is None:
             threading.Thread(target=self._process.wait, daemon=True).start()
         else:
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -84,8 +100,21 @@ class WarmParent:
         with self._lock, ours, theirs:
             if self._process.poll() is not None and self._control.fileno() >= 0:
                 self._start()  # the system may have ended it for want of memory
-            socket.send_fds(self._control, [b"."], [theirs.fileno()])
+            socket.send_fds(self._control, [COMMAND.pack(0)], [theirs.fileno()])
             return ours.makefile("wb"), ours.makefile("rb")
+
+    def last_error(self) -> str:
+        """The last line that the parent has written to its stderr, if it has ended."""
+        with contextlib.suppress(OSError, IndexError):
+            if not self._process or self._process.poll() is not None:
+                return (self.folder / "errors.log").read_text(errors="replace").splitlines()[-1]
+        return ""
+
+    def release(self, group: int) -> None:
+        """Let the parent reap a child's process group, which has been ended."""
+        if self._process:
+            with self._lock, contextlib.suppress(OSError):
+                self._control.sendall(COMMAND.pack(group))
 
     def _start(self) -> None:
         self._control, theirs = socket.socketpair()

@@ -1,21 +1,28 @@
 """The judge's end of one child: ask it something, under the limits."""
 
 import contextlib
-import tempfile
+import json
+import socket
 import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from autograder.course import Limits
-from autograder.run import parent, protocol, wire
+from autograder.errors import GraderFailure
+from autograder.run import machine, parent, protocol, wire
+from autograder.run.broker import Broker
 from autograder.run.checkpoint import GREETING, skip_to
 from autograder.run.launcher import Launcher
 from autograder.run.parent import ENVIRONMENT
+from autograder.run.scratch import make_folder
 from autograder.run.watch import ENDED, Watch
 
 TICK = 0.05  # seconds between looks at a request that has not been answered
+WAKING_SECONDS = 5  # for a checkpoint to take over
 
 
 class Stopped(Exception):
@@ -27,33 +34,51 @@ class Stopped(Exception):
 
 
 class Process:
+    """Whatever the machine is to blame for is raised as a `GraderFailure`, not as `Stopped`."""
+
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes], limits: Limits) -> None:
-        home = launcher.parent.folder
-        self._folder = tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True)
-        self.scratch = Path(self._folder.name)
-        for name, data in files.items():
-            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
-                (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (self.scratch / name).write_bytes(data)
-        order = {
-            "scratch": str(self.scratch),
-            "limits": vars(limits),
-            "readable": launcher.readable,
-            "environment": ENVIRONMENT,
-        }
-        try:
-            self._requests, self._replies = launcher.parent.connect()
-            wire.send(self._requests, order)
-            pid = wire.receive(self._replies)  # no code of the student's has run yet
-        except (OSError, ValueError) as error:
-            pid = (home / "errors.log").read_text(errors="replace")[-2000:] or repr(error)
-        if not isinstance(pid, int):
-            raise RuntimeError(f"a contained process could not be started: {pid}")
-        self._watch = Watch(pid, self.scratch, limits)
+        self._parent, self._limits = launcher.parent, limits
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._seconds: float | None = None  # the limit of the request under way
-        self._stopped: Stopped | None = None
+        self._stopped: Stopped | GraderFailure | None = None
         self._switched = False  # whether the checkpoint has been woken, and awaits `roll_back`
+        self._stopped_at = 0.0
+        self._broker: Broker | None = None
+        self._cleanup = contextlib.ExitStack()
+        try:
+            self._start(make_folder(self._cleanup, self._parent.folder, files), launcher.readable)
+        except (OSError, ValueError, RuntimeError, psutil.Error) as error:
+            self._cleanup.close()
+            machine.check_disk(self._parent.folder.parent)
+            raise machine.start_failure(self._parent.last_error() or str(error)) from error
+        except GraderFailure:
+            self._cleanup.close()
+            raise
+
+    def _start(self, folder: Path, readable: list[str] | None) -> None:
+        self.scratch, forked = folder / "work", self._parent.forks
+        self._requests, self._replies = self._parent.connect()
+        self._cleanup.callback(self._hang_up)
+        order = {
+            "folder": str(folder),
+            "limits": vars(self._limits),
+            "readable": readable,
+            "environment": ENVIRONMENT,
+            "forked": forked,
+        }
+        with contextlib.suppress(BrokenPipeError):  # the answer says why
+            wire.send(self._requests, order)
+        listeners: list[int] = []
+        if forked:
+            with wire.socket_of(self._replies) as line:
+                listeners = socket.recv_fds(line, 1, 1)[1]
+        pid = wire.receive(self._replies)  # no code of the student's has run yet
+        if not isinstance(pid, int):
+            raise RuntimeError(pid)
+        self._cleanup.callback(self._parent.release, pid)
+        if listeners:
+            self._broker = Broker(listeners[0], folder, pid)
+        self._watch = Watch(pid, folder, self._limits)
         threading.Thread(target=self._guard, daemon=True).start()
 
     @property
@@ -67,9 +92,12 @@ class Process:
         began = self._start_clock(seconds)
         try:
             wire.send(self._requests, protocol.encode(request))
-            [reply] = wire.receive(self._replies)
+            line = self._replies.readline(wire.MAX_BYTES)
+            [reply] = json.loads(line)
         except (OSError, ValueError, TypeError, RecursionError):
-            raise self._stopped or Stopped(ENDED) from None
+            with self._lock:
+                error = self._stopped or self._machine_failure(ended=True) or Stopped(ENDED)
+            raise error from None
         with self._lock:
             self._seconds = None
             # What took a while may have passed a limit since the last look.
@@ -77,6 +105,7 @@ class Process:
                 self._look()
         if self._stopped:
             raise self._stopped
+        machine.check_reply(line, self._parent.folder.parent, self._limits)
         return reply
 
     def checkpoint(self, seconds: float) -> bool:
@@ -120,21 +149,61 @@ class Process:
 
     def close(self) -> None:
         self.end()
-        for tidy in (self._requests.close, self._replies.close, self._folder.cleanup):
-            with contextlib.suppress(OSError, RecursionError):
-                tidy()
+        self._cleanup.close()
+
+    def _hang_up(self) -> None:
+        for stream in (self._requests, self._replies):
+            with contextlib.suppress(OSError):
+                stream.close()
 
     def _guard(self) -> None:
         while not self._closed.wait(TICK):
             with self._lock:
-                if not (self._closed.is_set() or self._stopped):
+                if self._closed.is_set():
+                    return
+                if not self._stopped:
                     self._look()
+                elif self._switched and time.monotonic() - self._stopped_at > WAKING_SECONDS:
+                    self._switched = False
+                    self._abandon()
 
     def _look(self) -> None:
-        if reason := self._watch.look():
+        try:
+            reason = self._watch.look()
+        except Exception as error:  # or the guard would end, and no limit would ever expire
+            self._stopped = machine.watch_failure(error)
+            self._abandon()
+            return
+        if reason and reason != ENDED:  # a limit is the student's, whatever else is wrong
+            self._stopped = Stopped(reason)
+        elif failure := self._machine_failure(ended=reason == ENDED):
+            self._stopped = failure
+        elif reason:
             self._stopped = Stopped(reason)
         elif self._seconds is not None and self._watch.spent > self._seconds:
             reason = f"it was still running after {self._seconds:g} seconds. Does every loop end?"
             self._stopped = Stopped(reason, timed_out=True)
         if self._stopped:
-            self._switched = self._watch.switch_to_checkpoint()
+            self._stopped_at = time.monotonic()
+            is_students = isinstance(self._stopped, Stopped)
+            self._switched = is_students and self._watch.switch_to_checkpoint()
+            if not self._switched:
+                self._abandon()
+
+    def _abandon(self) -> None:
+        """End the child, and the wait for its reply: a killed process can linger in the kernel."""
+        self._watch.end_all()
+        if self._parent.forks:
+            with contextlib.suppress(OSError), wire.socket_of(self._replies) as line:
+                line.shutdown(socket.SHUT_RDWR)
+
+    def _machine_failure(self, ended: bool) -> GraderFailure | None:
+        pid, broker = self._watch.main_pid, self._broker
+        killed = ended and broker and machine.died_of_sigkill(pid) and not broker.sent_sigkill(pid)
+        if killed or self._watch.lost_to_oom:
+            return machine.kill_failure()
+        try:
+            machine.check_disk(self._parent.folder.parent)
+        except GraderFailure as failure:
+            return failure
+        return None

@@ -5,8 +5,10 @@ the grader's: no variable, no suite and nobody's work. Without fork, it is the c
 """
 
 import contextlib
+import ctypes
 import gc
 import importlib
+import json
 import os
 import shutil
 import signal
@@ -15,9 +17,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder.run import child, contain
+from autograder.run import child, contain, pools, private_tmp
+from autograder.run.parent import COMMAND
 from autograder.run.shell import Shell
 
+SET_CHILD_SUBREAPER = 36
 # Run once here, so that no child pays for the lazy imports and caches behind them.
 WARM_UPS = {
     "builtins": "import asyncio, psutil\n1 / 0",
@@ -43,6 +47,7 @@ def warm_up(modules: list[str]) -> Shell:
         if name in sys.modules:
             shell.execute(source, 100, draw=True)
     shell.reset()
+    shell.user_ns["__spec__"] = None  # which `reset` drops, and multiprocessing's spawn reads
     shell.execution_count = 1
     gc.freeze()  # or a child's first collection would copy every page of the heap
     gc.enable()
@@ -51,35 +56,56 @@ def warm_up(modules: list[str]) -> Shell:
 
 
 def fork_children(shell: Shell, control: socket.socket) -> None:
-    """Until the grader hangs up, however it ends; then end whatever is still running."""
-    contain.obstacle()  # for its imports
-    children: set[int] = set()
+    """Until the grader hangs up, however it ends; then end whatever is still running.
+
+    A dead child is reaped only once the grader releases its group, and so can see how it died.
+    """
+    if not contain.obstacle():  # each child would otherwise repeat these
+        contain.brokered_filter()
+        private_tmp.is_allowed()
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # a checkpoint is an orphan
+    groups: set[int] = set()
+    released: set[int] = set()
     with contextlib.suppress(OSError):
-        while descriptors := socket.recv_fds(control, 1, 1)[1]:
-            if not (pid := os.fork()):
-                try:
-                    control.close()
-                    os.setsid()
-                    line = socket.socket(fileno=descriptors[0])
-                    line.set_inheritable(False)
-                    child.serve(shell, line.makefile("rb"), line.makefile("wb"))
-                finally:
-                    os._exit(0)
-            os.close(descriptors[0])
-            children = {old for old in children if _group_lives(old)} | {pid}
-    for pid in children:
+        while (command := socket.recv_fds(control, COMMAND.size, 1))[0]:
+            if command[1]:
+                with socket.socket(fileno=command[1][0]) as line:
+                    groups |= _fork_child(shell, control, line)
+            elif (group := COMMAND.unpack(command[0])[0]) in groups:
+                groups.remove(group)
+                released.add(group)
+            released = {group for group in released if not _reap(group)}
+    for group in groups:
         with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+            os.killpg(group, signal.SIGKILL)
+    for group in groups | released:
+        _reap(group, wait=True)
 
 
-def _group_lives(pid: int) -> bool:
-    """A child's process group outlives the child when a checkpoint has taken over."""
-    with contextlib.suppress(ChildProcessError):
-        if not os.waitpid(pid, os.WNOHANG)[0]:
-            return True
-    with contextlib.suppress(OSError):
-        os.killpg(pid, 0)
+def _fork_child(shell: Shell, control: socket.socket, line: socket.socket) -> set[int]:
+    """Its process group; none if the fork fails, which the grader is told."""
+    try:
+        if pid := os.fork():
+            return {pid}
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            line.sendall(b"." + json.dumps(f"fork failed: {error.strerror}").encode() + b"\n")
+        return set()
+    try:
+        control.close()
+        os.setsid()
+        line.set_inheritable(False)
+        child.serve(shell, line.makefile("rb"), line.makefile("wb"))
+    finally:
+        os._exit(0)
+
+
+def _reap(group: int, wait: bool = False) -> bool:
+    """Whether none of the group is left."""
+    try:
+        while os.waitpid(-group, 0 if wait else os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
         return True
     return False
 
@@ -88,12 +114,11 @@ def main() -> None:
     mode, folder, *modules = sys.argv[1:]
     gc.disable()  # while the libraries load
     os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=folder)
+    pools.install()
     if mode == "fork":
         control = socket.socket(fileno=os.dup(0))
-        try:
-            fork_children(warm_up(modules), control)
-        finally:
-            shutil.rmtree(Path(folder), ignore_errors=True)
+        fork_children(warm_up(modules), control)
+        shutil.rmtree(Path(folder), ignore_errors=True)
     else:
         requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         child.serve(warm_up(modules), requests, replies)

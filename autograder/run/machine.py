@@ -1,0 +1,99 @@
+"""Tell a failure of the grading machine from a student's error, so that it costs no marks."""
+
+import contextlib
+import errno
+import os
+import re
+import shutil
+import signal
+import threading
+from pathlib import Path
+
+from autograder.course import Limits
+from autograder.errors import GraderFailure
+
+NEARLY_FULL_BYTES, NEARLY_FULL_FILES = 2**20, 16
+NO_SPACE = re.compile(rb"No space left on device|requested and \d+ written|disk is full")
+NO_TASKS = re.compile(rb"\[Errno %d\]|can't start new thread|Cannot fork" % errno.EAGAIN)
+OVER_QUOTA = b"Disk quota exceeded"
+
+
+def disk_failure(folder: Path, cause: str = "is full or nearly full") -> GraderFailure:
+    return GraderFailure(
+        f"The temp folder {folder} {cause}. "
+        "Free some space there, or set TMPDIR to a larger disk, and grade again."
+    )
+
+
+def start_failure(cause: str) -> GraderFailure:
+    return GraderFailure(
+        f"The sandbox could not start ({cause}). Check the machine's free memory and its limit "
+        "on processes, and grade again, with a lower `--jobs` if need be."
+    )
+
+
+def kill_failure() -> GraderFailure:
+    return GraderFailure(
+        "A grading process was killed from outside, probably because the machine ran out of "
+        "memory. Close other programs or lower `--jobs`, and grade again."
+    )
+
+
+def watch_failure(error: Exception) -> GraderFailure:
+    return GraderFailure(
+        f"The grader could not measure the sandbox ({error!r}). Grade again, with a lower `--jobs`."
+    )
+
+
+def check_disk(folder: Path) -> None:
+    is_full = shutil.disk_usage(folder).free < NEARLY_FULL_BYTES
+    if hasattr(os, "statvfs"):
+        disk = os.statvfs(folder)
+        is_full |= disk.f_files > 0 and disk.f_favail < NEARLY_FULL_FILES
+    if is_full:
+        raise disk_failure(folder)
+
+
+def check_reply(reply: bytes, folder: Path, limits: Limits) -> None:
+    """A shortage may be over by now, but have left its error in the reply.
+
+    Code can raise any error, so the machine must be close to that shortage too.
+    """
+    check_disk(folder)
+    is_small = shutil.disk_usage(folder).free < 2 * limits.disk_mb * 2**20
+    if OVER_QUOTA in reply or (is_small and NO_SPACE.search(reply)):
+        raise disk_failure(folder)
+    if NO_TASKS.search(reply) and not _can_start_threads(int(limits.processes)):
+        raise GraderFailure(
+            "The machine has reached its limit on processes. Raise that limit (`ulimit -u`, or a "
+            "container's `--pids-limit`) or lower `--jobs`, and grade again."
+        )
+
+
+def _can_start_threads(count: int) -> bool:
+    done = threading.Event()
+    try:
+        for _ in range(count):
+            threading.Thread(target=done.wait).start()
+    except RuntimeError:
+        return False
+    finally:
+        done.set()
+    return True
+
+
+def died_of_sigkill(pid: int) -> bool:
+    """The warm parent keeps a dead child unreaped. If it is gone, that parent was killed."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    except OSError:
+        return True
+    return int(fields[49]) == signal.SIGKILL
+
+
+def out_of_memory_kills() -> int:
+    """How many processes the kernel has killed for want of memory, on the whole machine."""
+    with contextlib.suppress(OSError):
+        if found := re.search(rb"oom_kill (\d+)", Path("/proc/vmstat").read_bytes()):
+            return int(found[1])
+    return 0

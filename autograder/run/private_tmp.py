@@ -1,0 +1,74 @@
+"""Give a sandbox a `/tmp` of its own, where the system allows user namespaces.
+
+This is a convenience and no guard: without it, Landlock refuses the system's `/tmp`.
+"""
+
+import ctypes
+import functools
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+TMP = Path("/tmp")
+TEMP_FOLDERS = (Path("/dev/shm"), Path("/var/tmp"), TMP)
+SPARE_FOLDERS = (Path("/mnt"), Path("/media"), Path("/srv"), Path("/opt"))
+NEW_USER_AND_MOUNTS, BIND_RECURSIVELY = 0x10020000, 0x5000
+
+
+@functools.cache
+def is_allowed() -> bool:
+    """Tried in a copy of this process, since some systems refuse only halfway through."""
+    try:
+        with tempfile.TemporaryDirectory(dir=".") as folder:
+            if not (pid := os.fork()):
+                try:
+                    _enter_namespaces()
+                    _bind(Path(folder), TMP)
+                    os._exit(0)
+                finally:
+                    os._exit(1)
+            return os.waitpid(pid, 0)[1] == 0
+    except OSError:
+        return False
+
+
+def mount(own: Path, readable: Sequence[str]) -> None:
+    """Show the folder `own` in place of each of the system's temp folders.
+
+    The sandbox's folders lie in the real `/tmp`, and Python or data may. So that moves to an empty
+    folder, and links lead there. Mounted below `own`, they would inherit its Landlock rights.
+    """
+    needed = [own, *map(Path, readable)]
+
+    def is_unused(folder: Path) -> bool:
+        related = (path.is_relative_to(folder) or folder.is_relative_to(path) for path in needed)
+        return os.access(folder, os.R_OK) and not folder.is_symlink() and not any(related)
+
+    spare = next((f for f in SPARE_FOLDERS if is_unused(f) and not os.listdir(f)), None)
+    if not spare or TMP in needed:
+        return
+    for name in {path.parts[2] for path in needed if path.is_relative_to(TMP)}:
+        (own / name).symlink_to(Path("..", spare.name, name))
+    _enter_namespaces()
+    _bind(TMP, spare)
+    for folder in TEMP_FOLDERS:  # `/tmp` is last, because it hides `own`
+        if folder == TMP or is_unused(folder):
+            _bind(own, folder)
+
+
+def _enter_namespaces() -> None:
+    user, group = os.geteuid(), os.getegid()
+    _call("unshare", NEW_USER_AND_MOUNTS)
+    Path("/proc/self/setgroups").write_text("deny")
+    Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
+    Path("/proc/self/gid_map").write_text(f"{group} {group} 1")
+
+
+def _bind(source: Path, target: Path) -> None:
+    _call("mount", bytes(source), bytes(target), None, ctypes.c_ulong(BIND_RECURSIVELY), None)
+
+
+def _call(name: str, *args: object) -> None:
+    if getattr(ctypes.CDLL(None, use_errno=True), name)(*args):
+        raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
