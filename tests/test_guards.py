@@ -171,8 +171,13 @@ def test_each_limit_costs_only_the_test_that_passes_it(tmp_path):
         2**22 < (course.root / "autograded/gallery/tiny/sums.ipynb").stat().st_size < 2**23 + 9999
     )
     for student, (_, reason) in GREEDY.items():
-        assert rows[student]["automatic"] == 5, student
-        assert reason in items(course, student)["test_double"].message
+        marked = items(course, student)
+        if reason.startswith("Permission"):  # a refusal by the sandbox is held for review
+            assert (marked["test_double"].score, marked["test_square"].score) == (None, 5), student
+            assert "does not allow" in marked["test_double"].message
+        else:
+            assert rows[student]["automatic"] == 5, student
+            assert reason in marked["test_double"].message
     assert rows["noisy"]["automatic"] == 8
     assert items(course, "noisy")["test_double"].output.count("x") == 1024
 
