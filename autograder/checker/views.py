@@ -44,6 +44,7 @@ def verdict_text(verdict: Verdict) -> str:
         lines = [*verdict.says.splitlines(), *(line[:1].upper() + line[1:] for line in where)]
     else:
         lines = [*verdict.detail.splitlines(), f"The case: {verdict.case}."]
+    lines = [*lines[: MAX_LINES - 2], verdict.note] if verdict.note else lines
     return f"{sign(verdict.status)[0]} {verdict.exercise}: " + "\n  ".join(lines[: MAX_LINES - 1])
 
 

@@ -1,6 +1,6 @@
 """Run a rebuilt notebook's cells, each under its time limit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
@@ -30,13 +30,17 @@ def run_cells(
     order: Sequence[int] = (),
     before_test: Callable[[int], None] = lambda number: None,
     draw: bool = True,
+    exploring: Collection[int] = (),
 ) -> Ran:
-    """With or without the hidden tests. Cells that were stopped `before` are not tried again."""
+    """With or without the hidden tests. Cells that were stopped `before` are not tried again.
+
+    With `exploring`, every cell in `order` is run, and only those cells' figures are drawn.
+    """
     ran, parts, exercises = Ran(), rebuilt.parts, rebuilt.master.exercises
     # Functions already waited for in vain. Only a test's wait counts against a cell that earns.
     hung: dict[bool, set[str]] = {True: set(), False: set()}
     code = [(part.code, bool(part.cell and part.cell.explores)) for part in parts]
-    skipped = dispensable(code, exercises) if exercises else set()
+    skipped = dispensable(code, exercises) if exercises and not exploring else set()
     for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
         if part.is_test:
@@ -51,13 +55,12 @@ def run_cells(
             ran.cells[number] = before.cells[number]
             continue
         # Among exercises, a supplied cell earns nothing: it only shows the student's functions off.
-        showing_off = exercises and not part.own and not part.is_test
+        showing_off = exercises and not (part.own or part.is_test or exploring)
         waited = hung[bool(part.is_test or part.is_answer)]
         brief = showing_off or (waited and waited & _functions_reached(source, parts))
         seconds = session.limits.brief_seconds if brief else session.limits.seconds
-        ran.cells[number] = session.run_cell(
-            RunCell(source, draw and ran.first_hidden is None, part.own), seconds
-        )
+        wanted = number in exploring if exploring else draw and ran.first_hidden is None
+        ran.cells[number] = session.run_cell(RunCell(source, wanted, part.own), seconds)
         if ran.cells[number].timed_out:
             for earns in {False, part.is_test}:
                 hung[earns] |= _functions_reached(source, parts)

@@ -1,16 +1,20 @@
 """The autograded notebook, which the formgrader shows. Nothing of the student's is active in it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograder.assignment.master import Json, Master
 from autograder.assignment.model import Assignment
+from autograder.checker.work.master import Cell
 from autograder.checker.work.parts import Part
+from autograder.judge.held_files import previews
 from autograder.judge.marked import Marked
 from autograder.markup import inert_markdown
 from autograder.result import Item
 from autograder.run.cell_run import CellRun
+
+UNREAD = "The grader did not read an answer here. See the top of this page."
 
 
 def marker_notebook(
@@ -19,14 +23,16 @@ def marker_notebook(
     marked: Marked | None,
     items: Sequence[Item],
     notes: Sequence[str],
+    held: Mapping[str, bytes],
 ) -> bytes:
-    parts = [Part(cell.graded["cell_type"], cell.source, cell) for cell in master.cells]
-    parts = marked.rebuilt.parts if marked else parts
+    """`held` has the submitted files, if this notebook could not be graded."""
+    parts = marked.rebuilt.parts if marked else [_unread(cell) for cell in master.cells]
     by_id = {item.id: item for item in items if item.notebook == master.name}
     cells = []
     if notes:
         listed = inert_markdown("\n".join(f"- {note}" for note in notes))
         cells.append(_markdown(f"**From the grader**\n\n{listed}"))
+    cells += map(_markdown, previews(held))
     for number, part in enumerate(parts):
         metadata = part.cell.graded["metadata"] if part.cell else {}
         if part.kind != "code":
@@ -44,6 +50,14 @@ def marker_notebook(
     numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
     notebook = {"cells": numbered, "metadata": master.released["metadata"]}
     return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}).encode()
+
+
+def _unread(cell: Cell) -> Part:
+    """The blank must not pass for the student's answer."""
+    kind = cell.graded["cell_type"]
+    if not cell.is_answer:
+        return Part(kind, cell.source, cell)
+    return Part(kind, f"# {UNREAD}" if cell.is_code else UNREAD, cell, own=True)
 
 
 def _markdown(source: str) -> Json:

@@ -29,6 +29,7 @@ def blank_items(master: Master, status: str, score: float | None, message: str) 
 
 def items_of(assignment: Assignment, marked: Marked) -> Iterator[Item]:
     parts, master = marked.rebuilt.parts, marked.rebuilt.master
+    of_questions = {number for numbers in marked.exhibits.values() for number in numbers}
     for number, span in _spans(parts).items():
         cell = parts[number].cell
         assert cell
@@ -37,9 +38,12 @@ def items_of(assignment: Assignment, marked: Marked) -> Iterator[Item]:
             item = _tested(assignment, item, marked, span)
         else:
             item = _written(item, parts, number)
-        runs = [(parts[n], marked.shown[n]) for n in span if n in marked.shown]
+        exhibits = marked.exhibits.get(number, [])
+        cells = [*exhibits, *(n for n in span if n not in of_questions)]
+        runs = [(n, marked.shown[n]) for n in cells if n in marked.shown]
         figures = [data for _, run in runs for kind, data in run.outputs if kind == "png" and data]
-        printed = [t for p, run in runs if p.own for kind, t in run.outputs if kind != "png"]
+        own = [run for n, run in runs if parts[n].own or n in exhibits]
+        printed = [text for run in own for kind, text in run.outputs if kind != "png"]
         notes = [_why_undrawn(marked, n) for n in span if n in marked.undrawn]
         yield replace(
             item,

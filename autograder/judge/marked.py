@@ -19,6 +19,7 @@ class Marked:
     shown: dict[int, CellRun]  # from a child that had met nothing hidden
     orders: dict[int, Sequence[int]] = field(default_factory=dict)  # where not the usual one
     undrawn: set[int] = field(default_factory=set)  # cells that failed before they drew a figure
+    exhibits: dict[int, list[int]] = field(default_factory=dict)  # the cells a question is about
     try_again: bool = False  # whether a mark is withheld for a reason that may pass
 
     @property

@@ -4,13 +4,16 @@ import mimetypes
 import re
 import traceback
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment
 from autograder.checker.work.versions import Version
 from autograder.errors import GraderFailure
 from autograder.judge.blame import withhold_doubtful
 from autograder.judge.choose import choose_versions
+from autograder.judge.exhibits import add_exhibits
 from autograder.judge.for_marker import marker_notebook
+from autograder.judge.held_files import copies
 from autograder.judge.items import blank_items, items_of
 from autograder.judge.marked import Marked
 from autograder.judge.notebook import Marker
@@ -45,11 +48,13 @@ def grade_submission(launcher: Launcher, assignment: Assignment, submission: Sub
     if submission.is_empty:
         return Graded(result, {})
     if submission.held:
-        return _held(result, assignment, submission.held)
+        return _held(result, assignment, submission, submission.held)
 
     def attempt() -> Graded:
         matched = match(assignment, submission)
-        return _graded(result, assignment, matched, _mark(launcher, assignment, matched))
+        return _graded(
+            result, assignment, submission, matched, _mark(launcher, assignment, matched)
+        )
 
     try:
         return with_one_retry(attempt)
@@ -59,7 +64,7 @@ def grade_submission(launcher: Launcher, assignment: Assignment, submission: Sub
         traceback.print_exc()
         where = traceback.extract_tb(error.__traceback__)[-1].name
         reason = f"The grader itself failed, with {type(error).__name__} in {where}."
-    return _held(_never_cached(result), assignment, reason)
+    return _held(_never_cached(result), assignment, submission, reason)
 
 
 def _never_cached(result: Result) -> Result:
@@ -81,6 +86,10 @@ def _mark(launcher: Launcher, assignment: Assignment, matched: Matched) -> dict[
             marked[name] = notebook
         except TooManyStops:
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
+    verdicts = (verdict for each in marked.values() for verdict in each.verdicts.values())
+    passed = {verdict.exercise for verdict in verdicts if verdict.status == "passed"}
+    for notebook in marked.values():
+        add_exhibits(runner, notebook, passed)
     return marked
 
 
@@ -102,13 +111,17 @@ def _try_version(
     return marked
 
 
-def _held(result: Result, assignment: Assignment, reason: str) -> Graded:
+def _held(result: Result, assignment: Assignment, submission: Submission, reason: str) -> Graded:
     problems = {master.name: reason for master in assignment.masters}
-    return _graded(result, assignment, Matched(problems=problems), {})
+    return _graded(result, assignment, submission, Matched(problems=problems), {})
 
 
 def _graded(
-    result: Result, assignment: Assignment, matched: Matched, marked: dict[str, Marked]
+    result: Result,
+    assignment: Assignment,
+    submission: Submission,
+    matched: Matched,
+    marked: dict[str, Marked],
 ) -> Graded:
     items: list[Item] = []
     problems, gaps = list(dict.fromkeys(matched.problems.values())), []
@@ -131,10 +144,27 @@ def _graded(
     inert = {name: data for name, data in matched.files.items() if not _is_active(name)}
     files = assignment.files_with(inert)
     notes = [*problems, *(f"{name}.ipynb was not handed in." for name in gaps), *matched.repairs]
+    unread = _unread_files(assignment, submission, matched, marked) if matched.problems else {}
     for master in assignment.masters:
-        notebook = marker_notebook(assignment, master, marked.get(master.name), items, notes)
+        held = unread if master.name in matched.problems and master.name not in marked else {}
+        files |= copies(held)
+        notebook = marker_notebook(assignment, master, marked.get(master.name), items, notes, held)
         files[f"{master.name}.ipynb"] = notebook
     return Graded(result, files)
+
+
+def _unread_files(
+    assignment: Assignment, submission: Submission, matched: Matched, marked: dict[str, Marked]
+) -> dict[str, bytes]:
+    """What the student sent, less the supplied files and the notebooks that were graded."""
+    graded = {version.file for name in marked for version in matched.versions[name]}
+    supplied = {PurePosixPath(name).name for name in assignment.files}
+    by_content = {data: name for name, data in [*matched.files.items(), *submission.files.items()]}
+    return {
+        name: data
+        for data, name in by_content.items()
+        if name not in graded and PurePosixPath(name).name not in supplied
+    }
 
 
 def _is_active(name: str) -> bool:

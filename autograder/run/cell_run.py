@@ -1,12 +1,16 @@
 """What came of running one cell, as read from a child's untrusted reply."""
 
+import base64
 import builtins
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.causes import Cause, as_cause
 
+MAX_SAVED, MAX_SAVED_TEXT = 12, 10_000  # outputs of a cell, and characters of each
 PNG = re.compile(r"(iVBORw0KGgo[A-Za-z0-9+/]{1,3000000}={0,2})?")  # empty where it was not drawn
 
 
@@ -49,6 +53,27 @@ class CellRun:
             name: bool(reply[name]) for name in ("complained", "patched", "tricked")
         }
         return cls(outputs, error, _brief(reply["value"]), **flags)
+
+
+def saved_run(outputs: Any) -> CellRun:
+    """From the outputs of a cell in a submitted notebook, which may be anything."""
+    found: list[tuple[str, str]] = []
+    with suppress(TypeError, KeyError, AttributeError):
+        for output in outputs[:MAX_SAVED]:
+            if output["output_type"] == "stream":
+                found.append(("stdout", _text("".join(output["text"]))[:MAX_SAVED_TEXT]))
+            elif data := {kind: "".join(each) for kind, each in output.get("data", {}).items()}:
+                png, text = png_in(data), _text(data.get("text/plain", ""))[:MAX_SAVED_TEXT]
+                found.append(("png", png) if png and PNG.fullmatch(png) else ("text", text))
+    return CellRun(found)
+
+
+def png_in(data: Mapping[str, Any]) -> str:
+    """The picture in a display's data, in base64: its own, or the first one in its HTML."""
+    if png := data.get("image/png"):
+        return "".join(png.split()) if isinstance(png, str) else base64.b64encode(png).decode()
+    match = re.search(r'<img [^>]*?src="data:image/png;base64,([^"]+)"', data.get("text/html", ""))
+    return match[1] if match else ""
 
 
 def _text(value: Any) -> str:

@@ -1,6 +1,5 @@
 """An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
 
-import base64
 import contextlib
 import io
 import subprocess
@@ -17,6 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder.checker.causes import outside_cause
+from autograder.run.cell_run import png_in
 from autograder.run.pictures import png_of
 
 MAX_FIGURES = 12  # a cell
@@ -132,8 +132,8 @@ class Shell(InteractiveShell):
             self.outputs.append([kind, kept])
 
     def add_display(self, data: dict[str, Any]) -> None:
-        if png := data.get("image/png"):
-            self._add_png(png if isinstance(png, str) else base64.b64encode(png).decode())
+        if png := png_in(data):
+            self._add_png(png)
         else:
             self.add_text("text", str(data.get("text/plain", "")))
 

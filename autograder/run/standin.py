@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -16,6 +16,13 @@ class _Pictures:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(importlib.import_module("checker.pictures"), name)
+
+
+def _still_picture(
+    draw: Callable[..., Any], alt: str, start: dict[str, Any] | None = None, **choices: Any
+) -> None:
+    """The figure is left open, and the shell shows it."""
+    draw(**{name: options[0] for name, options in choices.items()} | (start or {}))
 
 
 def install(namespace: dict[str, Any], earlier: Sequence[Extract]) -> None:
@@ -31,6 +38,7 @@ def install(namespace: dict[str, Any], earlier: Sequence[Extract]) -> None:
     vars(module).update(
         dict.fromkeys(EXPORTS, lambda *args, **kwargs: None),
         __path__=[os.path.abspath("checker.zip")],
+        explore=_still_picture,
         pictures=_Pictures(),
         ready=lambda *names: True,
         use_earlier_work=use_earlier_work,

@@ -33,6 +33,7 @@ class HandedCell:
     untouched: bool = False  # by the checksum that it was released with
     attachments: Any = None
     explores: bool = False  # only `hand_in` looks at this, to save time
+    outputs: Any = None  # as saved; shown to a marker where a question asks about them
 
     @property
     def code(self) -> str:
@@ -52,7 +53,7 @@ class HandedCell:
 
 
 def read_cells(data: bytes) -> list[HandedCell]:
-    """Only sources and ids are read. Outputs, tags and other metadata have no say in a mark."""
+    """Outputs, tags and other metadata have no say in a mark."""
     try:
         notebook = json.loads(data)
         sheets = notebook.get("worksheets") or [notebook]  # nbformat 3 has worksheets
@@ -88,7 +89,8 @@ def _cell(cell: dict[str, Any]) -> HandedCell:
     explores = False
     with contextlib.suppress(KeyError, TypeError):
         explores = "explore" in cell["metadata"]["tags"]
-    return HandedCell(kind, source, grade_id, cell_id, untouched, cell.get("attachments"), explores)
+    attachments, outputs = cell.get("attachments"), cell.get("outputs")
+    return HandedCell(kind, source, grade_id, cell_id, untouched, attachments, explores, outputs)
 
 
 def _checksum(kind: str, source: str, marks: dict[str, Any]) -> str:

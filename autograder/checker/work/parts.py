@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..source import binds
 from .master import Cell, Master
@@ -16,6 +17,7 @@ class Part:
     cell: Cell | None = None  # the master's, unless the student added this one
     own: bool = False  # whether the student wrote or changed it
     tagged: bool = False  # whether a cell of the student's has the `explore` tag
+    saved_outputs: Any = None  # of one of the master's `explore` cells
 
     @property
     def code(self) -> str:

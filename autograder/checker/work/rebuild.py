@@ -94,7 +94,9 @@ def _changed(cell: Cell, theirs: HandedCell) -> bool:
 
 def _slot(cell: Cell, theirs: HandedCell | None) -> Part:
     kind = cell.graded["cell_type"]
+    outputs = theirs.outputs if theirs and cell.explores else None
     if theirs and not cell.is_locked and _changed(cell, theirs):
         source = theirs.with_pictures(theirs.source)
-        return Part(kind if cell.id else theirs.kind, source, cell, own=bool(plain(source)))
-    return Part(kind, cell.source if cell.is_test else cell.released, cell)
+        kind = kind if cell.id else theirs.kind
+        return Part(kind, source, cell, own=bool(plain(source)), saved_outputs=outputs)
+    return Part(kind, cell.source if cell.is_test else cell.released, cell, saved_outputs=outputs)
