@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python>=3.11
   - babel>=2.10
+  - beautifulsoup4>=4.12
   - filelock>=3.16
   - ipython>=8.20
   - ipywidgets>=8.1
@@ -16,12 +17,14 @@ dependencies:
   - markdown-it-py>=3
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
+  - msgspec>=0.18.6
   - nbgrader>=0.9.5,<0.10
   - nh3>=0.2.18
   - numpy>=2
   - pandas>=3
   - pillow>=10.3
   - psutil>=6
+  - pypdf>=5
   - rich>=13
   - scikit-learn>=1.5
   - typer>=0.15
