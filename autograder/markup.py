@@ -32,8 +32,11 @@ MATH_ATTRIBUTES = """
 """
 
 
-def markdown_html(text: str) -> str:
-    """HTML that the writer typed stays visible as text, and only embedded pictures are shown."""
+def markdown_html(text: str, breaks: bool = False) -> str:
+    """HTML that the writer typed stays visible as text, and only embedded pictures are shown.
+
+    With `breaks`, each new line stays one, as in the text box where it was typed.
+    """
     pictures: dict[str, str] = {}  # too long to go through the parser
 
     def set_aside(match: re.Match[str]) -> str:
@@ -47,7 +50,7 @@ def markdown_html(text: str) -> str:
     # As in Jupyter, a formula's line that starts with `-` or `=` makes no list or heading.
     text = CODE_OR_FORMULA.sub(lambda m: " ".join(m[1].splitlines()) if m[1] else m[0], text)
     return nh3.clean(
-        _parser().render(text, {"pictures": pictures}),
+        _parser(breaks).render(text, {"pictures": pictures}),
         tags=set(TAGS.split()),
         attributes={
             "*": set(MATH_ATTRIBUTES.split()),
@@ -81,9 +84,9 @@ def _allowed(tag: str, attribute: str, value: str) -> str | None:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser(breaks: bool) -> MarkdownIt:
     # A reference can repeat a long address thousands of times.
-    parser = MarkdownIt("js-default", {"maxNesting": 20}).disable("reference")
+    parser = MarkdownIt("js-default", {"maxNesting": 20, "breaks": breaks}).disable("reference")
     parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
     parser.use(amsmath_plugin)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):

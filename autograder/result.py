@@ -31,6 +31,20 @@ class Item:
     output: str = ""  # what their code printed, away from any hidden test
     figures: list[str] = field(default_factory=list)  # PNG in base64
     figure_note: str = ""  # why a figure that belongs here could not be drawn
+    earlier_work: bool = False  # its manual mark, while flagged, is for an earlier submission
+
+    def is_new_work(self, was: "Item | None") -> bool:
+        """After a resubmission: whether this may differ from what a marker saw."""
+        anywhere = self.score is None and not self.answer  # as the work for a task may be
+        return not was or anywhere or (was.score, was.answer) != (self.score, self.answer)
+
+    def is_judged_differently(self, was: "Item") -> bool:
+        """For the same submission. Showing more of an answer is no change, nor is a failed run."""
+        if self.status == "unjudged":
+            return was.points != self.points
+        if self.kind != "written":
+            return (was.score, was.points) != (self.score, self.points)
+        return was.points != self.points or was.answer.strip() not in self.answer
 
 
 @dataclass(frozen=True)
@@ -42,10 +56,11 @@ class Result:
     gaps: list[str] = field(default_factory=list)  # notebooks that were not handed in
     repairs: list[str] = field(default_factory=list)
     submission_digest: str = ""
-    assignment_digest: str = ""
+    assignment_digest: str = ""  # empty if the grader or the machine failed: never reuse it
 
     @property
     def state(self) -> State:
+        """As the grader left it. A student's state, which marking can change, is `Standing`'s."""
         if self.problems:
             return "needs a person"
         if not self.items:
@@ -59,18 +74,19 @@ class Result:
             return None
         return round(sum(item.score or 0 for item in self.items), 4)
 
+    @property
+    def by_key(self) -> dict[tuple[str, str], Item]:
+        """The items, by notebook and id."""
+        return {(item.notebook, item.id): item for item in self.items}
+
     def changed_since(self, before: "Result") -> list[tuple[str, str]]:
         """The items, by notebook and id, whose manual marks would now be stale."""
-        old = {(item.notebook, item.id): item for item in before.items}
-        resubmitted = before.submission_digest != self.submission_digest
+        old, resubmitted = before.by_key, before.submission_digest != self.submission_digest
         return [
-            (new.notebook, new.id)
-            for new in self.items
-            if (was := old.get((new.notebook, new.id)))
-            and (
-                (was.score, was.points, was.answer) != (new.score, new.points, new.answer)
-                or (resubmitted and new.score is None and not new.answer)  # work that is anywhere
-            )
+            key
+            for key, new in self.by_key.items()
+            if (was := old.get(key))
+            and (new.is_judged_differently(was) or (resubmitted and new.is_new_work(was)))
         ]
 
     def to_json(self) -> str:

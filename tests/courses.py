@@ -18,6 +18,7 @@ from autograder.author.new_course import copy_course
 from autograder.cli import app
 from autograder.course import Course
 from autograder.record.folders import read_result
+from autograder.record.gradebook import open_gradebook
 
 REPOSITORY = Path(__file__).parents[1]
 RIGHT = {
@@ -123,6 +124,20 @@ def grade(course, *options, assignment="tiny"):
 
 def items(course, student, assignment="tiny"):
     return {item.title: item for item in read_result(course, assignment, student).items}
+
+
+def mark_by_hand(course, student, score, name="why", notebook="sums", comment=None, extra=None):
+    """As the formgrader saves a mark, and as its Resolve button does."""
+    with open_gradebook(course) as gradebook:
+        mark = gradebook.find_grade(name, notebook, "tiny", student)
+        mark.manual_score, mark.extra_credit, mark.needs_manual_grade = score, extra, False
+        if comment:
+            gradebook.find_comment(name, notebook, "tiny", student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def every_file(course):
+    return {path: path.read_bytes() for path in course.root.rglob("*") if path.is_file()}
 
 
 def with_cell(notebook, source, after=None, kind="code"):

@@ -8,6 +8,7 @@ from pages import BAIT, HOSTILE_HTML, HOSTILE_MARKDOWN, Tab, png
 from autograder.publish.feedback import feedback_files, feedback_page, page_path, write_feedback
 from autograder.record.marks import Mark, Marks
 from autograder.record.standing import Standing
+from autograder.record.standing import standing as decide
 from autograder.result import Item, Result
 
 CODE = 'def square(x):\n    # if x < 0 & "so"\n    return x + x  # \'\'\'\n"""unclosed <b>'
@@ -34,7 +35,7 @@ def standing(result=RESULT, comments=None, **changes):
         for item in result.items
     ]
     marks = Marks(result.student, cells=cells, comments=comments or {})
-    return Standing(marks, marks.raw_score)
+    return decide("tiny", marks, None, None, result)
 
 
 def parsed(result=RESULT, stands=None):
@@ -103,6 +104,38 @@ def test_without_a_result_the_gradebooks_marks_are_shown():
 def test_repairs_and_gaps_are_told():
     text = parsed(replace(RESULT, repairs=["A cell was there twice."], gaps=["third"])).text
     assert "A cell was there twice." in text and "third" in text
+
+
+def test_line_breaks_in_a_comment_are_kept():
+    page = parsed(RESULT, standing(RESULT, {("words", "why"): "Sign: good\nUnits: missing"}))
+    assert str(page.select_one(".note .prose p")) == "<p>Sign: good<br/>\nUnits: missing</p>"
+
+
+@pytest.mark.parametrize(
+    ("answer", "mark", "told"),
+    [
+        ("", {"manual": 0}, True),
+        ("", {}, False),
+        ("", {"manual": 1}, False),
+        ("", {"manual": 0, "is_task": True}, False),
+        ("No idea.", {"manual": 0}, False),
+    ],
+)
+def test_a_blank_answer_that_a_marker_gave_nothing_has_a_reason(answer, mark, told):
+    result = replace(RESULT, items=[replace(WRITTEN, answer=answer)])
+    assert ("No answer was found" in parsed(result, standing(result, why=mark)).text) == told
+
+
+def test_a_missing_figure_is_explained():
+    result = replace(RESULT, items=[replace(WRITTEN, figure_note="`train` raised <Error>.")])
+    assert "A figure is missing. train raised <Error>." in words(parsed(result).article)
+
+
+@pytest.mark.parametrize("fetched", [["mine", "words"], ["mine"], ["mine", "other"], ["words"]])
+def test_whichever_files_are_fetched_hold_the_page_and_no_dead_link(fetched):
+    files, page = feedback_files(RESULT, standing(), (), fetched), feedback_page(RESULT, standing())
+    [home] = [name for name in fetched if files[name] == page]
+    assert all(f'href="./{home}.html#' in files[name] for name in fetched if name != home)
 
 
 def test_only_a_png_of_a_sane_size_is_shown():

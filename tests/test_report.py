@@ -110,7 +110,7 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
         "No hand-in": ["Sample Absentee (absent) · void"],
     }
     assert "5 written answers from 5 students still to mark" in words(page.find(id="people"))
-    assert "9 need a person 8 of 10 handed in" in words(page.header)
+    assert "9 need your attention 8 of 10 handed in" in words(page.header)
     shown = {row.th.text: row("td")[-1].text for row in page.select("#students tbody tr")}
     assert shown["fine"] == "8 so far"
     assert {shown[name] for name in ("pdf", "again", "new", "void")} == {"–"}
@@ -131,7 +131,7 @@ def test_marks_from_another_grader_are_counted(course):
     record(course, result("ada", square=ADDS))
     (course.folder("autograded", "tiny", "ada") / RESULT_FILE).unlink()
     page = report(course)
-    assert "Another grader marked it" in concerns(page)["Waiting to be graded"][0]
+    assert concerns(page) == {"Marked by another grader": ["ada"]}
     assert "out of 8: median 4" in words(page.find(id="marks"))
 
 
@@ -204,6 +204,13 @@ def test_identical_figures_appear_once_and_wrong_ones_first(course):
     assert [words(caption) for caption in captions] == ["✗ Lost marks c", "a · b"]
 
 
+def test_figures_that_could_not_be_drawn_are_explained_once(course):
+    undrawn = replace(SQUARE, figure_note="`double` raised an error.")
+    record(course, result("a", square=undrawn), result("b", square=undrawn), result("c"))
+    [note] = report(course).select("#figures .note")
+    assert words(note) == "Not drawn. double raised an error. a · b"
+
+
 def test_a_thumbnail_is_small_whatever_the_figure():
     small = thumbnail(png("red", (2800, 1400)))
     assert (small.width, small.height) == (280, 140) and len(small.data) < 3000
@@ -222,7 +229,7 @@ def test_before_grading_it_says_what_to_run(course):
 
 def test_in_a_browser_it_is_inert_and_every_link_leads_somewhere(browser, course):
     text = HOSTILE_HTML + "W" * 200
-    hostile = dict.fromkeys(["title", "message", "behaviour", "answer"], text)
+    hostile = dict.fromkeys(["title", "message", "behaviour", "answer", "figure_note"], text)
     double = replace(DOUBLE, score=0, status="wrong", figures=[png("red"), text], **hostile)
     square = replace(ADDS, mistake=text, **hostile)
     save_students(course, {ODD_ID: {"first_name": text}})

@@ -1,15 +1,26 @@
 """An assignment as plain data, which can travel to wherever a submission is graded."""
 
+import ast
 import hashlib
 import json
+import re
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from autograder.assignment.master import Cell, Master
 from autograder.checker.source import binds
-from autograder.course import Settings
+from autograder.course import PACKAGE, Settings
 from autograder.errors import UserError
+
+SHOWN_PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(|<img [^>]*?src=["'])(?:\./)?([^\s"')]+)""")
+# A suite is part of its assignment's content.
+DECIDES_NO_MARK = {
+    *("author", "cli", "collect", "course", "grading", "markup", "publish", "record", "sheets"),
+    *("suites", "template"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,15 +51,85 @@ class Assignment:
 
     @cached_property
     def digest(self) -> str:
-        """Changes whenever a mark might."""
+        """Names all that a result is made from. See `digest_parts`."""
+        return "-".join([self.content_digest, grader_digest(), self._guides_digest])
+
+    @cached_property
+    def content_digest(self) -> str:
+        """Changes with whatever in the course might change a mark, and not with its prose."""
         cells = [
-            [master.name, cell.source, cell.solution, cell.is_code, cell.nbgrader, cell.tags]
+            [master.name, [_marked_part(cell) for cell in master.cells if not _is_prose(cell)]]
             for master in self.masters
-            for cell in master.cells
         ]
         settings = self.settings
-        rest = [cells, self.students_own, settings.seed, settings.readable, vars(settings.limits)]
-        return digest({**self.files, **self.suite, "": json.dumps(rest, sort_keys=True).encode()})
+        limits = {name: value and float(value) for name, value in vars(settings.limits).items()}
+        seed = settings.seed if self.suite else ""
+        rest = json.dumps([cells, self.students_own, seed, settings.readable, limits])
+        return digest({**self._files_in_use(), **self.suite, "": rest.encode()})
+
+    @property
+    def _guides_digest(self) -> str:
+        cells = [cell for master in self.masters for cell in master.cells]
+        guides = [cell.worked for cell in cells if cell.has_points and not cell.is_test]
+        return digest({"": json.dumps(guides if self.show_guides else []).encode()})
+
+    def _files_in_use(self) -> dict[str, bytes]:
+        """Without the pictures that only prose shows, and the checker that `build` derives."""
+        cells = [cell for master in self.masters for cell in master.cells]
+        code = "\n".join(cell.solution + cell.source for cell in cells if cell.is_code)
+        prose = "\n".join(cell.source for cell in cells if not cell.is_code)
+        unused = {
+            name
+            for name in SHOWN_PICTURE.findall(prose)
+            if not any(part in code for part in name.split("/"))
+        }
+        if self.suite:
+            unused |= {"checker.py", "checker.zip"}
+        return {name: data for name, data in self.files.items() if name not in unused}
+
+
+class DigestParts(NamedTuple):
+    content: str
+    grader: str
+    guides: str  # they change no mark, but the marker's notebooks hold them
+
+
+def digest_parts(stored: str) -> DigestParts:
+    """The first release stored one digest, which names no version of the grader."""
+    parts = stored.split("-")
+    return DigestParts(*parts) if len(parts) == 3 else DigestParts(stored, "", "")
+
+
+@cache
+def grader_digest() -> str:
+    """Of the code that decides marks. A new folder counts until it is listed as harmless."""
+    paths = {path.relative_to(PACKAGE): path for path in PACKAGE.rglob("*.py")}
+    return digest(
+        {
+            name.as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
+            for name, path in paths.items()
+            if name.parts[0].removesuffix(".py") not in DECIDES_NO_MARK
+        }
+    )
+
+
+def _is_prose(cell: Cell) -> bool:
+    return not (cell.is_code or cell.is_answer or cell.has_points)
+
+
+def _marked_part(cell: Cell) -> list[object]:
+    role = [cell.id, cell.points, cell.has_points, cell.is_answer, cell.is_locked, cell.tags]
+    if not cell.is_code:  # its question and its model answer are for people
+        return role
+    return [*role, *map(_without_comments, (cell.source, cell.released, cell.solution))]
+
+
+def _without_comments(source: str) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.unparse(ast.parse(source))
+    except (SyntaxError, ValueError):  # it has magics, say
+        return source
 
 
 def digest(files: Mapping[str, bytes]) -> str:

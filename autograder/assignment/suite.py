@@ -42,9 +42,9 @@ def suite_files(root: Path, assignment: str) -> dict[str, bytes]:
 
 def suite_of(assignment: Assignment) -> "Suite":
     with _LOCK:
-        if assignment.digest not in _SUITES:
-            _SUITES[assignment.digest] = Suite(assignment)
-        return _SUITES[assignment.digest]
+        if assignment.content_digest not in _SUITES:
+            _SUITES[assignment.content_digest] = Suite(assignment)
+        return _SUITES[assignment.content_digest]
 
 
 class Suite:
@@ -97,7 +97,7 @@ class Suite:
         if crash := next((outcome["crash"] for outcome in expected if "crash" in outcome), None):
             raise UserError(
                 f"The solution of `{exercise.name}` in {self.assignment.name} fails on the case "
-                f"'{case.title}' with {crash[0]}: {crash[1]}. Mend the master or the case."
+                f"'{case.title}' with {crash[0]}: {crash[1]}. Fix the master or the case."
             )
         return KeyCase(case.title, calls, expected, case.rule or exercise.rule, case.facts, hidden)
 
@@ -117,7 +117,7 @@ class Suite:
     def _import(self) -> dict[str, Exercise]:
         """Import every module of the suite but its pictures, as one package."""
         assignment = self.assignment
-        package = f"suite_{assignment.digest[:16]}"
+        package = f"suite_{assignment.content_digest[:16]}"
         loading = Loading(self.solutions, assignment.files)
         LOADING.set(loading)
         with tempfile.TemporaryDirectory() as folder:
@@ -131,7 +131,7 @@ class Suite:
                     importlib.import_module(f"{package}.{Path(name).stem}")
                 except Exception as error:
                     raise UserError(
-                        f"{name} in the suite of {assignment.name} fails: {error!r}. Mend it."
+                        f"{name} in the suite of {assignment.name} fails: {error!r}. Fix it."
                     ) from error
         for name in assignment.exercises:
             if name not in loading.exercises or not loading.exercises[name].make_cases:

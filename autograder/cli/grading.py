@@ -26,10 +26,14 @@ def grade(
     assignment: str,
     jobs: Annotated[int, typer.Option(min=1, help="How many to grade at once.")] = CORES,
     student: Annotated[list[str] | None, typer.Option(help="Grade only this student.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Also those with no change.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, but write nothing.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
     scheduler: Annotated[str, typer.Option(help="A Dask scheduler's address.")] = "",
+    renamed: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="OLD NEW", help="Move a student's marks to their folder's new name."),
+    ] = None,
 ) -> None:
     """Grade the hand-ins in submitted/, and write marks and feedback."""
     from autograder.run.parent import WarmParent, modules_named
@@ -41,7 +45,7 @@ def grade(
         from autograder.grading.classroom import Options
 
         course = Course.open(Path.cwd())
-        options = Options(jobs, student or (), force, dry_run, scheduler)
+        options = Options(jobs, student or (), force, dry_run, scheduler, renamed)
         run = grade_with_progress(course, assignment, options, parent)
     if as_json:
         students = [dataclasses.asdict(row) for row in run.rows]
@@ -119,12 +123,11 @@ def gradescope(
     ] = Visibility.after_published,
 ) -> None:
     """Write the assignment's autograder zip for Gradescope."""
-    from autograder.assignment.load import load_assignment
     from autograder.files import write_file
     from autograder.grading.gradescope import autograder_zip
-    from autograder.grading.steps import prepare
+    from autograder.grading.steps import load_for_grading, prepare
 
-    found = load_assignment(Course.open(Path.cwd()), assignment)
+    found = load_for_grading(Course.open(Path.cwd()), assignment)
     prepare(found)
     output = output or Path(f"{found.name}-autograder.zip")
     write_file(output, autograder_zip(found, visibility.value))

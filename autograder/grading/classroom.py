@@ -3,18 +3,28 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 
 from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading.steps import changes, keep, local_workers, modules_of, prepare
+from autograder.grading.steps import (
+    changes,
+    keep,
+    load_for_grading,
+    local_workers,
+    modules_of,
+    prepare,
+)
 from autograder.publish.feedback import page_path, write_feedback
-from autograder.publish.summary import Row, by_urgency, row_of, with_standing
+from autograder.publish.summary import Row, by_urgency, row_of
 from autograder.record.folders import read_result
-from autograder.record.gradebook import open_gradebook
-from autograder.record.late import read_policy
+from autograder.record.gradebook import marks_in, open_gradebook
 from autograder.record.recorder import Recorder
-from autograder.record.standing import standings
+from autograder.record.renames import follow_students
+from autograder.record.scratch import scratch_copy
+from autograder.record.sharing import share_with_group
+from autograder.record.standing import Standings
 from autograder.run.launcher import Launcher
 from autograder.run.parent import WarmParent
 
@@ -26,6 +36,7 @@ class Options:
     force: bool = False
     dry_run: bool = False
     scheduler: str = ""
+    renamed: tuple[str, str] | None = None  # a student's old id and new
 
 
 @dataclass(frozen=True)
@@ -42,10 +53,9 @@ def grade_class(
     parent: WarmParent | None = None,
 ) -> Run:
     """`advance` is called as each student is done. `parent` may have been started ahead."""
-    assignment = load_assignment(course, name)
+    assignment = (load_assignment if options.dry_run else load_for_grading)(course, name)
     name, rows, notes = assignment.name, {}, _misplaced(course, assignment.name)
     students = _students(course, name, options.students)
-    read_policy(course, name)  # a slip in it should show now, not when everyone has been graded
     with ExitStack() as stack:
         if options.scheduler:
             from autograder.grading.cluster import cluster_workers
@@ -57,33 +67,43 @@ def grade_class(
             launcher = Launcher.of(parent, course.settings, course.private_paths())
             workers = stack.enter_context(local_workers(launcher, assignment, options.jobs))
         prepare(assignment)
-        if not options.dry_run:
+        if options.dry_run:
+            course = stack.enter_context(scratch_copy(course, name))
+        else:
             stack.enter_context(course.locked())
-            recorder = Recorder(course, stack.enter_context(open_gradebook(course)), assignment)
-            notes += recorder.notes
-        for change in changes(course, assignment, students, workers, options.force):
-            if not options.dry_run:
-                keep(course, recorder, change)
-            row = row_of(change.result, change.before, regraded=change.files is not None)
-            rows[row.student] = row
-            advance(len(students))
+        gradebook = stack.enter_context(open_gradebook(course))
+        share_with_group(course, name)
+        everyone = Standings(course, name, assignment)  # a bad rule for late work shows now
+        recorder = Recorder(course, gradebook, assignment)
+        notes += recorder.notes + follow_students(course, gradebook, name, options.renamed)
 
-        if options.dry_run and not course.students("autograded", name):
-            return Run(by_urgency(list(rows.values())), notes)  # without making a gradebook
-        for student, standing in standings(course, name, options.students or None).items():
-            row = rows.get(student) or Row(student, "missing", None, 0, regraded=True)
-            if row.state != "missing":
-                row = with_standing(row, standing, recorded=not options.dry_run)
-                if not options.dry_run and (result := read_result(course, name, student)):
+        for change in changes(course, assignment, students, workers, options.force):
+            result = keep(course, recorder, change)
+            if result.state != "missing":
+                marks = marks_in(gradebook, name, [result.student])[result.student]
+                standing = everyone.of(marks, result, just_graded=True)
+                row = row_of(standing, result, change.before, regraded=change.files is not None)
+                if not options.dry_run:
                     write_feedback(course, result, standing)
                     row = replace(row, feedback=str(page_path(course, result)))
-            if student not in course.excluded:
-                rows[student] = replace(row, name=standing.marks.name)
+                rows[row.student] = row
+            advance(len(students))
+
+        for student, marks in everyone.marks.items():
+            if student not in rows and _is_wanted(course, student, options.students):
+                stored = read_result(course, name, student)
+                rows[student] = row_of(everyone.of(marks, stored), stored, None, regraded=False)
     return Run(by_urgency(list(rows.values())), notes)
 
 
+def _is_wanted(course: Course, student: str, chosen: Sequence[str]) -> bool:
+    """`--student` takes the place of nbgrader's `student_id`, as it does there."""
+    named = student in chosen if chosen else fnmatch(student, course.directory.student_id or "*")
+    return named and student not in course.excluded
+
+
 def _students(course: Course, assignment: str, chosen: Sequence[str]) -> list[str]:
-    found = [s for s in course.students("submitted", assignment) if s not in course.excluded]
+    found = [s for s in course.students("submitted", assignment) if _is_wanted(course, s, chosen)]
     for student in chosen:
         if student not in found:
             folder = course.folder("submitted", assignment, student)

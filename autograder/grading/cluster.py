@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from autograder.assignment.model import Assignment
+from autograder.assignment.model import Assignment, grader_digest
 from autograder.errors import UserError
 from autograder.grading.steps import Workers, modules_of, prepare
 from autograder.judge.submission import Graded, grade_submission
@@ -35,14 +35,18 @@ def cluster_workers(address: str, assignment: Assignment) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=WAIT_SECONDS)
         except TimeoutError:
             raise UserError(f"{address} has no workers. Run `dask worker {address}`.") from None
-        pool, ours = client.get_executor(pure=False), version("backprop-course")
+        pool, ours = client.get_executor(pure=False), _version()
         # Twice the threads, and room for workers that join later.
         width = 2 * sum(client.nthreads().values()) + 16
         yield Workers(lambda one: pool.submit(grade_on_worker, assignment, one, ours), width)
 
 
+def _version() -> str:
+    return f"{version('backprop-course')} (code {grader_digest()[:8]})"
+
+
 def grade_on_worker(assignment: Assignment, submission: Submission, callers: str) -> Graded:
-    if (ours := version("backprop-course")) != callers:
+    if (ours := _version()) != callers:
         raise UserError(f"A worker has backprop-course {ours}. Install {callers} there.")
     modules = tuple(modules_of(assignment))
     with _lock:

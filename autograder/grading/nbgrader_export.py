@@ -25,7 +25,7 @@ class SafeCsvExport(ExportPlugin):
     def export(self, gradebook: Any) -> None:
         rows: list[list[Value]] = [[*COLUMNS]]
         try:
-            course = Course.of(self.parent.coursedir)
+            course = Course.of(self.parent)
             for assignment in gradebook.assignments:
                 if not self.assignment or assignment.name in map(str, self.assignment):
                     rows += self._rows(course, assignment)
@@ -51,6 +51,8 @@ class SafeCsvExport(ExportPlugin):
                 scores = [None, None, None]
                 log = self.log.info if standing.open_reason == MISSING else self.log.warning
                 log("%s, %s is left blank. %s", name, student, standing.open_reason)
+            for warning in standing.warnings:
+                self.log.warning("%s, %s: %s", name, student, warning)
             times = [str(time or "") for time in (assignment.duedate, marks.timestamp)]
             person = [student, marks.last_name, marks.first_name, marks.email]
             rows.append([name, *times, *person, *scores, most])

@@ -17,16 +17,26 @@ from typing import Any, cast
 from nbconvert.exporters import Exporter
 from nbgrader.converters.base import NbGraderException
 
-from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading.steps import Change, keep, modules_of, prepare, stands, submission_of
+from autograder.grading.steps import (
+    Change,
+    keep,
+    load_for_grading,
+    modules_of,
+    prepare,
+    stands,
+    submission_of,
+)
 from autograder.judge.submission import grade_submission
-from autograder.publish.feedback import feedback_files, write_feedback
-from autograder.record.folders import read_result
-from autograder.record.gradebook import open_gradebook
+from autograder.publish.feedback import page_path, write_feedback
+from autograder.record.folders import earlier_result, read_result
+from autograder.record.gradebook import marks_in, open_gradebook, read_marks
+from autograder.record.marks import Marks
 from autograder.record.recorder import Recorder
-from autograder.record.standing import standings
+from autograder.record.renames import follow_students
+from autograder.record.sharing import share_with_group
+from autograder.record.standing import Standing, Standings
 from autograder.record.structure import sync
 from autograder.result import Result
 from autograder.run.launcher import Launcher
@@ -44,7 +54,7 @@ class _WholeSubmission(Exporter):
         self.command = cast(Any, self.parent)
         self._made: tuple[Any, dict[str, str]] = (None, {})
         with self._reported():
-            self.course = Course.of(self.command.coursedir)
+            self.course = Course.of(self.command)
             # nbgrader would copy each student's other files itself, following their links.
             self.command.coursedir = copy.copy(self.command.coursedir)
             self.command.coursedir.ignore = ["*"]
@@ -64,6 +74,15 @@ class _WholeSubmission(Exporter):
                 self._made = whose, self.make(*whose)
         return self._made[1][names["notebook"]], resources | {"output_extension": self.extension}
 
+    def _tell(self, standing: Standing) -> None:
+        """What the marker must know before they release anything."""
+        notes = [standing.open_reason] if standing.state == "needs a person" else standing.warnings
+        stale = [cell.id for cell in standing.marks.cells if cell.stale]
+        if stale and not notes:
+            notes = [f"Look again at your manual mark for {', '.join(stale)}."]
+        for note in notes:
+            self.command.log.warning("%s (%s): %r", standing.marks.student, standing.state, note)
+
     @contextmanager
     def _reported(self) -> Iterator[None]:
         try:
@@ -80,43 +99,52 @@ class Grader(_WholeSubmission):
         """List the work by content, where nbgrader has listed it by the names of files."""
         course, command, directory = self.course, self.command, self.course.directory
         names = fnmatch.filter(course.assignments(), directory.assignment_id)
-        found = [load_assignment(course, name) for name in names or [directory.assignment_id]]
+        found = [load_for_grading(course, name) for name in names or [directory.assignment_id]]
         self._assignments = {assignment.name: assignment for assignment in found}
         parent = WarmParent({module for assignment in found for module in modules_of(assignment)})
         self._close = weakref.finalize(self, parent.close)
         self._launcher = Launcher.of(parent, course.settings, course.private_paths())
-        self._before: dict[tuple[str, str], Result | None] = {}
+        self._before: dict[tuple[str, str], Result] = {}
         command.assignments = {}
         for name, assignment in self._assignments.items():
             prepare(assignment)
             with course.locked(), open_gradebook(course) as gradebook:
-                for note in sync(course, gradebook, assignment):
+                share_with_group(course, name)
+                notes = sync(course, gradebook, assignment)
+                for note in notes + follow_students(course, gradebook, name):
                     command.log.warning("%s", note)
             for student in fnmatch.filter(course.students("submitted", name), directory.student_id):
-                before = read_result(course, name, student)
                 submission = submission_of(course, assignment, student)
+                before = earlier_result(course, name, submission)
                 folder = course.folder("submitted", name, student)
-                if before and not command.force and stands(before, assignment, submission):
+                if not command.force and stands(before, assignment, submission):
                     command.log.info("Skipping unchanged submission: %s", folder)
-                elif not submission.is_empty:
-                    self._before[name, student] = before and _without_figures(before)
+                elif not submission.is_empty and student not in course.excluded:
+                    self._before[name, student] = _without_figures(before)
                     paths = [str(folder / f"{master.name}.ipynb") for master in assignment.masters]
                     command.assignments[str(folder)] = paths
+        self._standings = {each.name: Standings(course, each.name, each) for each in found}
         command.force = True
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
         course, found = self.course, self._assignments[assignment]
-        graded = grade_submission(self._launcher, found, submission_of(course, found, student))
-        change = Change(graded.result, self._before.pop((assignment, student)), graded.files)
+        submission = submission_of(course, found, student)
+        graded = grade_submission(self._launcher, found, submission)
+        change = Change.of(graded, submission, self._before.pop((assignment, student)))
         with course.locked(), open_gradebook(course) as gradebook:
-            keep(course, Recorder(course, gradebook, found), change)
+            result = keep(course, Recorder(course, gradebook, found), change)
+            marks = marks_in(gradebook, assignment, [student])[student]
+            standing = self._standings[assignment].of(marks, result, just_graded=True)
+            if course.folder("feedback", assignment, student).is_dir():
+                write_feedback(course, result, standing)  # or the old marks could be released
         if not self._before:
             self._close()
-        result = graded.result
-        for note in (*result.problems, *(f"{n}.ipynb was not handed in." for n in result.gaps)):
-            self.command.log.warning("%s (%s): %r", student, result.state, note)
+        self._tell(standing)
         for note in result.repairs:
-            self.command.log.info("%s (%s): %r", student, result.state, note)
+            self.command.log.info("%s (%s): %r", student, standing.state, note)
+        if standing.score is None:  # otherwise they are among the warnings
+            for name in result.gaps:
+                self.command.log.warning("%s: %s.ipynb was not handed in.", student, name)
         return {m.name: graded.files[f"{m.name}.ipynb"].decode() for m in found.masters}
 
 
@@ -126,13 +154,27 @@ class Feedback(_WholeSubmission):
     def begin(self) -> None:
         self.file_extension = self.extension
         self.command.force = True  # a page from before a regrade or a manual mark would be wrong
+        self._standings: dict[str, Standings] = {}
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
+        course = self.course
+        if assignment not in self._standings:
+            self._standings[assignment] = Standings.load(course, assignment)
+        stored = read_result(course, assignment, student)
+        marks = read_marks(course, assignment, [student]).get(student) or Marks(student)
+        standing = self._standings[assignment].of(marks, stored)
+        self._tell(standing)
         # For work that another grader marked there is no result, and the page has only the marks.
-        result = read_result(self.course, assignment, student) or Result(assignment, student)
-        standing = standings(self.course, assignment, [student])[student]
-        write_feedback(self.course, result, standing)
-        return feedback_files(result, standing, [Path(p).stem for p in self.command.notebooks])
+        result = stored or Result(assignment, student)
+        with course.shared():
+            write_feedback(course, result, standing)
+        names = [Path(path).stem for path in self.command.notebooks]
+        folder = course.folder("feedback", assignment, student)
+        pages = {name: folder / f"{name}.html" for name in names}
+        return {  # nbgrader writes them again
+            name: (path if path.exists() else page_path(course, result)).read_text("utf-8")
+            for name, path in pages.items()
+        }
 
 
 def _without_figures(result: Result) -> Result:

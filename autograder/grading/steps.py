@@ -9,12 +9,13 @@ from datetime import datetime
 import matplotlib
 from nbgrader.utils import parse_utc
 
+from autograder.assignment.load import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
 from autograder.judge.submission import Graded, grade_submission
-from autograder.read.submission import Submission, nbgraders_files, read_submission
-from autograder.record.folders import read_result, write_autograded
+from autograder.read.submission import Submission, nbgraders_files, submitted_work
+from autograder.record.folders import earlier_result, write_autograded, write_result
 from autograder.record.recorder import Recorder
 from autograder.result import Result
 from autograder.run.launcher import Launcher
@@ -32,8 +33,22 @@ class Change:
     """One student's part in a run."""
 
     result: Result
-    before: Result | None
+    before: Result
     files: dict[str, bytes] | None  # None if the earlier result still stands
+
+    @classmethod
+    def of(cls, graded: Graded, submission: Submission, before: Result) -> "Change":
+        repairs = [*graded.result.repairs, *submission.left_out]
+        return cls(replace(graded.result, repairs=repairs), before, graded.files)
+
+
+def load_for_grading(course: Course, name: str) -> Assignment:
+    """With the seed that later runs will have too. Only a suite draws cases from one."""
+    assignment = load_assignment(course, name)
+    if not assignment.suite:
+        return assignment
+    with course.shared():
+        return replace(assignment, settings=course.with_stored_seed().settings)
 
 
 def modules_of(assignment: Assignment) -> list[str]:
@@ -64,22 +79,25 @@ def changes(
     course: Course, assignment: Assignment, students: Sequence[str], workers: Workers, force: bool
 ) -> Iterator[Change]:
     """Each student's result, as it comes."""
-    waiting: dict[Future[Graded], Result | None] = {}
+    waiting: dict[Future[Graded], tuple[Submission, Result]] = {}
 
     def finished(keep: int) -> Iterator[Change]:
-        while len(waiting) > keep:
-            for future in wait(waiting, return_when=FIRST_COMPLETED).done:
-                graded = future.result()
-                yield Change(graded.result, waiting.pop(future), graded.files)
+        """Those that are done now; and wait for more, until only `keep` are under way."""
+        while waiting:
+            timeout = None if len(waiting) > keep else 0
+            if not (done := wait(waiting, timeout, FIRST_COMPLETED).done):
+                return
+            for future in done:
+                yield Change.of(future.result(), *waiting.pop(future))
 
     for student in students:
         submission = submission_of(course, assignment, student)
-        before = read_result(course, assignment.name, student)
-        if before and not force and stands(before, assignment, submission):
+        before = earlier_result(course, assignment.name, submission)
+        if not force and stands(before, assignment, submission):
             yield Change(before, before, None)
         else:
-            waiting[workers.start(submission)] = before
-            yield from finished(keep=workers.width - 1)
+            waiting[workers.start(submission)] = submission, before
+        yield from finished(keep=workers.width - 1)
     yield from finished(keep=0)
 
 
@@ -89,7 +107,7 @@ def stands(result: Result, assignment: Assignment, submission: Submission) -> bo
 
 
 def submission_of(course: Course, assignment: Assignment, student: str) -> Submission:
-    submission = read_submission(student, course.folder("submitted", assignment.name, student))
+    submission = submitted_work(course, assignment.name, student)
     try:
         _timestamp(course, assignment.name, student)
     except (ValueError, OverflowError):
@@ -98,20 +116,24 @@ def submission_of(course: Course, assignment: Assignment, student: str) -> Submi
     return submission
 
 
-def keep(course: Course, recorder: Recorder, change: Change) -> None:
+def keep(course: Course, recorder: Recorder, change: Change) -> Result:
     """The gradebook first, then the folder, whose result says that this student is done.
 
     Both steps may be repeated, so a run that is killed anywhere can simply be run again.
     """
     result = change.result
     if result.state == "missing":
-        return
+        return result
     try:
         timestamp = _timestamp(course, result.assignment, result.student)
     except (ValueError, OverflowError):
         timestamp = None  # and the result says so
-    recorder.record(result, change.before, timestamp)
-    write_autograded(course, result, change.files)
+    kept = recorder.record(result, change.before, timestamp)
+    # A dry run has no use for the notebooks.
+    write_autograded(course, kept, {} if course.scratch else change.files)
+    if change.files is None and kept != result:
+        write_result(course, kept)
+    return kept
 
 
 def _timestamp(course: Course, assignment: str, student: str) -> datetime | None:

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autograder.publish.feedback import marked_items
+from autograder.publish.pages import number
 from autograder.publish.pictures import Picture
 from autograder.record.marks import Mark
-from autograder.record.standing import UNDECIDED, Standing
+from autograder.record.standing import Standing
 from autograder.result import Item, Result
 
 
@@ -18,7 +19,7 @@ class Concern:
 
 HELD = Concern(
     "Could not be graded",
-    "Mend the hand-in and run `autograder grade {}`, or mark it in the formgrader.",
+    "Fix the submission and run `autograder grade {}`, or mark it in the formgrader.",
 )
 UNGRADED = Concern("Waiting to be graded", "Run `autograder grade {}`.")
 STALE = Concern(
@@ -30,15 +31,18 @@ OPEN = Concern("Waiting for your decision", "There is no final mark until this i
 GAPS = Concern("Handed in only in part", "The rest was graded. Ask whether a file was left out.")
 BLANK = Concern("Handed in blank", "It is marked 0. Ask whether they sent the wrong copy.")
 MISSING = Concern("No hand-in", "Their marks stay blank; no zero is recorded.")
-CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, BLANK, MISSING  # the most pressing first
+OTHER_GRADER = Concern(
+    "Marked by another grader",
+    "The marks count. To see mistakes and figures too, run `autograder grade {}`.",
+)
+# The most pressing first.
+CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, BLANK, MISSING, OTHER_GRADER
 
 
 @dataclass(frozen=True)
 class Entry:
     standing: Standing
     result: Result | None = None  # without its figures
-    handed_in: bool = False
-    behind: str = ""  # why the hand-in must be graded, or graded again
     link: str = ""  # from the report to their feedback, if they have any
     thumbnails: dict[tuple[str, str], list[Picture]] = field(default_factory=dict)  # by item
 
@@ -51,8 +55,8 @@ class Entry:
         return marked_items(self.result, self.standing) if self.result else []
 
     @property
-    def held(self) -> bool:
-        return self.result is not None and self.standing.marks.leave_open(self.result.problems)
+    def handed_in(self) -> bool:
+        return self.standing.state != "missing"
 
     @property
     def so_far(self) -> float:
@@ -68,22 +72,21 @@ class Entry:
     @cached_property
     def concerns(self) -> list[tuple[Concern, str]]:
         """Each with its detail. Written answers that wait are counted elsewhere."""
-        if self.behind:
-            return [(UNGRADED, self.behind)]
+        standing = self.standing
         if not self.handed_in:
-            return [] if self.standing.score is not None else [(MISSING, "")]
-        found = []
-        if self.result and self.held:
-            found += [(HELD, problem) for problem in self.result.problems]
+            return [(MISSING, standing.open_reason if standing.marks.cells else "")]
+        if standing.outdated:
+            return [(UNGRADED, standing.outdated)]
+        found = [(HELD, problem) for problem in standing.problems]
         found += [
             (STALE, f"`{item.title}` in {item.notebook}")
             for item, mark in self.marked
             if mark.stale
         ]
-        unmarked = sum(mark.score is None for _, mark in self.marked)
-        only_unread = 0 < self.unread == unmarked and self.standing.late_note != UNDECIDED
-        if self.standing.score is None and not (self.held or only_unread):
-            found.append((OPEN, self.standing.open_reason))
+        if standing.state == "needs a person" and not standing.problems:
+            found.append((OPEN, standing.open_reason))
+        if self.result and not (self.result.items or self.result.problems):
+            found.append((OTHER_GRADER, ""))
         if {item.status for item, _ in self.marked} == {"not started"} and not self.so_far:
             found.append((BLANK, ""))
         return found + [
@@ -91,9 +94,11 @@ class Entry:
         ]
 
     @property
-    def state(self) -> str:
-        if self.concerns:
-            return self.concerns[0][0].title
-        if self.unread:
-            return "Written answers to mark"
-        return "Graded after repair" if self.result and self.result.repairs else "Graded"
+    def note(self) -> str:
+        """A few words beside the state."""
+        notes = [concern.title for concern, _ in self.concerns[:1]]
+        if self.unread and not notes:
+            notes.append("Written answers to mark")
+        if self.standing.penalty:
+            notes.append(f"{number(self.standing.penalty)} off for lateness")
+        return "; ".join(notes)

@@ -12,6 +12,7 @@ from autograder.publish.pages import render
 from autograder.publish.pictures import Picture, read_figure
 from autograder.read.submission import nbgraders_files
 from autograder.record.marks import Mark
+from autograder.record.outdated import RESUBMITTED
 from autograder.record.standing import Standing
 from autograder.result import Item, Result
 
@@ -42,6 +43,14 @@ class Part:
     def question(self) -> str:
         """From the last heading on: the cell above an answer may begin by ending another topic."""
         return re.split(r"(?m)^(?=#{2,6} )", self.item.prompt)[-1]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is a written answer that a marker found missing, and gave nothing."""
+        asked = (
+            self.item.status == "to be marked" and self.item.answer_ids and not self.mark.is_task
+        )
+        return bool(asked) and self.mark.score == 0 and not self.item.answer.strip()
 
     @property
     def tone(self) -> str:
@@ -102,7 +111,8 @@ def feedback_page(result: Result, standing: Standing) -> str:
         "feedback.html",
         result=result,
         standing=standing,
-        held=standing.marks.leave_open(result.problems),
+        held=bool(standing.problems),
+        resubmitted=standing.outdated == RESUBMITTED,
         notebooks=notebooks,
         parts=parts,
         marks=[part.mark for part in parts] or standing.marks.cells,
@@ -111,22 +121,32 @@ def feedback_page(result: Result, standing: Standing) -> str:
     )
 
 
+def _bare_item(mark: Mark) -> Item:
+    item = Item(mark.notebook, mark.id, mark.id, "test", mark.points, mark.auto, "")
+    return replace(item, kind="written", status="to be marked") if mark.auto is None else item
+
+
 def feedback_files(
-    result: Result, standing: Standing, notebooks: Sequence[str] = ()
+    result: Result, standing: Standing, notebooks: Sequence[str] = (), fetched: Sequence[str] = ()
 ) -> dict[str, str]:
     """HTML for each notebook, as nbgrader expects: the page itself, or a pointer into it.
 
-    `notebooks` adds the names of those that the result does not mention.
+    `notebooks` adds the names of those that the result does not mention. `fetched` has the
+    student's own names for their notebooks: `nbgrader fetch_feedback` brings only those.
     """
     names = [*(i.notebook for i in result.items), *notebooks]
     names += sorted(mark.notebook for mark in standing.marks.cells)
     page, home = feedback_page(result, standing), _home(result, names)
     if not result.items:  # the page is short, and nobody knows which notebooks will be fetched
-        return dict.fromkeys([home, *names], page)
-    links = {name: f"{anchor(home)}.html#{anchor(name)}" for name in names if name != home}
-    return {home: page} | {
-        name: render("forward.html", result=result, home=home, to=to) for name, to in links.items()
+        return dict.fromkeys([home, *names, *fetched], page)
+    target = home if home in fetched else min(fetched, key=names.__contains__, default=home)
+    pointers = {
+        name: render(
+            "forward.html", result=result, home=target, to=f"{anchor(target)}.html#{anchor(name)}"
+        )
+        for name in dict.fromkeys([*names, *fetched])
     }
+    return pointers | {home: page, target: page}
 
 
 def page_path(course: Course, result: Result) -> Path:
@@ -135,21 +155,36 @@ def page_path(course: Course, result: Result) -> Path:
 
 
 def write_feedback(course: Course, result: Result, standing: Standing) -> None:
-    pages = feedback_files(result, standing, _notebooks(course, result))
-    files = {f"{name}.html": html.encode() for name, html in pages.items()}
-    files |= nbgraders_files(course.folder("autograded", result.assignment, result.student))
-    folder = course.folder("feedback", result.assignment, result.student)
-    if files != {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}:
+    folder, files = _folder(course, result, standing)
+    if not _holds(folder, files):
         write_folder(folder, files)
 
 
-def _bare_item(mark: Mark) -> Item:
-    item = Item(mark.notebook, mark.id, mark.id, "test", mark.points, mark.auto, "")
-    return replace(item, kind="written", status="to be marked") if mark.auto is None else item
+def feedback_is_current(course: Course, result: Result, standing: Standing) -> bool:
+    return _holds(*_folder(course, result, standing))
+
+
+def _folder(course: Course, result: Result, standing: Standing) -> tuple[Path, dict[str, bytes]]:
+    where = result.assignment, result.student
+    stamps = nbgraders_files(course.folder("autograded", *where))
+    # Only work that came with a time can get its feedback through nbgrader's exchange.
+    handed_in = course.folder("submitted", *where).glob("*.ipynb") if stamps else ()
+    fetched = sorted(path.stem for path in handed_in if _can_be_fetched(path.name))
+    pages = feedback_files(result, standing, _notebooks(course, result), fetched)
+    files = {f"{name}.html": html.encode() for name, html in pages.items()}
+    return course.folder("feedback", *where), files | stamps
+
+
+def _can_be_fetched(name: str) -> bool:
+    return not name.startswith(".") and name.encode(errors="replace").decode() == name
+
+
+def _holds(folder: Path, files: dict[str, bytes]) -> bool:
+    return files == {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}
 
 
 def _home(result: Result, notebooks: Sequence[str]) -> str:
-    """The page's name. `nbgrader fetch_feedback` brings only those of notebooks handed in."""
+    """The page's name: that of the first master whose notebook was handed in."""
     items = sorted(result.items, key=lambda item: item.status == "not handed in")
     return [*(item.notebook for item in items), *notebooks, result.assignment][0]
 

@@ -97,6 +97,19 @@ class Exercise:
         order = sorted(drawn, key=lambda key: (key[1], -len(drawn[key])))
         return [(key[0], drawn[key]) for key in order]
 
+    @cached_property
+    def figure_notes(self) -> list[tuple[str, list[Entry]]]:
+        """Each reason why a figure is missing, with those who lack it; commonest first."""
+        found = defaultdict(list)
+        for attempt in self.attempts:
+            if attempt.item.figure_note:
+                found[attempt.item.figure_note].append(attempt.entry)
+        return sorted(found.items(), key=lambda pair: -len(pair[1]))
+
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.figures or self.figure_notes)
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -139,7 +152,7 @@ def concerns(entries: Sequence[Entry]) -> dict[Concern, dict[str, list[Entry]]]:
 
 def distribution(entries: Sequence[Entry]) -> Distribution:
     """Final marks; but while marking goes on, the part of the marks that everyone has."""
-    graded = [entry for entry in entries if not entry.held]
+    graded = [entry for entry in entries if not entry.standing.problems]
     if not any(entry.unread for entry in graded):
         done = [entry.standing for entry in graded]
         points = (sum(mark.points for mark in standing.marks.cells) for standing in done)
@@ -157,7 +170,7 @@ def distribution(entries: Sequence[Entry]) -> Distribution:
 def exercises(entries: Sequence[Entry]) -> list[Exercise]:
     """In the assignment's order."""
     found = defaultdict[tuple[str, str], Exercise](Exercise)
-    for entry in sorted(entries, key=lambda entry: bool(entry.behind)):
+    for entry in sorted(entries, key=lambda entry: bool(entry.standing.outdated)):
         for item, mark in entry.marked:
             found[item.notebook, item.id].attempts.append(Attempt(entry, item, mark))
     return list(found.values())

@@ -46,8 +46,8 @@ def _python(code: str) -> Markup:
 
 
 @lru_cache(maxsize=128)  # questions and markers' comments repeat across a class
-def _markdown(text: str) -> Markup:
-    return Markup(markdown_html(text))
+def _markdown(text: str, breaks: bool = False) -> Markup:
+    return Markup(markdown_html(text, breaks))
 
 
 @cache

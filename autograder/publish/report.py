@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
@@ -16,13 +17,12 @@ from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.publish import overview
 from autograder.publish.entry import Entry
-from autograder.publish.feedback import anchor, page_path
+from autograder.publish.feedback import anchor, feedback_is_current, page_path, write_feedback
 from autograder.publish.pages import render
 from autograder.publish.pictures import Picture, thumbnail
-from autograder.read.submission import read_submission
-from autograder.record.folders import outdated, read_result
+from autograder.record.folders import read_result
 from autograder.record.marks import Marks
-from autograder.record.standing import Standing, standings
+from autograder.record.standing import Standings
 from autograder.result import Result
 
 REPORTS = "reports"
@@ -62,33 +62,38 @@ def _entries(course: Course, assignment: Assignment) -> list[Entry]:
             f"There are no hand-ins in {course.folder('submitted', name, '*')}. "
             f"Run `autograder collect`, then `autograder grade {name}`."
         )
-    everyone = {student: Standing(Marks(student), None) for student in sorted(students)}
-    everyone |= standings(course, name)
-    for student in course.excluded:
-        everyone.pop(student, None)
-    read = partial(_entry, course, assignment, lru_cache(maxsize=64)(thumbnail))
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(read, everyone.values()))
+    everyone = Standings(course, name, assignment)
+    marks = [own for student, own in everyone.marks.items() if student not in course.excluded]
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(course.locked())
+            may_write = True
+        except UserError:  # a grader is at work, and the feedback is its to write
+            may_write = False
+        read = partial(_entry, course, name, everyone, may_write, lru_cache(maxsize=64)(thumbnail))
+        return list(stack.enter_context(ThreadPoolExecutor(THREADS)).map(read, marks))
 
 
 def _entry(
     course: Course,
-    assignment: Assignment,
+    assignment: str,
+    everyone: Standings,
+    may_write: bool,
     shrink: Callable[[str], Picture | None],
-    standing: Standing,
+    marks: Marks,
 ) -> Entry:
     """Only thumbnails are kept, so the class's figures are never all in memory."""
-    student = standing.marks.student
-    result = read_result(course, assignment.name, student)
-    if not result and standing.marks.cells:
-        why = "Another grader marked it, so its mistakes and figures are not known."
-        return Entry(standing, Result(assignment.name, student), True, why)
+    result = read_result(course, assignment, marks.student)
+    standing = everyone.of(marks, result)
+    if standing.state == "missing" or not marks.cells:
+        return Entry(standing)
     if not result:
-        folder = course.folder("submitted", assignment.name, student)
-        handed_in = not read_submission(student, folder).is_empty
-        return Entry(standing, None, handed_in, "Not graded yet." if handed_in else "")
-    page = page_path(course, result)
-    link = Path(os.path.relpath(page, course.root / REPORTS)).as_posix() if page.is_file() else ""
+        return Entry(standing, Result(assignment, marks.student))
+    link = ""
+    if may_write:  # marks may have been given since the page was written
+        write_feedback(course, result, standing)
+    if may_write or feedback_is_current(course, result, standing):
+        link = Path(os.path.relpath(page_path(course, result), course.root / REPORTS)).as_posix()
     thumbnails = {
         (item.notebook, item.id): list(
             dict.fromkeys(filter(None, map(shrink, item.figures[:FIGURES_AN_ITEM])))
@@ -99,8 +104,6 @@ def _entry(
     return Entry(
         standing,
         replace(result, items=[replace(item, figures=[], output="") for item in result.items]),
-        result.state != "missing",
-        outdated(course, result, assignment),
         quote(os.fsencode(link)),
         thumbnails,
     )

@@ -35,37 +35,32 @@ class Row:
     name: str = ""  # if the gradebook has one
 
 
-def row_of(result: Result, before: Result | None, regraded: bool) -> Row:
-    old = {(item.notebook, item.id): item for item in (before or result).items}
-    new = {(item.notebook, item.id): item for item in result.items}
+def row_of(standing: Standing, result: Result | None, before: Result | None, regraded: bool) -> Row:
+    marks = standing.marks
+    if not result or standing.state == "missing":
+        gone = [standing.open_reason] if marks.cells else []
+        row = Row(marks.student, standing.state, None, 0, regraded=True, problems=gone)
+        return replace(row, open=standing.open_reason, name=marks.name)
+    before = before if before and before.items else None
+    old, new = (before or result).by_key, result.by_key
     resubmitted = bool(before and before.submission_digest != result.submission_digest)
     return Row(
-        result.student,
-        result.state,
+        marks.student,
+        standing.state,
         result.score,
         sum(item.points for item in result.items),
         regraded,
         before=before.score if before else None,
         moved=[why for key in old | new for why in _moved(old.get(key), new.get(key), resubmitted)],
         changed=result.changed_since(before) if before else [],
-        problems=result.problems,
+        problems=list(standing.problems),
         gaps=result.gaps,
         repairs=result.repairs,
-    )
-
-
-def with_standing(row: Row, standing: Standing, recorded: bool) -> Row:
-    """Where the run was not `recorded`, the manual marks that it would flag count as stale."""
-    stale = [
-        mark.id
-        for mark in standing.marks.cells
-        if mark.stale or (mark.manual is not None and (mark.notebook, mark.id) in row.changed)
-    ]
-    if not recorded:
-        return replace(row, stale=stale)
-    to_mark = sum(mark.points for mark in standing.marks.cells if mark.score is None)
-    return replace(
-        row, stale=stale, final=standing.score, open=standing.open_reason, to_mark=to_mark
+        stale=[mark.id for mark in marks.cells if mark.stale],
+        final=standing.score,
+        open=standing.open_reason,
+        to_mark=sum(mark.points for mark in marks.cells if mark.score is None),
+        name=marks.name,
     )
 
 
@@ -84,7 +79,11 @@ def print_rows(rows: Sequence[Row], console: Console) -> None:
         automatic = "" if row.automatic is None else f"{row.automatic:g}/{row.points:g}"
         notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
         notes += [f"Look again at your manual mark for {name}." for name in row.stale]
-        notes += row.repairs[:2] + ["More repairs are in the feedback."] * (len(row.repairs) > 2)
+        if row.state == "needs a person" and not row.problems:
+            notes.append(row.open)
+        notes += row.repairs[:2]
+        if len(row.repairs) > 2:
+            notes.append("More repairs are in the feedback.")
         waiting = f"{row.to_mark:g} to mark" if row.to_mark and automatic else ""
         who = f"{row.student} {row.name}" if row.name not in ("", row.student) else row.student
         cells = who, row.state, automatic, _number(row.final, waiting), "\n".join(notes)
@@ -101,7 +100,7 @@ def print_tally(rows: Sequence[Row], console: Console) -> None:
     counts = [(sum(row.state == state for row in rows), state) for state in ORDER]
     kept = sum(not row.regraded for row in rows)
     closing = ", ".join(f"{count} {state}" for count, state in counts if count)
-    console.print(f"\n{closing}." + f" {kept} unchanged since the last run." * bool(kept))
+    console.print(f"\n{closing}. {kept} unchanged since the last run." if kept else f"\n{closing}.")
     if waiting := [row for row in rows if row.open and row.state in ORDER[2:]]:
         first = f"For example, {waiting[0].student}: {waiting[0].open}"
         console.print(_text(f"{len(waiting)} without a final mark yet. {first}"), soft_wrap=True)

@@ -2,17 +2,54 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from autograder.assignment.model import digest
+from autograder.course import Course
 
 MAX_MB, MAX_FILES, MAX_DEPTH = 250, 2000, 12
 HOLD_FILE = "NEEDS_A_PERSON.txt"
 NBGRADERS_OWN = ("timestamp.txt", "submission_secret.txt")
+ALWAYS_READ = (HOLD_FILE, *NBGRADERS_OWN)
 CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class FileRules:
+    """nbgrader's `CourseDirectory` settings on which of a student's files are taken."""
+
+    ignore: Sequence[str] = ()
+    include: Sequence[str] = ()  # empty for all
+    max_file_kb: int = 0  # 0 for no limit
+    max_total_mb: float = MAX_MB
+
+    @classmethod
+    def of(cls, directory: Any) -> "FileRules":
+        # Only fetched pages are dropped from a folder named `feedback`: work may lie there too.
+        ignore = [pattern for pattern in directory.ignore if pattern != "feedback"]
+        allowed_mb = max(directory.max_file_size, directory.max_dir_size) / 1000
+        return cls(ignore, directory.include, directory.max_file_size, max(MAX_MB, allowed_mb))
+
+    def ignores(self, name: str) -> bool:
+        return name not in ALWAYS_READ and any(fnmatch(name, each) for each in self.ignore)
+
+    def refuses(self, name: str, size: int) -> str:
+        """Why this file is left out, if it is. A file that may hold the answers never is."""
+        if name in ALWAYS_READ or name.lower().endswith((".ipynb", ".zip")):
+            return ""
+        if self.include and not any(fnmatch(name, pattern) for pattern in self.include):
+            return "the course takes no such files (`CourseDirectory.include`)"
+        if self.max_file_kb and size > 1000 * self.max_file_kb:
+            return f"it is larger than {self.max_file_kb} kB (`CourseDirectory.max_file_size`)"
+        return ""
+
+
+EVERY_FILE = FileRules()
 
 
 @dataclass(frozen=True)
@@ -21,6 +58,7 @@ class Submission:
     files: Mapping[str, bytes] = field(default_factory=dict)
     passed_over: tuple[str, ...] = ()  # links, devices and the like
     held: str = ""  # why a person must look at it first
+    left_out: tuple[str, ...] = ()  # a sentence on each file that the course's rules refuse
 
     @property
     def is_empty(self) -> bool:
@@ -35,18 +73,28 @@ class _Refused(Exception):
     pass
 
 
-def read_submission(student: str, folder: Path) -> Submission:
+def submitted_work(course: Course, assignment: str, student: str) -> Submission:
+    folder = course.folder("submitted", assignment, student)
+    return read_submission(student, folder, FileRules.of(course.directory))
+
+
+def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -> Submission:
     if not folder.is_dir():
         return Submission(student)
-    files, passed_over, size = {}, [], 0
+    files, passed_over, left_out, total = {}, [], [], 0
     try:
-        for count, entry in enumerate(_entries(folder, 0), 1):
+        for count, entry in enumerate(_entries(folder, 0, rules), 1):
             # A name that is not valid text would otherwise break every later message.
             name = Path(entry).relative_to(folder).as_posix().encode(errors="replace").decode()
-            size += entry.stat(follow_symlinks=False).st_size
-            if count > MAX_FILES or size > MAX_MB * 2**20:
-                raise _Refused(f"it holds more than {MAX_FILES} files or {MAX_MB} MB")
-            if entry.is_file(follow_symlinks=False):
+            size = entry.stat(follow_symlinks=False).st_size
+            is_file = entry.is_file(follow_symlinks=False)
+            refusal = rules.refuses(entry.name, size) if is_file else ""
+            total += 0 if refusal else size
+            if count > MAX_FILES or total > rules.max_total_mb * 2**20:
+                raise _Refused(f"it holds more than {MAX_FILES} files or {rules.max_total_mb:g} MB")
+            if refusal:
+                left_out.append(f"`{name}` was left out: {refusal}.")
+            elif is_file:
                 files[name] = Path(entry).read_bytes()
             elif not entry.is_dir(follow_symlinks=False):
                 passed_over.append(name)
@@ -58,7 +106,9 @@ def read_submission(student: str, folder: Path) -> Submission:
             student, held=files[HOLD_FILE].decode(errors="replace").strip() or "Held."
         )
     own = {name: data for name, data in files.items() if name not in NBGRADERS_OWN}
-    return Submission(student, own, tuple(passed_over))
+    if left_out and not own:
+        return Submission(student, held=" ".join(left_out[:5]))
+    return Submission(student, own, tuple(passed_over), left_out=tuple(left_out))
 
 
 def nbgraders_files(folder: Path) -> dict[str, bytes]:
@@ -69,13 +119,15 @@ def nbgraders_files(folder: Path) -> dict[str, bytes]:
     }
 
 
-def _entries(folder: Path, depth: int) -> Iterator[os.DirEntry[str]]:
+def _entries(folder: Path, depth: int, rules: FileRules) -> Iterator[os.DirEntry[str]]:
     if depth > MAX_DEPTH:
         raise _Refused(f"its folders are nested more than {MAX_DEPTH} deep")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         hidden = entry.name.startswith(".") and not re.fullmatch(r"\.[^_~].*\.ipynb", entry.name)
         fetched = "feedback" in folder.parts[-2:] and entry.name.endswith(".html")  # by nbgrader
-        if not (hidden or (fetched and depth) or entry.name in CLUTTER):
+        if not (
+            hidden or (fetched and depth) or entry.name in CLUTTER or rules.ignores(entry.name)
+        ):
             yield entry
             if entry.is_dir(follow_symlinks=False):
-                yield from _entries(Path(entry), depth + 1)
+                yield from _entries(Path(entry), depth + 1, rules)

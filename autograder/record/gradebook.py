@@ -81,18 +81,25 @@ def marks_in(gradebook: Any, assignment: str, students: Collection[str] | None) 
         query = sql.select(handed.student_id, *columns).select_from(handed).join(sheet)
         query = query.join(api.Notebook, api.Notebook.id == sheet.notebook_id)
         query = query.where(handed.assignment_id == (found.id if found else ""))
+        # With these lists, one student's rows are found by index and not by a scan.
+        query = query.where(sheet.notebook_id.in_(notebooks))
         if of:  # joined on both columns of the table's only index
             query = query.join(api.BaseCell, api.BaseCell.notebook_id == api.Notebook.id)
             query = query.join(of, (of.cell_id == api.BaseCell.id) & (of.notebook_id == sheet.id))
+            query = query.where(of.cell_id.in_(cell_ids))
         if students is not None:
             query = query.where(handed.student_id.in_(students))
         return gradebook.db.execute(query)
 
     found = gradebook.db.query(api.Assignment).filter_by(name=assignment).first()
+    notebooks = [notebook.id for notebook in found.notebooks] if found else []
+    own_cells = sql.select(api.BaseCell.id).where(api.BaseCell.notebook_id.in_(notebooks))
+    cell_ids = gradebook.db.scalars(own_cells).all()
     where = api.Notebook.name, api.BaseCell.name
     cells, comments, times = defaultdict(list), defaultdict[str, Any](dict), {}
     scores = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
-    for student, *values in rows(*where, grade.max_score, *scores, of=grade):
+    is_task = api.BaseCell.type == "TaskCell"
+    for student, *values in rows(*where, grade.max_score, *scores, is_task, of=grade):
         cells[student].append(Mark(*values))
     for student, notebook, cell, text in rows(*where, note.manual_comment, of=note):
         if text:

@@ -13,17 +13,25 @@ class Mark:
     manual: float | None = None
     extra: float | None = None
     flagged: bool = False  # the formgrader's "needs manual grade"
+    is_task: bool = False  # its work may be anywhere in the notebook
+    earlier_work: bool = False  # its manual mark was for an earlier submission, so does not count
 
     @property
     def score(self) -> float | None:
         """None while nobody has marked it, or a manual mark is above points that were lowered."""
         given = self.auto if self.manual is None else self.manual
-        return None if given is None or given > self.points else given + (self.extra or 0)
+        if given is None or given > self.points or self.earlier_work:
+            return None
+        return given + (self.extra or 0)
+
+    @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.extra)
 
     @property
     def stale(self) -> bool:
         """Whether the answer or its test changed after a person marked it."""
-        return self.manual is not None and self.flagged
+        return self.by_hand and self.flagged and (self.manual, self.auto) != (None, None)
 
 
 @dataclass(frozen=True)
@@ -42,11 +50,6 @@ class Marks:
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip() or self.student
-
-    def leave_open(self, problems: list[str]) -> bool:
-        """Whether the grader met problems that nobody has since settled by hand."""
-        by_hand = any(cell.manual is not None for cell in self.cells)
-        return bool(problems) and (self.raw_score is None or not by_hand)
 
     @property
     def raw_score(self) -> float | None:

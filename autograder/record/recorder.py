@@ -1,6 +1,7 @@
 """The one writer of automatic marks."""
 
 import logging
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,8 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.assignment.model import Assignment
 from autograder.course import Course
-from autograder.record.structure import rows_for, sync
+from autograder.record.cells import rows_for
+from autograder.record.structure import sync
 from autograder.result import Item, Result
 
 _QUIET = logging.Logger("late penalties", logging.ERROR)
@@ -28,23 +30,29 @@ class Recorder:
             for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
         }
 
-    def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> None:
-        """In one transaction. Manual marks stay, flagged if what they marked has changed."""
+    def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> Result:
+        """In one transaction. Manual marks stay, flagged if what they marked has changed.
+
+        Returns the result to store, which says which of those are for an earlier submission.
+        """
         db = self._db
         handed = self._submission(result.student)
+        resubmitted = _resubmitted(result, before, handed.timestamp, timestamp)
         handed.timestamp = timestamp or handed.timestamp
-        items = {(item.notebook, item.id): item for item in result.items}
-        changed = set(result.changed_since(before)) if before else set()
+        items, old = result.by_key, before.by_key if before else {}
         for grade in self._rows(api.Grade, handed):
             notebook, cell = self._cells[grade.cell_id]
-            item = items[notebook.name, cell.name]
-            if grade.manual_score is None:
+            item, was = items[key := (notebook.name, cell.name)], old.get(key)
+            earlier = False
+            if grade.manual_score is None and not grade.extra_credit:
                 grade.needs_manual_grade = item.score is None
-            elif (notebook.name, cell.name) in changed or (
-                not before and grade.auto_score != item.score
-            ):
-                grade.needs_manual_grade = True
+            else:
+                unresolved = bool(was and was.earlier_work and grade.needs_manual_grade)
+                earlier = unresolved or bool(resubmitted and item.is_new_work(was))
+                changed = item.is_judged_differently(was) if was else grade.auto_score != item.score
+                grade.needs_manual_grade |= earlier or changed or resubmitted is None
             grade.auto_score = item.score
+            items[key] = replace(item, earlier_work=earlier)
         remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
         for comment in self._rows(api.Comment, handed):
             notebook, cell = self._cells[comment.cell_id]
@@ -57,6 +65,7 @@ class Recorder:
         db.commit()
         if handed.total_seconds_late:
             self._apply_late_plugin(result)
+        return replace(result, items=list(items.values()))
 
     def _submission(self, student: str) -> Any:
         db = self._db
@@ -92,6 +101,17 @@ class Recorder:
             names = {"assignment": result.assignment, "student": result.student}
             names |= {"notebook": notebook.name, "db_url": self._course.directory.db_url}
             step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
+
+
+def _resubmitted(
+    result: Result, before: Result | None, was: datetime | None, now: datetime | None
+) -> bool | None:
+    """None if the earlier work is gone, and the times do not tell."""
+    if not before:
+        return False
+    if before.submission_digest:
+        return before.submission_digest != result.submission_digest
+    return was != now if was and now else None
 
 
 def _held(result: Result) -> set[str]:

@@ -1,106 +1,132 @@
-"""Keep the gradebook's notebooks and cells in step with the masters, hand-ins or not."""
+"""Keep the gradebook's notebooks and cells in step with the masters. Manual marks follow."""
 
-import json
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from nbgrader import api
 
-from autograder.assignment.master import Cell, Master
 from autograder.assignment.model import Assignment
 from autograder.course import Course
-
-REMOVED_MARKS = "removed-manual-marks.jsonl"
+from autograder.errors import UserError
+from autograder.record import removed
+from autograder.record.cells import present_rows, rearrange, wanted_rows
+from autograder.record.folders import read_result, write_result
+from autograder.record.follow import Key, follow_cells, follow_notebooks
+from autograder.record.removed import Saved, key_of
 
 
 def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
     """Do it in one transaction. Returns what the instructor should be told."""
-    db, removed = gradebook.db, list[dict[str, Any]]()
+    db = gradebook.db
     row = db.query(api.Assignment).filter_by(name=assignment.name).first()
     row = row or api.Assignment(assignment.name, course_id=gradebook.course_id)
     db.add(row)
     notebooks = {notebook.name: notebook for notebook in row.notebooks}
-    for master in assignment.masters:
-        notebook = notebooks.pop(master.name, None)
-        if not notebook:
-            notebook = api.Notebook(name=master.name, assignment=row)
-            db.add(notebook)
-            db.add_all(
-                api.SubmittedNotebook(notebook=notebook, assignment=s) for s in row.submissions
-            )
-        notebook.kernelspec = json.dumps(master.released["metadata"].get("kernelspec", {}))
-        _sync_cells(db, notebook, _wanted(master), removed)
-    for notebook in notebooks.values():
-        _sync_cells(db, notebook, {}, removed)
-        for doomed in (*notebook.submissions, notebook):
-            db.delete(doomed)
-    path = course.root / REMOVED_MARKS
-    if removed:
-        with path.open("a", encoding="utf-8") as log:
-            log.writelines(json.dumps(entry) + "\n" for entry in removed)
+    wanted = {master.name: wanted_rows(master) for master in assignment.masters}
+    old = _roles({name: present_rows(notebook) for name, notebook in notebooks.items()})
+    new = _roles(wanted)
+    names = follow_notebooks(
+        {n: _traits({c.name: c.source for c in nb.source_cells}) for n, nb in notebooks.items()},
+        {m.name: _traits({c.id: c.source for c in m.cells if c.id}) for m in assignment.masters},
+    )
+    moves = follow_cells(old, new, names)
+
+    taken: list[Saved] = []
+    for name, notebook in notebooks.items():
+        for place, cell in present_rows(notebook).items():
+            if place not in wanted.get(names.get(name, ""), {}):
+                taken += removed.take_out(course, db, cell, (name, cell.name))
+                db.delete(cell)
+    saved = removed.read_removed(course)
+    arrived = new.keys() - set(moves.values())
+    returning = _returning(saved, assignment.name, arrived, moves)
+    leaving = {key_of(each): old[key_of(each)] for each in taken if key_of(each) not in moves}
+    _refuse_to_guess(leaving, {key: new[key] for key in arrived - set(returning.values())})
+    rearrange(db, row, names, assignment)
+
+    lost = [
+        each
+        for each in taken
+        if key_of(each) not in moves or not removed.put_back(gradebook, each, moves[key_of(each)])
+    ]
+    if any(was != now for was, now in moves.items()):
+        _rekey_results(course, assignment.name, moves)
+    back = []
+    for each in reversed(saved):  # the latest counts
+        if each["assignment"] == assignment.name and (key := returning.get(key_of(each))):
+            doubtful = removed.resubmitted_since(course, each, key) or key != key_of(each)
+            if removed.put_back(gradebook, each, key, doubtful):
+                back.append(each)
+    # A mark is always in the file or in the gradebook, wherever the run is killed.
+    if lost:
+        removed.write_removed(course, [*saved, *lost])
     db.commit()
-    cells = sorted({f"{entry['notebook']}/{entry['cell']}" for entry in removed})
+    if back:
+        restored = set(map(id, back))
+        removed.write_removed(course, [e for e in (*saved, *lost) if id(e) not in restored])
+
+    moved = {was: now for was, now in moves.items() if names.get(was[0]) != now[0]}
+    path = course.root / removed.REMOVED_MARKS
     return [
-        f"{cell} left the master. Its manual marks and comments are in {path}." for cell in cells
+        *(f"{was} is now {now}. Its marks follow it." for was, now in names.items() if was != now),
+        *(f"{_name(was)} is now in {now[0]}. Its marks follow it." for was, now in moved.items()),
+        *(
+            f"{cell} left the master. Its manual marks and comments wait in {path}."
+            for cell in sorted({_name(key_of(each)) for each in lost})
+        ),
+        *(
+            f"{cell} is back, and so are its manual marks and comments."
+            for cell in sorted({_name(returning[key_of(each)]) for each in back})
+        ),
     ]
 
 
-def _wanted(master: Master) -> dict[tuple[type, str], dict[str, Any]]:
-    """The rows that `nbgrader generate_assignment` would make for the master's cells."""
-    return {(kind, cell.id): row for cell in master.cells for kind, row in _rows(cell).items()}
+def _name(key: Key) -> str:
+    return "/".join(key)
 
 
-def _rows(cell: Cell) -> dict[type, dict[str, Any]]:
-    rows: dict[type, dict[str, Any]] = {}
-    typed = {"cell_type": cell.graded["cell_type"]}
-    if cell.has_points:
-        kind = api.TaskCell if cell.nbgrader.get("task") else api.GradeCell
-        rows[kind] = typed | {"max_score": cell.points}
-    if cell.is_answer:
-        rows[api.SolutionCell] = {}
-    if rows or cell.is_locked:
-        checksum = cell.nbgrader.get("checksum")
-        rows[api.SourceCell] = typed | {
-            "locked": cell.is_locked,
-            "source": cell.source,
-            "checksum": checksum,
-        }
-    return rows
+def _traits(sources: Mapping[str, str]) -> set[object]:
+    return {*sources, *sources.items()}
 
 
-def _sync_cells(
-    db: Any, notebook: Any, wanted: dict[tuple[type, str], dict[str, Any]], removed: list[Any]
-) -> None:
-    cells = [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]
-    present = {(type(cell), cell.name): cell for cell in (*cells, *notebook.source_cells)}
-    for (kind, name), values in wanted.items():
-        cell = present.pop((kind, name), None)
-        if not cell:
-            cell = kind(name=name, notebook=notebook, **values)
-            db.add(cell)
-            db.flush()
-            for submitted in notebook.submissions:
-                db.add_all(rows_for(cell, submitted))
-        if "max_score" in values and cell.max_score != values["max_score"]:
-            marked = (api.Grade.cell_id == cell.id) & api.Grade.manual_score.is_not(None)
-            db.query(api.Grade).filter(marked).update({"needs_manual_grade": True})
-        for field, value in values.items():
-            setattr(cell, field, value)
-    for cell in present.values():
-        for table in (api.Grade, api.Comment):
-            for row in db.query(table).filter_by(cell_id=cell.id).all():
-                fields = ("manual_score", "extra_credit", "manual_comment")
-                if manual := {f: v for f in fields if (v := getattr(row, f, None)) is not None}:
-                    where = {"assignment": notebook.assignment.name, "notebook": notebook.name}
-                    removed.append(where | {"cell": cell.name, "student": row.student.id} | manual)
-                db.delete(row)
-        db.delete(cell)
+def _roles(rows: Mapping[str, Mapping[tuple[type, str], Any]]) -> dict[Key, set[type]]:
+    """The cells that can hold a mark or a comment, each with its tables."""
+    roles: dict[Key, set[type]] = {}
+    for notebook, own in rows.items():
+        for kind, name in own:
+            if kind is not api.SourceCell:
+                roles.setdefault((notebook, name), set()).add(kind)
+    return roles
 
 
-def rows_for(cell: Any, submitted: Any) -> list[Any]:
-    """The grade and the comment that a cell has in each submitted notebook."""
-    tables = {
-        api.GradeCell: [api.Grade],
-        api.SolutionCell: [api.Comment],
-        api.TaskCell: [api.Grade, api.Comment],
-    }
-    return [table(cell_id=cell.id, notebook=submitted) for table in tables.get(type(cell), [])]
+def _returning(
+    saved: list[Saved], assignment: str, arrived: set[Key], moves: Mapping[Key, Key]
+) -> dict[Key, Key]:
+    """The removed cells that are here again."""
+    waiting = {key_of(each) for each in saved if each["assignment"] == assignment}
+    renamed = {now for was, now in moves.items() if was != now}
+    return follow_cells(waiting, arrived | (renamed & waiting), {n: n for n, _ in waiting})
+
+
+def _refuse_to_guess(leaving: Mapping[Key, set[type]], arrived: Mapping[Key, set[type]]) -> None:
+    for key, role in sorted(leaving.items()):
+        if alike := sorted(k for k in arrived if k[1] == key[1] or arrived[k] == role):
+            raise UserError(
+                f"{_name(key)} has manual marks or comments and has left the masters, while "
+                f"{', '.join(map(_name, alike[:5]))} is new. Nothing was graded. If it is the same "
+                f"cell, give it the id `{key[1]}` again, and move or rename one thing between "
+                "runs. If it is not, grade once without the new cell, and then add it."
+            )
+
+
+def _rekey_results(course: Course, assignment: str, moves: Mapping[Key, Key]) -> None:
+    """So that the next result is compared with the same cells, whenever it is made."""
+    for student in course.students("autograded", assignment):
+        if result := read_result(course, assignment, student):
+            items = [
+                replace(item, notebook=moves.get(key, key)[0])
+                for key, item in result.by_key.items()
+                if key in moves or key not in moves.values()
+            ]
+            write_result(course, replace(result, items=items))

@@ -1,0 +1,142 @@
+"""A course folder: nbgrader's directories, and the settings in `course.toml`."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from autograder.course.settings import SETTINGS_FILE, Limits, Settings
+from autograder.errors import UserError
+
+__all__ = ["PACKAGE", "SETTINGS_FILE", "Course", "Limits", "Settings", "Step"]
+
+PACKAGE = Path(__file__).parents[1]
+LOCK_FILE = ".autograder.lock"
+NOT_A_STUDENT = re.compile(r"\.(git|ipynb_checkpoints|.+\.(new|old))")  # the last are our drafts
+Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+
+
+@dataclass(frozen=True)
+class Course:
+    directory: Any  # nbgrader's CourseDirectory, so that a course's own layout is honoured
+    settings: Settings
+    scratch: Path | None = None  # in a dry run, where the grader's records go instead
+
+    @classmethod
+    def open(cls, folder: Path) -> "Course":
+        """The course as `nbgrader` would see it when run in this folder."""
+        from autograder.course.nbgrader_settings import load_directory
+
+        course = cls._of(load_directory(folder.resolve()))
+        course._share_new_files()
+        return course
+
+    @classmethod
+    def of(cls, command: Any) -> "Course":
+        """The course of a running nbgrader command, or of a button in the formgrader."""
+        from autograder.course.nbgrader_settings import copy_directory
+
+        return cls._of(copy_directory(command.coursedir, command.config))
+
+    @classmethod
+    def _of(cls, directory: Any) -> "Course":
+        """A course that has given nbgrader a time limit of its own keeps it; "none" is an hour."""
+        given = directory.config.ExecutePreprocessor | directory.config.Execute
+        seconds = given.get("timeout", Limits.seconds) or -1
+        root = Path(directory.root)
+        return cls(directory, Settings.read(root, seconds if seconds > 0 else 3600, store=False))
+
+    def with_stored_seed(self) -> "Course":
+        """For giving marks that are kept, which need the same hidden cases in every run."""
+        return replace(self, settings=Settings.read(self.root, self.settings.limits.seconds))
+
+    @cached_property
+    def root(self) -> Path:
+        return Path(self.directory.root)
+
+    def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
+        if self.scratch and step in ("autograded", "feedback"):
+            return self.scratch / step / student / assignment
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def assignments(self) -> list[str]:
+        names = _matches(self.folder("source", "\0"))
+        return [name for name in names if any(self.folder("source", name).glob("*.ipynb"))]
+
+    def require(self, assignment: str) -> str:
+        """The assignment's name as `source/` spells it."""
+        name, known = assignment.rstrip("/\\"), self.assignments()
+        if name in known:
+            return name
+        if not known:
+            source = self.folder("source", "")
+            raise UserError(
+                f"There are no assignments in {source}. Run this in a course folder, "
+                "or make one with `autograder init DIR`."
+            )
+        raise UserError(f"{self.folder('source', name)} has no notebooks. Use: {', '.join(known)}.")
+
+    def students(self, step: Step, assignment: str) -> list[str]:
+        """Who has a folder for this assignment at this step."""
+        names = _matches(self.folder(step, assignment, "\0"), hidden=True)
+        return [name for name in names if not NOT_A_STUDENT.fullmatch(name)]
+
+    @property
+    def excluded(self) -> list[str]:
+        """The students whom nbgrader's configuration leaves out."""
+        return self.directory.student_id_exclude.split(",")
+
+    @property
+    def keeps_guides_private(self) -> bool:
+        """Whether nbgrader's feedback is ours. Its own page would show students marking guides."""
+        return "autograder" in str(self.directory.config.GenerateFeedback.get("exporter_class", ""))
+
+    def private_paths(self) -> list[Path]:
+        """Everything of the course, wherever its configuration has put it."""
+        steps = (getattr(self.directory, f"{step}_directory") for step in get_args(Step))
+        gradebook = self.directory.db_url.removeprefix("sqlite:///")
+        return [self.root, *(self.root / name for name in (*steps, gradebook))]
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time."""
+        import filelock
+
+        mode = 0o664 if self.directory.groupshared else 0o644
+        try:
+            with self.shared(), filelock.FileLock(self.root / LOCK_FILE, timeout=0, mode=mode):
+                yield
+        except filelock.Timeout:
+            raise UserError(f"Another grader is at work in {self.root}. Wait for it.") from None
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Only for a while, since the process may be a Jupyter server, which has other files."""
+        umask = self._share_new_files()
+        try:
+            yield
+        finally:
+            if umask is not None:
+                os.umask(umask)
+
+    def _share_new_files(self) -> int | None:
+        """With `groupshared`, let the group write what this process makes. Gives the old umask."""
+        if not self.directory.groupshared:
+            return None
+        umask = os.umask(0o007)
+        os.umask(umask & ~0o070)
+        return umask
+
+
+def _matches(template: Path, hidden: bool = False) -> list[str]:
+    """The names that, put in place of the NUL in the path, give a folder."""
+    before, _, after = str(template).partition("\0")
+    pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}")
+    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}", include_hidden=hidden)
+    return sorted(m[1] for path in paths if (m := pattern.fullmatch(path)) and Path(path).is_dir())
