@@ -63,7 +63,8 @@ def _enter(order: dict[str, Any], limits: Limits) -> int | None:
     scratch, temp, startup = (str((folder / name).resolve()) for name in ("work", "tmp", "python"))
     os.chdir(scratch)
     sys.path.insert(0, scratch)
-    os.environ.clear()
+    for name in set(os.environ) - {"LD_LIBRARY_PATH"}:  # which a worker's Python may need
+        del os.environ[name]
     os.environ.update(order["environment"], HOME=scratch, TMPDIR=temp, TEMP=temp)
     os.environ.update({"PYTHONPATH": startup, pools.FOLDER_VARIABLE: temp})
     # So that a few pools with a worker for each core fit in the limit on processes.

@@ -18,7 +18,7 @@ from autograder.errors import UserError
 
 COMMAND = struct.Struct("i")  # a process group to release; or 0, with a connection for a new child
 CAN_FORK = sys.platform == "linux"  # macOS's libraries are not safe across a fork
-# What Python and its libraries need in order to load. A child clears even these.
+# What Python and its libraries need in order to load. A child keeps only the last.
 START_VARIABLES = ("HOME", "USERPROFILE", "XDG_CACHE_HOME", "MPLCONFIGDIR", "LD_LIBRARY_PATH")
 ENVIRONMENT = {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
