@@ -126,9 +126,11 @@ def test_a_table_an_own_package_and_own_data_count_everywhere(course, folder):
 def accident(rng, notebook, broken, retyped):
     """One at random. The sets gain the exercises that must now fail, or that were retyped."""
     cells, name = notebook.cells, rng.choice(list(WRONG))
-    kind = rng.choice(["wrong", "syntax", "markdown", "twice", "experiment", "move", "delete"])
-    if kind == "delete":
+    kind = rng.choice(["wrong", "syntax", "markdown", "twice", "experiment", "move", "table"])
+    if rng.random() < 0.3:
         cells.remove(rng.choice([c for c in cells if c.id.endswith(("_text", "_slider"))]))
+    if rng.random() < 0.5:
+        rng.choice([c for c in cells if c.id not in WRONG]).metadata = {}
     if name in broken | retyped or sum(f"def {name}" in c.source for c in cells) > 1:
         return
     answer = cell(notebook, name)
@@ -148,6 +150,9 @@ def accident(rng, notebook, broken, retyped):
         broken.update([name] if place else [])
     elif kind == "experiment":
         cells.append(new_code_cell(WRONG[name]))
+    elif kind == "table":
+        cell(notebook, "setup").source += f"\nOF_{name} = []\nOF_{name}.append(1)"
+        answer.source = answer.source.replace("return ", f"return OF_{name}[0] * ")
     elif kind == "move":
         cells.insert(cells.index(answer) + 1, new_code_cell(answer.source))
         answer.source = f"def {name}():\n    raise NotImplementedError()"
@@ -212,6 +217,14 @@ def test_an_assert_test_counts_in_hand_in_and_on_the_start_page(mixed, tmp_path,
     type_in(folder / SLOPES, why="So.", total=typed or sources(folder / SLOPES)["total"])
     assert ("Everything passes" in run_cells(folder, IMPORTS, "hand_in()")[-1]) == passes
     assert (not steps(folder.parent)[0].next_task) == passes
+
+
+def test_an_answer_typed_below_its_assert_test_passes_as_at_grading(mixed, tmp_path):
+    folder = own_copy(mixed, tmp_path)
+    type_in(folder / SLOPES, why="So.")
+    add_after(folder / SLOPES, "test_total", new_code_cell("total = 3"))
+    assert "4 of 4 pass" in run_cells(folder, IMPORTS, "hand_in()")[-1]
+    assert "test_total" in graders_passes(mixed, "below", {SLOPES: (folder / SLOPES).read_bytes()})
 
 
 def test_a_written_answer_turned_into_code_is_named_and_counts(mixed, tmp_path):

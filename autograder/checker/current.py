@@ -78,6 +78,9 @@ def _saved_since(run: kernel.CellRun, version: Version) -> bool:
 
 
 def _is_repeated(name: str, version: Version) -> bool:
+    rebuilt = version.rebuilt
+    if any(name in cell.asks_for and cell.id in rebuilt.repeated for cell in rebuilt.master.cells):
+        return True
     cells = [cell.code for cell in kernel.saved_folder().notebooks[version.file].cells]
     defining = [code for code in cells if name in code and name in defined_functions(code)]
     return len({kernel.definitions(code, name) for code in defining}) > 1

@@ -19,12 +19,12 @@ from .verdict import Verdict
 from .work.parts import Part, Rebuilt
 
 
-def main(notebook: str = "", own_order: str = "") -> None:
+def main(notebook: str = "", order: str = "[]") -> None:
     """Run one notebook from top to bottom or, with none named, try just the answers of all."""
     folder = Folder(edition.FOLDER, edition.current())
     if notebook:
         master = next(each for each in folder.edition.masters if each.name == notebook)
-        _run_through(folder.matcher.version(master, f"{notebook}.ipynb").rebuilt, bool(own_order))
+        _run_through(folder.matcher.version(master, f"{notebook}.ipynb").rebuilt, json.loads(order))
     else:
         for master, answers in counting(folder, folder.edition.masters, lambda n: _note("at", n)):
             _note("at", "")
@@ -46,14 +46,14 @@ class _Shell(InteractiveShell):
         return "agg", "agg"
 
 
-def _run_through(rebuilt: Rebuilt, own_order: bool) -> None:
+def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
     shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     parts, exercises = rebuilt.parts, rebuilt.master.exercises
     code = [(part.code, part.cell.explores if part.cell else part.tagged) for part in parts]
     skipped = dispensable(code, exercises) if exercises else set()
     functions: dict[str, Any] = {}
     failed = []
-    for number in rebuilt.own_order if own_order else range(len(parts)):
+    for number in order or range(len(parts)):
         part, cell = parts[number], parts[number].cell
         if number in skipped or part.kind != "code":
             continue

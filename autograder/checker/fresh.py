@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .saved import Folder
+from .work.orders import other_orders
 from .work.versions import Version
 
 SECONDS = 60  # for one notebook
@@ -36,11 +37,17 @@ def run_fresh(folder: Folder, versions: Sequence[Version], seconds: float) -> Ru
     """Run the last of these notebooks from top to bottom, beside the earlier ones."""
     rebuilt, notebooks = versions[-1].rebuilt, {f"{v.master}.ipynb": v for v in versions}
     run = _run(folder, notebooks, seconds, rebuilt.master.name)
-    moved = list(rebuilt.own_order) != sorted(rebuilt.own_order)
-    if moved and rebuilt.master.has_plain_tests and {*run.statuses.values()} != {"passed"}:
-        # As the grader does, give failed tests a second try, in the student's own order.
-        again = _run(folder, notebooks, seconds, rebuilt.master.name, "own order")
-        passed = {name: status for name, status in again.statuses.items() if status == "passed"}
+    failed = {
+        number: part.cell.id
+        for number, part in enumerate(rebuilt.parts)
+        if part.cell and part.is_test and not part.cell.exercise
+        if run.statuses.get(part.cell.id, "passed") != "passed"
+    }
+    for order in other_orders(rebuilt, failed):
+        again = _run(folder, notebooks, seconds, rebuilt.master.name, json.dumps(order))
+        passed = {
+            name: "passed" for name in failed.values() if again.statuses.get(name) == "passed"
+        }
         run = replace(run, statuses=run.statuses | passed)
     return run
 

@@ -66,7 +66,7 @@ def use_earlier_work(*names: str) -> None:
     names, folder = tuple(map(_exercise, names)), kernel.saved_folder()
     masters = folder.edition.masters
     last = max(masters.index(edition.outline()[name]) for name in names)
-    notes, unfinished = [], []
+    notes, unfinished, reasons = [], [], []
     for master, answers in counting(folder, masters[: last + 1]):
         wanted = [name for name in names if name in master.exercises]
         if not answers:
@@ -74,12 +74,15 @@ def use_earlier_work(*names: str) -> None:
             unfinished += wanted
             continue
         kernel.namespace().update({n: f for n, f in answers.functions.items() if n in wanted})
-        unfinished += [name for name in wanted if answers.verdicts[name].status != "passed"]
+        failing = [answers.verdicts[n] for n in wanted if answers.verdicts[n].status != "passed"]
+        unfinished += [verdict.exercise for verdict in failing]
+        reasons += [views.verdict_text(each) for each in failing if each.status != "not started"]
         if wanted and answers.version.file != f"{master.name}.ipynb":
             notes.append(f"Your work on `{master.name}` is taken from `{answers.version.file}`.")
     if unfinished:
         notes += [
             f"Not passing yet: {', '.join(map(edition.where, unfinished))}.",
+            *reasons[:1],
             "You can read on. When you have finished there, save, and run this cell and those "
             "below it again.",
         ]

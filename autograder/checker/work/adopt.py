@@ -20,11 +20,13 @@ def additions(cells: Sequence[Cell], place: int, theirs: HandedCell) -> list[Par
         supplied = [other for other in cells if other.is_code and not other.is_answer]
         taken = {name for other in supplied for name in binds(other.released)}
         taken = taken.difference(*(other.asks_for for other in cells)) | binds(cell.released)
-        lines = [
-            ast.unparse(statement.node)
-            for statement in statements(theirs.source)
-            if statement.imports or (statement.binds and not statement.binds & taken)
-        ]
+        lines, own = [], set[str]()
+        for statement in statements(theirs.source):
+            defines = statement.imports or (statement.binds and not statement.binds & taken)
+            # `TABLE["relu"] = relu` binds nothing, but completes a variable of the student's.
+            if defines or (not statement.binds and statement.reads & own):
+                lines.append(ast.unparse(statement.node))
+                own |= statement.binds - taken
     else:
         known = set(plain(cell.released).splitlines())
         lines = [line for line in plain(theirs.source).splitlines() if line not in known]
