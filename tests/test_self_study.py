@@ -205,7 +205,9 @@ def test_files_that_the_course_cannot_vouch_for_are_kept(course):
     said = autograder(course, "study", "--update")
 
     assert f"{SLOPES} as it is: it is damaged" in said
-    assert snapshot(folder) == before
+    # The checker holds the course's cells, so it follows the new text.
+    checker = folder / "checker.zip"
+    assert snapshot(folder) == before | {checker: checker.read_bytes()}
     assert "chain.svg as it is: you have changed it" in said
 
 
