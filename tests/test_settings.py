@@ -84,6 +84,15 @@ def test_our_command_regrades_only_whom_the_command_line_left_out(autograded):
     assert [student for student, row in rows.items() if row["regraded"]] == ["staff"]
 
 
+def test_a_time_limit_on_the_command_line_is_used_and_its_marks_stand(tmp_path):
+    course = configured(tmp_path, "c.ExecutePreprocessor.timeout = 1")
+    slow = f"import time; time.sleep(1.5)\n{RIGHT['double']}"
+    submit(course, "ada", {"sums.ipynb": filled(work(course)["sums.ipynb"], double=slow)})
+    nbgrader(course, "autograde", "tiny", "--ExecutePreprocessor.timeout=60")
+    row = grade(course)["ada"]
+    assert (row["regraded"], row["automatic"]) == (False, 8)
+
+
 def test_guides_appear_once_the_configuration_keeps_them_private(tmp_path):
     course = tiny_course(tmp_path)
     submit(course, "ada", work(course))

@@ -62,7 +62,8 @@ class Assignment:
             for master in self.masters
         ]
         settings = self.settings
-        limits = {name: value and float(value) for name, value in vars(settings.limits).items()}
+        usual = settings.usual_limits or settings.limits
+        limits = {name: value and float(value) for name, value in vars(usual).items()}
         seed = settings.seed if self.suite else ""
         rest = json.dumps([cells, self.students_own, seed, settings.readable, limits])
         return digest({**self._files_in_use(), **self.suite, "": rest.encode()})

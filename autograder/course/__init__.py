@@ -39,21 +39,24 @@ class Course:
     @classmethod
     def of(cls, command: Any) -> "Course":
         """The course of a running nbgrader command, or of a button in the formgrader."""
-        from autograder.course.nbgrader_settings import copy_directory
+        from autograder.course.nbgrader_settings import copy_directory, load_directory, time_limit
 
-        return cls._of(copy_directory(command.coursedir, command.config))
+        course = cls._of(copy_directory(command.coursedir, command.config))
+        if not time_limit(getattr(command.parent, "cli_config", {})):
+            return course
+        usual = cls._of(load_directory(course.root)).settings.limits
+        return replace(course, settings=replace(course.settings, usual_limits=usual))
 
     @classmethod
     def _of(cls, directory: Any) -> "Course":
-        """A course that has given nbgrader a time limit of its own keeps it; "none" is an hour."""
-        given = directory.config.ExecutePreprocessor | directory.config.Execute
-        seconds = given.get("timeout", Limits.seconds) or -1
-        root = Path(directory.root)
-        return cls(directory, Settings.read(root, seconds if seconds > 0 else 3600, store=False))
+        from autograder.course.nbgrader_settings import time_limit
+
+        seconds = time_limit(directory.config) or Limits.seconds
+        return cls(directory, Settings.read(Path(directory.root), seconds, store=False))
 
     def with_stored_seed(self) -> "Course":
         """For giving marks that are kept, which need the same hidden cases in every run."""
-        return replace(self, settings=Settings.read(self.root, self.settings.limits.seconds))
+        return replace(self, settings=replace(self.settings, seed=Settings.read(self.root).seed))
 
     @cached_property
     def root(self) -> Path:

@@ -10,6 +10,8 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import Execute
+from traitlets import TraitError
 
 from autograder.errors import UserError
 
@@ -56,3 +58,14 @@ def copy_directory(directory: Any, config: Any) -> Any:
     if url.get_backend_name() == "sqlite" and url.database and not Path(url.database).is_absolute():
         values["db_url"] = f"sqlite:///{Path(directory.root, url.database)}"  # as when autograding
     return CourseDirectory(config=config, **values)
+
+
+def time_limit(config: Any) -> float | None:
+    """The seconds for a cell, if the configuration gives any. "No limit" is an hour."""
+    if not any("timeout" in config.get(name, {}) for name in ("ExecutePreprocessor", "Execute")):
+        return None
+    try:
+        seconds = Execute(config=config).timeout or -1
+    except (TraitError, ValueError) as error:
+        raise UserError(f"nbgrader refuses a setting: {error} Fix its configuration.") from None
+    return seconds if seconds > 0 else 3600

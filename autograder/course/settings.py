@@ -37,6 +37,8 @@ class Settings:
     readable: tuple[str, ...] = ()  # more folders that student code may read
     limits: Limits = Limits()
     late: dict[str, Any] = field(default_factory=dict)  # a table for each assignment
+    # The course's own, in a run whose command line overrides them. Its marks are not outdated.
+    usual_limits: Limits | None = None
 
     @classmethod
     def read(cls, root: Path, seconds: float = Limits.seconds, store: bool = True) -> "Settings":

@@ -78,7 +78,8 @@ def print_rows(rows: Sequence[Row], console: Console) -> None:
     for row in rows:
         automatic = "" if row.automatic is None else f"{row.automatic:g}/{row.points:g}"
         notes = [*row.problems, *(f"{name}.ipynb was not handed in." for name in row.gaps)]
-        notes += [f"Look again at your manual mark for {name}." for name in row.stale]
+        if row.stale:
+            notes.append(f"Look again at your manual mark for {', '.join(row.stale)}.")
         if row.state == "needs a person" and not row.problems:
             notes.append(row.open)
         notes += row.repairs[:2]
