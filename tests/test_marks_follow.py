@@ -79,6 +79,27 @@ def test_a_resubmission_is_noticed_across_a_rename_that_another_students_run_mad
     assert finals(course) == {"ada": None, "bob": 8.5}
 
 
+def test_two_masters_with_the_same_ids_trade_names(course):
+    other = [cell("test", "other", "assert True", 1), cell("written", "why", "Another.", 2)]
+    write_master(course.root, other, notebook="words")
+    grade(course)
+    mark_by_hand(course, "ada", 0.25, notebook="words")
+    for old, new in [("sums", "x"), ("words", "sums"), ("x", "words")]:
+        rename(course, f"source/tiny/{old}.ipynb", f"source/tiny/{new}.ipynb")
+    grade(course)
+    marks = read_marks(course, "tiny")["ada"].cells
+    assert {m.notebook: m.manual for m in marks if m.id == "why"} == {"words": 1.5, "sums": 0.25}
+
+
+def test_a_master_is_taken_away_and_put_back(course):
+    write_master(course.root, [cell("test", "other", "assert True", 0)], notebook="more")
+    grade(course)
+    rename(course, "source/tiny/sums.ipynb", "sums.ipynb")
+    grade(course)
+    rename(course, "sums.ipynb", "source/tiny/sums.ipynb")
+    assert_intact(course)
+
+
 def test_a_cell_moves_to_another_notebook(course):
     write_master(course.root, tiny_cells()[:-2])
     write_master(course.root, tiny_cells()[-2:], notebook="words")

@@ -25,6 +25,7 @@ from test_export import nbgrader_export
 from autograder.assignment import model
 from autograder.assignment.load import load_assignment
 from autograder.course import PACKAGE, Course
+from autograder.errors import UserError
 from autograder.grading.classroom import Options, grade_class
 from autograder.read.submission import Submission
 from autograder.record.gradebook import marks_in, open_gradebook
@@ -146,6 +147,13 @@ def test_when_the_graded_work_is_deleted_its_manual_marks_are_flagged(course):
     shutil.rmtree(course.root / "autograded")
     assert grade(course)["ada"]["stale"] == ["why"]
     assert "may look at it again" in feedback(course)
+
+
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_a_damaged_gradebook_is_named(course, options):
+    (course.root / "gradebook.db").write_text("not a database " * 100)
+    with pytest.raises(UserError, match="course/gradebook.db cannot be used"):
+        grade(course, *options)
 
 
 def reworded(cells):

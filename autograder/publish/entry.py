@@ -83,7 +83,8 @@ class Entry:
             for item, mark in self.marked
             if mark.stale
         ]
-        if standing.state == "needs a person" and not standing.problems:
+        resubmitted = any(mark.earlier_work for _, mark in self.marked)  # listed just above
+        if standing.state == "needs a person" and not (standing.problems or resubmitted):
             found.append((OPEN, standing.open_reason))
         if self.result and not (self.result.items or self.result.problems):
             found.append((OTHER_GRADER, ""))

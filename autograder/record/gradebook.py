@@ -16,10 +16,16 @@ from autograder.record.marks import Mark, Marks
 @contextmanager
 def open_gradebook(course: Course) -> Iterator[Any]:
     url = course.directory.db_url
-    try:
+    with database_errors(url):
         _create(url)
         with api.Gradebook(url, course.directory.course_id) as gradebook:
             yield gradebook
+
+
+@contextmanager
+def database_errors(url: str) -> Iterator[None]:
+    try:
+        yield
     except sql.exc.DatabaseError as error:
         raise UserError(
             f"The gradebook {sql.make_url(url)} cannot be used: {error.orig}. If another program "

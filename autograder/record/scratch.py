@@ -14,7 +14,7 @@ from autograder.course import Course
 from autograder.course.nbgrader_settings import copy_directory
 from autograder.read.submission import NBGRADERS_OWN
 from autograder.record.folders import RESULT_FILE
-from autograder.record.gradebook import open_gradebook
+from autograder.record.gradebook import database_errors, open_gradebook
 from autograder.record.receipt import RECEIPT_FILE
 from autograder.record.removed import removed_path
 from autograder.record.renames import fingerprints_path
@@ -50,7 +50,11 @@ def _copy_gradebook(course: Course, copy: Course) -> None:
     if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
         return  # connecting would make one
     engine = sql.create_engine(url)
-    with open_gradebook(copy) as gradebook, engine.connect() as source:
+    with (
+        open_gradebook(copy) as gradebook,
+        database_errors(course.directory.db_url),
+        engine.connect() as source,
+    ):
         present = sql.inspect(source).get_table_names()
         for table in api.Base.metadata.sorted_tables:
             if table.name in present and (rows := source.execute(table.select()).mappings().all()):
