@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from courses import RIGHT, filled, released, submit, tiny_course, with_cell
 from sandboxes import (
     HOSTS,
     launcher_on,
@@ -58,20 +59,42 @@ FILLING = {
 }
 
 
-@pytest.mark.parametrize("name", FILLING)
-def test_a_full_temp_folder_is_the_machines_failure_and_spares_the_next_student(tmp_path, name):
+def lines_on_a_small_disk(folder, program, *arguments):
+    """What the program prints when its temp folder holds 60 MB."""
     need_namespaces()
     mount = 'mount -t tmpfs -o size=60m none "$TMPDIR" && exec "$@"'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, "sh", sys.executable]
     done = subprocess.run(
-        [*command, "-c", ON_A_SMALL_DISK, *map(str, FILLING[name])],
-        env=os.environ | {"TMPDIR": str(tmp_path)},
+        [*command, "-c", program, *map(str, arguments)],
+        env=os.environ | {"TMPDIR": str(folder)},
         cwd=Path(__file__).parent,
         capture_output=True,
         text=True,
     )
     assert not done.returncode, done.stderr
-    first, second = done.stdout.splitlines()
+    return done.stdout.splitlines()
+
+
+def test_a_student_who_fills_the_temp_folder_costs_nobody_marks(tmp_path):
+    course = tiny_course(tmp_path / "course")
+    right = filled(released(course)["sums"], **RIGHT)
+    writer = "import time\nfor n in range(20): open(str(n), 'wb').write(b'x'); time.sleep(0.02)"
+    submit(course, "a", {"sums.ipynb": with_cell(right, FILLING["a large file"][0])})
+    for student in "bc":
+        submit(course, student, {"sums.ipynb": with_cell(right, writer)})
+    (tmp_path / "small").mkdir()
+    program = (
+        "import sys; from courses import *\n"
+        "for row in grade(Course.open(Path(sys.argv[1])), '--jobs', 3).values():\n"
+        " print(row['automatic'], 'TMPDIR' in str(row['problems']))"
+    )
+    lines = lines_on_a_small_disk(tmp_path / "small", program, course.root)
+    assert lines == ["None True", "8.0 False", "8.0 False"]
+
+
+@pytest.mark.parametrize("name", FILLING)
+def test_a_full_temp_folder_is_the_machines_failure_and_spares_the_next_student(tmp_path, name):
+    first, second = lines_on_a_small_disk(tmp_path, ON_A_SMALL_DISK, *FILLING[name])
     assert first.startswith(f"The temp folder {tmp_path}") and "TMPDIR" in first
     assert second == "1"
 

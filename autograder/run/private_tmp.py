@@ -39,16 +39,17 @@ def mount(own: Path, readable: Sequence[str]) -> None:
     The sandbox's folders lie in the real `/tmp`, and Python or data may. So that moves to an empty
     folder, and links lead there. Mounted below `own`, they would inherit its Landlock rights.
     """
-    needed = [own, *map(Path, readable)]
+    needed = [os.path.join(path, "") for path in (own, *readable)]  # as text, which is faster
 
     def is_unused(folder: Path) -> bool:
-        related = (path.is_relative_to(folder) or folder.is_relative_to(path) for path in needed)
+        name = f"{folder}/"
+        related = (path.startswith(name) or name.startswith(path) for path in needed)
         return os.access(folder, os.R_OK) and not folder.is_symlink() and not any(related)
 
     spare = next((f for f in SPARE_FOLDERS if is_unused(f) and not os.listdir(f)), None)
-    if not spare or TMP in needed:
+    if not spare or "/tmp/" in needed:
         return
-    for name in {path.parts[2] for path in needed if path.is_relative_to(TMP)}:
+    for name in {path.split("/")[2] for path in needed if path.startswith("/tmp/")}:
         (own / name).symlink_to(Path("..", spare.name, name))
     _enter_namespaces()
     _bind(TMP, spare)
