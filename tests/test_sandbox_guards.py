@@ -58,6 +58,7 @@ def world(request, tmp_path_factory):
 REFUSED = {
     "read a private file": "open(secret)",
     "list a private folder": "os.listdir(os.path.dirname(secret))",
+    "read a suite": f"open('{PACKAGE}/suites/__init__.py')",
     "write a readable file": "open(data, 'a')",
     "add a file beside it": "open(data + '2', 'w')",
     "empty it": "os.truncate(data, 0)",
@@ -127,12 +128,6 @@ def test_a_readable_file_stays_as_it_is(world, name):
         assert run_in(child, world.start + "open(data).read()") == "'text'"
         run_in(child, HARMLESS[name])
     assert state(world) == before
-
-
-def test_a_suite_cannot_be_read(world):
-    """If the package lies in `/tmp`, the sandbox's own `/tmp` may hide it altogether."""
-    got = outcome(world.launcher, f"open('{PACKAGE}/suites/__init__.py')")
-    assert got.startswith(("PermissionError", "FileNotFoundError"))
 
 
 NEIGHBOURS = {

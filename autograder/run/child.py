@@ -59,7 +59,7 @@ def _enter(order: dict[str, Any], limits: Limits) -> int | None:
     with contextlib.suppress(OSError):  # when memory runs out, this goes before the grader
         Path("/proc/self/oom_score_adj").write_text("1000")
     if readable is not None and order["forked"] and private_tmp.is_allowed():
-        private_tmp.mount(folder / "tmp", readable)
+        private_tmp.mount(folder / "tmp", readable, order["private"])
     scratch, temp, startup = (str((folder / name).resolve()) for name in ("work", "tmp", "python"))
     os.chdir(scratch)
     sys.path.insert(0, scratch)

@@ -15,6 +15,7 @@ from autograder.run.parent import WarmParent, library_folders
 class Launcher:
     parent: WarmParent
     readable: list[str] | None  # None where nothing is contained
+    private: tuple[str, ...] = ()  # folders that are there, and refused
 
     @classmethod
     def of(cls, parent: WarmParent, settings: Settings, private: Iterable[Path] = ()) -> "Launcher":
@@ -28,7 +29,8 @@ class Launcher:
                 Path.home(),
                 Path(tempfile.gettempdir()),
             ]
-            return cls(parent, contain.readable_paths(settings.readable, hidden))
+            readable = contain.readable_paths(settings.readable, hidden)
+            return cls(parent, readable, tuple(str(path.resolve()) for path in hidden))
         if settings.run_uncontained:
             return cls(parent, None)
         raise UserError(

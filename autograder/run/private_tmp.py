@@ -33,13 +33,14 @@ def is_allowed() -> bool:
         return False
 
 
-def mount(own: Path, readable: Sequence[str]) -> None:
+def mount(own: Path, readable: Sequence[str], private: Sequence[str]) -> None:
     """Show the folder `own` in place of each of the system's temp folders.
 
     The sandbox's folders lie in the real `/tmp`, and Python or data may. So that moves to an empty
     folder, and links lead there. Mounted below `own`, they would inherit its Landlock rights.
+    What is `private` gets a link too, so that reading it is a refusal and not a missing file.
     """
-    needed = [os.path.join(path, "") for path in (own, *readable)]  # as text, which is faster
+    needed = [os.path.join(path, "") for path in (str(own), *readable)]  # text is faster
 
     def is_unused(folder: Path) -> bool:
         name = f"{folder}/"
@@ -49,7 +50,7 @@ def mount(own: Path, readable: Sequence[str]) -> None:
     spare = next((f for f in SPARE_FOLDERS if is_unused(f) and not os.listdir(f)), None)
     if not spare or "/tmp/" in needed:
         return
-    for name in {path.split("/")[2] for path in needed if path.startswith("/tmp/")}:
+    for name in {path.split("/")[2] for path in (*needed, *private) if path.startswith("/tmp/")}:
         (own / name).symlink_to(Path("..", spare.name, name))
     _enter_namespaces()
     _bind(TMP, spare)

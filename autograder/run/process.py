@@ -46,7 +46,7 @@ class Process:
         self._broker: Broker | None = None
         self._cleanup = contextlib.ExitStack()
         try:
-            self._start(make_folder(self._cleanup, self._parent.folder, files), launcher.readable)
+            self._start(make_folder(self._cleanup, self._parent.folder, files), launcher)
         except (OSError, ValueError, RuntimeError, psutil.Error) as error:
             self._cleanup.close()
             machine.check_disk(self._parent.folder.parent)
@@ -55,14 +55,15 @@ class Process:
             self._cleanup.close()
             raise
 
-    def _start(self, folder: Path, readable: list[str] | None) -> None:
+    def _start(self, folder: Path, launcher: Launcher) -> None:
         self.scratch, forked = folder / "work", self._parent.forks
         self._requests, self._replies = self._parent.connect()
         self._cleanup.callback(self._hang_up)
         order = {
             "folder": str(folder),
             "limits": vars(self._limits),
-            "readable": readable,
+            "readable": launcher.readable,
+            "private": launcher.private,
             "environment": ENVIRONMENT,
             "forked": forked,
         }
