@@ -4,7 +4,10 @@ c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "backprop-course"
 
-# Repair, contain, and judge from outside. The exporter does the work of both lists.
+# No file that holds a solution or a hidden test is released, whatever its name.
+c.GenerateAssignment.exporter_class = "autograder.author.nbgrader_release.Release"
+
+# Repair, sandbox, and judge from outside. The exporter does the work of both lists.
 c.Autograde.exporter_class = "autograder.grading.nbgrader_exporters.Grader"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = []

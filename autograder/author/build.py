@@ -11,12 +11,10 @@ from nbgrader.utils import compute_checksum
 from autograder.assignment.load import assignment_of, read_source
 from autograder.assignment.model import Assignment
 from autograder.assignment.solutions import Solutions
-from autograder.author.bundle import ARCHIVE, bundle
+from autograder.author.bundle import ARCHIVE, INTEGRITY_TAG, bundle
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file, write_folder
-
-INTEGRITY_TAG = "integrity"
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from pathlib import Path
 
 __path__ = sorted(map(str, Path(__file__).resolve().parent.glob("*/checker.zip")))[:1]
 if not __path__:
-    raise ImportError("No folder here has its checker.zip. `autograder study` writes them again.")
+    raise ImportError("No folder here has its checker.zip. Start the course again to get it.")
 overview = import_module("checker.overview").overview
 '''
 

@@ -31,7 +31,7 @@ class Step:
     def next_task(self) -> str:
         """Words for the first thing left to do, if any."""
         if self.missing:
-            return "which is missing or damaged: `autograder study` says more"
+            return "which is missing or damaged: start the course again from the terminal"
         for name, status in self.statuses.items():
             if status == "stopped":
                 return f"where `{name}` never finishes"

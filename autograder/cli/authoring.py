@@ -38,7 +38,7 @@ def build_course(course: Course, assignments: list[str] | None, check: bool = Fa
         return
     for plan in plans:
         plan.carry_out()
-        print(f"Built {plan.release}")
+        print(*plan.notes(), f"Built {plan.release}", sep="\n")
     for edition in editions:
         print(*plan_refresh(edition).carry_out(), f"Built {edition.folder}", sep="\n")
 

@@ -119,6 +119,6 @@ def _note_missing_figures(trial: MasterTrial, marked: Marked) -> None:
         part = marked.rebuilt.parts[number]
         if part.cell and not part.is_test and (run.error or run.stopped) and not run.draws:
             masters = trial.marked(marked.rebuilt.master.name)
-            place = next(n for n, p in enumerate(masters.rebuilt.parts) if p.cell is part.cell)
+            place = next(n for n, p in enumerate(masters.rebuilt.parts) if p.cell == part.cell)
             if masters.runs.get(place, CellRun()).draws:
                 marked.undrawn.add(number)

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from autograder.checker.source import binds, defined_functions, dispensable, reachable, reads, uses
-from autograder.checker.work.adopt import belongs_to
+from autograder.checker.source import defined_functions, dispensable, reachable, reads, uses
 from autograder.checker.work.parts import Part, Rebuilt
 from autograder.run.cell_run import CellRun
 from autograder.run.protocol import RunCell
@@ -65,27 +64,6 @@ def run_cells(
             for earns in {False, part.is_test}:
                 hung[earns] |= _functions_reached(source, parts)
     return ran
-
-
-def late_answers(rebuilt: Rebuilt) -> dict[int, int]:
-    """For each test with a piece of its answer in a new cell below it, the last such cell."""
-    parts, cells = rebuilt.parts, rebuilt.master.cells
-    graph = uses(part.code for part in parts if part.own)
-    found: dict[int, int] = {}
-    place, tests = -1, list[tuple[int, int]]()  # each test so far, and the place of its answer
-    for number, part in enumerate(parts):
-        place += part.cell is not None
-        if part.cell and part.is_test and not part.cell.exercise:
-            tests.append((number, place))
-        for test, end in tests if not part.cell else ():
-            # A magic such as `%run` hides what a test reads, so its own question always counts.
-            asked = next((cell.asks_for for cell in reversed(cells[:end]) if cell.is_answer), ())
-            tested = reachable([*reads(parts[test].source), *asked], graph)
-            answers = {name: n for n in range(end) for name in cells[n].asks_for & tested}
-            pieces = reachable(answers, graph) & binds(part.code)
-            if any(n not in answers or belongs_to(cells, answers[n], place, n) for n in pieces):
-                found[test] = number
-    return found
 
 
 def _functions_reached(source: str, parts: list[Part]) -> set[str]:

@@ -40,11 +40,11 @@ class Runner:
     def own_code(self) -> list[str]:
         """All that the student wrote: cells and modules."""
         cells = [p.code for each in self.notebooks.values() for p in each.parts if p.own]
-        modules = (data for name, data in self.own_files.items() if name.endswith(".py"))
-        supplied = self.assignment.files.values()
+        supplied = self.assignment.files.keys() - {*self.assignment.students_own}
+        modules = [name for name in self.own_files.keys() - supplied if name.endswith(".py")]
         return [
             *cells,
-            *(data.decode(errors="replace") for data in modules if data not in supplied),
+            *(self.own_files[name].decode(errors="replace") for name in sorted(modules)),
         ]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 
 from autograder.checker.source import DEFINITIONS, Statement, reads, statements
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.orders import other_orders
 from autograder.checker.work.parts import Part, Rebuilt
-from autograder.judge.cells import Ran, late_answers, run_cells
+from autograder.judge.cells import Ran, run_cells
 from autograder.judge.marked import Marked
 from autograder.judge.remote import ExerciseJudge
 from autograder.judge.runner import Files, Runner
@@ -55,13 +56,8 @@ def in_other_orders(
 ) -> None:
     """Try failed tests again: each after its answer, and in the order of the student."""
     rebuilt, tests = marked.rebuilt, marked.plain_tests
-    usual = list(range(len(rebuilt.parts)))
-    if not (failed := [n for n, name in tests.items() if marked.verdicts[name].credit < 1]):
-        return
-    late = {n: after for n, after in late_answers(rebuilt).items() if n in failed}
-    for order in (sorted(usual, key=lambda n: (late.get(n, n), n in late)), rebuilt.own_order):
-        if not order or order == usual:
-            continue
+    failed = [number for number, name in tests.items() if marked.verdicts[name].credit < 1]
+    for order in other_orders(rebuilt, failed) if failed else ():
         with runner.start(rebuilt, marked.files) as session:
             again = run_cells(session, rebuilt, True, ran, order, draw=False).cells
         for number in failed:

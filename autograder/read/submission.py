@@ -101,11 +101,10 @@ def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -
     except (_Refused, OSError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         return Submission(student, held=f"The hand-in was not read: {reason}. Mend its folder.")
+    own = {name: data for name, data in files.items() if name not in (*NBGRADERS_OWN, HOLD_FILE)}
     if HOLD_FILE in files:
-        return Submission(
-            student, held=files[HOLD_FILE].decode(errors="replace").strip() or "Held."
-        )
-    own = {name: data for name, data in files.items() if name not in NBGRADERS_OWN}
+        reason = files[HOLD_FILE].decode(errors="replace").strip() or "Held."
+        return Submission(student, own, held=reason)
     if left_out and not own:
         return Submission(student, held=" ".join(left_out[:5]))
     return Submission(student, own, tuple(passed_over), left_out=tuple(left_out))
