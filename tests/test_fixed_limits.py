@@ -35,8 +35,9 @@ def graded(tmp_path_factory):
         "active": dict.fromkeys([*ACTIVE, "notes.txt"], "text"),
     }.items():
         submit(course, student, {"sums.ipynb": right} | files)
-    with (course.folder("submitted", "tiny", "megabytes") / "large").open("wb") as file:
-        file.truncate(MAX_MB * 2**20)
+    for name in "abcde":  # each within nbgrader's `max_file_size`
+        with (course.folder("submitted", "tiny", "megabytes") / name).open("wb") as file:
+            file.truncate(MAX_MB // 5 * 2**20)
     return course, grade(course)
 
 
