@@ -1,6 +1,7 @@
 """The same engine away from the course folder: on a Dask cluster and on Gradescope."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -111,7 +112,7 @@ def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_pat
     results = json.loads((root / "results/results.json").read_text())
     failed = {test["name"]: test for test in results["tests"] if test["status"] == "failed"}
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 90
-    assert (
-        list(failed) == ["predict", "accuracy"] and "PermissionError" in failed["predict"]["output"]
-    )
+    assert list(failed) == ["predict", "accuracy"]
+    # Under /tmp the file is not even seen, since the sandbox has a /tmp of its own.
+    assert re.search("(Permission|FileNotFound)Error.*pickle", failed["predict"]["output"])
     assert {test["visibility"] for test in results["tests"]} == {"after_published"}
