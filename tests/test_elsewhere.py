@@ -1,7 +1,6 @@
 """The same engine away from the course folder: on a Dask cluster and on Gradescope."""
 
 import json
-import re
 import shutil
 import socket
 import subprocess
@@ -95,7 +94,13 @@ def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_pat
     Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
     (root / "venv").symlink_to(sys.prefix)
     (root / "submission").mkdir()
-    peek = f"def predict(inputs, weights): open('{root}/source/assignment.pickle', 'rb')"
+    peek = (  # it catches the refusal, which would otherwise hold the submission for review
+        "def predict(inputs, weights):\n"
+        f"    try: open('{root}/source/assignment.pickle', 'rb')\n"
+        "    except OSError: pass\n"
+        "    else: return\n"
+        "    raise ValueError('out of reach')"
+    )
     answers = {"accuracy": None, "predict": peek}
     for name, data in hand_in(load_assignment(course, "single-neuron"), answers).items():
         (root / "submission" / name).write_bytes(data)
@@ -113,6 +118,5 @@ def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_pat
     failed = {test["name"]: test for test in results["tests"] if test["status"] == "failed"}
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 90
     assert list(failed) == ["predict", "accuracy"]
-    # Under /tmp the file is not even seen, since the sandbox has a /tmp of its own.
-    assert re.search("(Permission|FileNotFound)Error.*pickle", failed["predict"]["output"])
+    assert "ValueError: out of reach" in failed["predict"]["output"]
     assert {test["visibility"] for test in results["tests"]} == {"after_published"}
