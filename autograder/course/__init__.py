@@ -37,12 +37,16 @@ class Course:
         return course
 
     @classmethod
-    def of(cls, command: Any) -> "Course":
-        """The course of a running nbgrader command, or of a button in the formgrader."""
+    def of(cls, directory: Any, command: Any = None) -> "Course":
+        """The course of a running nbgrader command, or of a button in the formgrader.
+
+        The settings are those of `command`, or else of the application that made the directory.
+        """
         from autograder.course.nbgrader_settings import copy_directory, load_directory, time_limit
 
-        course = cls._of(copy_directory(command.coursedir, command.config))
-        if not time_limit(getattr(command.parent, "cli_config", {})):
+        config = (command or directory.parent or directory).config
+        course = cls._of(copy_directory(directory, config))
+        if not time_limit(getattr(directory.parent, "cli_config", {})):
             return course
         usual = cls._of(load_directory(course.root)).settings.limits
         return replace(course, settings=replace(course.settings, usual_limits=usual))

@@ -25,7 +25,7 @@ class SafeCsvExport(ExportPlugin):
     def export(self, gradebook: Any) -> None:
         rows: list[list[Value]] = [[*COLUMNS]]
         try:
-            course = Course.of(self.parent)
+            course = Course.of(self.parent.coursedir)
             for assignment in gradebook.assignments:
                 if not self.assignment or assignment.name in map(str, self.assignment):
                     rows += self._rows(course, assignment)

@@ -54,7 +54,7 @@ class _WholeSubmission(Exporter):
         self.command = cast(Any, self.parent)
         self._made: tuple[Any, dict[str, str]] = (None, {})
         with self._reported():
-            self.course = Course.of(self.command)
+            self.course = Course.of(self.command.coursedir, self.command)
             # nbgrader would copy each student's other files itself, following their links.
             self.command.coursedir = copy.copy(self.command.coursedir)
             self.command.coursedir.ignore = ["*"]
