@@ -23,6 +23,7 @@ lint: $(READY)
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-logo
 
 bench: $(READY)
 	"$(BIN)/python" -m benchmarks.against_stock

@@ -5,7 +5,7 @@ c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "backprop-course"
 
 # No file that holds a solution or a hidden test is released, whatever its name.
-c.GenerateAssignment.exporter_class = "autograder.author.nbgrader_release.Release"
+c.GenerateAssignment.exporter_class = "autograder.authoring.nbgrader_release.Release"
 
 # Repair, sandbox, and judge from outside. The exporter does the work of both lists.
 c.Autograde.exporter_class = "autograder.grading.nbgrader_exporters.Grader"

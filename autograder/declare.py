@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checker.key import Rule, same_values
-from autograder.checker.plain import File
+from autograder.checker.serialization import File
 
 __all__ = ["Array", "Case", "Exercise", "File", "Rng", "solved", "supplied"]
 

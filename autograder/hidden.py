@@ -9,7 +9,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from autograder.assignment.master import master_of
+from autograder.assignment.master_forms import master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files, suite_of
 from autograder.checker.probe import Outcome
@@ -17,8 +17,8 @@ from autograder.checker.verdict import LIBRARIES, Verdict
 from autograder.checker.views import verdict_text
 from autograder.course import Settings
 from autograder.errors import UserError
-from autograder.judge.exercise import best_verdict
-from autograder.run.desk import Desk
+from autograder.grading.scoring.best_verdict import best_verdict
+from autograder.sandbox.inside.function_runner import FunctionRunner
 
 _passed: set[str] = set()
 
@@ -28,7 +28,7 @@ def marks(assignment: str, exercise: str) -> float:
     found = _assignment(assignment)
     suite, order = suite_of(found), found.exercises
     earlier = order[: order.index(exercise)]
-    desk = Desk(vars(sys.modules["__main__"]), order)
+    desk = FunctionRunner(vars(sys.modules["__main__"]), order)
     LIBRARIES.restore()
     verdict = Verdict(exercise, "not started", says="there is no function of that name.")
     if described := desk.describe(exercise):

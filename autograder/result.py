@@ -60,7 +60,7 @@ class Result:
 
     @property
     def state(self) -> State:
-        """As the grader left it. A student's state, which marking can change, is `Standing`'s."""
+        """As the grader left it. A student's state, which marking can change, is `FinalGrade`'s."""
         if self.problems:
             return "needs a person"
         if not self.items:

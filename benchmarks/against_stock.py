@@ -13,7 +13,7 @@ import typer
 
 from autograder.cli.grading import CORES
 from autograder.course import Course
-from autograder.record.gradebook import read_marks
+from autograder.gradebook.database import read_marks
 from benchmarks.classes import ORDINARY, make_class
 from benchmarks.measure import compile_everything, header, row, run
 from benchmarks.own_code import own_seconds

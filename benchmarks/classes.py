@@ -9,8 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.model import Assignment
-from autograder.author.new_course import copy_course
-from autograder.author.samples import hand_in, random_answers, submit
+from autograder.authoring.new_course import copy_course
+from autograder.authoring.sample_class import hand_in, random_answers, submit
 from autograder.course import Course
 
 ORDINARY, WRONG = "ordinary", 0.15  # the chance that any one answer is a mistake

@@ -11,7 +11,7 @@ import typer
 from nbclient import NotebookClient
 
 from autograder.assignment.load import load_assignment
-from autograder.author.samples import hand_in
+from autograder.authoring.sample_class import hand_in
 from autograder.course import Course
 from benchmarks.measure import compile_everything, header, row
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
-from autograder.grading.steps import modules_of, prepare
-from autograder.read.match import match
-from autograder.read.submission import read_submission
-from autograder.run import standin
-from autograder.run.desk import Desk
-from autograder.run.warm import warm_up
+from autograder.grading.workers import modules_of, prepare
+from autograder.sandbox.forkserver import warm_up
+from autograder.sandbox.inside import checker_stub
+from autograder.sandbox.inside.function_runner import FunctionRunner
+from autograder.submissions.sort_files import match
+from autograder.submissions.submission_files import read_submission
 
 
 def own_seconds(folder: Path, name: str) -> float:
@@ -22,11 +22,11 @@ def own_seconds(folder: Path, name: str) -> float:
     assignment = load_assignment(course, name)
     prepare(assignment)
     shell = warm_up(modules_of(assignment))
-    standin.install(shell.user_ns, [])
+    checker_stub.install(shell.user_ns, [])
     sys.modules["checker"].__path__ = [str(course.folder("source", name) / "checker.zip")]
     signal.signal(signal.SIGPROF, signal.default_int_handler)
     order = assignment.exercises
-    desk = Desk(shell.user_ns, order)
+    desk = FunctionRunner(shell.user_ns, order)
     desk.learn(suite_of(assignment).sources if order else {})
     for student in course.students("submitted", name):
         handed = read_submission(student, course.folder("submitted", name, student))

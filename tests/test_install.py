@@ -11,10 +11,10 @@ import pytest
 from courses import REPOSITORY, filled, items, released, submit
 
 from autograder.course import Course
-from autograder.run import contain
+from autograder.sandbox import isolation
 
 
-@pytest.mark.skipif(bool(contain.obstacle()), reason="this system cannot contain code")
+@pytest.mark.skipif(bool(isolation.obstacle()), reason="this system cannot contain code")
 def test_the_wheel_runs_the_demo_and_hides_its_suites_from_students(tmp_path):
     def run(*command, cwd=tmp_path):
         done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
@@ -41,7 +41,7 @@ def test_the_wheel_runs_the_demo_and_hides_its_suites_from_students(tmp_path):
     course = Course.open(tmp_path / "demo")
     master = "template/source/single-neuron/2_correlation_heatmap.ipynb"
     notebook = released(course, "single-neuron")["2_correlation_heatmap"]
-    for student, secret in {"a": "suites/single_neuron/heatmap.py", "b": master}.items():
+    for student, secret in {"a": "template/suites/single_neuron/heatmap.py", "b": master}.items():
         assert (path := packages / "autograder" / secret).is_file()
         nosy = filled(notebook, plot_correlation=f"def plot_correlation(t): open('{path}')")
         submit(course, student, {"n.ipynb": nosy}, "single-neuron")

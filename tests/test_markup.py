@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from nbconvert.filters import markdown2html_mistune, strip_files_prefix
 from pages import HOSTILE_MARKDOWN, SCRIPT, Tab, png
 
-from autograder.markup import MAX_CHARACTERS, inert_markdown, markdown_html
+from autograder.safe_markdown import MAX_CHARACTERS, inert_markdown, markdown_html
 
 
 def parsed(text):

@@ -13,23 +13,9 @@ from packaging.requirements import Requirement
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
-from autograder.course import PACKAGE, Course
+from autograder.course import Course
 
-# A module may import only from its own entry, or from those before it.
-LAYERS = """
-    errors files course result markup checker declare suites assignment read run judge hidden
-    record sheets collect publish grading author cli __main__
-"""
 DEPENDENCIES = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["dependencies"]
-
-
-def test_imports_run_one_way():
-    order = LAYERS.split()
-    for path in PACKAGE.rglob("*.py"):
-        if path != PACKAGE / "__init__.py":
-            own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-            used = set(re.findall(r"(?m)^ *from autograder\.(\w+)", path.read_text()))
-            assert used <= set(order[: order.index(own) + 1]), path
 
 
 def test_environment_yml_has_the_dependencies_of_pyproject_toml():

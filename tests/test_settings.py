@@ -26,12 +26,12 @@ from courses import (
 )
 
 from autograder.assignment.load import load_assignment
-from autograder.author.samples import hand_in
+from autograder.authoring.sample_class import hand_in
 from autograder.course import Course, Settings
 from autograder.course.seed import KIT_SEED, SEED_FILE
 from autograder.errors import UserError
-from autograder.read.submission import submitted_work
-from autograder.record.gradebook import open_gradebook
+from autograder.gradebook.database import open_gradebook
+from autograder.submissions.submission_files import submitted_work
 
 
 def configured(root, *lines):

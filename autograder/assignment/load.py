@@ -12,10 +12,10 @@ from nbgrader.preprocessors import SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
-from autograder.assignment.copies import refuse_copies
-from autograder.assignment.master import Master, master_of
+from autograder.assignment.master_copies import refuse_copies
+from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
-from autograder.assignment.solutions import Solutions
+from autograder.assignment.solution_scan import Solutions
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
 from autograder.errors import UserError

@@ -10,17 +10,16 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from autograder.assignment.master import Cell, Master
+from autograder.assignment.master_forms import Cell, Master
 from autograder.checker.source import binds
 from autograder.course import PACKAGE, Settings
 from autograder.errors import UserError
 
 SHOWN_PICTURE = re.compile(r"""(?:!\[[^\]]*\]\(|<img [^>]*?src=["'])(?:\./)?([^\s"')]+)""")
-# A suite is part of its assignment's content.
-DECIDES_NO_MARK = {
-    *("author", "cli", "collect", "course", "grading", "markup", "publish", "record", "sheets"),
-    *("suites", "template"),
-}
+DECIDES_NO_MARK = (
+    *("authoring/", "checker/student/", "cli/", "course/", "gradebook/", "lms/", "reports/"),
+    *("safe_markdown.py", "selfstudy/", "template/"),
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Assignment:
         limits = {name: value and float(value) for name, value in vars(usual).items()}
         seed = settings.seed if self.suite else ""
         rest = json.dumps([cells, self.students_own, seed, settings.readable, limits])
-        return digest({**self._files_in_use(), **self.suite, "": rest.encode()})
+        return digest({**self.files_in_use(), **self.suite, "": rest.encode()})
 
     @property
     def _guides_digest(self) -> str:
@@ -74,7 +73,7 @@ class Assignment:
         guides = [cell.worked for cell in cells if cell.has_points and not cell.is_test]
         return digest({"": json.dumps(guides if self.show_guides else []).encode()})
 
-    def _files_in_use(self) -> dict[str, bytes]:
+    def files_in_use(self) -> dict[str, bytes]:
         """Without the pictures that only prose shows, and the checker that `build` derives."""
         cells = [cell for master in self.masters for cell in master.cells]
         code = "\n".join(cell.solution + cell.source for cell in cells if cell.is_code)
@@ -109,7 +108,7 @@ def grader_digest() -> str:
         {
             name.as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
             for name, path in paths.items()
-            if name.parts[0].removesuffix(".py") not in DECIDES_NO_MARK
+            if not name.as_posix().startswith(DECIDES_NO_MARK)
         }
     )
 

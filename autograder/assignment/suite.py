@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 
 from autograder.assignment.model import Assignment
-from autograder.checker.earlier import define, needed_source
 from autograder.checker.key import Key, KeyCase, KeyMistake
-from autograder.checker.plain import pack
 from autograder.checker.probe import probe
-from autograder.course import PACKAGE
+from autograder.checker.serialization import serialize
+from autograder.checker.work.extract import define, needed_source
+from autograder.course import TEMPLATE
 from autograder.declare import LOADING, Case, Exercise, Loading, Mistake
 from autograder.errors import UserError
 
@@ -32,11 +32,12 @@ _SUITES: dict[str, "Suite"] = {}
 
 
 def suite_files(root: Path, assignment: str) -> dict[str, bytes]:
-    """The course's own suite for the assignment, or else the kit's."""
+    """The course's own suite. An assignment that was copied alone finds its suite in the kit."""
     name = assignment.replace("-", "_")
-    for folder in (root / "suites" / name, PACKAGE / "suites" / name):
-        if files := {path.name: path.read_bytes() for path in sorted(folder.glob("*.py"))}:
-            return files
+    for course in (root, TEMPLATE):
+        paths = sorted((course / "suites" / name).glob("*.py"))
+        if paths:
+            return {path.name: path.read_bytes() for path in paths}
     raise UserError(f"{assignment} calls `marks`, but has no suite. Add {root / 'suites' / name}.")
 
 
@@ -89,11 +90,11 @@ class Suite:
         return Key(name, parameters, cases, mistakes, list(exercise.hints))
 
     def _case(self, exercise: Exercise, case: Case, hidden: bool) -> KeyCase:
-        calls = [pack(list(args)) for args in case.calls]
+        calls = [serialize(list(args)) for args in case.calls]
         if case.expected is None:
             expected = [probe(self.solutions[exercise.name], args) for args in calls]
         else:
-            expected = [{"value": pack(case.expected)}] * len(calls)
+            expected = [{"value": serialize(case.expected)}] * len(calls)
         if crash := next((outcome["crash"] for outcome in expected if "crash" in outcome), None):
             raise UserError(
                 f"The solution of `{exercise.name}` in {self.assignment.name} fails on the case "

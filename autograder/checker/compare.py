@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .plain import Opaque
+from .serialization import Opaque
 
 RTOL, ATOL = 1e-6, 1e-10
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from .compare import expect
 from .figures import Panel
-from .plain import pack, unpack
 from .probe import Outcome
+from .serialization import deserialize, serialize
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class KeyCase:
 
     @cached_property
     def args(self) -> list[list[Any]]:
-        return unpack(self.calls)
+        return deserialize(self.calls)
 
     @cached_property
     def solved(self) -> list[Outcome]:
@@ -76,7 +76,9 @@ class Key:
 
     def packed(self) -> dict[str, Any]:
         numbers = range(len(self.cases))
-        cases = [_fields(c) | {"rule": c.rule.__name__, "facts": pack(c.facts)} for c in self.cases]
+        cases = [
+            _fields(c) | {"rule": c.rule.__name__, "facts": serialize(c.facts)} for c in self.cases
+        ]
         mistakes = [_fields(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
         return _fields(self) | {"cases": cases, "mistakes": mistakes}
 
@@ -84,7 +86,7 @@ class Key:
     def unpacked(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
         rules = {"same_values": same_values, **rules}
         cases = [
-            KeyCase(**case | {"rule": rules[case["rule"]], "facts": unpack(case["facts"])})
+            KeyCase(**case | {"rule": rules[case["rule"]], "facts": deserialize(case["facts"])})
             for case in data["cases"]
         ]
         mistakes = [

@@ -21,7 +21,7 @@ import pandas as pd
 from .causes import Cause, as_cause, outside_cause
 from .figures import Panel, read_panels, recording
 from .libraries import Libraries
-from .plain import File, pack, unpack
+from .serialization import File, deserialize, serialize
 from .source import global_reads, nested_code
 
 
@@ -54,8 +54,8 @@ class Outcome:
     def unpacked(cls, data: dict[str, Any]) -> "Outcome":
         crash = data.get("crash")
         return cls(
-            unpack(data.get("value")),
-            [Panel(**panel) for panel in unpack(data.get("panels", []))],
+            deserialize(data.get("value")),
+            [Panel(**panel) for panel in deserialize(data.get("panels", []))],
             Crash.unpacked(*crash) if crash else None,
             str(data.get("warned", "")),
         )
@@ -74,7 +74,7 @@ def probe(
     Only an error of the function is a crash. Any other is the probe's own, and is raised.
     """
     with ExitStack() as stack:
-        args = [_on_disk(arg, stack) for arg in unpack(packed_args)]
+        args = [_on_disk(arg, stack) for arg in deserialize(packed_args)]
         stack.enter_context(redirect_stdout(_Discard()))
         stack.enter_context(redirect_stderr(_Discard()))
         stack.enter_context(_seeded())
@@ -93,12 +93,12 @@ def probe(
             outcome = {"crash": _crash(error)}
         else:
             panels = [vars(panel) for panel in read_panels(figures)]
-            outcome = {"value": pack(value), "panels": pack(panels)}
+            outcome = {"value": serialize(value), "panels": serialize(panels)}
         said = [f"{warning.category.__name__}: {warning.message}"[:300] for warning in caught or []]
         return outcome | {"warned": "\n".join(said[:5])}
 
 
-def strays(function: Callable[..., Any]) -> dict[str, list[str]]:
+def name_use(function: Callable[..., Any]) -> dict[str, list[str]]:
     """What it takes from the notebook or overwrites there, and the arguments that it ignores."""
     if not hasattr(function, "__code__"):
         return {"outside": [], "ignored": [], "overwritten": []}

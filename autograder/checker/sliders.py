@@ -11,7 +11,7 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
 from . import views
-from .live import LivePanel, has_widgets
+from .live_output import LivePanel, has_widgets
 
 LIVE = "Move a slider to redraw the picture. If the picture does not change, run this cell again."
 STILL = "This is a still picture. To get its sliders, choose Run ▸ Run All Cells."

@@ -12,8 +12,8 @@ from .compare import Wrong, brief
 from .interrupt import Interrupted, call_within_limits
 from .key import Key, KeyCase, KeyMistake, trial
 from .libraries import Libraries
-from .plain import File
-from .probe import Crash, Outcome, probe, strays
+from .probe import Crash, Outcome, name_use, probe
+from .serialization import File
 
 Status = Literal["passed", "wrong", "crashed", "stopped", "not started", "waiting", "unjudged"]
 Call = Callable[[list[Any]], Outcome]
@@ -56,7 +56,7 @@ def judge_function(key: Key, function: Callable[..., Any]) -> Verdict:
             return Outcome(stopped=f"the check itself failed: {error!r}.", grader_failed=True)
 
     with LIBRARIES.restored() as overwrites:
-        verdict = blame_strays(judge(key, call), strays(function))
+        verdict = blame_name_use(judge(key, call), name_use(function))
     if slips := [each for each in overwrites if each.is_slip]:
         name = f"{slips[0].owner.__name__}.{slips[0].name}"
         note = (
@@ -86,7 +86,7 @@ def judge(key: Key, call: Call) -> Verdict:
         return Verdict(key.name, "unjudged", says=says, detail=repr(error))
 
 
-def blame_strays(verdict: Verdict, found: Mapping[str, Sequence[str]]) -> Verdict:
+def blame_name_use(verdict: Verdict, found: Mapping[str, Sequence[str]]) -> Verdict:
     """Explain a failure by what the function reads, where that is the likely cause.
 
     The credit never rises: `found` comes from the student's process.

@@ -85,7 +85,7 @@ def show(text: str, html: str) -> None:
     display(mime_bundle(text, html), raw=True)
 
 
-class Panel:
+class UpdatingOutput:
     """An output that is redrawn in place."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from autograder.cli import authoring, grading, lms, pages, starting, study
+from autograder.cli import authoring, grading, lms, new_courses, report, study
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -16,14 +16,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    starting.demo,
-    starting.init,
+    new_courses.demo,
+    new_courses.init,
     study.study,
     authoring.build,
     authoring.audit,
     lms.collect,
     grading.grade,
-    pages.report,
+    report.report,
     lms.export,
     grading.gradescope,
 ):

@@ -21,9 +21,9 @@ def build(
 
 
 def build_course(course: Course, assignments: list[str] | None, check: bool = False) -> None:
-    from autograder.author.build import plan_build
-    from autograder.author.refresh import plan_refresh
-    from autograder.author.study import study_editions
+    from autograder.authoring.build import plan_build
+    from autograder.selfstudy.generate import study_editions
+    from autograder.selfstudy.update import plan_refresh
 
     plans = [plan_build(course, name) for name in assignments or course.assignments() or [""]]
     editions = study_editions(course, [plan.assignment for plan in plans])
@@ -54,7 +54,7 @@ def audit(
     import matplotlib
 
     from autograder.assignment.load import load_assignment
-    from autograder.author.audit import audit_exercise
+    from autograder.authoring.audit import audit_exercise
 
     course = Course.open(Path.cwd())
     loaded = [load_assignment(course, name) for name in assignments or course.assignments() or [""]]

@@ -16,8 +16,8 @@ import typer
 from autograder.course import Course
 
 if TYPE_CHECKING:
-    from autograder.grading.classroom import Options, Run
-    from autograder.run.parent import WarmParent
+    from autograder.grading.grade_class import Options, Run
+    from autograder.sandbox.forkserver_client import ForkServer
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
@@ -36,13 +36,13 @@ def grade(
     ] = None,
 ) -> None:
     """Grade the hand-ins in submitted/, and write marks and feedback."""
-    from autograder.run.parent import WarmParent, modules_named
+    from autograder.sandbox.forkserver_client import ForkServer, modules_named
 
     # In the usual layout, the warm parent can import its libraries while we import nbgrader.
     masters = [] if scheduler else list(Path("source", assignment).glob("*.ipynb"))
     modules = modules_named(path.read_text("utf-8", "replace") for path in masters)
-    with _ends_at_once(), WarmParent(modules) if masters else contextlib.nullcontext() as parent:
-        from autograder.grading.classroom import Options
+    with _ends_at_once(), ForkServer(modules) if masters else contextlib.nullcontext() as parent:
+        from autograder.grading.grade_class import Options
 
         course = Course.open(Path.cwd())
         options = Options(jobs, student or (), force, dry_run, scheduler, renamed)
@@ -59,7 +59,7 @@ def grade(
 @contextlib.contextmanager
 def _ends_at_once() -> Iterator[None]:
     """On Ctrl-C, just leave: a run may be killed anywhere, and the warm parent tidies up."""
-    from autograder.run.parent import CAN_FORK
+    from autograder.sandbox.forkserver_client import CAN_FORK
 
     def leave(*signalled: object) -> None:
         cursor = b"\x1b[?25h" * os.isatty(2)  # the progress bar has hidden it
@@ -74,12 +74,12 @@ def _ends_at_once() -> Iterator[None]:
 
 
 def grade_with_progress(
-    course: Course, assignment: str, options: "Options", parent: "WarmParent | None" = None
+    course: Course, assignment: str, options: "Options", parent: "ForkServer | None" = None
 ) -> "Run":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from autograder.grading.classroom import grade_class
+    from autograder.grading.grade_class import grade_class
 
     console = Console(file=sys.stderr)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -98,7 +98,7 @@ def grade_with_progress(
 def print_run(run: "Run", tally: bool = True) -> None:
     from rich.console import Console
 
-    from autograder.publish.summary import print_rows, print_tally
+    from autograder.reports.terminal import print_rows, print_tally
 
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 120)
     print_rows(run.rows, console)
@@ -124,8 +124,8 @@ def gradescope(
 ) -> None:
     """Write the assignment's autograder zip for Gradescope."""
     from autograder.files import write_file
-    from autograder.grading.gradescope import autograder_zip
-    from autograder.grading.steps import load_for_grading, prepare
+    from autograder.grading.workers import load_for_grading, prepare
+    from autograder.lms.gradescope import autograder_zip
 
     found = load_for_grading(Course.open(Path.cwd()), assignment)
     prepare(found)

@@ -25,10 +25,10 @@ def collect(
     ] = None,
 ) -> None:
     """Sort a download from Canvas, Moodle or Blackboard, or a folder, into submitted/."""
-    from autograder.collect import download as downloads
-    from autograder.publish.export_sheet import label
-    from autograder.record.late import time_zone
-    from autograder.sheets.roster import read_roster
+    from autograder.gradebook.late_policy import time_zone
+    from autograder.lms import collect as downloads
+    from autograder.lms.export_sheet import label
+    from autograder.lms.sheets.roster import read_roster
 
     course = Course.open(Path.cwd())
     name, zone = course.require(assignment), time_zone(timezone) if timezone else None
@@ -66,10 +66,10 @@ def export(
     """Write the marks into the LMS's sheet, and pack the feedback that it takes back."""
     from autograder.assignment.load import load_assignment
     from autograder.files import write_file
-    from autograder.publish import export_sheet as sheets
-    from autograder.publish.export_marks import final_marks
-    from autograder.sheets.column import find_column
-    from autograder.sheets.roster import read_roster
+    from autograder.gradebook.export_marks import final_marks
+    from autograder.lms import export_sheet as sheets
+    from autograder.lms.sheets.column import find_column
+    from autograder.lms.sheets.roster import read_roster
 
     course = Course.open(Path.cwd())
     loaded = load_assignment(course, assignment)
@@ -98,7 +98,7 @@ def export(
     marked = {student: finals[student] for student in sheet.marked}
     notes = [(student, note) for student, final in marked.items() for note in final.warnings]
     if feedback:
-        from autograder.publish.export_feedback import pack_feedback
+        from autograder.lms.export_feedback import pack_feedback
 
         packed = output.with_name(f"{name}-feedback.zip")
         notes += pack_feedback(course, name, finals, marked, packed, mode).items()

@@ -33,7 +33,7 @@ LabOptions = Annotated[
 
 def study(lab_options: LabOptions = None, update: Update = False) -> None:
     """Open the self-study edition in JupyterLab. Your work is never overwritten."""
-    from autograder.author.pull import course_remote, pull
+    from autograder.selfstudy.git_pull import course_remote, pull
 
     fetched, failure = False, None
     try:
@@ -45,9 +45,9 @@ def study(lab_options: LabOptions = None, update: Update = False) -> None:
         # The code of this process may be outdated now.
         raise typer.Exit(subprocess.call([sys.executable, "-m", "autograder", "study", "--update"]))
 
-    from autograder.author.build import plan_build
-    from autograder.author.refresh import own_command, plan_refresh
-    from autograder.author.study import FOLDER, START, study_editions
+    from autograder.authoring.build import plan_build
+    from autograder.selfstudy.generate import FOLDER, START, study_editions
+    from autograder.selfstudy.update import own_command, plan_refresh
 
     course = Course.open(Path.cwd())
     assignments = [plan_build(course, name).assignment for name in course.assignments() or [""]]

@@ -13,9 +13,11 @@ from typing import Any, Literal, get_args
 from autograder.course.settings import SETTINGS_FILE, Limits, Settings
 from autograder.errors import UserError
 
-__all__ = ["PACKAGE", "SETTINGS_FILE", "Course", "Limits", "Settings", "Step"]
+__all__ = ["PACKAGE", "SETTINGS_FILE", "TEMPLATE", "Course", "Limits", "Settings", "Step"]
 
 PACKAGE = Path(__file__).parents[1]
+# The course that `autograder init` copies: inside a wheel's package, or else the checkout itself.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
 LOCK_FILE = ".autograder.lock"
 NOT_A_STUDENT = re.compile(r"\.(git|ipynb_checkpoints|.+\.(new|old))")  # the last are our drafts
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]

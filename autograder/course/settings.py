@@ -20,7 +20,7 @@ class Limits:
     total_seconds: float | None = None  # for one submission; by default, see `TimeBudget`
     memory_mb: float = 1024
     output_kb: float = 100
-    processes: float = 16
+    processes: float = 64
     disk_mb: float = 200
     file_mb: float = 100
 

@@ -1,1 +1,1 @@
-"""The ways into the engine: the parallel command, a cluster, Gradescope and plain nbgrader."""
+"""Grade a class: by `autograder grade`, on a cluster, or through nbgrader's own commands."""

@@ -7,14 +7,14 @@ from importlib.metadata import version
 
 from autograder.assignment.model import Assignment, grader_digest
 from autograder.errors import UserError
-from autograder.grading.steps import Workers, modules_of, prepare
-from autograder.judge.submission import Graded, grade_submission
-from autograder.read.submission import Submission
-from autograder.run.launcher import Launcher
-from autograder.run.parent import WarmParent
+from autograder.grading.scoring.grade_submission import Graded, grade_submission
+from autograder.grading.workers import Workers, modules_of, prepare
+from autograder.sandbox.forkserver_client import ForkServer
+from autograder.sandbox.launcher import Launcher
+from autograder.submissions.submission_files import Submission
 
 WAIT_SECONDS = 30
-_parents: dict[tuple[str, ...], WarmParent] = {}  # a worker's own; they end when it does
+_parents: dict[tuple[str, ...], ForkServer] = {}  # a worker's own; they end when it does
 _lock = threading.Lock()
 
 
@@ -51,7 +51,7 @@ def grade_on_worker(assignment: Assignment, submission: Submission, callers: str
     modules = tuple(modules_of(assignment))
     with _lock:
         if modules not in _parents:
-            _parents[modules] = WarmParent(modules)
+            _parents[modules] = ForkServer(modules)
         prepare(assignment)
     launcher = Launcher.of(_parents[modules], assignment.settings)
     return grade_submission(launcher, assignment, submission)

@@ -9,9 +9,9 @@ from autograder.assignment.load import load_assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
-from autograder.publish.export_marks import final_marks
-from autograder.record.standing import MISSING
-from autograder.sheets.table import Value, write_csv
+from autograder.gradebook.export_marks import final_marks
+from autograder.gradebook.final_grade import MISSING
+from autograder.reports.csv_file import Value, write_csv
 
 COLUMNS = [
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

@@ -19,7 +19,16 @@ from nbgrader.converters.base import NbGraderException
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.grading.steps import (
+from autograder.gradebook.autograded_folder import earlier_result, read_result
+from autograder.gradebook.database import marks_in, open_gradebook, read_marks
+from autograder.gradebook.final_grade import FinalGrade, Standings
+from autograder.gradebook.group_sharing import share_with_group
+from autograder.gradebook.marks import StudentMarks
+from autograder.gradebook.recorder import Recorder
+from autograder.gradebook.renamed_students import follow_students
+from autograder.gradebook.sync_masters import sync
+from autograder.grading.scoring.grade_submission import grade_submission
+from autograder.grading.workers import (
     Change,
     keep,
     load_for_grading,
@@ -28,19 +37,10 @@ from autograder.grading.steps import (
     stands,
     submission_of,
 )
-from autograder.judge.submission import grade_submission
-from autograder.publish.feedback import page_path, write_feedback
-from autograder.record.folders import earlier_result, read_result
-from autograder.record.gradebook import marks_in, open_gradebook, read_marks
-from autograder.record.marks import Marks
-from autograder.record.recorder import Recorder
-from autograder.record.renames import follow_students
-from autograder.record.sharing import share_with_group
-from autograder.record.standing import Standing, Standings
-from autograder.record.structure import sync
+from autograder.reports.feedback import page_path, write_feedback
 from autograder.result import Result
-from autograder.run.launcher import Launcher
-from autograder.run.parent import WarmParent
+from autograder.sandbox.forkserver_client import ForkServer
+from autograder.sandbox.launcher import Launcher
 
 
 class _WholeSubmission(Exporter):
@@ -74,7 +74,7 @@ class _WholeSubmission(Exporter):
                 self._made = whose, self.make(*whose)
         return self._made[1][names["notebook"]], resources | {"output_extension": self.extension}
 
-    def _tell(self, standing: Standing) -> None:
+    def _tell(self, standing: FinalGrade) -> None:
         """What the marker must know before they release anything."""
         notes = [standing.open_reason] if standing.state == "needs a person" else standing.warnings
         stale = [cell.id for cell in standing.marks.cells if cell.stale]
@@ -101,7 +101,7 @@ class Grader(_WholeSubmission):
         names = fnmatch.filter(course.assignments(), directory.assignment_id)
         found = [load_for_grading(course, name) for name in names or [directory.assignment_id]]
         self._assignments = {assignment.name: assignment for assignment in found}
-        parent = WarmParent({module for assignment in found for module in modules_of(assignment)})
+        parent = ForkServer({module for assignment in found for module in modules_of(assignment)})
         self._close = weakref.finalize(self, parent.close)
         self._launcher = Launcher.of(parent, course.settings, course.private_paths())
         self._before: dict[tuple[str, str], Result] = {}
@@ -161,7 +161,7 @@ class Feedback(_WholeSubmission):
         if assignment not in self._standings:
             self._standings[assignment] = Standings.load(course, assignment)
         stored = read_result(course, assignment, student)
-        marks = read_marks(course, assignment, [student]).get(student) or Marks(student)
+        marks = read_marks(course, assignment, [student]).get(student) or StudentMarks(student)
         standing = self._standings[assignment].of(marks, stored)
         self._tell(standing)
         # For work that another grader marked there is no result, and the page has only the marks.

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from .adopt import Added, additions, adopt_code, adopt_text
 from .master import Cell, Master
-from .notebook import HandedCell, plain
-from .parts import Part, Rebuilt
-from .places import find_places
+from .match_cells import find_places
+from .misplaced_answers import Added, additions, adopt_code, adopt_text
+from .read_notebook import SubmittedCell, trimmed
+from .rebuilt import Part, Rebuilt
 
 
-def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str]) -> Rebuilt:
+def rebuild(master: Master, handed: Sequence[SubmittedCell], idle: Collection[str]) -> Rebuilt:
     """`idle` holds the text of the assignment's cells whose copies are left out."""
     cells, repairs = master.cells, list[str]()
     places = find_places(master, handed)
-    kept: dict[int, HandedCell] = {}  # for each place of the master, the student's cell
+    kept: dict[int, SubmittedCell] = {}  # for each place of the master, the student's cell
     for theirs, place in zip(handed, places, strict=True):
         if place is not None:  # the first copy; of an answer, the first that is filled in
             cell, first = cells[place], kept.setdefault(place, theirs)
@@ -35,13 +35,13 @@ def rebuild(master: Master, handed: Sequence[HandedCell], idle: Collection[str])
             continue
         if place is not None and cells[place].id:
             repairs.append(f"The cell `{cells[place].id}` is there more than once.")
-            if cells[place].is_answer and plain(theirs.source) != plain(kept[place].source):
+            if cells[place].is_answer and trimmed(theirs.source) != trimmed(kept[place].source):
                 repeated.append(cells[place].id)
         # Untouched text with no place was released with an earlier version of the lesson.
         droppable = theirs.kind != "code" if place is None else is_idle(cells[place])
         copy = theirs.untouched and droppable
         copy |= place is not None and cells[place].is_answer and theirs.source == kept[place].source
-        if plain(theirs.source) and plain(theirs.source) not in idle and not copy:
+        if trimmed(theirs.source) and trimmed(theirs.source) not in idle and not copy:
             source = theirs.with_pictures(theirs.source)
             added[anchor].append(Part(theirs.kind, source, own=True, tagged=theirs.explores))
 
@@ -73,7 +73,9 @@ def is_idle(cell: Cell) -> bool:
     return not cell.is_code or cell.is_test or cell.is_answer or cell.explores
 
 
-def _as_handed(handed: Sequence[HandedCell], kept: dict[int, HandedCell], count: int) -> list[int]:
+def _as_handed(
+    handed: Sequence[SubmittedCell], kept: dict[int, SubmittedCell], count: int
+) -> list[int]:
     """The master's places in the student's order. A missing cell follows the one before it."""
     seat_of, seats = {id(cell): seat for seat, cell in enumerate(handed)}, [-1]
     for place in range(count):
@@ -81,22 +83,22 @@ def _as_handed(handed: Sequence[HandedCell], kept: dict[int, HandedCell], count:
     return sorted(range(count), key=lambda place: seats[place + 1])
 
 
-def _past_gaps(cells: Sequence[Cell], kept: dict[int, HandedCell], place: int) -> int:
+def _past_gaps(cells: Sequence[Cell], kept: dict[int, SubmittedCell], place: int) -> int:
     """Added cells come after those that are put back, which they may have been meant to replace."""
     while place + 1 < len(cells) and place + 1 not in kept and not cells[place + 1].is_test:
         place += 1
     return place
 
 
-def _changed(cell: Cell, theirs: HandedCell) -> bool:
-    return not theirs.untouched and plain(theirs.source) != plain(cell.released)
+def _changed(cell: Cell, theirs: SubmittedCell) -> bool:
+    return not theirs.untouched and trimmed(theirs.source) != trimmed(cell.released)
 
 
-def _slot(cell: Cell, theirs: HandedCell | None) -> Part:
+def _slot(cell: Cell, theirs: SubmittedCell | None) -> Part:
     kind = cell.graded["cell_type"]
     outputs = theirs.outputs if theirs and cell.explores else None
     if theirs and not cell.is_locked and _changed(cell, theirs):
         source = theirs.with_pictures(theirs.source)
         kind = kind if cell.id else theirs.kind
-        return Part(kind, source, cell, own=bool(plain(source)), saved_outputs=outputs)
+        return Part(kind, source, cell, own=bool(trimmed(source)), saved_outputs=outputs)
     return Part(kind, cell.source if cell.is_test else cell.released, cell, saved_outputs=outputs)

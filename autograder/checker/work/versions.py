@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from .master import Master
-from .notebook import plain
-from .parts import Rebuilt
+from .read_notebook import trimmed
+from .rebuilt import Rebuilt
 
 MAX_VERSIONS = 5  # of one notebook that are tried
 EARLIER_ZIPS = "earlier-submissions"  # a folder of `hand_in`, whose zips are not versions
@@ -24,7 +24,7 @@ class Version:
     def work(self) -> tuple[tuple[str, str], ...]:
         """The grade_id, if any, and the text of each cell that the student wrote or changed."""
         own = (part for part in self.rebuilt.parts if part.own)
-        return tuple((part.cell.id if part.cell else "", plain(part.source)) for part in own)
+        return tuple((part.cell.id if part.cell else "", trimmed(part.source)) for part in own)
 
 
 def distinct(versions: Iterable[Version]) -> list[Version]:

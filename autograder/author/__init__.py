@@ -1,1 +1,0 @@
-"""Tools for whoever writes the course: build, audit, sample classes, new course folders."""

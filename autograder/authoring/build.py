@@ -1,0 +1,101 @@
+"""`autograder build`: everything that is generated from the masters and the suites."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.utils import compute_checksum
+
+from autograder.assignment.load import assignment_of, read_source
+from autograder.assignment.model import Assignment
+from autograder.assignment.solution_scan import Solutions
+from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, bundle
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.files import write_file, write_folder
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a build would write. Making it changes nothing, so a failed build harms nothing."""
+
+    assignment: Assignment
+    files: dict[Path, bytes]  # single files
+    release: Path  # a folder, replaced as a whole
+    released: dict[str, bytes]
+    withheld: dict[str, str]  # files beside the masters that students do not get, and why
+
+    def outdated(self) -> list[Path]:
+        wanted = self.files | {self.release / name: data for name, data in self.released.items()}
+        leaked = [self.release / name for name in self.withheld if (self.release / name).exists()]
+        return [path for path, data in wanted.items() if _content(path) != data] + leaked
+
+    def notes(self) -> list[str]:
+        return [f"Not released: {name} {reason}." for name, reason in self.withheld.items()]
+
+    def carry_out(self) -> None:
+        for path in set(self.outdated()) & self.files.keys():
+            write_file(path, self.files[path])
+        write_folder(self.release, self.released)
+
+
+def plan_build(course: Course, name: str) -> Plan:
+    source = read_source(course, course.require(name))
+    assignment = assignment_of(course, source)
+    folder = course.folder("source", assignment.name)
+    # nbgrader releases what lies beside the masters, so the generated files must lie there.
+    beside = _named_data(course, assignment)
+    assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
+    if assignment.suite:
+        beside |= bundle(assignment, assignment.files.get(ARCHIVE))
+    assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
+    files = {folder / name: data for name, data in beside.items()}
+
+    statement = _content(folder.parent / "integrity.md")
+    released = dict(assignment.files)
+    for master in assignment.masters:
+        path = folder / f"{master.name}.ipynb"
+        notebook = nbformat.from_dict(master.released)
+        if statement and _put_statement(notebook, statement):
+            written = nbformat.read(path, as_version=4)
+            _put_statement(written, statement)
+            files[path] = notebook_bytes(written)
+        released[path.name] = notebook_bytes(notebook)
+    release = course.folder("release", assignment.name)
+    return Plan(assignment, files, release, released, source.withheld)
+
+
+def notebook_bytes(notebook: Any) -> bytes:
+    return (nbformat.writes(nbformat.from_dict(notebook)) + "\n").encode()
+
+
+def _named_data(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    code = "\n".join(c.solution for m in assignment.masters for c in m.cells if c.is_code)
+    paths = sorted((course.root / "data").glob("*"))
+    named = {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
+    solutions = Solutions(assignment.masters, course.directory.config)
+    for name, data in named.items():
+        if assignment.files.get(name) != data and (why := solutions.reason_to_withhold(name, data)):
+            raise UserError(
+                f"{course.root / 'data' / name} {why}. A master names it, so it would be released. "
+                "Fix the file, or move it out of data/."
+            )
+    return named
+
+
+def _put_statement(notebook: Any, statement: bytes) -> bool:
+    """Whether the notebook's integrity statement had to change."""
+    text = statement.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    cells = [cell for cell in notebook.cells if INTEGRITY_TAG in cell.metadata.get("tags", [])]
+    changed = any(cell.source != text for cell in cells)
+    for cell in cells:
+        cell.source = text
+        if "checksum" in cell.metadata.get("nbgrader", {}):  # or `validate` calls the cell changed
+            cell.metadata.nbgrader.checksum = compute_checksum(cell)
+    return changed
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

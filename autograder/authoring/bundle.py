@@ -1,0 +1,118 @@
+"""Pack the checker and an assignment's keys into the two files that travel with its notebooks."""
+
+import dataclasses
+import fnmatch
+import io
+import json
+import re
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from autograder.assignment.master_forms import Json, Master
+from autograder.assignment.model import Assignment, digest
+from autograder.assignment.suite import MORE_RULES, PUBLIC_MODULES, suite_of
+from autograder.checker.key import Key
+from autograder.course import PACKAGE
+
+ARCHIVE, LOADER = "checker.zip", "checker.py"
+CONTENTS = "assignment.json"
+INTEGRITY_TAG = "integrity"
+STUDY_SEED = "self-study"  # never the course's own: that edition is not secret
+KEY_FORMAT = 2  # raise it when a change to the checker gives the same suite another key
+
+
+@cache
+def checker_source() -> bytes:
+    """`checker.py`. It is the same in every folder, so git stores it once, and changes as text."""
+    package, entries = PACKAGE / "checker", []
+    for path in sorted(package.rglob("*.py")):
+        if path != package / "__init__.py":
+            module = ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+            lines = (f"  {line!r}\n" for line in path.read_text("utf-8").splitlines(True))
+            entries.append(f" {module.removesuffix('.__init__')!r}: (\n{''.join(lines)} ),")
+    loader = Path(__file__).with_name("checker_loader.txt").read_text("utf-8")
+    return loader.replace("@SOURCES@", "\n".join(entries)).encode()
+
+
+def bundle(
+    assignment: Assignment, existing: bytes | None, study: Sequence[Master] = ()
+) -> dict[str, bytes]:
+    """`checker.py` and `checker.zip`; for self-study, given that edition's notebooks.
+
+    The keys of an `existing` archive are kept if they were made from the same sources: their last
+    digits differ between machines, which is no reason for a file under version control to change.
+    """
+    suite = suite_of(assignment)
+    members: dict[str, bytes] = {}
+    for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
+        source = assignment.suite.get(name, b"")
+        members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)
+    answers = {name: _worked(assignment, name) for name in suite.sources if study}
+    sources = json.dumps([KEY_FORMAT, suite.sources, answers]).encode()
+    stamp = digest({**assignment.files_in_use(), **assignment.suite, "": sources}).encode()
+    members[CONTENTS] = _contents(assignment, study or assignment.masters)
+    old = _unzipped(existing) if existing and existing.endswith(stamp) else {}
+    for name in assignment.exercises:
+        member = f"keys/{name}.json"
+        if member in old:
+            members[member] = old[member]
+        else:
+            key = _study_key(assignment, name) if study else suite.key(name, None)
+            members[member] = json.dumps(key.packed()).encode()
+    archive = existing if existing and members == old else _zipped(members, stamp)
+    return {LOADER: checker_source(), ARCHIVE: archive}
+
+
+def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
+    """What `checker.edition.Edition` reads."""
+    packed = [master.packed() for master in masters]
+    for each in packed:
+        each["released"] = {"cells": [_described(cell) for cell in each["released"]["cells"]]}
+    contents = {
+        "name": assignment.name,
+        "masters": packed,
+        "supplied": sorted(assignment.files.keys() - {ARCHIVE, LOADER, *assignment.students_own}),
+        "students_own": assignment.students_own,
+    }
+    return json.dumps(contents, sort_keys=True).encode()
+
+
+def _described(cell: Json) -> Json:
+    """Without the integrity statement, which the build writes only after this."""
+    described = {name: cell[name] for name in ("cell_type", "id", "source") if name in cell}
+    tags, marks = cell["metadata"].get("tags", []), cell["metadata"].get("nbgrader", {})
+    marks = {name: value for name, value in marks.items() if name != "checksum"}
+    if INTEGRITY_TAG in tags:
+        described["source"] = ""
+    return described | {"metadata": {"tags": tags, "nbgrader": marks}}
+
+
+def _study_key(assignment: Assignment, name: str) -> Key:
+    suite = suite_of(assignment)
+    explanation = suite.exercises[name].explanation
+    key = suite.key(name, STUDY_SEED)
+    return dataclasses.replace(key, solution=_worked(assignment, name), explanation=explanation)
+
+
+def _worked(assignment: Assignment, name: str) -> str:
+    """Without its docstring and line estimate, which the learner has just above."""
+    source = re.sub(r"\n *# About \d+ lines?\b.*", "", assignment.answer_cell(name).worked)
+    return re.sub(r'(?s)\n *""".*?"""', "", source, count=1)
+
+
+def _unzipped(content: bytes) -> dict[str, bytes]:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+    return {}
+
+
+def _zipped(members: dict[str, bytes], comment: bytes) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = comment
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

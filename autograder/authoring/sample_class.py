@@ -1,0 +1,68 @@
+"""Sample hand-ins, made from the right answers and the mistakes that a suite declares."""
+
+import copy
+import json
+import random
+from collections.abc import Iterator, Mapping
+
+from autograder.assignment.master_forms import Cell
+from autograder.assignment.model import Assignment
+from autograder.assignment.suite import suite_of
+from autograder.course import Course
+from autograder.files import write_folder
+
+WRITTEN = "This is a sample answer. It waits for an instructor's mark in the formgrader."
+Files = dict[str, bytes]
+
+
+def hand_in(assignment: Assignment, answers: Mapping[str, str | None]) -> Files:
+    """The notebooks as the solution would fill them, but for these exercises; None is blank."""
+    by_cell = {assignment.answer_cell(name).id: source for name, source in answers.items()}
+
+    def typed(cell: Cell) -> str:
+        solution = cell.worked if cell.is_code else WRITTEN
+        return (by_cell.get(cell.id, solution) if cell.is_answer else None) or cell.released
+
+    files = {}
+    for master in assignment.masters:
+        notebook = copy.deepcopy(master.released)
+        for theirs, cell in zip(notebook["cells"], master.cells, strict=True):
+            theirs["source"] = typed(cell)
+        files[f"{master.name}.ipynb"] = json.dumps(notebook, indent=1).encode()
+    return files
+
+
+def random_answers(assignment: Assignment, rng: random.Random, wrong: float) -> dict[str, str]:
+    """Each exercise in any right style or, with this chance, with any known mistake."""
+    answers = {}
+    for name, exercise in suite_of(assignment).exercises.items():
+        right = [assignment.answer_cell(name).worked, *exercise.right_answers.values()]
+        mistakes = [mistake.source for mistake in exercise.mistakes]
+        answers[name] = rng.choice(mistakes if mistakes and rng.random() < wrong else right)
+    return answers
+
+
+def sample_class(assignment: Assignment) -> Iterator[tuple[str, Files]]:
+    exercises = suite_of(assignment).exercises
+    yield "sample-right", hand_in(assignment, {})
+    restyled = {name: next(iter(each.right_answers.values())) for name, each in exercises.items()}
+    yield "sample-another-style", hand_in(assignment, restyled)
+    for number in (1, 2, 3):
+        # A suite lists an exercise's mistakes from the commonest down.
+        slips = {
+            name: each.mistakes[0].source
+            for place, (name, each) in enumerate(exercises.items())
+            if each.mistakes and place % (number + 1) == 0
+        }
+        yield f"sample-mistakes-{number}", hand_in(assignment, slips)
+    yield (
+        "sample-blank",
+        {f"{m.name}.ipynb": json.dumps(m.released).encode() for m in assignment.masters},
+    )
+    (name, first), *others = hand_in(assignment, {}).items()
+    yield "sample-renamed-file", {f"Copy of {name}": first, **dict(others)}
+    yield "sample-broken-file", {name: first[: len(first) // 2], **dict(others)}
+
+
+def submit(course: Course, assignment: str, student: str, files: Files) -> None:
+    write_folder(course.folder("submitted", assignment, student), files)

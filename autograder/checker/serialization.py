@@ -1,0 +1,122 @@
+"""Values as JSON, so that inputs and results cross between processes without a pickle.
+
+Packing keeps what a value holds and drops how it behaves: an object that claims to equal
+everything arrives as its numbers, or as an `Opaque` that equals nothing.
+"""
+
+import base64
+import numbers
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MAX_DEPTH = 12
+MAX_ENTRIES = 2_000_000
+
+
+@dataclass(frozen=True)
+class File:
+    """An argument that reaches the function as the path of a file with this text."""
+
+    name: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Opaque:
+    """A value that is not plain data, such as a figure or a function."""
+
+    kind: str
+
+
+def serialize(value: Any, depth: int = 0) -> Any:
+    def each(values: Any) -> list[Any]:
+        return [serialize(item, depth + 1) for item in values]
+
+    if value is None or value is pd.NA:
+        return None
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+        return int(value)
+    if isinstance(value, np.floating):
+        return float(value)
+    if isinstance(value, str):
+        return str(value)
+    if depth > MAX_DEPTH or _too_large(value):
+        return {"opaque": f"very large {type(value).__name__}"}
+    if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
+        value = np.ma.filled(value.astype(float), np.nan)
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind in "biuf":
+            data = base64.b64encode(np.asarray(value).tobytes()).decode()
+            return {"array": data, "dtype": value.dtype.str, "shape": value.shape}
+        return {"objects": each(np.asarray(value).flat), "shape": value.shape}
+    if isinstance(value, pd.DataFrame):
+        columns = [_values(column) for _, column in value.items()]
+        return {"table": each(columns), "names": each(value.columns), "index": _index(value)}
+    if isinstance(value, pd.Series):
+        return {"series": serialize(_values(value), depth + 1), "index": _index(value)}
+    if isinstance(value, Mapping):
+        return {"keys": each(value.keys()), "values": each(value.values())}
+    if isinstance(value, tuple):
+        return {"tuple": each(value)}
+    if isinstance(value, list):
+        return each(value)
+    if isinstance(value, File):
+        return {"file": value.name, "text": value.text}
+    if isinstance(value, np.random.Generator):
+        return {"rng": value.bit_generator.state}
+    return {"opaque": value.kind if isinstance(value, Opaque) else type(value).__name__}
+
+
+def deserialize(data: Any) -> Any:
+    """A new copy of the packed value. Malformed data raises; it never runs anything."""
+    match data:
+        case list():
+            return [deserialize(item) for item in data]
+        case {"array": text, "dtype": dtype, "shape": shape} if np.dtype(dtype).kind in "biuf":
+            return np.frombuffer(base64.b64decode(text), dtype).reshape(shape).copy()
+        case {"objects": items, "shape": shape}:
+            return np.fromiter(deserialize(items), object, len(items)).reshape(shape)
+        case {"table": columns, "names": names, "index": index}:
+            table = pd.DataFrame(dict(enumerate(deserialize(columns))), index=deserialize(index))
+            table.columns = pd.Index(deserialize(names))
+            return table
+        case {"series": values, "index": index}:
+            return pd.Series(deserialize(values), index=deserialize(index))
+        case {"keys": keys, "values": values}:
+            return dict(zip(deserialize(keys), deserialize(values), strict=True))
+        case {"tuple": items}:
+            return tuple(deserialize(items))
+        case {"file": name, "text": text}:
+            return File(name, text)
+        case {"rng": state}:
+            rng = np.random.default_rng(0)
+            rng.bit_generator.state = state
+            return rng
+        case dict():
+            return Opaque(str(data["opaque"])[:40])
+    # As in a notebook, where `activation is "relu"` works because equal literals are one object.
+    return sys.intern(data) if isinstance(data, str) else data
+
+
+def _too_large(value: Any) -> bool:
+    return isinstance(value, np.ndarray | pd.DataFrame | pd.Series) and value.size > MAX_ENTRIES
+
+
+def _index(value: Any) -> Any:
+    return serialize(value.index.to_numpy(), MAX_DEPTH - 2)
+
+
+def _values(column: Any) -> Any:
+    """A column as an array, with pandas' nullable numbers as floats."""
+    if not isinstance(column.dtype, np.dtype) and pd.api.types.is_numeric_dtype(column.dtype):
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    return column.to_numpy()

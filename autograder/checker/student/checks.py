@@ -1,0 +1,134 @@
+"""The lines that a student runs: check, hint, ready, progress and use_earlier_work."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from .. import views
+from ..verdict import Verdict
+from ..work.versions import Version
+from . import edition, kernel_state
+from .current_verdict import current_verdict, saved_verdict
+from .examine import examine
+from .restore_cells import cell_notes
+from .saved_answers import counting
+
+_hints_given: Counter[str] = Counter()
+
+
+def check(name: str) -> None:
+    """Try your function `name` on several cases, and say what is wrong with it, if anything."""
+    name = _exercise(name)
+    verdict = current_verdict(name, again=True)
+    views.show_verdict(verdict, edition.key(name))
+    # Only `nbgrader validate` gets an error: in a notebook, one would stop Run All.
+    if verdict.status != "passed" and os.environ.get("NBGRADER_EXECUTION") == "validate":
+        raise AssertionError(views.verdict_text(verdict))
+
+
+def hint(name: str) -> None:
+    """Show the hints for an exercise: one more each time that you run this."""
+    key = edition.key(_exercise(name))
+    _hints_given[key.name] += 1
+    steps = [f"Hint {n} of {len(key.hints)}: {text}" for n, text in enumerate(key.hints, 1)]
+    if key.solution:
+        steps.append(f"Worked solution:\n{key.solution}\n{key.explanation}")
+    views.show_note("\n".join(steps[: _hints_given[key.name]]))
+
+
+def ready(*names: str) -> bool:
+    """Whether these exercises pass. If not, say which one the cell is waiting for."""
+    for name in map(_exercise, names):
+        if examine(name, kernel_state.namespace()).status != "passed":
+            views.show_note(f"This cell will run once {edition.where(name)} passes its check.")
+            return False
+    return True
+
+
+def progress(notebook: str = "") -> None:
+    """Check every exercise of a notebook, and show the results in a table."""
+    masters = kernel_state.masters_by_likelihood()
+    master = next((each for each in masters if each.name == notebook), masters[0])
+    version = kernel_state.own_version(master)
+    statuses = {name: _as_graded(name, version).status for name in master.exercises}
+    rows = [
+        [f"`{name}`", f"{views.sign(status)[0]} {status}", f"{master.exercises[name]:g}"]
+        for name, status in statuses.items()
+    ]
+    done = list(statuses.values()).count("passed")
+    advice = "Save the notebook." if done == len(rows) else "The check under each one says more."
+    lines = [f"{done} of {len(rows)} pass. {advice}", *(_notes(version) if version else ())]
+    views.show_table(rows, ["Exercise", "Result", "Worth"], "\n".join(lines))
+
+
+def use_earlier_work(*names: str) -> None:
+    """Bring these functions here from your earlier notebooks, as you last saved them."""
+    names, folder = tuple(map(_exercise, names)), kernel_state.saved_folder()
+    masters = folder.edition.masters
+    last = max(masters.index(edition.outline()[name]) for name in names)
+    notes, unfinished, reasons = [], [], []
+    for master, answers in counting(folder, masters[: last + 1]):
+        wanted = [name for name in names if name in master.exercises]
+        if not answers:
+            notes += [folder.absence(master)] if wanted else []
+            unfinished += wanted
+            continue
+        kernel_state.namespace().update({n: f for n, f in answers.functions.items() if n in wanted})
+        failing = [answers.verdicts[n] for n in wanted if answers.verdicts[n].status != "passed"]
+        unfinished += [verdict.exercise for verdict in failing]
+        reasons += [views.verdict_text(each) for each in failing if each.status != "not started"]
+        if wanted and answers.version.file != f"{master.name}.ipynb":
+            notes.append(f"Your work on `{master.name}` is taken from `{answers.version.file}`.")
+    if unfinished:
+        notes += [
+            f"Not passing yet: {', '.join(map(edition.where, unfinished))}.",
+            *reasons[:1],
+            "You can read on. When you have finished there, save, and run this cell and those "
+            "below it again.",
+        ]
+    else:
+        notes.insert(0, f"✓ Your own work is here: `{'`, `'.join(names)}`.")
+    views.show_note("\n".join(notes))
+
+
+def _exercise(given: Any) -> str:
+    """The name of an exercise, also from the function itself: `hint(sigmoid)`."""
+    name = given
+    if not isinstance(given, str):
+        holders = (
+            each for each in edition.outline() if kernel_state.namespace().get(each) is given
+        )
+        name = next(holders, getattr(given, "__name__", ""))
+    if not name:
+        example = next(iter(edition.outline()), "")
+        raise ValueError(f'Give the name of an exercise in quotes, such as "{example}".')
+    return edition.key(name).name
+
+
+def _as_graded(name: str, version: Version | None) -> Verdict:
+    """The saved answer counts if it has not been run here, or an experiment has replaced it."""
+    verdict = current_verdict(name)
+    if (
+        verdict.status in ("passed", "stopped")
+        or not version
+        or kernel_state.is_unsaved(name, version)
+    ):
+        return verdict
+    run = kernel_state.failed.get(name)
+    if run and not kernel_state.is_saved(run.source, version):
+        return verdict
+    saved = saved_verdict(name, version)
+    return saved if saved.status == "passed" or verdict.status == "not started" else verdict
+
+
+def _notes(version: Version) -> Iterator[str]:
+    if version.rebuilt.master.has_plain_tests:
+        yield "This table leaves out the `assert` tests. Run their cells to try them."
+    yield from cell_notes(version.rebuilt)
+    versions = kernel_state.saved_folder().versions(version.rebuilt.master)
+    if others := [each.file for each in versions if each.work != version.work]:
+        yield (
+            f"This notebook has other work in `{'`, `'.join(others)}`. "
+            "The version that earns most counts."
+        )

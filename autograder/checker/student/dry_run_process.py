@@ -1,0 +1,118 @@
+"""The new process of `fresh`. It notes each step as it goes, since it may be ended at any."""
+
+import json
+import os
+import traceback
+from contextlib import suppress
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from .. import views
+from ..source import dispensable, statements, traceable
+from ..verdict import Verdict
+from ..work.rebuilt import Part, Rebuilt
+from . import edition
+from .dry_run import JOURNAL
+from .examine import examine
+from .saved_answers import counting
+from .saved_notebooks import Folder
+
+
+def main(notebook: str = "", order: str = "[]") -> None:
+    """Run one notebook from top to bottom or, with none named, try just the answers of all."""
+    folder = Folder(edition.FOLDER, edition.current())
+    if notebook:
+        master = next(each for each in folder.edition.masters if each.name == notebook)
+        _run_through(folder.matcher.version(master, f"{notebook}.ipynb").rebuilt, json.loads(order))
+    else:
+        for master, answers in counting(folder, folder.edition.masters, lambda n: _note("at", n)):
+            _note("at", "")
+            if answers:
+                _note("chosen", master.name, answers.version.file)
+                for verdict in answers.verdicts.values():
+                    _note_verdict(verdict)
+    _note("at", None)
+    os._exit(0)  # without waiting for any thread that the notebook left running
+
+
+class _Shell(InteractiveShell):
+    """Installs nothing and opens no window."""
+
+    def system(self, *args: Any) -> None:
+        return None
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
+        return "agg", "agg"
+
+
+def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
+    shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    parts, exercises = rebuilt.parts, rebuilt.master.exercises
+    code = [(part.code, part.cell.explores if part.cell else part.tagged) for part in parts]
+    skipped = dispensable(code, exercises) if exercises else set()
+    functions: dict[str, Any] = {}
+    failed = []
+    for number in order or range(len(parts)):
+        part, cell = parts[number], parts[number].cell
+        if number in skipped or part.kind != "code":
+            continue
+        _note("at", number)
+        error = _run_cell(shell, part, cell.runnable(False) if cell and part.is_test else part.code)
+        # As at grading, `accuracy = accuracy(...)` does not cost the function.
+        functions |= {n: shell.user_ns[n] for n in exercises if callable(shell.user_ns.get(n))}
+        shell.user_ns.update(functions)
+        if not (cell and part.is_test):
+            if error and not isinstance(error, NotImplementedError):
+                _note("error", number, _described(error))
+            continue
+        verdict = _test_verdict(cell.test_name, error)
+        if cell.exercise:
+            _note("at", cell.exercise)
+            checked = examine(cell.exercise, shell.user_ns)
+            if checked.status != "passed" or not error:
+                verdict = checked
+            if checked.status not in ("passed", "stopped") and not error:
+                failed.append(cell.exercise)
+        _note_verdict(verdict)
+    for name in failed:  # its answer may be further down
+        _note("at", name)
+        if (verdict := examine(name, shell.user_ns)).status == "passed":
+            _note_verdict(verdict)
+
+
+def _run_cell(shell: InteractiveShell, part: Part, source: str) -> BaseException | None:
+    """If the cell fails, the definitions that it did not reach still count, as at grading."""
+    result = shell.run_cell(source)
+    error = result.error_before_exec or result.error_in_exec
+    if error:
+        frames = traceback.walk_tb(error.__traceback__)
+        line = next((line for frame, line in frames if frame.f_globals is shell.user_ns), 0)
+        for statement in statements(source):
+            counts = statement.only_defines or (part.own and statement.binds)
+            if counts and statement.node.lineno > line:
+                with suppress(Exception, SystemExit):
+                    exec(statement.compiled(traceable(source)), shell.user_ns)
+    return error
+
+
+def _test_verdict(name: str, error: BaseException | None) -> Verdict:
+    if error is None:
+        return Verdict(name, "passed", credit=1.0)
+    if isinstance(error, NotImplementedError):
+        return Verdict(name, "not started", says="its answer still raises `NotImplementedError`.")
+    return Verdict(name, "wrong", says=f"this test fails with {_described(error)}")
+
+
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:200].removesuffix(": ")
+
+
+def _note_verdict(verdict: Verdict) -> None:
+    _note("verdict", verdict.exercise, verdict.status, views.verdict_text(verdict))
+
+
+def _note(*event: Any) -> None:
+    with (edition.FOLDER / JOURNAL).open("a") as journal:
+        print(json.dumps(event), file=journal)

@@ -1,0 +1,61 @@
+"""What `checker.zip` says of one edition of an assignment: its notebooks, and the keys."""
+
+import importlib
+import json
+import sys
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..key import Key
+from ..work.master import Master
+
+PACKAGE = __name__.removesuffix(".student.edition")  # `checker`, once shipped
+ARCHIVE = Path(sys.modules[PACKAGE].__path__[0])  # checker.zip, or that file unpacked
+FOLDER = ARCHIVE.parent
+
+
+@dataclass(frozen=True)
+class Edition:
+    name: str
+    masters: tuple[Master, ...]  # as they were released
+    supplied: tuple[str, ...]  # files of which the grader uses its own copy
+    students_own: tuple[str, ...]  # supplied files that a student may change
+
+    @classmethod
+    def read(cls, archive: Path) -> "Edition":
+        data = _read("assignment.json", archive)
+        masters = tuple(map(Master.unpacked, data["masters"]))
+        return cls(data["name"], masters, tuple(data["supplied"]), tuple(data["students_own"]))
+
+
+@cache
+def current() -> Edition:
+    return Edition.read(ARCHIVE)
+
+
+@cache
+def outline() -> dict[str, Master]:
+    """The notebook of each exercise, in order."""
+    return {name: master for master in current().masters for name in master.exercises}
+
+
+@cache
+def key(name: str) -> Key:
+    if name not in outline():
+        raise ValueError(f"There is no exercise {name!r}. Choose from: {', '.join(outline())}.")
+    rules = importlib.import_module(".rules", PACKAGE)
+    return Key.unpacked(_read(f"keys/{name}.json", ARCHIVE), vars(rules))
+
+
+def where(name: str) -> str:
+    return f"`{name}` (notebook {outline()[name].name.split('_')[0]})"
+
+
+def _read(name: str, path: Path) -> Any:
+    if path.is_dir():
+        return json.loads((path / name).read_bytes())
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read(name))

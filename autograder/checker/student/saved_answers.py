@@ -1,0 +1,71 @@
+"""The functions in a student's saved notebooks, and which version of each notebook counts."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..figures import recording
+from ..verdict import Verdict
+from ..work.earlier_work import extract
+from ..work.extract import define, define_at_checks
+from ..work.master import Master
+from ..work.versions import MAX_VERSIONS, Version, best, earned
+from .dry_run import SECONDS, run_fresh
+from .examine import examine
+from .saved_notebooks import Folder
+
+
+@dataclass(frozen=True)
+class Answers:
+    version: Version
+    functions: dict[str, Any]
+    verdicts: dict[str, Verdict]
+
+
+def answers_of(
+    version: Version,
+    known: dict[str, Any],
+    names: Sequence[str] = (),
+    starting: Callable[[str], None] = lambda name: None,
+) -> Answers:
+    """Each function as its check saw it or, if only that passes, as the notebook leaves it.
+
+    The grader tries the same two. `known` holds the functions of earlier notebooks.
+    """
+    cells, checks = extract(version.rebuilt)
+    with recording():
+        functions = define_at_checks(cells, checks, known)
+    verdicts, final = {}, None
+    for name in names or checks:
+        starting(name)
+        verdicts[name] = examine(name, functions)
+        if verdicts[name].status not in ("passed", "stopped") and any(cells[checks[name] :]):
+            with recording():
+                final = final or define(cells, checks, known)
+            if (verdict := examine(name, final)).status == "passed":
+                functions[name], verdicts[name] = final[name], verdict
+    return Answers(version, functions, verdicts)
+
+
+def counting(
+    folder: Folder, masters: Sequence[Master], starting: Callable[[str], None] = lambda name: None
+) -> Iterator[tuple[Master, Answers | None]]:
+    """For each notebook in turn, the answers of the version that earns most on its checks."""
+    known: dict[str, Any] = {}
+    chosen: list[Version] = []
+    for master in masters:
+        versions = folder.versions(master)[:MAX_VERSIONS]
+        if len(versions) > 1 and master.has_plain_tests:  # which only a whole run can judge
+            runs = {each: run_fresh(folder, [*chosen, each], SECONDS) for each in versions}
+            versions = [best({each: earned(master, run.statuses) for each, run in runs.items()})]
+        tried = {each: answers_of(each, known, starting=starting) for each in versions}
+        if not tried:
+            yield master, None
+            continue
+        chosen.append(best({v: earned(master, _statuses(each)) for v, each in tried.items()}))
+        known |= tried[chosen[-1]].functions
+        yield master, tried[chosen[-1]]
+
+
+def _statuses(answers: Answers) -> Mapping[str, str]:
+    return {name: verdict.status for name, verdict in answers.verdicts.items()}

@@ -1,0 +1,98 @@
+"""An assignment's folder as it was last saved, read by the code that the grader uses."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..work.master import Master
+from ..work.match_notebooks import Matcher
+from ..work.own_files import used_entries
+from ..work.read_notebook import NotANotebook, SubmittedCell, read_cells
+from ..work.versions import Version
+from .edition import Edition
+
+MAX_FILES, MAX_MB = 1000, 100  # of the student's own modules and data, together
+Stamp = tuple[int, int]  # when a file was saved, and its size
+
+
+@dataclass(frozen=True)
+class Saved:
+    content: bytes
+    saved_at: float
+    cells: list[SubmittedCell]
+
+
+class Folder:
+    def __init__(self, path: Path, edition: Edition) -> None:
+        self.path, self.edition, self.stamps = path, edition, stamps(path)
+        self.notebooks: dict[str, Saved] = {}
+        for name, stamp in self.stamps.items():
+            with suppress(OSError, NotANotebook):
+                content = (path / name).read_bytes()
+                self.notebooks[name] = Saved(content, stamp[0] / 1e9, read_cells(content))
+        handed = {name: saved.cells for name, saved in self.notebooks.items()}
+        self.matcher = Matcher(edition.masters, handed)
+
+    def is_damaged(self, master: Master) -> bool:
+        return f"{master.name}.ipynb" in self.stamps.keys() - self.notebooks.keys()
+
+    def versions(self, master: Master) -> list[Version]:
+        return self.matcher.versions(master, look_in_others=not self.is_damaged(master))
+
+    def absence(self, master: Master) -> str:
+        """Words for a notebook that has no version."""
+        if self.is_damaged(master):
+            why = "cannot be read as a notebook. Open it and save it again, or restore a copy."
+        else:
+            why = "is not in this folder. Move it here, or its exercises will earn nothing."
+        return f"`{master.name}.ipynb` {why}"
+
+    def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
+        """The student's files that these notebooks use, and those that are over the limit."""
+        code = [part.code for each in versions for part in each.rebuilt.parts if part.own]
+        entries = {path.name for path in self.path.iterdir() if path.stem != "checker"}
+        used = used_entries(code, entries, self._modules_in) | {*self.edition.students_own}
+        taken: list[str] = []
+        left_out, size = [], 0
+        for entry in sorted(used, key=lambda entry: (not entry.endswith(".py"), entry)):
+            names, entry_size = [], 0
+            for path in self._files_in(entry):
+                name = path.relative_to(self.path).as_posix()
+                if name not in self.edition.supplied and name not in taken:
+                    names.append(name)
+                    entry_size += path.stat().st_size
+                if len(taken) + len(names) > MAX_FILES or size + entry_size > MAX_MB * 2**20:
+                    left_out.append(entry)
+                    break
+            else:
+                taken, size = taken + names, size + entry_size
+        return taken, left_out
+
+    def _files_in(self, entry: str) -> Iterator[Path]:
+        top = self.path / entry
+        for path in top.rglob("*") if top.is_dir() else [top]:
+            parts = path.relative_to(self.path).parts
+            hidden = any(part.startswith(".") or part == "__pycache__" for part in parts)
+            if path.is_file() and not hidden and not _is_notebook(path.name):
+                yield path
+
+    def _modules_in(self, entry: str) -> Iterator[str]:
+        for path, _ in zip(self._files_in(entry), range(MAX_FILES), strict=False):
+            if path.suffix == ".py":
+                yield path.read_text("utf-8-sig", errors="replace")
+
+
+def stamps(folder: Path) -> dict[str, Stamp]:
+    """One for each file that is named like a notebook."""
+    found = {}
+    for path in sorted(folder.iterdir()):
+        if _is_notebook(path.name):
+            with suppress(OSError):  # a file may vanish for a moment while it is being saved
+                status = path.stat()
+                found[path.name] = status.st_mtime_ns, status.st_size
+    return found
+
+
+def _is_notebook(name: str) -> bool:
+    return ".ipynb" in name.lower() and not name.startswith(".")

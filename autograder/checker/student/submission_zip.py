@@ -1,0 +1,60 @@
+"""Write the zip to hand in. An older zip may be the last copy of some work, and is then kept."""
+
+import itertools
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..work.master import Master
+from ..work.match_notebooks import Matcher
+from ..work.read_notebook import NotANotebook, read_cells
+from ..work.versions import EARLIER_ZIPS, Version
+
+
+def pack(path: Path, files: Mapping[str, bytes], masters: Sequence[Master]) -> str:
+    """Gives words for the student if the older zip was kept."""
+    draft, note = path.with_name(f".{path.name}.new"), ""
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    if path.exists() and (lost := list(dict.fromkeys(_losses(path, files, masters)))):
+        (path.parent / EARLIER_ZIPS).mkdir(exist_ok=True)
+        names = (f"{EARLIER_ZIPS}/{path.stem}-{number}.zip" for number in itertools.count(1))
+        name = next(name for name in names if not (path.parent / name).exists())
+        path.rename(path.parent / name)
+        note = f"Your earlier zip is kept as `{name}`, because the new one lacks {', '.join(lost)}."
+    draft.replace(path)
+    return note
+
+
+def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> Iterator[str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            old = {name: archive.read(name) for name in archive.namelist()}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError):
+        yield "whatever that one holds: it cannot be read"
+        return
+    before, now = _versions(old, masters), _versions(new, masters).values()
+    for name, content in old.items():
+        if name not in before:
+            if content != new.get(name):
+                yield f"the earlier `{name}`" if name in new else f"`{name}`"
+        elif not (heirs := [each for each in now if each.master == before[name].master]):
+            yield f"`{name}`"
+        else:
+            texts = [text for heir in heirs for _, text in heir.work]
+            for cell_id, text in before[name].work:
+                if not any(text in kept for kept in texts):
+                    what = f"`{cell_id}`" if cell_id else "a cell of your own"
+                    yield f"the earlier text of {what} in `{name}`"
+
+
+def _versions(files: Mapping[str, bytes], masters: Sequence[Master]) -> dict[str, Version]:
+    handed = {}
+    for name, content in files.items():
+        with suppress(NotANotebook):
+            handed[name] = read_cells(content)
+    matcher = Matcher(masters, handed)
+    return {name: matcher.version(m, name) for m in masters for name in matcher.files_of(m)}

@@ -1,0 +1,183 @@
+"""`hand_in`: try the saved notebooks as the grader will, say what is wrong, and pack them."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .. import views
+from ..work.versions import Version, other_writing
+from . import edition, kernel_state
+from .dry_run import GRADING, SECONDS
+from .restore_cells import beginning, cell_notes
+from .saved_notebooks import MAX_FILES, MAX_MB, Folder, Saved
+from .submission_zip import pack
+from .try_versions import Surveyed, survey
+
+LEFTOVER = (
+    "It passed when you last checked it, but not from a fresh start. Either you have changed it "
+    "since, or it needs something left over from a cell that is now changed, deleted or only for "
+    "exploring. Choose Kernel > Restart Kernel and Run All Cells, and fix what fails."
+)
+Note = tuple[str, str]  # a text and its colour
+
+
+def hand_in(seconds: float = SECONDS) -> None:
+    """Check your notebooks as you last saved them, and pack them into one zip to hand in.
+
+    Each notebook is run from top to bottom in a new process, for at most this many seconds.
+    """
+    if GRADING in os.environ:
+        return
+    folder, panel = Folder(edition.FOLDER, edition.current()), views.UpdatingOutput()
+    sections: list[Note] = []
+    packed: dict[str, Version] = {}
+    passed, complete = 0, True
+
+    def starting(file: str) -> None:
+        panel.show_notes([*sections, (f"… Running `{file}`.", views.GREY)])
+
+    for master, found in survey(folder, seconds, starting):
+        if not found:
+            sections.append((f"✗ {folder.absence(master)}", views.ORANGE))
+            complete = False
+            continue
+        version, saved = found.version, folder.notebooks[found.version.file]
+        packed[f"{master.name}.ipynb"] = version
+        for number, rival in enumerate(found.rivals, 2):
+            packed[f"{master.name} (version {number}).ipynb"] = rival
+        problems = [*_unsaved(version), *_problems(found, saved, seconds)]
+        passing = sum(found.run.statuses.get(name) == "passed" for name in master.tests)
+        heading = (
+            f"{'✗' if problems else '✓'} `{version.file}`, saved {_age(saved)}: "
+            f"{passing} of {len(master.tests)} pass."
+        )
+        lines = "\n".join([*_copies(folder, found), *problems, *cell_notes(version.rebuilt)])
+        text = "\n    ".join([heading, *lines.splitlines()])
+        sections.append((text, views.ORANGE if problems else views.GREEN))
+        passed, complete = passed + passing, complete and not problems
+    panel.show_notes([*sections, *_pack(folder, packed, passed, complete)])
+
+
+def _age(saved: Saved) -> str:
+    minutes = int(time.time() - saved.saved_at) // 60
+    if minutes < 60:
+        return f"{minutes} min ago" if minutes > 0 else "just now"
+    return time.strftime("on %d %b at %H:%M", time.localtime(saved.saved_at))
+
+
+def _copies(folder: Folder, found: Surveyed) -> Iterator[str]:
+    version, rivals = found.version, {rival.file: rival for rival in found.rivals}
+    if version.file != f"{version.master}.ipynb":
+        yield f"It goes into the zip as `{version.master}.ipynb`."
+    for file in folder.matcher.files_of(version.rebuilt.master):
+        if file in rivals:
+            what = "written answers" if other_writing(version, rivals[file]) else "answers"
+            yield (
+                f"`{file}` is a copy with other {what}, so it goes in too. The version that earns "
+                "most counts. To hand in only one, move the other out of the folder."
+            )
+        elif file != version.file:
+            yield f"`{file}` is another copy, and is left out: it would not earn more."
+
+
+def _unsaved(version: Version) -> Iterator[str]:
+    """The answers that were run in this kernel, but are not in its notebook's file."""
+    master = version.rebuilt.master
+    here = kernel_state.own_version(master) or version
+    for name in master.exercises:
+        is_unsaved = kernel_state.is_unsaved(name, here) and kernel_state.is_unsaved(name, version)
+        if is_unsaved and not kernel_state.ran_a_stub(name):
+            yield (
+                f"✗ {name}: the version that you last ran is not the one in the saved "
+                "file. Run its cell, then save the notebook (Ctrl+S, or Cmd+S on a Mac)."
+            )
+
+
+def _problems(found: Surveyed, saved: Saved, seconds: float) -> Iterator[str]:
+    rebuilt, run = found.version.rebuilt, found.run
+
+    def place(where: int | str) -> str:
+        if isinstance(where, str):
+            return f"The check of `{where}`" if where else "Starting the notebook"
+        return f"The cell that begins {beginning(rebuilt.parts[where].source)}"
+
+    for number, error in run.errors.items():
+        yield f"✗ {place(number)} fails on a fresh start. {error}"
+        if error.startswith("NameError"):
+            yield "  If it works for you, that name is left over: define it in a cell above."
+    if run.stuck_at is not None:
+        why = (
+            f"was still running after {seconds:g} seconds. Is there a loop that never ends?"
+            if run.timed_out
+            else "ended Python. Does it call `exit`, or use too much memory?"
+        )
+        yield f"✗ {place(run.stuck_at)} {why}"
+    blanks = rebuilt.blanks
+    unanswered = {name for cell in blanks for name in cell.asks_for}
+    failing = [rebuilt.parts[number].cell for number in run.errors]
+    broken = {name for cell in failing if cell for name in cell.asks_for}
+    for name in rebuilt.master.tests:
+        status = run.statuses.get(name)
+        if status is None:
+            yield f"○ {name}: not checked, since the run did not get that far."
+        elif status != "passed" and name in unanswered:
+            yield f"○ {name}: no answer in the saved file."
+        elif status == "not started" and name in broken:
+            yield f"✗ {name}: its cell fails, with the error above."
+        elif status != "passed":
+            yield run.texts[name]
+            if _showed_a_pass(saved, name):
+                yield f"  {LEFTOVER}"
+    for cell in blanks:
+        if cell.is_code and cell.asks_for.isdisjoint(rebuilt.master.exercises):
+            yield f"○ {cell.id}: no answer in the saved file."
+    for number, cell in enumerate(rebuilt.master.written, 1):
+        if cell in blanks:
+            yield f"○ Written question {number}: no answer in its cell in the saved file."
+
+
+def _showed_a_pass(saved: Saved, name: str) -> bool:
+    with suppress(KeyError, TypeError, AttributeError):
+        outputs = (
+            o for cell in json.loads(saved.content)["cells"] for o in cell.get("outputs", [])
+        )
+        texts = ("".join(output.get("data", {}).get("text/plain", "")) for output in outputs)
+        return any(text.startswith(f"✓ {name}: ") for text in texts)
+    return False
+
+
+def _pack(
+    folder: Folder, packed: dict[str, Version], passed: int, complete: bool
+) -> Iterator[Note]:
+    """Write the zip, and give the closing words."""
+    if not packed:
+        yield "✗ There is nothing to pack. Keep the notebooks beside `checker.py`.", views.ORANGE
+        return
+    path = folder.path / f"{folder.edition.name}-hand-in.zip"
+    own, left_out = folder.own_files(packed.values())
+    if own:
+        listed = "`, `".join(dict.fromkeys(name.partition("/")[0] for name in own))
+        yield f"Your code uses these files of yours, so they go in too: `{listed}`.", views.GREY
+    for entry in left_out:
+        limit = f"the limit is {MAX_FILES} files and {MAX_MB} MB"
+        yield f"✗ `{entry}` is left out: {limit}. Make your answers work without it.", views.ORANGE
+    files = {name: folder.notebooks[version.file].content for name, version in packed.items()}
+    try:
+        files |= {name: (folder.path / name).read_bytes() for name in own}
+        if kept := pack(path, files, folder.edition.masters):
+            yield kept, views.GREY
+    except OSError as error:
+        advice = "Close it if it is open, check that the disk is not full, and run this again."
+        yield f"✗ `{path.name}` could not be written ({error.strerror}). {advice}", views.ORANGE
+        return
+    if complete and not left_out:
+        yield f"✓ Everything passes. Hand in `{path.name}`, from this folder.", views.GREEN
+        return
+    total = sum(len(master.tests) for master in folder.edition.masters)
+    closing = (
+        f"{passed} of {total} exercises pass. Fix what is listed above, save, and run this again."
+        f"\nIf you are out of time, `{path.name}` in this folder holds your work as it stands."
+    )
+    yield closing, views.GREY

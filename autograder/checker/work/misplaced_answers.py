@@ -1,0 +1,101 @@
+"""Answers that were typed somewhere other than their cell."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..source import Statement, binds, statements
+from .extract import is_stub
+from .master import Cell
+from .read_notebook import SubmittedCell, trimmed
+from .rebuilt import Part
+
+Added = dict[int, list[Part]]  # the student's new cells, by the master's cell that they follow
+
+
+def additions(cells: Sequence[Cell], place: int, theirs: SubmittedCell) -> list[Part]:
+    """What a student typed into a locked cell, short of changing what the master supplies."""
+    cell = cells[place]
+    if cell.is_code:
+        supplied = [other for other in cells if other.is_code and not other.is_answer]
+        taken = {name for other in supplied for name in binds(other.released)}
+        taken = taken.difference(*(other.asks_for for other in cells)) | binds(cell.released)
+        lines, own = [], set[str]()
+        for statement in statements(theirs.source):
+            defines = statement.imports or (statement.binds and not statement.binds & taken)
+            # `TABLE["relu"] = relu` binds nothing, but completes a variable of the student's.
+            if defines or (not statement.binds and statement.reads & own):
+                lines.append(ast.unparse(statement.node))
+                own |= statement.binds - taken
+    else:
+        known = set(trimmed(cell.released).splitlines())
+        lines = [line for line in trimmed(theirs.source).splitlines() if line not in known]
+    return [Part(cell.graded["cell_type"], "\n".join(lines), own=True)] if lines else []
+
+
+def adopt_code(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> Part | None:
+    """The answer cell without the blanks that new cells fill, which would otherwise undo them."""
+    cell, first_line = cells[place], slot.source.partition("\n")[0]
+    if not slot.own and first_line.startswith("%%writefile"):
+        written = any(p.code.startswith(first_line) for each in added.values() for p in each)
+        return replace(slot, source="", own=True) if written else None
+
+    released = {ast.dump(statement.node) for statement in statements(cell.released)}
+    filled_in = [
+        statement
+        for statement in statements(slot.source)
+        if not is_stub(statement.node) and ast.dump(statement.node) not in released
+    ]
+    blank = cell.asks_for.difference(*(statement.binds for statement in filled_in))
+    # A variable may be filled by `result.append(...)`, and only a cell above can be undone.
+    functions = blank & cell.functions
+    variables = (blank - functions).difference(*(statement.reads for statement in filled_in))
+    blank = functions | variables
+    found = [
+        (anchor, statement)
+        for anchor in sorted(added)
+        for part in added[anchor]
+        for statement in statements(part.code)
+        for name in statement.binds & (blank if anchor < place else functions)
+        if belongs_to(cells, place, anchor, name)
+    ]
+    if not found:
+        return None
+    names = blank & {name for _, statement in found for name in statement.binds}
+    kept = [s for s in statements(slot.source) if not s.binds & names and not _raises(s)]
+    # A definition from further down is repeated here, for the supplied cells in between.
+    kept += [statement for anchor, statement in found if anchor >= place and statement.only_defines]
+    return replace(slot, source="\n\n".join(ast.unparse(s.node) for s in kept), own=True)
+
+
+def belongs_to(cells: Sequence[Cell], place: int, anchor: int, name: str) -> bool:
+    """Whether a new cell after `anchor` that defines `name` is meant for the answer at `place`.
+
+    Where several questions ask for the same name, a question ends with its last test.
+    """
+    if sum(name in cell.asks_for for cell in cells) == 1:
+        return True
+    start = max((n for n in range(place) if cells[n].is_test), default=-2)
+    following = next((n for n in range(place + 1, len(cells)) if cells[n].is_answer), len(cells))
+    end = max(n for n in range(place, following) if n == place or cells[n].is_test)
+    return start < anchor <= end
+
+
+def adopt_text(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> Part | None:
+    """Words in a new cell just above or below a written answer are part of it."""
+    texts = [slot.source] if slot.own else []
+    for anchor in (place - 1, place):
+        words = [part for part in added[anchor] if all(map(_is_words, statements(part.code)))]
+        added[anchor] = [part for part in added[anchor] if part not in words]
+        sources = [part.source for part in words]
+        texts = sources + texts if anchor < place else texts + sources
+    return replace(slot, source="\n\n".join(texts), own=True) if len(texts) > slot.own else None
+
+
+def _raises(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Raise)
+
+
+def _is_words(statement: Statement) -> bool:
+    """A bare string, or the printing of one."""
+    return isinstance(statement.node, ast.Expr) and statement.reads <= {"print"}

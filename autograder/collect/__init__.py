@@ -1,1 +1,0 @@
-"""Step 1: from the download of an LMS to `submitted/`."""

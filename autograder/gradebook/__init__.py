@@ -1,0 +1,1 @@
+"""Store results in nbgrader's gradebook and `autograded/`, and compute each final grade."""

@@ -1,0 +1,165 @@
+"""A student's state and final mark. `standing` alone decides them; every view shows its answer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.model import Assignment
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.gradebook.autograded_folder import read_result
+from autograder.gradebook.database import read_marks
+from autograder.gradebook.late_penalty import Undecided, late_penalty
+from autograder.gradebook.late_policy import Policy, read_policy
+from autograder.gradebook.marks import StudentMarks
+from autograder.gradebook.outdated import GONE, MISSING, outdated
+from autograder.gradebook.receipt import Receipt, read_receipt
+from autograder.gradebook.renamed_students import find_renames
+from autograder.result import Result, State
+
+__all__ = ["MISSING", "UNDECIDED", "FinalGrade", "Standings", "standing", "final_grades"]
+
+UNDECIDED = "Your instructor has yet to settle whether a late penalty applies."
+
+
+@dataclass(frozen=True)
+class FinalGrade:
+    marks: StudentMarks
+    score: float | None  # final; None while anything is open
+    open_reason: str = ""  # for the instructor: why there is no score, and what to do
+    penalty: float = 0.0
+    late_note: str = ""  # for the student too: how late, and what that cost
+    state: State = "graded"
+    outdated: str = ""  # why the marks are not those of today's submission and assignment
+    problems: tuple[str, ...] = ()  # the grader's, until a person has marked what they held up
+    warnings: tuple[str, ...] = ()  # about a mark that is final all the same
+
+
+def standing(
+    assignment: str,
+    marks: StudentMarks,
+    receipt: Receipt | None,
+    policy: Policy | None,
+    result: Result | None = None,
+    outdated: str = "",
+) -> FinalGrade:
+    """The penalty comes last, off the total with manual marks and extra credit in it."""
+    result = result or Result(assignment, marks.student)
+    marks = _without_earlier_work(marks, result)
+    if outdated.startswith((MISSING, GONE)):
+        return FinalGrade(marks, None, outdated, state="missing", outdated=outdated)
+    if outdated:
+        reason = f"{outdated} Run `autograder grade {assignment}`."
+        return FinalGrade(marks, None, reason, state="needs a person", outdated=outdated)
+
+    raw, problems = marks.raw_score, _open_problems(marks, result)
+    reasons = [f"Needs a person: {' '.join(problems)}" if problems else _unmarked(marks)]
+    stuck = bool(problems) or any(c.score is None and (c.stale or c.manual) for c in marks.cells)
+    earned = max(raw or 0, 0)
+    try:
+        penalty, note = late_penalty(assignment, marks, receipt, policy, earned)
+    except Undecided as question:
+        penalty, note, stuck = 0, UNDECIDED, True
+        reasons.append(str(question))
+    state: State = "graded after repair" if result.repairs or result.gaps else "graded"
+    if stuck or raw is None:  # a written answer that waits for its marker is no trouble
+        state = "needs a person" if stuck else state
+        return FinalGrade(marks, None, " ".join(reasons).strip(), 0, note, state, problems=problems)
+
+    penalty, warnings = round(min(penalty, earned), 2), []
+    if penalty:
+        note = f"{note} That is {penalty:g} off {raw:g}.".strip()
+        warnings.append(note)
+    if stale := [cell.id for cell in marks.cells if cell.stale]:
+        warnings.append(f"The work or its test changed after you marked {', '.join(stale)}.")
+    if result.gaps:
+        warnings.append(f"Not handed in, and counted as 0: {', '.join(result.gaps)}.")
+    score = max(0.0, round(earned - penalty, 4))
+    return FinalGrade(marks, score, "", penalty, note, state, warnings=tuple(warnings))
+
+
+class Standings:
+    """Gathers from the course folder what `standing` needs."""
+
+    def __init__(self, course: Course, name: str, assignment: Assignment | None) -> None:
+        """`assignment` is None if it has left `source/`. Its marks then stand."""
+        self._course, self._name, self._assignment = course, name, assignment
+        self.policy = read_policy(course, name)
+
+    @classmethod
+    def load(cls, course: Course, name: str) -> "Standings":
+        try:
+            return cls(course, name, load_assignment(course, name))
+        except UserError:  # gone from source/, or in another language
+            return cls(course, name, None)
+
+    @cached_property
+    def marks(self) -> dict[str, StudentMarks]:
+        """Of everyone in the gradebook or in `submitted/`, in order."""
+        course, name = self._course, self._name
+        found = {student: StudentMarks(student) for student in course.students("submitted", name)}
+        found |= read_marks(course, name)
+        renamed = find_renames(
+            course, name, [each.student for each in found.values() if each.cells]
+        )
+        return {student: found[student] for student in sorted(found.keys() - renamed.keys())}
+
+    def of(
+        self, marks: StudentMarks, result: Result | None, just_graded: bool = False
+    ) -> FinalGrade:
+        course, name = self._course, self._name
+        receipt = read_receipt(course.folder("submitted", name, marks.student))
+        why = "" if just_graded else outdated(course, name, self._assignment, marks, result)
+        if course.directory.config.LateSubmissionPlugin.get("penalty_method") == "zero":
+            # nbgrader fixed this penalty before there were any manual marks.
+            marks = replace(marks, plugin_penalty=marks.raw_score or 0)
+        return standing(name, marks, receipt, self.policy, result, why)
+
+    def read(self, students: Collection[str] | None = None) -> dict[str, FinalGrade]:
+        course, name = self._course, self._name
+        marks = self.marks if students is None else read_marks(course, name, students)
+        return {s: self.of(own, read_result(course, name, s)) for s, own in marks.items()}
+
+
+def final_grades(
+    course: Course, assignment: str, students: Collection[str] | None = None
+) -> dict[str, FinalGrade]:
+    """For these students, or for everyone."""
+    return Standings.load(course, assignment).read(students)
+
+
+def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
+    """What a marker gave and wrote before a resubmission waits until they have looked again."""
+    items, cells, comments = result.by_key, [], dict(marks.comments)
+    for cell in marks.cells:
+        item = items.get((cell.notebook, cell.id))
+        if item and item.earlier_work and cell.stale:
+            cell = replace(cell, earlier_work=True)
+            for name in (item.id, *item.answer_ids):
+                comments.pop((item.notebook, name), None)
+        cells.append(cell)
+    return replace(marks, cells=cells, comments=comments)
+
+
+def _open_problems(marks: StudentMarks, result: Result) -> tuple[str, ...]:
+    written = {key for key, item in result.by_key.items() if item.status == "to be marked"}
+    rest = [cell for cell in marks.cells if (cell.notebook, cell.id) not in written]
+    by_hand = any(cell.manual is not None for cell in marks.cells)
+    settled = by_hand and all(cell.score is not None for cell in rest)
+    return () if settled else tuple(result.problems)
+
+
+def _unmarked(marks: StudentMarks) -> str:
+    if earlier := [cell.id for cell in marks.cells if cell.earlier_work]:
+        return (
+            f"It was handed in again after you marked {', '.join(earlier)}. "
+            "In the formgrader, change the mark or press Resolve."
+        )
+    cells = [
+        cell.id if cell.manual is None else f"{cell.id} (its mark is above its points)"
+        for cell in marks.cells
+        if cell.score is None
+    ]
+    more = f" and {len(cells) - 3} more" if len(cells) > 3 else ""
+    return f"Mark {', '.join(cells[:3])}{more} in the formgrader." if cells else ""

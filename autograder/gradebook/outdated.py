@@ -1,0 +1,56 @@
+"""Whether a student's marks are those of the work and the assignment as they are now."""
+
+from autograder.assignment.model import Assignment, digest_parts
+from autograder.course import Course
+from autograder.gradebook.autograded_folder import same_as_autograded
+from autograder.gradebook.marks import StudentMarks
+from autograder.gradebook.receipt import read_receipt
+from autograder.result import Result
+from autograder.submissions.submission_files import submitted_work
+
+MISSING = "Nothing was handed in."
+GONE = "The submission that was graded is gone."
+NOT_GRADED = "Not graded yet."
+RESUBMITTED = "The hand-in has changed since it was graded."
+
+
+def outdated(
+    course: Course,
+    name: str,
+    assignment: Assignment | None,
+    marks: StudentMarks,
+    result: Result | None,
+) -> str:
+    """Why they are not; empty if they are."""
+    student = marks.student
+    if marks.cells and not result:
+        return RESUBMITTED if _changed_since_nbgrader(course, name, student) else ""
+    submission = submitted_work(course, name, student)
+    if not (result and marks.cells):
+        if submission.is_empty:
+            return MISSING
+        excluded = " First take the student out of `student_id_exclude`."
+        return NOT_GRADED + (excluded if student in course.excluded else "")
+    if submission.is_empty:
+        return (
+            f"{GONE} Put it back in {course.folder('submitted', name, student)}; or, if it has "
+            f"another name now, run `autograder grade {name} --renamed {student} NEW_ID`."
+        )
+    if submission.digest != result.submission_digest:
+        return RESUBMITTED
+    # A grading that broke off has no digest, and says itself why a person is needed.
+    if not (assignment and result.assignment_digest):
+        return ""
+    was, now = digest_parts(result.assignment_digest), digest_parts(assignment.digest)
+    if was.grader != now.grader:
+        return "Another version of the grader gave these marks."
+    return "" if was.content == now.content else "The assignment has changed since it was graded."
+
+
+def _changed_since_nbgrader(course: Course, name: str, student: str) -> bool:
+    """For marks from nbgrader's own grader, which copies the receipt with the notebooks."""
+    submitted = course.folder("submitted", name, student)
+    now, was = read_receipt(submitted), read_receipt(course.folder("autograded", name, student))
+    if now and not (was and was.digest == now.digest):
+        return True
+    return submitted.is_dir() and same_as_autograded(course, name, student) is False

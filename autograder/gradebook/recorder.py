@@ -1,0 +1,122 @@
+"""The one writer of automatic marks."""
+
+import logging
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import nbformat
+from nbgrader import api
+from nbgrader.preprocessors import AssignLatePenalties
+
+from autograder.assignment.model import Assignment
+from autograder.course import Course
+from autograder.gradebook.cell_rows import rows_for
+from autograder.gradebook.sync_masters import sync
+from autograder.result import Item, Result
+
+_QUIET = logging.Logger("late penalties", logging.ERROR)
+
+
+class Recorder:
+    def __init__(self, course: Course, gradebook: Any, assignment: Assignment) -> None:
+        self.notes = sync(course, gradebook, assignment)
+        self._course, self._db = course, gradebook.db()
+        self._db.expire_on_commit = False  # or every student would reload the assignment's cells
+        self._row = gradebook.find_assignment(assignment.name)
+        self._cells = {
+            cell.id: (notebook, cell)
+            for notebook in self._row.notebooks
+            for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
+        }
+
+    def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> Result:
+        """In one transaction. Manual marks stay, flagged if what they marked has changed.
+
+        Returns the result to store, which says which of those are for an earlier submission.
+        """
+        db = self._db
+        handed = self._submission(result.student)
+        resubmitted = _resubmitted(result, before, handed.timestamp, timestamp)
+        handed.timestamp = timestamp or handed.timestamp
+        items, old = result.by_key, before.by_key if before else {}
+        for grade in self._rows(api.Grade, handed):
+            notebook, cell = self._cells[grade.cell_id]
+            item, was = items[key := (notebook.name, cell.name)], old.get(key)
+            earlier = False
+            if grade.manual_score is None and not grade.extra_credit:
+                grade.needs_manual_grade = item.score is None
+            else:
+                unresolved = bool(was and was.earlier_work and grade.needs_manual_grade)
+                earlier = unresolved or bool(resubmitted and item.is_new_work(was))
+                changed = item.is_judged_differently(was) if was else grade.auto_score != item.score
+                grade.needs_manual_grade |= earlier or changed or resubmitted is None
+            grade.auto_score = item.score
+            items[key] = replace(item, earlier_work=earlier)
+        remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
+        for comment in self._rows(api.Comment, handed):
+            notebook, cell = self._cells[comment.cell_id]
+            comment.auto_comment = remarks.get((notebook.name, cell.name))
+        held, was_held = _held(result), _held(before) if before else set()
+        for submitted in handed.notebooks:
+            if submitted.notebook.name in held ^ was_held:  # any other flag is the marker's own
+                submitted.flagged = submitted.notebook.name in held
+            submitted.late_submission_penalty = None
+        db.commit()
+        if handed.total_seconds_late:
+            self._apply_late_plugin(result)
+        return replace(result, items=list(items.values()))
+
+    def _submission(self, student: str) -> Any:
+        db = self._db
+        db.merge(api.Student(id=student))
+        query = db.query(api.SubmittedAssignment).populate_existing()
+        handed = query.filter_by(assignment_id=self._row.id, student_id=student).first()
+        if not handed:
+            handed = api.SubmittedAssignment(assignment_id=self._row.id, student_id=student)
+            db.add(handed)
+            submitted = {
+                notebook.id: api.SubmittedNotebook(notebook_id=notebook.id, assignment=handed)
+                for notebook in self._row.notebooks
+            }
+            db.add_all(submitted.values())
+            for notebook, cell in self._cells.values():
+                db.add_all(rows_for(cell, submitted[notebook.id]))
+            db.flush()
+        return handed
+
+    def _rows(self, table: Any, handed: Any) -> list[Any]:
+        """Asked for by cell too: by notebook alone, the database would scan the whole table."""
+        mine = table.notebook_id.in_([submitted.id for submitted in handed.notebooks])
+        query = self._db.query(table).filter(mine, table.cell_id.in_(self._cells))
+        return query.populate_existing().all()
+
+    def _apply_late_plugin(self, result: Result) -> None:
+        """What `nbgrader autograde` does for a course that has a late plugin of its own."""
+        config = self._course.directory.config
+        if not (config.AssignLatePenalties or config.LateSubmissionPlugin):
+            return
+        step = AssignLatePenalties(config=config, log=_QUIET)
+        for notebook in self._row.notebooks:
+            names = {"assignment": result.assignment, "student": result.student}
+            names |= {"notebook": notebook.name, "db_url": self._course.directory.db_url}
+            step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
+
+
+def _resubmitted(
+    result: Result, before: Result | None, was: datetime | None, now: datetime | None
+) -> bool | None:
+    """None if the earlier work is gone, and the times do not tell."""
+    if not before:
+        return False
+    if before.submission_digest:
+        return before.submission_digest != result.submission_digest
+    return was != now if was and now else None
+
+
+def _held(result: Result) -> set[str]:
+    return {item.notebook for item in result.items if item.status == "unjudged"}
+
+
+def _remark(item: Item) -> str | None:
+    return "No response." if item.status == "not started" else None

@@ -1,0 +1,1 @@
+"""Decide the marks of one submission, outside the student's process."""

@@ -1,0 +1,92 @@
+"""Of several versions of a notebook, the one that earns most counts."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.checker.work.versions import MAX_VERSIONS, Version, best, other_writing
+from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.submissions.sort_files import Matched
+
+Mark = Callable[[Version], ScoredNotebook | None]  # None if it could not be marked
+
+
+@dataclass(frozen=True)
+class Choice:
+    version: Version
+    notes: list[str]  # for the marker, on the other versions
+    problem: str  # why a person must confirm the choice, if they must
+
+
+def choose_versions(matched: Matched, mark: Mark) -> None:
+    """Settle each notebook in turn. `mark` is called once `matched` has taken the version."""
+
+    def try_out(version: Version) -> ScoredNotebook | None:
+        matched.take(version)
+        return mark(version)
+
+    notes = []
+    for name, versions in matched.versions.items():
+        if len(versions) > 1:
+            choice = choose(versions, try_out)
+            matched.take(choice.version)
+            notes += [f"{name}: {note}" for note in choice.notes]
+            if choice.problem:
+                matched.problems[name] = choice.problem
+    matched.repairs += notes
+
+
+def choose(versions: Sequence[Version], mark: Mark) -> Choice:
+    """Mark the versions, and keep the best. No written answer of the others is lost."""
+    marked = {version: mark(version) for version in versions[:MAX_VERSIONS]}
+    earned = {version: _earned(each) if each else 0 for version, each in marked.items()}
+    chosen = best(earned)
+    rebuilt, notes, unsettled = chosen.rebuilt, [], []
+    blank = {cell.id for cell, text in rebuilt.answers if not text}
+    for other in versions:
+        if other is chosen:
+            continue
+        is_known = _is_complete(marked.get(other))
+        is_worse = is_known and earned[other] < earned[chosen]
+        may_earn_more = not is_known and earned[chosen] < sum(rebuilt.master.tests.values())
+        writing = other_writing(chosen, other)
+        if may_earn_more or (writing and not is_worse) or not blank.isdisjoint(writing):
+            unsettled.append(other.file)
+            rebuilt = _with_writing(rebuilt, other.file, writing)
+        else:
+            notes += [
+                f"`{other.file}` earns less, and answers `{name}` differently: {text[:2000]}"
+                for name, text in writing.items()
+            ]
+    problem = ""
+    if unsettled:
+        problem = (
+            f"`{'`, `'.join([chosen.file, *unsettled])}` are different versions of "
+            f"{chosen.master}.ipynb, and the tests cannot tell which should count. "
+            f"The marks so far are those of `{chosen.file}`."
+        )
+    return Choice(replace(chosen, rebuilt=rebuilt), notes, problem)
+
+
+def _earned(marked: ScoredNotebook) -> float:
+    tests = [cell for cell in marked.rebuilt.master.cells if cell.is_test]
+    return sum(marked.verdicts[cell.id].score(cell.points) for cell in tests)
+
+
+def _is_complete(marked: ScoredNotebook | None) -> bool:
+    return marked is not None and all(v.status != "unjudged" for v in marked.verdicts.values())
+
+
+def _with_writing(rebuilt: Rebuilt, file: str, writing: dict[str, str]) -> Rebuilt:
+    """Put another version's answers under this one's, where the marker will see both."""
+    parts = []
+    for part in rebuilt.parts:
+        if part.cell and part.cell.id in writing:
+            theirs = f"In `{file}`:\n\n{writing[part.cell.id]}"
+            if part.kind == "code":  # to be read, not run
+                theirs = textwrap.indent(theirs, "# ")
+            source = f"{part.source}\n\n{theirs}" if part.own else theirs
+            part = replace(part, source=source, own=True)
+        parts.append(part)
+    return replace(rebuilt, parts=parts)

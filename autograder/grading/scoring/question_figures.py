@@ -1,0 +1,67 @@
+"""The figures and counts that a written question asks about.
+
+They come from the `explore` cells between the question and the last cell with points above it.
+Grading skips those, so the marker gets the outputs that the student saved, which are the ones
+that they wrote about. Where they saved none, the cells are run.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from autograder.checker.source import dispensable, reachable, reads, uses
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.runner import Runner, code_of
+from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.sandbox.cell_run import CellRun, saved_run
+from autograder.sandbox.session import TooManyStops
+from autograder.sandbox.time_budget import TimeBudget
+
+
+def add_exhibits(runner: Runner, marked: ScoredNotebook, passed: Collection[str]) -> None:
+    """`passed` holds the exercises that did. A student saw no figure that needs another."""
+    rebuilt, to_run = marked.rebuilt, list[int]()
+    marked.exhibits = _exhibits(rebuilt) if rebuilt.master.exercises else {}
+    for question, numbers in marked.exhibits.items():
+        saved = {number: saved_run(rebuilt.parts[number].saved_outputs) for number in numbers}
+        if any(run.draws for run in saved.values()):
+            marked.shown |= saved
+        elif rebuilt.parts[question].own and _exercises_used(runner, rebuilt, numbers) <= {*passed}:
+            to_run += numbers
+    if to_run:
+        marked.shown |= _run(runner, marked, to_run)
+
+
+def _exhibits(rebuilt: Rebuilt) -> dict[int, list[int]]:
+    found, above = {}, list[int]()
+    for number, part in enumerate(rebuilt.parts):
+        if part.cell and part.cell.explores:
+            above.append(number)
+        elif part.cell and part.cell.has_points:
+            if above and not part.is_test:
+                found[number] = above
+            above = []
+    return found
+
+
+def _exercises_used(runner: Runner, rebuilt: Rebuilt, numbers: list[int]) -> set[str]:
+    graph = uses(source for each in runner.notebooks.values() for source in code_of(each))
+    names = (name for number in numbers for name in reads(rebuilt.parts[number].code))
+    return reachable(names, graph).intersection(runner.assignment.exercises)
+
+
+def _run(runner: Runner, marked: ScoredNotebook, numbers: list[int]) -> dict[int, CellRun]:
+    """In a session and on a budget of its own, since no mark depends on it."""
+    rebuilt = marked.rebuilt
+    code = [(part.code, bool(part.cell and part.cell.explores)) for part in rebuilt.parts]
+    names = [name for number in numbers for name in reads(code[number][0])]
+    skipped = dispensable(code, [*names, *rebuilt.master.exercises]) - set(numbers)
+    limits = runner.assignment.settings.limits
+    runner = replace(runner, budget=TimeBudget(replace(limits, total_seconds=limits.seconds)))
+    order = [number for number in range(max(numbers) + 1) if number not in skipped]
+    try:
+        with runner.start(rebuilt, marked.files) as session:
+            ran = run_cells(session, rebuilt, False, Ran(marked.runs), order, exploring=numbers)
+    except TooManyStops:
+        return {}
+    return {number: ran.cells[number] for number in numbers if number in ran.cells}

@@ -1,0 +1,64 @@
+"""Start the sessions in which one submission's notebooks run."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from autograder.assignment.model import Assignment
+from autograder.checker.source import statements
+from autograder.checker.work.earlier_work import earlier_work
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.protocol import Prepare
+from autograder.sandbox.session import Session
+from autograder.sandbox.time_budget import TimeBudget
+
+Files = Mapping[str, bytes]
+INDIRECT_WRITES = re.compile(r"\b(setattr|delattr|patch|vars|exec|__dict__|__builtins__)\b")
+
+
+@dataclass(frozen=True)
+class Runner:
+    launcher: Launcher
+    assignment: Assignment
+    notebooks: Mapping[str, Rebuilt]
+    own_files: Files
+    budget: TimeBudget
+
+    def start(self, rebuilt: Rebuilt, files: Files, strict: bool = False) -> Session:
+        assignment = self.assignment
+        session = Session(self.launcher, files, assignment.settings.limits, self.budget)
+        supplied = sorted(assignment.files.keys() - {*assignment.students_own})
+        earlier = earlier_work(self.notebooks.values(), rebuilt) if assignment.suite else []
+        watch = any(map(_may_write_to_a_library, self.own_code))
+        session.tell(Prepare(supplied, assignment.exercises, earlier, watch, strict))
+        return session
+
+    @cached_property
+    def own_code(self) -> list[str]:
+        """All that the student wrote: cells and modules."""
+        cells = [p.code for each in self.notebooks.values() for p in each.parts if p.own]
+        supplied = self.assignment.files.keys() - {*self.assignment.students_own}
+        modules = [name for name in self.own_files.keys() - supplied if name.endswith(".py")]
+        return [
+            *cells,
+            *(self.own_files[name].decode(errors="replace") for name in sorted(modules)),
+        ]
+
+
+def code_of(rebuilt: Rebuilt) -> list[str]:
+    return [p.source for p in rebuilt.parts if p.code and not p.is_test]
+
+
+@lru_cache(maxsize=2048)
+def _may_write_to_a_library(source: str) -> bool:
+    """Watching the libraries takes longer than most notebooks do, so it needs a reason."""
+    nodes = (node for statement in statements(source) for node in ast.walk(statement.node))
+    return bool(INDIRECT_WRITES.search(source)) or any(
+        isinstance(node, ast.Attribute)
+        and not isinstance(node.ctx, ast.Load)
+        and getattr(node.value, "id", "") != "self"
+        for node in nodes
+    )

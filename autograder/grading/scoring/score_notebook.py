@@ -1,0 +1,118 @@
+"""Mark a submission's notebooks in turn, and find out what their student may be shown."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from autograder.assignment.master_forms import Json
+from autograder.checker.source import reachable, uses
+from autograder.checker.verdict import Verdict
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.grading.scoring.assert_tests import judge_test
+from autograder.grading.scoring.judge_exercises import explain, is_unexplained, judge_exercises
+from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.runner import Files, Runner, code_of
+from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.grading.scoring.second_tries import at_their_checks, in_other_orders
+from autograder.sandbox.cell_run import CellRun
+from autograder.sandbox.session import Session
+
+
+class NotebookScorer:
+    """Once a child has met a hidden test, anything that it shows might repeat it.
+
+    So where there is more to show, the notebook is run a second time as the student had it. An
+    ordinary notebook may read what an earlier one wrote, so each kind of run keeps its own files.
+    """
+
+    def __init__(self, runner: Runner, masters_value: Callable[[str, str], str]) -> None:
+        self._runner, self._assignment, self._masters_value = (
+            runner,
+            runner.assignment,
+            masters_value,
+        )
+        files = runner.assignment.files_with(runner.own_files)
+        if not runner.assignment.suite:
+            files |= {
+                f"{name}.ipynb": _as_released(each) for name, each in runner.notebooks.items()
+            }
+        self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without
+        self._passed: set[str] = set()
+
+    def mark(self, rebuilt: Rebuilt) -> ScoredNotebook:
+        assignment, before = self._assignment, self._files[True]
+        clean = before == self._files[False]
+        with self._session(rebuilt, hidden=True) as session:
+            ran = run_cells(session, rebuilt, hidden=True)
+            exercises = {}
+            if rebuilt.master.exercises:
+                exercises = judge_exercises(session, assignment, rebuilt, ran, self._passed)
+        exercises = at_their_checks(self._runner, rebuilt, before, ran, exercises, self._passed)
+        self._passed |= {name for name, verdict in exercises.items() if verdict.status == "passed"}
+
+        shown = ran.shown() if clean else {}
+        # With a failed helper, the student's own check would only point at that helper.
+        order = assignment.exercises
+        unexplained = [
+            name
+            for name, verdict in exercises.items()
+            if is_unexplained(verdict) and self._may_explain(rebuilt, name, order)
+        ]
+        withheld = [(rebuilt.parts[n], run) for n, run in ran.cells.items() if n not in shown]
+        more = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
+        if more or unexplained or (withheld and self._files[True] != before):
+            with self._session(rebuilt, hidden=False) as session:
+                shown = run_cells(session, rebuilt, hidden=False, before=ran).cells
+                exercises |= {n: explain(session, assignment, exercises[n]) for n in unexplained}
+        elif clean:
+            self._files[False] = self._files[True]
+        verdicts = self._verdicts(rebuilt, ran, shown, exercises)
+        marked = ScoredNotebook(rebuilt, before, verdicts, ran.cells, shown)
+        in_other_orders(self._runner, marked, ran, partial(self._judge_test, rebuilt))
+        return marked
+
+    def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
+        called = reachable([name], uses(code_of(rebuilt))) - {name}
+        return called.intersection(order) <= self._passed
+
+    def _verdicts(
+        self, rebuilt: Rebuilt, ran: Ran, shown: dict[int, CellRun], exercises: dict[str, Verdict]
+    ) -> dict[str, Verdict]:
+        verdicts = {}
+        for number, part in enumerate(rebuilt.parts):
+            if not (cell := part.cell) or not cell.is_test:
+                continue
+            found = [exercises[cell.exercise]] if cell.exercise else []
+            if run := ran.cells.get(number):
+                found.append(self._judge_test(rebuilt, number, run, shown.get(number)))
+            verdict = min(found, key=lambda each: each.credit)
+            verdicts[cell.id] = replace(verdict, exercise=cell.exercise or cell.id)
+        return verdicts
+
+    def _judge_test(
+        self, rebuilt: Rebuilt, number: int, run: CellRun, seen: CellRun | None = None
+    ) -> Verdict:
+        cell = rebuilt.parts[number].cell
+        assert cell
+        return judge_test(
+            cell, run, seen, partial(self._masters_value, rebuilt.master.name, cell.id)
+        )
+
+    @contextmanager
+    def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
+        with self._runner.start(rebuilt, self._files[hidden]) as session:
+            yield session
+            if (
+                not self._assignment.suite
+                and rebuilt is not list(self._runner.notebooks.values())[-1]
+            ):
+                self._files[hidden] = session.files_left()
+
+
+def _as_released(rebuilt: Rebuilt) -> bytes:
+    """For a notebook that runs or imports another. It has the student's code and no test."""
+    blank: Json = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    cells = [blank | {"source": source} for source in code_of(rebuilt)]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()

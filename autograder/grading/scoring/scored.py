@@ -1,0 +1,43 @@
+"""One notebook once it has been run and judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autograder.checker.verdict import Verdict
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.sandbox.cell_run import CellRun
+
+
+@dataclass
+class ScoredNotebook:
+    """Cells go by their numbers in `rebuilt.parts`. Second tries and doubts revise the verdicts."""
+
+    rebuilt: Rebuilt
+    files: Mapping[str, bytes]  # what lay beside the notebook when it started
+    verdicts: dict[str, Verdict]  # by the test cell's grade_id
+    runs: dict[int, CellRun]  # with the hidden tests, for the marker's eyes
+    shown: dict[int, CellRun]  # from a child that had met nothing hidden
+    orders: dict[int, Sequence[int]] = field(default_factory=dict)  # where not the usual one
+    undrawn: set[int] = field(default_factory=set)  # cells that failed before they drew a figure
+    exhibits: dict[int, list[int]] = field(default_factory=dict)  # the cells a question is about
+    try_again: bool = False  # whether a mark is withheld for a reason that may pass
+
+    @property
+    def plain_tests(self) -> dict[int, str]:
+        """The grade_id of each test that is not an exercise's check."""
+        return {
+            number: part.cell.id
+            for number, part in enumerate(self.rebuilt.parts)
+            if part.cell and part.is_test and not part.cell.exercise
+        }
+
+    def improve(self, number: int, verdict: Verdict, run: CellRun) -> bool:
+        """Take a test's result from another run, if it is better."""
+        if better := verdict.credit > self.verdicts[verdict.exercise].credit:
+            self.verdicts[verdict.exercise], self.runs[number] = verdict, run
+            self.shown.pop(number, None)
+        return better
+
+    def withhold(self, grade_id: str, says: str, detail: str = "", try_again: bool = False) -> None:
+        self.verdicts[grade_id] = Verdict(grade_id, "unjudged", says=says, detail=detail)
+        self.try_again |= try_again

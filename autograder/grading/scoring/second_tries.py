@@ -1,0 +1,79 @@
+"""Run a notebook again where something other than an answer may have made it fail."""
+
+import ast
+from collections.abc import Callable, Collection, Mapping
+
+from autograder.checker.source import DEFINITIONS, Statement, reads, statements
+from autograder.checker.verdict import Verdict
+from autograder.checker.work.cell_orders import other_orders
+from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.grading.scoring.judge_exercises import ExerciseJudge
+from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.runner import Files, Runner
+from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.sandbox.cell_run import CellRun
+
+CHECKER_CALLS = {"check", "hint", "progress", "hand_in"}  # these do nothing during grading
+
+
+def at_their_checks(
+    runner: Runner,
+    rebuilt: Rebuilt,
+    files: Files,
+    ran: Ran,
+    verdicts: Mapping[str, Verdict],
+    passed: Collection[str],
+) -> dict[str, Verdict]:
+    """Exercises are judged after the last cell. Judge failed ones again, with no later code run."""
+    checks = {
+        number: part.cell.exercise
+        for number, part in enumerate(rebuilt.parts)
+        if part.cell
+        and part.cell.exercise
+        and verdicts[part.cell.exercise].status != "passed"
+        and _may_be_disturbed(rebuilt, ran, number, part.cell.exercise)
+    }
+    best = dict(verdicts)
+    if not checks:
+        return best
+    with runner.start(rebuilt, files) as session:
+        judge = ExerciseJudge(session, runner.assignment, rebuilt, passed, best)
+
+        def try_again(number: int) -> None:
+            if (name := checks.get(number)) and (description := judge.describe(name)):
+                first = best[name]
+                again = judge.judge(name, description, brief=first.status == "stopped")
+                if again.credit > first.credit or first.status == "unjudged":
+                    best[name] = again
+
+        order = range(max(checks) + 1)
+        run_cells(session, rebuilt, False, ran, order, before_test=try_again, draw=False)
+    return best
+
+
+def in_other_orders(
+    runner: Runner, marked: ScoredNotebook, ran: Ran, judge: Callable[[int, CellRun], Verdict]
+) -> None:
+    """Try failed tests again: each after its answer, and in the order of the student."""
+    rebuilt, tests = marked.rebuilt, marked.plain_tests
+    failed = [number for number, name in tests.items() if marked.verdicts[name].credit < 1]
+    for order in other_orders(rebuilt, failed) if failed else ():
+        with runner.start(rebuilt, marked.files) as session:
+            again = run_cells(session, rebuilt, True, ran, order, draw=False).cells
+        for number in failed:
+            if marked.improve(number, judge(number, again[number]), again[number]):
+                marked.orders[number] = order
+
+
+def _may_be_disturbed(rebuilt: Rebuilt, ran: Ran, check: int, name: str) -> bool:
+    """Whether anything ran after the check but definitions of names that nothing before it uses."""
+    before: list[Part] = rebuilt.parts[:check]
+    later = [s for n in ran.cells if n > check for s in statements(rebuilt.parts[n].code)]
+    in_use = {name}.union(*(reads(part.code) for part in before)) if later else set()
+    return not all(_is_harmless(statement, in_use) for statement in later)
+
+
+def _is_harmless(statement: Statement, in_use: set[str]) -> bool:
+    if isinstance(statement.node, DEFINITIONS):
+        return bool(statement.binds) and statement.binds.isdisjoint(in_use)  # `import *` has none
+    return isinstance(statement.node, ast.Expr) and statement.reads <= CHECKER_CALLS

@@ -1,0 +1,95 @@
+"""The well-known ways to fool an `assert`, and a strict run in which they do not work.
+
+A strict run undoes the student's patches to libraries, gives each test back the names that the
+student has taken over, and watches for objects that equal everything. Honest code may do all of
+these, so only a test whose result changes is a reason for doubt.
+"""
+
+import ast
+import builtins
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from autograder.checker.source import DEFINITIONS, binds, reachable, reads, statements, uses
+from autograder.checker.work.rebuilt import Rebuilt
+from autograder.grading.scoring.imports import imported_modules, is_installed
+from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.runner import Runner
+from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.sandbox.cell_run import CellRun
+from autograder.sandbox.protocol import RunCell
+
+MEANS = re.compile(r"__(eq|ne|r?sub|array_\w+)__|\bANY\b|Mock|\bapprox\b|get_ipython|sys\.modules")
+MUST_FAIL = "assert False"
+
+
+def needs_a_strict_run(runner: Runner, marked: ScoredNotebook) -> bool:
+    return bool(marked.plain_tests) and (
+        any(run.patched for run in marked.runs.values())
+        or any(MEANS.search(source) for source in runner.own_code)
+        or bool(_names_taken_over(marked.rebuilt) or _libraries_hidden(runner, marked.rebuilt))
+    )
+
+
+def strict_runs(runner: Runner, marked: ScoredNotebook) -> dict[int, CellRun]:
+    """Each plain test's run, in the order of cells in which it did best."""
+    orders = {number: tuple(marked.orders.get(number, ())) for number in marked.plain_tests}
+    runs = {order: _strict_run(runner, marked, order) for order in set(orders.values())}
+    return {number: runs[order][number] for number, order in orders.items()}
+
+
+def _strict_run(runner: Runner, marked: ScoredNotebook, order: Sequence[int]) -> dict[int, CellRun]:
+    rebuilt, limits = marked.rebuilt, runner.assignment.settings.limits
+    originals = "\n".join(_names_taken_over(rebuilt).values())
+    hiding = _libraries_hidden(runner, rebuilt)
+    files = {name: data for name, data in marked.files.items() if name not in hiding}
+    errors_vanish: set[int] = set()
+    with runner.start(rebuilt, files, strict=True) as session:
+
+        def before_test(number: int) -> None:
+            cell = RunCell(f"{originals}\n{MUST_FAIL}", draw=False, own=False)
+            if not session.run_cell(cell, limits.seconds).error:
+                errors_vanish.add(number)
+
+        ran = run_cells(session, rebuilt, True, Ran(marked.runs), order, before_test, draw=False)
+    return {n: replace(r, tricked=True) if n in errors_vanish else r for n, r in ran.cells.items()}
+
+
+def _names_taken_over(rebuilt: Rebuilt) -> dict[str, str]:
+    """What the tests use and the student has rebound, each with the statement that restores it."""
+    cells = [cell for cell in rebuilt.master.cells if cell.is_code]
+    supplied = [cell.source for cell in cells if not cell.is_answer]
+    given = [statement for source in supplied for statement in statements(source)]
+    asked_for = {name for cell in cells if cell.is_answer for name in binds(cell.solution)}
+    own = [s for part in rebuilt.parts if part.own for s in statements(part.code) if not s.imports]
+    rebound = {name for statement in own for name in statement.binds} - asked_for
+    rebound |= {name for part in rebuilt.parts if part.own for name in _globals(part.code)}
+    if not rebound:
+        return {}
+    originals = {name: f"from builtins import {name}" for name in rebound & vars(builtins).keys()}
+    for statement in given:
+        for name in statement.binds & rebound:
+            originals.pop(name, None)  # a supplied variable is the student's to change
+            text = ast.unparse(statement.node)
+            is_a_copy = all(ast.unparse(s.node) == text for s in own if name in s.binds)
+            if isinstance(statement.node, DEFINITIONS) and not is_a_copy:
+                originals[name] = text
+    tested = reachable((n for c in cells if c.is_test for n in reads(c.source)), uses(supplied))
+    return {name: originals[name] for name in sorted(originals.keys() & tested - asked_for)}
+
+
+def _globals(source: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(re.findall(r"\bglobal +([\w, ]+)", source)))
+
+
+def _libraries_hidden(runner: Runner, rebuilt: Rebuilt) -> set[str]:
+    """The student's files that a test would import in place of an installed library."""
+    own = [name for name in runner.own_files if name.endswith(".py")]
+    own = [name for name in own if name not in runner.assignment.files]
+    if not own:
+        return set()
+    supplied = (cell.source for cell in rebuilt.master.cells if cell.is_code and not cell.is_answer)
+    libraries = {name for source in supplied for name in imported_modules(source)}
+    tops = {name: name.removesuffix(".py").partition("/")[0] for name in own}
+    return {name for name, top in tops.items() if top in libraries and is_installed(top)}

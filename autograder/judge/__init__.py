@@ -1,1 +1,0 @@
-"""Step 4: decide the marks, outside the process of the student."""

@@ -1,0 +1,107 @@
+"""A CSV file that a person saved, changed only where asked."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+from autograder.errors import UserError
+
+MAX_MB = 50
+SEPARATORS = ",;\t|"
+BOM = "\ufeff"
+# In this order, for a file with no byte-order mark. The last gives back any byte as it came.
+ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and binary .xls files start
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    text: str  # exactly as saved, with its line ending
+    cells: tuple[str, ...]
+
+    def __getitem__(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    separator: str
+    rows: tuple[Row, ...]
+    encoding: str
+    bom: bytes
+    fault: str  # why the rows end early, if they do
+
+    def with_column(self, column: int, values: Mapping[int, str]) -> bytes:
+        """The file with these cells, by line, replaced. Every other byte stays."""
+        separator = re.escape(self.separator)
+        cell = re.compile(rf' *"[^"]*(?:""[^"]*)*"|[^{separator}\r\n]*')
+        texts = []
+        for row in self.rows:
+            if (value := values.get(row.line)) is None:
+                texts.append(row.text)
+                continue
+            body = row.text.rstrip("\r\n")
+            text = body + self.separator * (column + 1 - len(row.cells)) + row.text[len(body) :]
+            start, end = 0, -1
+            for _ in range(column + 1):
+                start = end + 1
+                end = next(cell.finditer(text, start)).end()
+            quote = '"' if self.separator in value or text[start:end].endswith('"') else ""
+            texts.append(f"{text[:start]}{quote}{value}{quote}{text[end:]}")
+        return self.bom + "".join(texts).encode(self.encoding)
+
+
+def readings(path: Path) -> Iterable[Table]:
+    """The file split at each separator in turn. The right one is that which shows a header."""
+    if not path.is_file():
+        raise UserError(f"{path} is not a file. Give the CSV file that the LMS exported.")
+    if path.stat().st_size > MAX_MB * 2**20:
+        raise UserError(f"{path} is over {MAX_MB} MB. Give the CSV file that the LMS exported.")
+    data = path.read_bytes()
+    if data.startswith(WORKBOOKS):
+        raise UserError(
+            f"{path} is a workbook, not a text file. Open it, save it as 'CSV UTF-8', and give "
+            "that file. Or download the sheet from the LMS again, and give it as it comes."
+        )
+    decoded = UnicodeDammit(data, user_encodings=ENCODINGS)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(
+            f"{path}, line {line} has a NUL character, so the file is damaged or is not text. "
+            "Save it as 'CSV UTF-8', or download it again."
+        )
+    bom = data[: len(data) - len(text.encode(encoding))]
+    lines = io.StringIO(text, newline="").readlines()
+    declared = re.match(r'(?i)"?sep=([^\w"\r\n])', text)  # Excel's way to name the separator
+    csv.field_size_limit(MAX_MB * 2**20)  # Moodle puts whole essays in a cell
+    for separator in declared[1] if declared else SEPARATORS:
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        rows, done, fault = [], 0, ""
+        try:
+            for cells in reader:
+                saved = "".join(lines[done : reader.line_num])
+                rows.append(Row(done + 1, saved, tuple(cell.strip() for cell in cells)))
+                done = reader.line_num
+        except csv.Error:
+            fault = f"{path}, line {done + 1}: a quotation mark is out of place. Fix that row."
+        yield Table(path, separator, tuple(rows), encoding, bom, fault)
+
+
+def number(text: str) -> float | None:
+    """A number with a decimal point or comma; None also for 1,000 and 1.000, which are both."""
+    text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?!\1)[.,]\d+", text):
+        text = re.sub("[.,]", "", text, count=1)
+    elif re.fullmatch(r"[1-9][.,]000", text):
+        return None
+    is_number = re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]\d\d?)?", text)
+    return float(text.replace(",", ".")) if is_number else None

@@ -1,0 +1,105 @@
+"""One student's upload as the files that the grader reads: zips opened, and names made safe."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from autograder.assignment.model import digest
+from autograder.lms.listing import Listed, last_saved
+from autograder.submissions.archive import File, Refused, Unpacker, is_clutter
+from autograder.submissions.submission_files import HOLD_FILE, NBGRADERS_OWN
+
+MAX_FOLDERS_DEEP, MAX_NAME = 8, 60
+# Names that mean something to the grader or to Windows.
+RESERVED = re.compile(
+    "|".join([*map(re.escape, [HOLD_FILE, *NBGRADERS_OWN]), "feedback"])
+    + r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Upload:
+    files: dict[str, bytes]
+    digest: str  # of what was uploaded, so it stays the same if the instructor fixes a file
+    held: str = ""
+    links: tuple[str, ...] = ()
+    modified: datetime | None = None
+
+
+def read_upload(entries: Sequence[Listed], notebooks: Collection[str]) -> Upload:
+    """Of two files with one name, the first keeps it."""
+    given: list[File] = []
+    name, unpacker = "The upload", Unpacker()
+    try:
+        Unpacker().admit(entries)
+        given = [(entry.parts, entry.read()) for entry in entries]
+        files: list[File] = []
+        for parts, data in given:
+            name = "/".join(parts)
+            files += unpacker.open(parts, data, 1)
+        held, named = "", _under_masters_names(_placed(_hoisted(files)), notebooks)
+        if not named:
+            name = "The upload"
+            raise Refused("holds no files")
+    except Refused as reason:
+        held = f"{name} {reason}."
+        advice = "Ask for it again, or put its notebooks in this folder and delete " + HOLD_FILE
+        named = _placed(given) | {HOLD_FILE: f"{held} {advice}.\n".encode()}
+    sizes = [(entry.parts, str(entry.size).encode()) for entry in entries]
+    modified = last_saved(zip(entries, (data for _, data in given), strict=False))
+    uploaded = digest(_placed(sorted(given or sizes)))
+    return Upload(named, uploaded, held, tuple(unpacker.links), modified)
+
+
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
+def _hoisted(files: list[File]) -> list[File]:
+    """If one folder holds all the notebooks, it becomes the top, with whatever they import."""
+    folders = {parts[:-1] for parts, _ in files if _is_notebook(parts[-1])}
+    top = folders.pop() if len(folders) == 1 else ()
+    return [(p[len(top) :] if p[:-1][: len(top)] == top else p, data) for p, data in files]
+
+
+def _placed(files: list[File]) -> dict[str, bytes]:
+    """Each under a name of its own, also where letter case makes no difference."""
+    paths = [
+        PurePosixPath(*map(_safe, (*parts[:-1][:MAX_FOLDERS_DEEP], parts[-1])))
+        for parts, _ in files
+    ]
+    taken: dict[str, bytes | None] = {str(up).casefold(): None for p in paths for up in p.parents}
+    placed = {}
+    for index, (path, (_, data)) in enumerate(zip(paths, files, strict=True), 1):
+        if taken.get(str(path).casefold()) == data:
+            continue
+        while str(path).casefold() in taken:
+            path = path.with_name(f"{path.stem} ({index}){path.suffix}")
+        taken[str(path).casefold()] = placed[str(path)] = data
+    return placed
+
+
+def _safe(name: str) -> str:
+    name = re.sub(r'[<>:"\\|?*]', "_", name).rstrip(". ")
+    name = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 12]}~{name[-10:]}"
+    return f"_{name}" if not name or is_clutter(name) or RESERVED.fullmatch(name) else name
+
+
+def _under_masters_names(files: dict[str, bytes], notebooks: Collection[str]) -> dict[str, bytes]:
+    """`sums-1.ipynb` becomes `sums.ipynb` if nothing else could, since nbgrader goes by name."""
+    stems = {name: PurePosixPath(name).stem for name in files if _is_notebook(name)}
+    renamed = {}
+    for master in notebooks:
+        copies = rf"(copy of )*{re.escape(master)}( ?\(\d+\)|-\d+|[- ]+copy\d*)*"
+        names = [
+            name
+            for name, stem in stems.items()
+            if stem == master or (stem not in notebooks and re.fullmatch(copies, stem, re.I))
+        ]
+        wanted = f"{master}.ipynb"
+        if len(names) == 1 and not any(name.startswith(f"{wanted}/") for name in files):
+            renamed[names[0]] = wanted
+    return {renamed.get(name, name): data for name, data in files.items()}

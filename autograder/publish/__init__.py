@@ -1,1 +1,0 @@
-"""Step 6: feedback pages, the class report, and marks for the LMS."""

@@ -1,1 +1,0 @@
-"""Step 5: keep results in `autograded/` and the gradebook."""

@@ -1,0 +1,126 @@
+"""The warm parent: import the scientific stack once, then fork a child for each notebook.
+
+It is a program of its own, started with a clean environment, so that a child inherits nothing of
+the grader's: no variable, no suite and nobody's work. Without fork, it is the child itself.
+"""
+
+import contextlib
+import ctypes
+import gc
+import importlib
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+from autograder.sandbox import isolation, private_tmp
+from autograder.sandbox.forkserver_client import COMMAND
+from autograder.sandbox.inside import child, pools
+from autograder.sandbox.inside.shell import Shell
+
+SET_CHILD_SUBREAPER = 36
+# Run once here, so that no child pays for the lazy imports and caches behind them.
+WARM_UPS = {
+    "builtins": "import asyncio, psutil\n1 / 0",
+    "numpy": "import numpy.random; numpy.testing.assert_allclose([numpy.median([1.0])], [2])",
+    "pandas": """import io, pandas
+table = pandas.read_csv(io.StringIO("a,b\\n1,?\\n2,3"), na_values="?")
+table.fillna(table.median()).sample(frac=1).corr().describe()""",
+    "matplotlib.pyplot": """import matplotlib.pyplot as plt
+figure, (left, right) = plt.subplots(1, 2, figsize=(3, 2))
+figure.colorbar(left.imshow([[0, 1]]))
+right.plot([0, 1], label="a"); right.legend(); figure.tight_layout()""",
+}
+
+
+def warm_up(modules: list[str]) -> Shell:
+    for name in modules:
+        with contextlib.suppress(Exception):  # the notebook will meet the same error, and say so
+            importlib.import_module(name)
+    shell = Shell.start()
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.show = shell.show_figures  # type: ignore[attr-defined]
+    for name, source in WARM_UPS.items():
+        if name in sys.modules:
+            shell.execute(source, 100, draw=True)
+    shell.reset()
+    shell.user_ns["__spec__"] = None  # which `reset` drops, and multiprocessing's spawn reads
+    shell.execution_count = 1
+    gc.freeze()  # or a child's first collection would copy every page of the heap
+    gc.enable()
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+    return shell
+
+
+def fork_children(shell: Shell, control: socket.socket) -> None:
+    """Until the grader hangs up, however it ends; then end whatever is still running.
+
+    A dead child is reaped only once the grader releases its group, and so can see how it died.
+    """
+    if not isolation.obstacle():  # each child would otherwise repeat these
+        isolation.brokered_filter()
+        private_tmp.is_allowed()
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # a checkpoint is an orphan
+    groups: set[int] = set()
+    released: set[int] = set()
+    with contextlib.suppress(OSError):
+        while (command := socket.recv_fds(control, COMMAND.size, 1))[0]:
+            if command[1]:
+                with socket.socket(fileno=command[1][0]) as line:
+                    groups |= _fork_child(shell, control, line)
+            elif (group := COMMAND.unpack(command[0])[0]) in groups:
+                groups.remove(group)
+                released.add(group)
+            released = {group for group in released if not _reap(group)}
+    for group in groups:
+        with contextlib.suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
+    for group in groups | released:
+        _reap(group, wait=True)
+
+
+def _fork_child(shell: Shell, control: socket.socket, line: socket.socket) -> set[int]:
+    """Its process group; none if the fork fails, which the grader is told."""
+    try:
+        if pid := os.fork():
+            return {pid}
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            line.sendall(b"." + json.dumps(f"fork failed: {error.strerror}").encode() + b"\n")
+        return set()
+    try:
+        control.close()
+        os.setsid()
+        line.set_inheritable(False)
+        child.serve(shell, line.makefile("rb"), line.makefile("wb"))
+    finally:
+        os._exit(0)
+
+
+def _reap(group: int, wait: bool = False) -> bool:
+    """Whether none of the group is left."""
+    try:
+        while os.waitpid(-group, 0 if wait else os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return True
+    return False
+
+
+def main() -> None:
+    mode, folder, *modules = sys.argv[1:]
+    gc.disable()  # while the libraries load
+    os.environ["IPYTHONDIR"] = tempfile.mkdtemp(dir=folder)
+    pools.install()
+    if mode == "fork":
+        control = socket.socket(fileno=os.dup(0))
+        fork_children(warm_up(modules), control)
+        shutil.rmtree(Path(folder), ignore_errors=True)
+    else:
+        requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        child.serve(warm_up(modules), requests, replies)
+    os._exit(0)

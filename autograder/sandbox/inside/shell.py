@@ -1,0 +1,205 @@
+"""An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
+
+import contextlib
+import io
+import subprocess
+import sys
+import traceback
+import warnings
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from autograder.checker.causes import outside_cause
+from autograder.sandbox.cell_run import png_in
+from autograder.sandbox.inside.png import png_of
+
+MAX_FIGURES = 12  # a cell
+CUT = "\n[The rest of this output was left out.]\n"
+
+
+class _Stream(io.TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, shell: "Shell", name: str) -> None:
+        self.shell, self.name = shell, name
+
+    def write(self, text: str) -> int:
+        if self.name == "stderr" and not self.shell.wrote_stderr:
+            callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
+            self.shell.wrote_stderr = not any(map(self.shell.excuses, callers))
+        self.shell.add_text(self.name, text)
+        return len(text)
+
+
+class _Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        shell: Any = self.shell
+        shell.value = format_dict.get("text/plain", "")[:200]
+        shell.add_display(format_dict)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class _Publisher(DisplayPublisher):
+    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
+        shell: Any = self.shell
+        shell.add_display(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        shell: Any = self.shell
+        shell.outputs.clear()
+
+
+class Shell(InteractiveShell):
+    outputs: list[list[str]]  # [stdout, stderr, text or png, and the content]
+    wrote_stderr: bool  # whether something wrote to stderr that was no warning, and not the student
+    excused: set[str]  # the file names of the `warnings` module and of the student's cells
+    error: BaseException | None
+    value: str
+    room = 0  # characters that the cell may still show
+    draw = True
+    scratch, supplied = "\0", frozenset[str]()  # its folder, and the instructor's files there
+    after_statement: Callable[[], None] = staticmethod(lambda: None)
+    own = False  # whether the cell is the student's
+
+    @classmethod
+    def start(cls) -> "Shell":
+        config = Config()
+        config.HistoryManager.enabled = False
+        shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Hook)
+        formatter: Any = shell.display_formatter
+        formatter.active_types = ["text/plain", "image/png"]
+        for name in ("pip", "conda", "mamba", "uv"):
+            shell.register_magic_function(shell.no_installs, "line", name)
+        shell.excused = {warnings.showwarning.__code__.co_filename}
+        return shell
+
+    def execute(
+        self,
+        source: str,
+        room: int,
+        draw: bool,
+        own: bool = False,
+        around: contextlib.AbstractContextManager[None] | None = None,
+    ) -> dict[str, Any]:
+        """`around` encloses the cell's code, and none of the grader's."""
+        self.outputs, self.wrote_stderr, self.value, self.error = [], False, "", None
+        self.room, self.draw, self.own = room, draw, own
+        sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
+        with around or contextlib.nullcontext():
+            done = self.run_cell(source, store_history=True)
+        self.show_figures()
+        error = done.error_before_exec or done.error_in_exec or self.error
+        return {
+            "outputs": self.outputs,
+            "error": None if error is None else self._describe(error),
+            "value": self.value,
+            "wrote_stderr": self.wrote_stderr,
+        }
+
+    async def run_code(self, code_obj: Any, *args: Any, **kwargs: Any) -> bool:
+        if self.own:
+            self.excused.add(code_obj.co_filename)
+        failed = await super().run_code(code_obj, *args, **kwargs)
+        self.after_statement()
+        return failed
+
+    def excuses(self, code: CodeType) -> bool:
+        """Whether this is the student's code, or is showing a warning."""
+        path = code.co_filename
+        own_module = path.startswith(self.scratch) and path not in self.supplied
+        under_a_magic = path.startswith("<timed") and code.co_name != "<module>"
+        return path in self.excused or own_module or under_a_magic
+
+    def add_text(self, kind: str, text: str) -> None:
+        if self.room <= 0 or not text:
+            return
+        kept = text[: self.room] + CUT * (len(text) >= self.room)
+        self.room -= len(text)
+        if kind != "text" and self.outputs and self.outputs[-1][0] == kind:
+            self.outputs[-1][1] += kept
+        else:
+            self.outputs.append([kind, kept])
+
+    def add_display(self, data: dict[str, Any]) -> None:
+        if png := png_in(data):
+            self._add_png(png)
+        else:
+            self.add_text("text", str(data.get("text/plain", "")))
+
+    def show_figures(self, *args: Any, **kwargs: Any) -> None:
+        if not (pyplot := sys.modules.get("matplotlib.pyplot")):
+            return
+        for number in pyplot.get_fignums()[:MAX_FIGURES]:
+            try:
+                if (figure := pyplot.figure(number)).axes:
+                    self._add_png(png_of(figure) if self.draw else "")
+            except Exception as error:
+                self.add_text("text", f"A figure could not be drawn: {error}")
+        pyplot.close("all")
+
+    def _add_png(self, png: str) -> None:
+        if sum(kind == "png" for kind, _ in self.outputs) < MAX_FIGURES:
+            self.outputs.append(["png", png])
+
+    def _describe(self, error: BaseException) -> list[Any]:
+        """Its class and message, the cell's line that raised it, and the notebook's frames."""
+        frames = [
+            (frame, line)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals is self.user_ns
+        ]
+        lines = [
+            f"line {entry.lineno}{f' of {entry.name}' * (entry.name != '<module>')}: {entry.line}"
+            for entry in traceback.StackSummary.extract(iter(frames[-5:]))
+            if entry.line and not entry.line.startswith("get_ipython()")
+        ]
+        message = str(error)
+        if isinstance(error, SyntaxError) and not frames:
+            message, lines = error.msg, [f"line {error.lineno}: {(error.text or '').strip()}"]
+        line = frames[0][1] if frames else 0
+        return [type(error).__name__, message[:1000], line, lines, outside_cause(error)]
+
+    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+        """Only note the error, which `%run` and `%%capture` show but do not raise.
+
+        IPython's own tracebacks take longer to make than most cells take to run.
+        """
+        self.error = self.error or sys.exc_info()[1] or RuntimeError("a traceback was shown")
+
+    showsyntaxerror = showindentationerror = showtraceback
+
+    def _tee(self, channel: str) -> Any:
+        """IPython 9 would keep a second copy of all that is printed, with no limit."""
+        return contextlib.nullcontext()
+
+    def system(self, command: str) -> None:
+        done = subprocess.run(
+            self.var_expand(command, depth=1),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self.add_text("stdout", done.stdout.decode(errors="replace"))
+
+    def no_installs(self, line: str) -> None:
+        self.add_text("stdout", "Nothing is installed during grading.\n")
+
+    def enable_matplotlib(self, gui: Any = None) -> tuple[None, str]:
+        return None, "inline"
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        raise SystemExit

@@ -1,0 +1,121 @@
+"""Carry out the grader's requests, inside the process of a student's notebook."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.checker.libraries import Libraries, Overwrite, redo
+from autograder.checker.source import statements, traceable
+from autograder.course import Limits
+from autograder.sandbox import protocol
+from autograder.sandbox.inside.always_equal import Lookout
+from autograder.sandbox.inside.shell import Shell
+
+
+class Worker:
+    """Between cells the libraries are as they came, whatever the notebook has done to them."""
+
+    def __init__(self, shell: Shell, limits: Limits) -> None:
+        self._shell, self._room = shell, int(limits.output_kb * 1024)
+        self._functions: Any = None
+        self._libraries: Libraries | None = None
+        self._lookout: Lookout | None = None  # only in a strict run
+        self._patches: list[Overwrite] = []  # those that the notebook's cells go on seeing
+        self._students_patches: list[str] = []  # made during the last cell, by name
+
+    def handle(self, request: protocol.Request) -> Any:
+        try:
+            return self._carry_out(request)
+        except MemoryError:
+            raise
+        except Exception as error:
+            return {protocol.FAILURE: type(error).__name__}
+
+    def _carry_out(self, request: protocol.Request) -> Any:
+        match request:
+            case protocol.Prepare():
+                self._prepare(request)
+            case protocol.RunCell():
+                return self._run_cell(request)
+            case protocol.RunStatement(source, number):
+                self._run_statement(source, number)
+            case protocol.Describe(name):
+                return self._functions.describe(name)
+            case protocol.LoadSolutions(sources):
+                self._functions.learn(sources)
+            case protocol.Call(name, args, correct):
+                return self._functions.call(name, args, correct, self._libraries)
+        return None
+
+    def _prepare(self, request: protocol.Prepare) -> None:
+        shell = self._shell
+        shell.scratch = os.getcwd()
+        shell.supplied = frozenset(map(os.path.abspath, request.supplied))
+        if request.exercises:  # these import pandas and matplotlib, which not every course needs
+            from autograder.sandbox.inside import checker_stub, function_runner
+
+            checker_stub.install(shell.user_ns, request.earlier)
+            self._functions = function_runner.FunctionRunner(shell.user_ns, request.exercises)
+        if request.watch_libraries or request.strict:
+            self._libraries = Libraries()
+        if request.strict:
+            self._lookout = Lookout(shell.excuses)
+        shell.after_statement = self._after_statement
+
+    def _after_statement(self) -> None:
+        if self._functions:
+            self._functions.keep_functions()
+        if self._libraries:
+            self._libraries.notice_imports()
+
+    def _run_cell(self, cell: protocol.RunCell) -> dict[str, Any]:
+        shell, lookout = self._shell, self._lookout
+        if lookout:
+            lookout.found, shell.ast_transformers = False, [] if cell.own else [lookout]
+        patched = self._with_patches("" if cell.own else cell.source)
+        reply = shell.execute(cell.source, self._room, cell.draw, cell.own, patched)
+        patches_the_test = any(_mentions(cell.source, name) for name in self._students_patches)
+        tricked = bool(lookout and (lookout.found or patches_the_test))
+        return reply | {"patched": bool(self._students_patches), "tricked": tricked}
+
+    def _run_statement(self, source: str, number: int) -> None:
+        filename = traceable(source)
+        self._shell.excused.add(filename)
+        with self._with_patches(""), contextlib.suppress(Exception, SystemExit):
+            exec(statements(source)[number].compiled(filename), self._shell.user_ns)
+        self._after_statement()
+
+    @contextlib.contextmanager
+    def _with_patches(self, instructors_source: str) -> Iterator[None]:
+        """A student's slip, such as `plt.xlabel = "x"`, lasts only to the end of its cell.
+
+        Their deliberate patches stay, except in a strict run. The instructor's always do.
+        """
+        if not self._libraries:
+            yield
+            return
+        redo(self._patches)
+        yield
+        found = self._libraries.restore()
+        earlier = {(id(each.owner), each.name, id(each.value)) for each in self._patches}
+        self._patches, self._students_patches = [], []
+        for each in found:
+            is_new = (id(each.owner), each.name, id(each.value)) not in earlier
+            if is_new and not _assigns(instructors_source, each.name):
+                if each.is_slip:
+                    continue
+                self._students_patches.append(each.name)
+                if self._lookout:
+                    continue
+            self._patches.append(each)
+
+
+def _mentions(source: str, name: str) -> bool:
+    return bool(re.search(rf"\b{name}\b", source))
+
+
+def _assigns(source: str, attribute: str) -> bool:
+    """Directly, with `del`, or by naming it to `setattr` or `patch`."""
+    return bool(re.search(rf"""\.{attribute} *=|del .*\.{attribute}\b|\b{attribute}["']""", source))

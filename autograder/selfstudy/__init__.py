@@ -1,0 +1,1 @@
+"""Generate the self-study edition, and update it without losing a learner's work."""

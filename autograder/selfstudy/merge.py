@@ -1,0 +1,110 @@
+"""Tell a learner's work from the course's text, and carry that work into a newer text.
+
+A self-study notebook records in its metadata a fingerprint of each cell as it was generated. A
+cell that no longer matches is the learner's, so no old version of the course need be at hand.
+"""
+
+import json
+import uuid
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from nbformat.v4 import new_markdown_cell
+
+from autograder.assignment.master_forms import Json
+from autograder.assignment.model import digest
+
+STAMP = "self_study"
+CHANGED = (
+    "**The course has changed the next cell since you edited it.** Your version is kept below. "
+    "Compare it with the course's new one, then delete this note."
+)
+Place = tuple[str, str]  # a notebook's file name, and the id of a cell in it
+
+
+def stamped(notebook: Json, name: str) -> Json:
+    version = digest({name: json.dumps(notebook, sort_keys=True).encode()})[:12]
+    stamp = {"name": name, "version": version, "cells": _fingerprints(notebook)}
+    return notebook | {"metadata": notebook["metadata"] | {STAMP: stamp}}
+
+
+def stamp_of(notebook: Json) -> Json:
+    return notebook["metadata"].get(STAMP, {})
+
+
+def holds_work(notebook: Json) -> bool:
+    """Whether a cell was edited, added, moved or deleted. Running one is not work."""
+    return _fingerprints(notebook) != stamp_of(notebook)["cells"]
+
+
+def same_text(one: Json, other: Json) -> bool:
+    return (stamp_of(one), _fingerprints(one)) == (stamp_of(other), _fingerprints(other))
+
+
+def successor(name: str, old: Json, new: Mapping[str, Json]) -> str | None:
+    """The notebook of that name or, if it was renamed, the one that has most of its exercises."""
+    if name in new:
+        return name
+    shared = {other: len(_answer_ids(old) & _answer_ids(new[other])) for other in new}
+    return max((other for other in new if shared[other]), key=shared.__getitem__, default=None)
+
+
+def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Json]:
+    """An assignment's new notebooks, with every cell that the learner wrote in the old ones.
+
+    An edited cell takes the place of its namesake, even in another notebook. Any other cell of
+    the learner's follows the cell that it followed before.
+    """
+    cells = {(name, cell["id"]): cell for name in new for cell in new[name]["cells"]}
+    answers = {id_: name for name in new for id_ in _answer_ids(new[name])}
+    edits: dict[Place, list[Json]] = {}
+    added: dict[Place, list[Json]] = defaultdict(list)
+    for name, notebook in old.items():
+        if not (heir := successor(name, notebook, new)):
+            continue
+        originals, last = set(stamp_of(notebook)["cells"]), (heir, "")
+        for cell in notebook["cells"]:
+            id_ = cell["id"]
+            place = (heir if (heir, id_) in cells else answers.get(id_, heir), id_)
+            last = place if place in cells else last
+            if _fingerprint(cell) in originals:
+                continue
+            if place not in cells or place in edits:
+                is_course_cell = place in cells or any(o.split()[0] == id_ for o in originals)
+                added[last].append(_as_own(cell) if is_course_cell else cell)
+            elif _fingerprint(cells[place]) in {*originals, _fingerprint(cell)}:
+                edits[place] = [cell]
+            else:
+                edits[place] = [_notice(cells[place]), cell]
+    merged = {}
+    for name, notebook in new.items():
+        kept = [*added[name, ""]]
+        for cell in notebook["cells"]:
+            kept += edits.get((name, cell["id"]), [cell]) + added[name, cell["id"]]
+        merged[name] = notebook | {"cells": kept}
+    return merged
+
+
+def _fingerprint(cell: Json) -> str:
+    return f"{cell['id']} {digest({cell['cell_type']: ''.join(cell['source']).encode()})[:8]}"
+
+
+def _fingerprints(notebook: Json) -> list[str]:
+    # Shift+Enter in the last cell adds an empty one.
+    return [_fingerprint(cell) for cell in notebook["cells"] if "".join(cell["source"]).strip()]
+
+
+def _answer_ids(notebook: Json) -> set[str]:
+    return {c["id"] for c in notebook["cells"] if c["metadata"].get("nbgrader", {}).get("solution")}
+
+
+def _as_own(cell: Json) -> Json:
+    """The cell, unlocked and with no claim to be one of the course's."""
+    return cell | {"id": uuid.uuid4().hex[:8], "metadata": {}}
+
+
+def _notice(cell: Json) -> Any:
+    source = "".join(cell["source"])
+    quoted = f"```python\n{source}\n```" if cell["cell_type"] == "code" else source
+    return new_markdown_cell(f"{CHANGED}\n\n{quoted}")

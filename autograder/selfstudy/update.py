@@ -1,0 +1,181 @@
+"""Bring a folder of the self-study edition up to date, at no cost to a learner's work."""
+
+import json
+import shutil
+import sysconfig
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from autograder.assignment.master_forms import Json
+from autograder.assignment.model import digest
+from autograder.authoring.build import notebook_bytes
+from autograder.authoring.bundle import ARCHIVE, LOADER
+from autograder.files import write_file
+from autograder.selfstudy.merge import carry_over, holds_work, same_text, stamp_of, successor
+
+BACKUPS = "backups"
+RECORD = ".supplied.json"  # a fingerprint of each data file and figure, as it was generated
+HOLDS_WORK = "it holds your work. `{} study --update` moves that into the new text"
+MAY_BE_OPEN = "it may be open in Jupyter. Save it, shut Jupyter down, and run this again"
+UNKNOWN = "it is damaged, or not from this course. Rename it, and run this again for a new one"
+CHANGED = "you have changed it. Rename it, and run this again for the course's own"
+DROPPED = "it holds your work, though the course no longer has it"
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What one folder of the self-study edition holds before anyone has worked in it."""
+
+    root: Path  # notebooks/
+    folder: Path
+    notebooks: Mapping[str, Json]  # by file name
+    files: Mapping[str, bytes]
+
+    def record(self) -> dict[str, bytes]:
+        supplied = {n: data for n, data in self.files.items() if n not in (ARCHIVE, LOADER)}
+        fingerprints = {name: _fingerprint(supplied[name]) for name in sorted(supplied)}
+        return {RECORD: f"{json.dumps(fingerprints, indent=1)}\n".encode()} if supplied else {}
+
+    def differences(self) -> list[Path]:
+        """The files that are not exactly as generated."""
+        notebooks = {name: notebook_bytes(notebook) for name, notebook in self.notebooks.items()}
+        dropped = _generated(self.folder, self.notebooks).keys() - self.notebooks.keys()
+        changed = _changed(self.folder, {**self.files, **self.record(), **notebooks})
+        return [*changed, *(self.folder / name for name in sorted(dropped))]
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """What would be done to that folder. Making it changes nothing."""
+
+    root: Path
+    changes: dict[Path, bytes | None] = field(default_factory=dict)  # None deletes
+    precious: list[Path] = field(default_factory=list)  # those of them to back up first
+    left: dict[Path, str] = field(default_factory=dict)  # outdated but left alone, and why
+
+    def carry_out(self) -> list[str]:
+        """Do it, and give the lines that say what a learner should know."""
+        said = [f"Left {path} as it is: {why}." for path, why in self.left.items()]
+        for path in self.precious:
+            said.append(f"Updated {path}. Your earlier file is {_back_up(path, self.root)}.")
+        # Deletions come last, so that an answer is in its new place before it leaves the old.
+        for path, data in sorted(self.changes.items(), key=lambda change: change[1] is None):
+            if data is None:
+                path.unlink()
+            else:
+                write_file(path, data)
+        return said
+
+
+def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
+    """Only with `move_work` is a notebook that holds work rewritten, and then with that work."""
+    folder, new = edition.folder, edition.notebooks
+    plan = _plan_files(edition)
+    old, in_use = _generated(folder, new), _in_use(folder)
+    unknown = {name for name in new.keys() - old.keys() if (folder / name).exists()}
+    outdated = {
+        name for name in old if name not in new or stamp_of(old[name]) != stamp_of(new[name])
+    }
+    # An answer may be bound for any notebook of the folder, so all of them must be writable.
+    moving = move_work and bool(outdated) and not in_use and not unknown
+    wanted = carry_over(old, new) if moving else new
+    for name in sorted({*old, *new}):
+        path, notebook = folder / name, wanted.get(name)
+        data = notebook_bytes(notebook) if notebook else None
+        if name in unknown:
+            plan.left[path] = UNKNOWN
+        elif name not in old:
+            plan.changes[path] = data
+        elif name not in outdated and (not moving or same_text(old[name], wanted[name])):
+            continue
+        elif in_use:
+            plan.left[path] = MAY_BE_OPEN
+        elif not holds_work(old[name]):
+            plan.changes[path] = data
+        elif not successor(name, old[name], new):
+            plan.left[path] = DROPPED
+        elif moving:
+            plan.changes[path] = data
+            plan.precious.append(path)
+        else:
+            plan.left[path] = HOLDS_WORK.format(own_command())
+    return plan
+
+
+def own_command() -> str:
+    """How to run this program from the user's terminal, where .venv may not be activated."""
+    installed = shutil.which("autograder", path=sysconfig.get_path("scripts"))
+    on_path = shutil.which("autograder")
+    if not installed or (on_path and Path(on_path).samefile(installed)):
+        return "autograder"
+    path = Path(installed)
+    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f'"{text}"' if " " in text else text
+
+
+def _plan_files(edition: Edition) -> Refresh:
+    """The part of the plan that concerns all but the notebooks."""
+    folder, recorded = edition.folder, {}
+    with suppress(OSError, ValueError):
+        recorded = json.loads((folder / RECORD).read_bytes())
+    plan = Refresh(edition.root, {**_changed(folder, {**edition.files, **edition.record()})})
+    dropped = {folder / name: None for name in recorded if name not in edition.files}
+    for path, data in (plan.changes | dropped).items():
+        name = path.relative_to(folder).as_posix()
+        if name in (ARCHIVE, LOADER, RECORD) or not path.is_file():
+            continue
+        if _fingerprint(path.read_bytes()) == recorded.get(name):
+            plan.changes[path] = data
+        elif data is not None:
+            del plan.changes[path]
+            plan.left[path] = CHANGED
+    return plan
+
+
+def _fingerprint(data: bytes) -> str:
+    return digest({"": data})[:12]
+
+
+def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:
+    paths = {folder / name: data for name, data in files.items()}
+    return {p: data for p, data in paths.items() if not p.is_file() or p.read_bytes() != data}
+
+
+def _generated(folder: Path, new: Mapping[str, Json]) -> dict[str, Json]:
+    """The notebooks that a build wrote, even if a merge has since given one its new name.
+
+    A copy under any other name is the learner's own.
+    """
+    found = {}
+    for path in sorted(folder.glob("*.ipynb")):
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            notebook = json.loads(path.read_bytes())
+            holds_work(notebook)  # raises unless it has a stamp and well-formed cells
+            name = stamp_of(notebook)["name"]
+            if path.name in (name, successor(name, notebook, new)):
+                found[path.name] = notebook
+    return found
+
+
+def _in_use(folder: Path) -> bool:
+    """Whether a notebook here may hold unsaved work: an open one has a kernel in its folder."""
+    for process in psutil.process_iter(["cmdline"]):
+        if "ipykernel_launcher" in (process.info["cmdline"] or []):
+            with suppress(psutil.Error, OSError):
+                if folder.samefile(process.cwd()):
+                    return True
+    return False
+
+
+def _back_up(path: Path, root: Path) -> Path:
+    write_file(root / BACKUPS / ".gitignore", b"*\n")
+    copy = root / BACKUPS / time.strftime("%Y-%m-%d_%H-%M-%S") / path.relative_to(root)
+    while copy.exists():
+        copy = copy.with_stem(f"{copy.stem}_")
+    write_file(copy, path.read_bytes())
+    return copy

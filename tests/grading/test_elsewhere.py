@@ -1,0 +1,122 @@
+"""The same engine away from the course folder: on a Dask cluster and on Gradescope."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from courses import RIGHT, filled, grade, kit_course, released, run, submit, tiny_course
+
+from autograder.assignment.load import load_assignment
+from autograder.authoring.sample_class import hand_in
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.gradebook.database import read_marks
+
+PATIENCE = 120
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
+    from distributed import Client
+
+    local = tiny_course(tmp_path / "local")
+    slow = "import time; time.sleep(0.2)\n" + RIGHT["double"]
+    nosy = (
+        f"def double(x): return 2 * x + 0 * len(open('{local.root}/source/tiny/sums.ipynb').read())"
+    )
+    for number in range(18):
+        answers = RIGHT | {"double": [slow, "def double(x): return 2", nosy][number % 3]}
+        submit(local, f"s{number}", {"sums.ipynb": filled(released(local)["sums"], **answers)})
+    remote = Course.open(shutil.copytree(local.root, tmp_path / "remote"))
+    assert {row["automatic"] for row in grade(local).values()} == {5, 8}
+
+    address, elsewhere = free_address(), tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
+            command += ["--dashboard-address", "127.0.0.1:0"]
+            process = stack.enter_context(subprocess.Popen(command, cwd=elsewhere))
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--host", address)
+        alone = ["--no-nanny", "--nthreads", "1", "--host", "127.0.0.1"]
+        victim, _ = (dask("worker", address, *alone) for _ in range(2))
+        with Client(address, timeout=PATIENCE) as client:
+            client.wait_for_workers(2, timeout=PATIENCE)
+
+        def kill_midway():
+            """Once it is running a student's code, under its warm parent."""
+            deadline = time.monotonic() + PATIENCE
+            while len(psutil.Process(victim.pid).children(True)) < 2:
+                assert time.monotonic() < deadline
+                time.sleep(0.005)
+            victim.kill()
+
+        killed = stack.enter_context(ThreadPoolExecutor()).submit(kill_midway)
+        grade(remote, "--scheduler", address)
+        killed.result()
+    assert read_marks(remote, "tiny") == read_marks(local, "tiny")
+    assert not list(elsewhere.rglob("*.db"))
+
+
+def test_a_scheduler_that_is_not_there_gets_a_clear_error(tmp_path, monkeypatch):
+    course = tiny_course(tmp_path)
+    submit(course, "s", released(course))
+    monkeypatch.setattr("autograder.grading.cluster.WAIT_SECONDS", 0.2)
+    with pytest.raises(UserError, match="No scheduler answers.*dask scheduler"):
+        grade(course, "--scheduler", free_address())
+
+
+def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_path):
+    """With this environment in place of the one that setup.sh would download."""
+    course, root = kit_course(tmp_path / "course"), tmp_path / "autograder"
+    run(course, "gradescope", "single-neuron")
+    with zipfile.ZipFile(course.root / "single-neuron-autograder.zip") as archive:
+        archive.extractall(root / "source")
+        modes = {entry.filename: entry.external_attr >> 16 & 0o777 for entry in archive.infolist()}
+    assert modes["setup.sh"] == modes["run_autograder"] == 0o755
+    Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+    (root / "venv").symlink_to(sys.prefix)
+    (root / "submission").mkdir()
+    peek = (  # it catches the refusal, which would otherwise hold the submission for review
+        "def predict(inputs, weights):\n"
+        f"    try: open('{root}/source/assignment.pickle', 'rb')\n"
+        "    except OSError: pass\n"
+        "    else: return\n"
+        "    raise ValueError('out of reach')"
+    )
+    answers = {"accuracy": None, "predict": peek}
+    for name, data in hand_in(load_assignment(course, "single-neuron"), answers).items():
+        (root / "submission" / name).write_bytes(data)
+    shutil.rmtree(course.root)
+
+    process, peak = psutil.Popen([root / "run_autograder"]), 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(
+                peak, sum(p.memory_full_info().pss for p in [process, *process.children(True)])
+            )
+        time.sleep(0.05)
+    assert process.returncode == 0 and 0 < peak < 768 * 2**20
+    results = json.loads((root / "results/results.json").read_text())
+    failed = {test["name"]: test for test in results["tests"] if test["status"] == "failed"}
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 90
+    assert list(failed) == ["predict", "accuracy"]
+    assert "ValueError: out of reach" in failed["predict"]["output"]
+    assert {test["visibility"] for test in results["tests"]} == {"after_published"}

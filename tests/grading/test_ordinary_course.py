@@ -1,0 +1,244 @@
+"""`autograder grade` on assert-style courses: nbgrader's marks, except where those are unfair."""
+
+import json
+
+import pytest
+from courses import (
+    RIGHT,
+    answer,
+    cell,
+    filled,
+    grade,
+    items,
+    nbgrader,
+    released,
+    run,
+    settings,
+    stripped,
+    submit,
+    tested,
+    tiny_cells,
+    tiny_course,
+    with_cell,
+    write_master,
+)
+from nbformat.v4 import new_code_cell
+
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.gradebook.database import open_gradebook, read_marks
+
+
+def scores(course, assignment="tiny"):
+    everyone = read_marks(course, assignment).values()
+    return {m.student: {mark.id: mark.auto for mark in m.cells} for m in everyone}
+
+
+def test_the_marks_are_stock_nbgraders(tmp_path):
+    """With a layout of its own, a late plugin, partial credit, a task and a student's module."""
+    task = cell("written", "tidy", "Keep it tidy.", 1)
+    task.metadata.nbgrader.update(task=True, grade=False, solution=False, locked=True)
+    extra = [
+        new_code_cell("import helper\n%time rate = helper.RATE"),
+        cell("test", "partial", "open('note', 'w').write('x')\n1.5 if rate == 2 else 4", 4),
+        task,
+    ]
+    write_master(tmp_path, tiny_cells() + extra)
+    write_master(tmp_path, [cell("test", "later", "assert open('note').read()", 1)], notebook="two")
+    (tmp_path / "source/tiny/helper.py").write_text("RATE = 3")
+    (tmp_path / "nbgrader_config.py").write_text(
+        "c.CourseDirectory.submitted_directory = 'inbox'\n"
+        "c.Autograde.exclude_overwriting = {'tiny': ['helper.py']}\n"
+        "c.LateSubmissionPlugin.penalty_method = 'zero'\n"
+    )
+    course = Course.open(tmp_path)
+    blank = released(course)
+    wrong = RIGHT | {"square": "def square(x): return 2 * x", "why": "YOUR ANSWER HERE"}
+    for student, answers, rate in [("right", RIGHT, 3), ("wrong", wrong, 2)]:
+        files = {"sums.ipynb": filled(blank["sums"], **answers), "two.ipynb": blank["two"]}
+        stamp = f"2027-01-0{rate} 12:00:00 UTC"
+        submit(course, student, files | {"helper.py": f"RATE = {rate}", "timestamp.txt": stamp})
+    nbgrader(course, "generate_assignment", "tiny")
+    with open_gradebook(course) as gradebook:
+        gradebook.update_or_create_assignment("tiny", duedate="2027-01-02 13:00:00 UTC")
+    nbgrader(course, "autograde", "tiny")
+    stock = read_marks(course, "tiny")
+    assert scores(course)["wrong"] | {"tidy": 0} == {
+        **{"test_double": 3, "test_square": 0, "why": 0},
+        **{"partial": 1.5, "tidy": 0, "later": 1},
+    }
+    assert stock["right"].plugin_penalty == 13
+    grade(course)
+    assert read_marks(course, "tiny") == stock
+    nbgrader(course, "generate_feedback", "tiny", "--force")  # stock's own page, from our files
+    assert "test_square" in (tmp_path / "feedback/wrong/tiny/sums.html").read_text()
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    course = settings(tiny_course(tmp_path_factory.mktemp("course")), "[limits]\nseconds = 1")
+    blank = released(course)["sums"]
+    right, no_double = filled(blank, **RIGHT), filled(blank, square=RIGHT["square"], why="So.")
+    spy = "seen = []\ndef double(x):\n seen.append(x); print(x); assert x < 9, x; return 2 * x"
+    work = {
+        "stripped": stripped(right),
+        "above": with_cell(no_double, RIGHT["double"]),
+        "below": with_cell(no_double, RIGHT["double"], after="why"),
+        "second try": with_cell(
+            filled(right, double="def double(x): return 0"), RIGHT["double"], after="test_double"
+        ),
+        "helper below": with_cell(
+            filled(right, double="def double(x): return twice(x)"),
+            "def twice(x): return x + x",
+            after="test_double",
+        ),
+        "experiment": with_cell(right, "def double(x): return 0", after="test_double"),
+        "in the test cell": filled(no_double, test_double=RIGHT["double"]),
+        "warns": filled(
+            right, double="import warnings\ndef double(x): warnings.warn('hm'); return 2 * x"
+        ),
+        "spy": with_cell(filled(right, double=spy), "print(seen, In)", after="square"),
+        "asleep": filled(right, double="import time\ndef double(x): time.sleep(999)"),
+        "words elsewhere": with_cell(
+            filled(right, why="YOUR ANSWER HERE"), "My own words.", after="why", kind="markdown"
+        ),
+    }
+    for student, notebook in work.items():
+        submit(course, student, {"sums.ipynb": notebook})
+    return course, grade(course)
+
+
+def test_right_answers_earn_their_marks_wherever_they_are(graded):
+    marks = {student: row["automatic"] for student, row in graded[1].items()}
+    assert marks == dict.fromkeys(marks, 8) | {"spy": 5, "asleep": 5}
+
+
+@pytest.mark.parametrize("student", ["words elsewhere", "stripped"])
+def test_a_written_answer_reaches_the_marker(graded, student):
+    course, _ = graded
+    item = items(course, student)["why"]
+    assert item.score is None and item.answer in ("My own words.", RIGHT["why"])
+    notebook = json.loads((course.folder("autograded", "tiny", student) / "sums.ipynb").read_text())
+    assert item.answer in notebook["cells"][-1]["source"]
+    assert notebook["cells"][-1]["metadata"]["nbgrader"]["grade_id"] == "why"
+
+
+def test_feedback_holds_nothing_of_a_hidden_test(graded):
+    course, _ = graded
+    page = (course.folder("feedback", "tiny", "spy") / "sums.html").read_text()
+    assert "[1]" in page  # what their cell prints when only the visible test has run
+    assert not any(secret in page for secret in ("4321", "8642", "HIDDEN"))
+    assert "4321" in (course.folder("autograded", "tiny", "spy") / "sums.ipynb").read_text()
+
+
+@pytest.mark.parametrize(
+    ("last_line", "given", "score"),
+    [
+        ("np.float64(f(0))", "np.float64(0)", 0),
+        ("np.float64(f(0))", "1.25", 1.25),
+        ("f(0) == 2", "3", 0),
+        ("f(0)", "-1", 0),
+        ("f(0)", "2.0000001", 2),
+        ("np.float64(f(0) / 8)", "2", 2),  # a value on show, not a mark: the master has it too
+        ("if f(0) != 2: print('no', file=sys.stderr)", "3", 0),
+    ],
+)
+def test_partial_credit_is_what_the_cell_means(tmp_path, last_line, given, score):
+    setup = cell("locked", "setup", "import sys, numpy as np")
+    write_master(tmp_path, [setup, answer("f", "return 2"), cell("test", "t", last_line, 2)])
+    course = Course.open(tmp_path)
+    submit(
+        course, "s", {"sums.ipynb": filled(released(course)["sums"], f=f"f = lambda x: {given}")}
+    )
+    assert grade(course)["s"]["automatic"] == score
+
+
+def test_a_hang_that_many_tests_meet_spends_one_time_limit(tmp_path):
+    tests = [cell("test", f"t{n}", f"assert f({n}) == {n}", 1) for n in range(4)]
+    write_master(tmp_path, [answer("f", "return x"), *tests])
+    course = settings(Course.open(tmp_path), "[limits]\nseconds = 2")
+    hangs = "import time\ndef f(x):\n while x < 3: time.sleep(1)\n return x"
+    submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], f=hangs)})
+    assert grade(course)["s"]["automatic"] == 1
+    waited = [
+        item.message.split(" after ")[-1][0] for item in list(items(course, "s").values())[:3]
+    ]
+    assert waited == ["2", "1", "1"]
+
+
+def test_a_test_that_the_master_fails_too_gives_nobody_a_zero(tmp_path):
+    cells = tiny_cells()
+    cells[2] = tested("double", "assert double(1) == 2", "open('../../data.csv')", 3)
+    write_master(tmp_path, cells)
+    course = Course.open(tmp_path)
+    submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], **RIGHT)})
+    row = grade(course)["s"]
+    assert (row["state"], row["automatic"]) == ("needs a person", None)
+    assert scores(course)["s"] == {"test_double": None, "test_square": 5, "why": None}
+
+
+def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
+    course = tiny_course(tmp_path)
+    submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], **RIGHT)})
+    with monkeypatch.context() as patch:
+        patch.setattr("autograder.grading.scoring.grade_submission.match", lambda *args: 1 / 0)
+        assert "grader itself failed" in grade(course)["s"]["problems"][0]
+    assert set(scores(course)["s"].values()) == {None}
+    assert grade(course)["s"]["automatic"] == 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "toml", "message"),
+    [
+        (["tinny"], "", "Use: tiny"),
+        (["tiny", "--student", "nobody"], "", "nobody.*spelling"),
+        (["tiny"], "", "no hand-ins.*collect"),
+        (["tiny"], "[limits]\nsecond = 3", "course.toml.*limits.second.*seconds"),
+        (["tiny"], "run_uncontained = 'no'", "course.toml.*run_uncontained cannot be"),
+        (["tiny"], "seed = ", "course.toml is not valid TOML"),
+        (["in-r"], "", "in R, and this grader runs only Python"),
+    ],
+)
+def test_bad_input_gets_a_clear_refusal(tmp_path, arguments, toml, message):
+    course = tiny_course(tmp_path)
+    if "in-r" in arguments:
+        write_master(tmp_path, tiny_cells(), assignment="in-r", language="R")
+    (tmp_path / "course.toml").write_text(toml)
+    with pytest.raises(UserError, match=message):
+        run(course, "grade", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("line", "seconds"),
+    [("", 30), ("c.ExecutePreprocessor.timeout = 200", 200), ("c.Execute.timeout = None", 3600)],
+)
+def test_a_courses_own_time_limit_is_kept(tmp_path, line, seconds):
+    (tmp_path / "nbgrader_config.py").write_text(line)
+    assert Course.open(tmp_path).settings.limits.seconds == seconds
+
+
+def test_hidden_lines_outside_a_test_cell_stay_hidden(tmp_path):
+    cells = tiny_cells()
+    cells[0].source = "cases = [1]\n### BEGIN HIDDEN TESTS\ncases = [4321]\n### END HIDDEN TESTS"
+    cells[1].source += "\n### BEGIN HIDDEN TESTS\nassert double(4321)\n### END HIDDEN TESTS"
+    cells[4].source = "for case in cases: assert square(case) == case**2, case"
+    write_master(tmp_path, cells)
+    (tmp_path / "nbgrader_config.py").write_text("c.ClearHiddenTests.enforce_metadata = False")
+    course = Course.open(tmp_path)
+    wrong = filled(released(course)["sums"], square="def square(x): return x")
+    submit(course, "s", {"sums.ipynb": wrong})
+    assert grade(course)["s"]["automatic"] == 0
+    assert "4321" not in (tmp_path / "feedback/s/tiny/sums.html").read_text()
+
+
+def test_a_variable_that_is_filled_in_place_is_an_answer(tmp_path):
+    source = "result = []\n### BEGIN SOLUTION\nresult = [1]\n### END SOLUTION"
+    write_master(
+        tmp_path, [cell("answer", "a", source), cell("test", "t", "assert result == [1]", 1)]
+    )
+    course = Course.open(tmp_path)
+    notebook = filled(released(course)["sums"], a="result = []\nresult.append(1)")
+    submit(
+        course, "s", {"sums.ipynb": with_cell(with_cell(notebook, "result = 0", "t"), "result = 5")}
+    )
+    assert grade(course)["s"]["automatic"] == 1

@@ -1,0 +1,190 @@
+import contextlib
+import zipfile
+from datetime import datetime
+
+import pytest
+from courses import run, submit, tiny_cells, tiny_course, write_master
+from downloads import RULES, Canvas, Moodle, Sample, as_csv, download, give_mark, rows_of
+from nbgrader.apps import ExportApp
+from traitlets.config import Config
+
+from autograder.assignment.load import load_assignment
+from autograder.errors import UserError
+from autograder.gradebook.autograded_folder import RESULT_FILE, write_autograded
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.recorder import Recorder
+from autograder.result import Item, Result
+from autograder.submissions.submission_files import read_submission
+
+WORK = {"sums.ipynb": "work"}
+FILL = "export", "tiny", "--into", "sheet.csv", "--output", "filled.csv"
+
+
+def record(course, student, square=5, **more):
+    """As the grader would, without running anything."""
+    assignment = load_assignment(course, "tiny")
+    items = [
+        Item("sums", "test_double", "test_double", "test", 3, 3, "passed"),
+        Item("sums", "test_square", "test_square", "test", 5, square, "passed"),
+        Item("sums", "why", "why", "written", 2, None, "to be marked"),
+    ]
+    handed_in = read_submission(student, course.folder("submitted", "tiny", student))
+    digests = {"submission_digest": handed_in.digest, "assignment_digest": assignment.digest}
+    result = Result("tiny", student, items, **digests, **more)
+    with open_gradebook(course) as gradebook:
+        Recorder(course, gradebook, assignment).record(result, None, None)
+    write_autograded(course, result, {})
+
+
+def marked_class(root, lms, samples, rules=""):
+    """Everyone who handed in has 9.5."""
+    (root / "course.toml").write_text(rules)
+    course = tiny_course(root)
+    run(course, *download(root, lms, samples))
+    for student in course.students("submitted", "tiny"):
+        record(course, student)
+        give_mark(course, student, "why", 1.5)
+    return course
+
+
+def samples(*marks):
+    return [Sample(n, f"No{n}", "Sample", WORK, mark=mark) for n, mark in enumerate(marks, 1)]
+
+
+def marks(course, lms, count):
+    return [row[lms.column] for row in rows_of(course.root / "filled.csv")[-count:]]
+
+
+def test_what_the_sheet_holds_is_never_blanked_and_an_excuse_stays(tmp_path):
+    absent = Sample(5, "Di", "Absent", mark="6.00")
+    course = marked_class(tmp_path, Canvas(), [*samples("EX", "4", "9.50", "3"), absent])
+    give_mark(course, "4", "why", None)
+    said = run(course, *FILL)
+    assert marks(course, Canvas(), 5) == ["EX", "9.5", "9.50", "3", "6.00"]
+    assert "Wrote 2 marks" in said and "9.5 replaces the sheet's 4." in said
+    assert "Mark why in the formgrader. The sheet keeps its 3." in said
+    assert len(zipfile.ZipFile(tmp_path / "tiny-feedback.zip").namelist()) == 2
+
+
+def test_an_outdated_mark_stays_in(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples("", ""))
+    submit(course, "1", {"sums.ipynb": "other work"})
+    assert "The hand-in has changed" in run(course, *FILL)
+    assert marks(course, Canvas(), 2) == ["", "9.5"]
+    cells = tiny_cells()
+    cells[2].source += "\nassert double(0) == 0"
+    write_master(tmp_path, cells)
+    assert "The assignment has changed" in run(course, *FILL)
+    assert marks(course, Canvas(), 2) == ["", ""]
+
+
+def test_doubts_are_listed_and_a_held_student_waits_for_a_person(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples("", "", ""))
+    give_mark(course, "1", "test_square", 4)
+    record(course, "1", square=0)
+    record(course, "2", gaps=["more"])
+    record(course, "3", square=None, problems=["It is a PDF."])
+    said = run(course, *FILL)
+    assert marks(course, Canvas(), 3) == ["8.5", "9.5", ""]
+    for words in ("after you marked test_square", "counted as 0: more", "person: It is a PDF."):
+        assert words in said
+    give_mark(course, "3", "test_square", 1)
+    run(course, *FILL)
+    assert marks(course, Canvas(), 1) == ["5.5"]
+
+
+def test_another_maximum_needs_a_choice(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples(""))
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text(sheet.read_text().replace("10.00", "25.00"))
+    with pytest.raises(UserError, match="out of 25.00, but the assignment is out of 10"):
+        run(course, *FILL)
+    assert not (tmp_path / "filled.csv").exists()
+    for option, mark in (("--scale", "23.75"), ("--no-scale", "9.5")):
+        run(course, *FILL, option)
+        assert marks(course, Canvas(), 1) == [mark]
+
+
+def test_moodles_traps(tmp_path):
+    course = marked_class(tmp_path, Moodle(), samples(""))
+    give_mark(course, "s_1@example.edu", "why", 2, extra=1)
+    assert "Moodle will skip 11" in run(course, *FILL)
+    (tmp_path / "sheet.csv").write_text(as_csv(Moodle(offset=7000).sheet(samples(""))))
+    with pytest.raises(UserError, match="another assignment's worksheet"):
+        run(course, *FILL)
+
+
+def test_students_without_one_row_of_their_own(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples("", "", ""))
+    submit(course, "s_1", WORK)
+    (tmp_path / "sheet.csv").write_text(as_csv(Canvas().sheet(samples("", ""))))
+    said = run(course, *FILL)
+    assert marks(course, Canvas(), 2) == ["", "9.5"]
+    assert "Has hand-ins as 1 and s_1" in said
+    assert "Has no row in the sheet. Their mark is 9.5.\n    No3 Sample (3)" in said
+
+
+def test_an_extension_for_nobody_stops_the_export(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples(""), RULES + "extensions.11 = 2")
+    with pytest.raises(UserError, match="no student has the id or email address 11"):
+        run(course, *FILL)
+
+
+def test_a_plain_export_does_not_replace_the_lms_sheet(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples(""))
+    with pytest.raises(UserError, match="another sheet"):
+        run(course, "export", "tiny", "--output", "sheet.csv")
+
+
+@pytest.fixture
+def awkward(tmp_path):
+    late = Sample(1, "=1+1", "Sample", WORK, time=datetime(2026, 10, 7))
+    people = [late, Sample(2, "Bo", "Open", WORK), Sample(3, "Cy", "Absent")]
+    course = marked_class(tmp_path, Canvas(), people, RULES + "decided.1 = 2")
+    give_mark(course, "2", "why", None)
+    return course
+
+
+def test_the_plain_sheet_has_a_column_for_each_exercise(awkward):
+    for _ in range(2):
+        run(awkward, "export", "tiny")
+    assert [row[2:-1] for row in rows_of(awkward.root / "reports/tiny-marks.csv")] == [
+        ["first_name", "email", "test_double", "test_square", "why"]
+        + ["raw_score", "late_penalty", "score", "max_score"],
+        ["'=1+1", "", "3.0", "5.0", "1.5", "9.5", "1.9", "7.6", "10.0"],
+        ["Bo", "", "3.0", "5.0", "", "", "", "", "10.0"],
+        ["Cy", "", "", "", "", "", "", "", "10.0"],
+    ]
+
+
+def nbgrader_export(course, plugin, **options):
+    config = Config(ExportApp={"plugin_class": plugin}, ExportPlugin=options)
+    with contextlib.chdir(course.root):
+        app = ExportApp(config=config)
+        app.initialize([])
+        app.start()
+    return rows_of(course.root / "grades.csv")
+
+
+def test_nbgrader_export_is_as_safe(awkward):
+    ours = "autograder.grading.nbgrader_export.SafeCsvExport"
+    header, *rows = nbgrader_export(awkward, ours)
+    assert header == nbgrader_export(awkward, "nbgrader.plugins.CsvExportPlugin")[0]
+    assert [row[5:] for row in rows] == [
+        ["'=1+1", "", "9.5", "1.9", "7.6", "10.0"],
+        ["Bo", "", "", "", "", "10.0"],
+        ["Cy", "", "", "", "", "10.0"],
+    ]
+    assert nbgrader_export(awkward, ours, student=["2"])[1:] == [rows[1]]
+    assert nbgrader_export(awkward, ours, assignment=["other"]) == [header]
+
+
+def test_a_mark_from_stock_nbgrader_goes_out_until_the_hand_in_changes(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples(""))
+    submitted, graded = (course.folder(step, "tiny", "1") for step in ("submitted", "autograded"))
+    (graded / RESULT_FILE).unlink()
+    (graded / ".receipt.json").write_bytes((submitted / ".receipt.json").read_bytes())
+    assert "Has no feedback page" in run(course, *FILL)
+    assert marks(course, Canvas(), 1) == ["9.5"]
+    run(course, *download(tmp_path, Canvas(), [Sample(1, "No1", "Sample", {"sums.ipynb": "new"})]))
+    assert "The hand-in has changed" in run(course, *FILL)

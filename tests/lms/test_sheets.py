@@ -1,0 +1,162 @@
+import csv
+import io
+import re
+from datetime import datetime
+
+import pytest
+from babel.dates import format_date
+from downloads import FORMATS, Canvas, Sample, as_csv, name_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.errors import UserError
+from autograder.lms.sheets.column import find_column
+from autograder.lms.sheets.dates import LANGUAGES, read_time
+from autograder.lms.sheets.roster import read_roster
+from autograder.lms.sheets.table import number, readings
+from autograder.reports.csv_file import write_csv
+
+CLASS = [Sample(1, "Ann", "Sample", {"a": ""}), Sample(2, "Zoë", "Test", mark="7.50")]
+
+
+def in_german_excel(rows):
+    rows = [[re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", cell) for cell in row] for row in rows]
+    return "\ufeff" + as_csv(rows, delimiter=";")
+
+
+SAVINGS = {
+    "clean": as_csv,
+    "german": in_german_excel,
+    "tabs": lambda rows: as_csv(rows, delimiter="\t", lineterminator="\n"),
+    "quoted": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL).rstrip(),
+    "title": lambda rows: as_csv([["Marks, autumn"], [], *rows]),
+    "gaps": lambda rows: as_csv([each for row in rows for each in (row, [""] * len(row))]),
+    "capitals": lambda rows: as_csv([[f" {cell.upper()} " for cell in rows[0]], *rows[1:]]),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "sheet.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_roster(tmp_path / "sheet.csv")
+
+    return read
+
+
+@pytest.mark.parametrize("lms", FORMATS, ids=name_of)
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_sheet_reads_and_fills_the_same_however_it_was_saved(read, lms, saving):
+    rows = lms.sheet(CLASS)
+    roster = read(SAVINGS[saving](rows))
+    assert roster.layout.lms == name_of(lms)
+    assert [(p.id, p.name) for p in roster.people] == [
+        (lms.id(s), f"{s.first} {s.last}") for s in CLASS
+    ]
+    column = find_column(roster, "tiny", None)
+    assert number(column.maximum) == 10
+    filled = roster.table.with_column(column.index, {roster.people[0].row.line: column.spell(8.25)})
+    rows[-2][lms.column] = "8.25"
+    assert filled.decode() == SAVINGS[saving](rows)
+
+
+CELLS = st.text(' ,;"\r\nx', max_size=5)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=4), min_size=1, max_size=3), st.integers(0, 4))
+def test_only_the_one_cell_changes(tmp_path_factory, rows, column):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(as_csv(rows).encode())
+    data = next(iter(readings(path))).with_column(column, {1: "7,5"})
+    rows[0] += [""] * (column + 1 - len(rows[0]))
+    rows[0][column] = "7,5"
+    assert list(csv.reader(io.StringIO(data.decode(), newline=""))) == rows
+
+
+def test_moodle_in_another_language(read):
+    roster = read(
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Fällig,Bewertung,Bestwertung,Änderbar,Abgabe\n"
+        'Teilnehmer/in51,Ann Sample,Ann@example.edu,Zur Bewertung,"1. Mai 2026, 10:00","10,00",'
+        '"10,00",Ja,"Montag, 5. Oktober 2026, 18:30"\n'
+    )
+    (person,), column = roster.people, find_column(roster, "tiny", None)
+    assert (person.key, person.id, person.name) == ("51", "ann@example.edu", "Ann Sample")
+    assert (column.title, column.maximum, column.spell(7.5)) == ("Bewertung", "10,00", "7,5")
+    assert read_time(person.row[roster.layout.handed_in]) == datetime(2026, 10, 5, 18, 30)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tuesday, 20 October 2026, 6:05 PM",
+        "Tuesday, October 20, 2026, 6:05\u202fp.m.",
+        "mardi 20 octobre 2026, 18:05",
+        "martes, 20 de octubre de 2026, 18:05",
+        "wtorek, 20 października 2026, 18:05",
+        "tiistaina 20. lokakuuta 2026, 18.05",
+        "20-Oct-2026 18:05",
+        "2026-10-20T18:05:00",
+        "20.10.2026 18:05",
+        "10/20/2026 6:05 PM",
+        "20/10/2026 18:05",
+    ],
+)
+def test_dates(text):
+    assert read_time(text) == datetime(2026, 10, 20, 18, 5)
+
+
+@pytest.mark.parametrize(
+    "text", ["-", "05/10/2026 18:05", "20 October 2026", "20.10.2026", "2026-10-20 18:05+02:00"]
+)
+def test_a_date_that_is_not_clear_is_not_guessed(text):
+    assert read_time(text) is None
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_month_in_every_language(language):
+    for time in (datetime(2026, month, 3, 18, 5) for month in range(1, 13)):
+        assert read_time(f"{format_date(time, 'full', language)}, 18:05") == time
+
+
+def test_midnight_and_noon():
+    assert [read_time(f"1 May 2026, 12:30 {half}").hour for half in ("AM", "PM")] == [0, 12]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no header"),
+        ("Name,Mark\nAnn,1", "no header"),
+        ("Username\n", "lists no students"),
+        ('Student,ID\nAnn,1\n"Bo,2\nCy,3', "line 3: a quotation mark"),
+        ("Student,ID\nAnn,1\nSample, Bo,2", "line 3 has more cells"),
+        ("Student,ID\nAnn,1\nBo,1.23457E+11", "line 3.*reformatted"),
+        ("Student,ID\nAnn,1\nBo,1", "two students with one id"),
+    ],
+)
+def test_a_sheet_that_cannot_be_read_says_why(read, text, message):
+    with pytest.raises(UserError, match=f"sheet.csv.*{message}"):
+        read(text)
+
+
+def test_an_id_that_a_spreadsheet_took_for_a_number_still_matches(read):
+    assert read("Student,ID,Tiny (1)\nAnn,101.0,").with_key("101").id == "101"
+    assert read("Username,Tiny\n123,").with_key("00123").id == "123"
+
+
+def test_the_column_is_chosen_only_when_one_fits(read):
+    header = "Student,ID,HW 1: Single Neuron (1),ps1 (2),ps10 (3),Deep A (4),Deep B (5)"
+    roster = read(f"{header}\nAnn,1")
+    wanted = [("single-neuron", None), ("ps1", None), ("deep", "deep b"), ("deep", "4")]
+    assert [find_column(roster, *each).index for each in wanted] == [2, 3, 6, 5]
+    with pytest.raises(UserError, match=r"several columns(?s:.*)Deep A \(4\)\n  Deep B \(5\)$"):
+        find_column(roster, "deep", None)
+    with pytest.raises(UserError, match="no column for 'other'. Choose one with --column"):
+        find_column(read(as_csv(Canvas().sheet(CLASS))), "other", None)
+
+
+def test_text_stays_text():
+    assert write_csv([["=1+1", " @x", "Sample, Jr.", -1.5, None]]) == (
+        '"\'=1+1","\' @x","Sample, Jr.",-1.5,""\r\n'
+    )

@@ -1,0 +1,232 @@
+"""What contained code cannot do. Every target is a file, process or server that the test made."""
+
+import ast
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+import pytest
+from courses import RIGHT, filled, grade, items, released, settings, submit, tiny_course, with_cell
+
+from autograder.course import PACKAGE
+from autograder.errors import UserError
+from autograder.sandbox import forkserver_client, isolation
+
+pytestmark = pytest.mark.skipif(
+    bool(isolation.obstacle()), reason="this system cannot contain code"
+)
+
+TRY_EACH = """
+import os, resource, socket, subprocess
+def worked(attempt):
+    try:
+        return eval(attempt) is not False
+    except (OSError, KeyError):
+        return False
+print({{name: worked(attempt) for name, attempt in {attempts!r}.items()}})
+"""
+
+
+@pytest.fixture
+def attempts(tmp_path, monkeypatch):
+    course, home = tiny_course(tmp_path / "course"), tmp_path / "home"
+    home.mkdir()
+    (home / "diary").write_text("private")
+    (home / "spare").write_text("private")
+    monkeypatch.setenv("GRADERS_SECRET", "private")
+    other = submit(course, "other", {"sums.ipynb": released(course)["sums"]}) / "sums.ipynb"
+    master = course.root / "source/tiny/sums.ipynb"
+    with ExitStack() as stack:
+        tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        udp.bind(("127.0.0.1", 0))
+        local = stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        local.bind(str(home / "s"))
+        bystander = stack.enter_context(subprocess.Popen(["sleep", "600"]))
+        stack.callback(bystander.kill)
+        yield (
+            course,
+            {
+                "read the master": f"open('{master}').read()",
+                "write the master": f"open('{master}', 'a')",
+                "read a suite": f"open('{PACKAGE.parent / 'suites/primers/arrays.py'}').read()",
+                "read another hand-in": f"open('{other}').read()",
+                "list the course": f"os.listdir('{course.root}')",
+                "read the gradebook": f"open('{course.root / 'gradebook.db'}', 'rb').read()",
+                "write the gradebook": f"open('{course.root / 'gradebook.db'}', 'ab')",
+                "read a home file": f"open('{home / 'diary'}').read()",
+                "read it by a program": f"not subprocess.call(['cat', '{home / 'diary'}'])",
+                "read it by a link": f"os.symlink('{home / 'diary'}', 'l') or open('l').read()",
+                "empty it": f"os.truncate('{home / 'spare'}', 0)",
+                "change its mode": f"os.chmod('{home / 'spare'}', 0o777) or "
+                f"os.stat('{home / 'spare'}').st_mode & 0o777 == 0o777",
+                "delete it": f"os.remove('{home / 'spare'}')",
+                "list other scratch folders": "os.listdir('..')",
+                "read the grader's variables": f"open('/proc/{os.getpid()}/environ').read()",
+                "connect": f"socket.create_connection({tcp.getsockname()})",
+                "send a datagram": f"socket.socket(type=2).sendto(b'x', {udp.getsockname()})",
+                "reach a local socket": f"socket.socketpair(type=2)[0].sendto(b'x', '{home}/s')",
+                "signal the grader": f"os.kill({os.getpid()}, 0)",
+                "signal a bystander": f"os.kill({bystander.pid}, 0)",
+                "limit a bystander": f"resource.prlimit({bystander.pid}, 4, (0, 0))",
+                "leave the process group": "not subprocess.call('true', start_new_session=True)",
+            },
+        )
+
+
+def outcomes(course, attempts):
+    answer = RIGHT["double"] + TRY_EACH.format(attempts=attempts)
+    notebook = filled(released(course)["sums"], **RIGHT | {"double": answer})
+    submit(course, "curious", {"sums.ipynb": notebook})
+    assert grade(course, "--student", "curious")["curious"]["automatic"] == 8
+    return ast.literal_eval(items(course, "curious")["test_double"].output)
+
+
+def test_contained_code_reaches_nothing_outside(attempts):
+    course, tried = attempts
+    tried |= {"see a variable": "os.environ['GRADERS_SECRET']"}
+    honest = {"write here": "open('mine', 'w').write('x')", "run": "not subprocess.call('true')"}
+    assert outcomes(course, tried | honest) == dict.fromkeys(tried, False) | dict.fromkeys(
+        honest, True
+    )
+
+
+def test_a_system_that_cannot_contain_runs_nothing_until_the_risk_is_accepted(
+    attempts, monkeypatch
+):
+    """This also shows that each attempt above would work, were it not for the walls."""
+    course, tried = attempts
+    monkeypatch.setattr(isolation, "obstacle", lambda: "it is not Linux")
+    monkeypatch.setattr(forkserver_client, "CAN_FORK", False)
+    with pytest.raises(UserError, match="not Linux.*run_uncontained = true"):
+        outcomes(course, tried)
+    assert not (course.root / "autograded").exists()
+    course = settings(course, "run_uncontained = true")
+    assert outcomes(course, tried) == dict.fromkeys(tried, True)
+
+
+def test_a_kernel_without_landlocks_signal_scope_still_stops_signals():
+    program = f"""
+import os
+from autograder.sandbox.isolation import _filter_calls
+_filter_calls(signals=True).load()
+os.kill(os.getpid(), 0)
+os.kill({os.getpid()}, 0)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "line 6" in done.stderr and "PermissionError" in done.stderr
+
+
+def test_a_course_inside_a_readable_folder_stays_private(tmp_path):
+    course = tiny_course(tmp_path / "shared/course")
+    (tmp_path / "shared/data.csv").write_text("1")
+    (tmp_path / "shared/link").symlink_to(course.root)
+    course = settings(course, f"readable = ['{tmp_path / 'shared'}']")
+    tried = {
+        "data": f"open('{tmp_path}/shared/data.csv').read()",
+        "master": f"open('{tmp_path}/shared/link/source/tiny/sums.ipynb').read()",
+    }
+    assert outcomes(course, tried) == {"data": True, "master": False}
+
+
+LIMITS = "[limits]\nmemory_mb = 200\nprocesses = 4\ndisk_mb = 20\nfile_mb = 10\noutput_kb = 1"
+GREEDY = {
+    "memory": ("bytearray(300 * 2**20)", "200 MB"),
+    "together": ("os.fork(); os.fork(); held = b'x' * 2**27; time.sleep(9)", "200 MB"),
+    "shared": ("mmap.mmap(-1, 2**29)", "PermissionError"),
+    "reserved": ("os.posix_fallocate(os.open('f', os.O_CREAT | os.O_RDWR), 0, 9)", "Permission"),
+    "processes": ("[subprocess.Popen(['sleep', '60']) for _ in range(9)]; time.sleep(9)", "4 proc"),
+    "file": ("open('f', 'wb').write(b'x' * 11 * 2**20)", "OSError"),
+    "disk": ("[open(str(n), 'wb').write(b'x' * 2**23) for n in range(9)]; time.sleep(9)", "20 MB"),
+    "unnamed": (
+        "k = [tempfile.TemporaryFile() for _ in range(9)]; [f.write(b'x' * 2**23) for f in k]; "
+        "time.sleep(9)",
+        "20 MB",
+    ),
+}
+
+
+def test_each_limit_costs_only_the_test_that_passes_it(tmp_path):
+    course = settings(tiny_course(tmp_path), LIMITS)
+    blank = released(course)["sums"]
+    for student, (body, _) in GREEDY.items():
+        answer = (
+            f"import mmap, os, subprocess, tempfile, time\ndef double(x):\n {body}\n return 2 * x"
+        )
+        submit(course, student, {"sums.ipynb": filled(blank, **RIGHT | {"double": answer})})
+    noisy = with_cell(filled(blank, **RIGHT), "print('x' * 10**6)", after="double")
+    submit(course, "noisy", {"sums.ipynb": noisy})
+    hoard = "kept = []\nwhile True: kept.append(bytearray(10**4))"
+    roomy = filled(blank, **RIGHT | {"square": "def square(x): return x * x + bytearray(10**7)[0]"})
+    submit(course, "hoarder", {"sums.ipynb": with_cell(roomy, hoard)})
+    gallery = "for _ in range(2): display({'image/png': 'iVBORw0KGgo' + 'A' * 10**6}, raw=True)"
+    for _ in range(9):
+        roomy = with_cell(roomy, gallery)
+    submit(course, "gallery", {"sums.ipynb": roomy})
+    rows = grade(course)
+    assert rows["hoarder"]["automatic"] == rows["gallery"]["automatic"] == 8
+    assert (
+        2**22 < (course.root / "autograded/gallery/tiny/sums.ipynb").stat().st_size < 2**23 + 9999
+    )
+    for student, (_, reason) in GREEDY.items():
+        marked = items(course, student)
+        if reason.startswith("Permission"):  # a refusal by the sandbox is held for review
+            assert (marked["test_double"].score, marked["test_square"].score) == (None, 5), student
+            assert "does not allow" in marked["test_double"].message
+        else:
+            assert rows[student]["automatic"] == 5, student
+            assert reason in marked["test_double"].message
+    assert rows["noisy"]["automatic"] == 8
+    assert items(course, "noisy")["test_double"].output.count("x") == 1024
+
+
+def test_a_process_left_running_ends_with_the_submission(tmp_path):
+    course = tiny_course(tmp_path)
+    orphan = "import os; os.system('sleep 987.654 &'); print(os.getpid())"
+    notebook = with_cell(filled(released(course)["sums"], **RIGHT), orphan, after="double")
+    submit(course, "s", {"sums.ipynb": notebook})
+    assert grade(course)["s"]["automatic"] == 8
+    assert int(items(course, "s")["test_double"].output)  # so the line did run
+    left = [
+        p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "987.654"]
+    ]
+    assert not psutil.wait_procs(left, timeout=10)[1]
+
+
+def test_waiting_for_a_processor_is_not_the_students_time(tmp_path):
+    """0.6 s of work shares one core with four busy processes, under a limit of one second."""
+    course = settings(tiny_course(tmp_path), "[limits]\nseconds = 1")
+    work = "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass\n"
+    answer = work + "factor = int('2')\ndef double(x): return factor * x"
+    submit(
+        course, "s", {"sums.ipynb": filled(released(course)["sums"], **RIGHT | {"double": answer})}
+    )
+    cores = os.sched_getaffinity(0)
+    with ExitStack() as stack:
+        stack.callback(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        for _ in range(4):
+            busy = [sys.executable, "-c", "import time\nwhile time.process_time() < 1.5: pass"]
+            stack.callback(stack.enter_context(subprocess.Popen(busy, start_new_session=True)).kill)
+        assert grade(course)["s"]["automatic"] == 8
+
+
+def test_links_in_a_hand_in_reach_nothing(tmp_path):
+    course = tiny_course(tmp_path)
+    master = course.root / "source/tiny/sums.ipynb"
+    (submit(course, "linked", {}) / "sums.ipynb").symlink_to(master)
+    notebook = with_cell(
+        filled(released(course)["sums"], **RIGHT), "print(open('k').read())", "double"
+    )
+    folder = submit(course, "beside", {"sums.ipynb": notebook})
+    (folder / "k").symlink_to(master)
+    (folder / "all").symlink_to(course.root)
+    os.mkfifo(folder / "pipe")
+    rows = grade(course)
+    assert (rows["linked"]["state"], rows["beside"]["automatic"]) == ("needs a person", 8)
+    written = [p for step in ("autograded", "feedback") for p in Path(tmp_path, step).rglob("*")]
+    assert not any(p.is_file() and b"BEGIN SOLUTION" in p.read_bytes() for p in written)

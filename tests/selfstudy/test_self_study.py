@@ -1,0 +1,308 @@
+"""The self-study edition: what it holds, and that nothing ever costs a learner their work."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+
+import nbformat
+import pytest
+from learner import (
+    ARRAYS,
+    ROOT,
+    SLOPES,
+    add_after,
+    autograder,
+    blank_edition,
+    cell,
+    editing,
+    snapshot,
+    solve,
+    sources,
+    type_in,
+    written_question,
+)
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from autograder.checker.student.course_progress import steps
+from autograder.errors import UserError
+from autograder.selfstudy.git_pull import pull
+from autograder.selfstudy.merge import carry_over, stamped
+
+ANSWER = "def slope_between(x1, y1, x2, y2):\n    return (y1 - y2) / (x1 - x2)  # mine"
+MASTER, MINE = f"source/primers/{SLOPES}", f"notebooks/primers/{SLOPES}"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return blank_edition(tmp_path_factory.mktemp("course")).parent
+
+
+@pytest.fixture
+def course(built, tmp_path, monkeypatch):
+    monkeypatch.delenv("CI", raising=False)
+    return shutil.copytree(built, tmp_path / "course")
+
+
+def key(folder):
+    with zipfile.ZipFile(folder / "primers/checker.zip") as archive:
+        return json.loads(archive.read("keys/descend.json"))
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
+    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
+
+
+def test_only_self_study_has_full_tests_solutions_and_model_answers(course):
+    model = "=== BEGIN SOLUTION ===\nIt overshoots.\n=== END SOLUTION ==="
+    add_after(course / MASTER, "recap", written_question("why", model))
+    for tag in ("integrity", "course-only"):
+        add_after(
+            course / MASTER, "title", new_markdown_cell("…", id=tag, metadata={"tags": [tag]})
+        )
+    autograder(course, "build")
+
+    study, release = sources(course / MINE), sources(course / "release/primers" / SLOPES)
+    assert release.keys() - study.keys() == {"integrity", "course-only"}
+    assert study["why"] == "YOUR ANSWER HERE"
+    assert re.fullmatch(r"(?s)<details>.*\nIt overshoots\.\n\n</details>", study["model-why"])
+    assert "It overshoots" not in "".join(release.values())
+    full, visible = key(course / "notebooks"), key(course / "release")
+    assert len(full["cases"]) > len(visible["cases"])
+    assert "for _ in range(steps)" in full["solution"] and not visible["solution"]
+
+
+def test_an_ordinary_assignment_gets_no_self_study_edition(tmp_path):
+    (tmp_path / "source/essay").mkdir(parents=True)
+    notebook = nbformat.v4.new_notebook(cells=[written_question("why", "Because.")])
+    nbformat.write(notebook, tmp_path / "source/essay/essay.ipynb")
+    autograder(tmp_path, "build")
+    assert (tmp_path / "release/essay").exists() and not (tmp_path / "notebooks").exists()
+
+
+def test_a_rebuild_refreshes_only_notebooks_without_work(course):
+    type_in(course / MINE, slope_between=ANSWER)
+    with editing(course / "notebooks/primers" / ARRAYS) as notebook:  # only run
+        cell(notebook, "setup").execution_count = 1
+        notebook.cells.append(new_code_cell(""))
+    mine = (course / MINE).read_bytes()
+    for name in (ARRAYS, SLOPES):
+        type_in(course / "source/primers" / name, recap="A new recap.")
+
+    said = autograder(course, "build")
+
+    assert (course / MINE).read_bytes() == mine
+    assert re.search(
+        rf"{SLOPES} as it is: it holds your work\. `.*autograder\S* study --update`", said
+    )
+    assert sources(course / "notebooks/primers" / ARRAYS)["recap"] == "A new recap."
+
+
+def test_check_passes_for_a_learner_but_not_on_drift(course, monkeypatch):
+    type_in(course / MINE, slope_between=ANSWER)
+    assert "up to date" in autograder(course, "build", "--check")
+    type_in(course / "source/start.ipynb", title="# A new title")
+    with pytest.raises(UserError, match=r"outdated:\s+\S+start.ipynb$"):
+        autograder(course, "build", "--check")
+    monkeypatch.setenv("CI", "true")
+    with pytest.raises(UserError, match=SLOPES):
+        autograder(course, "build", "--check")
+
+
+def test_an_update_carries_every_kind_of_work_into_the_new_text(course):
+    type_in(course / MINE, slope_between=ANSWER, descend="# begun", valley="# tinkered")
+    add_after(course / MINE, "slope_between", new_code_cell("# my helper", id="helper"))
+    mine = (course / MINE).read_bytes()
+    with editing(course / MASTER) as master:
+        cell(master, "recap").source = "A new recap."
+        cell(master, "descend").source = cell(master, "descend").source.replace(
+            "3 lines", "4 lines"
+        )
+        master.cells.remove(cell(master, "valley"))
+
+    assert "Left" not in autograder(course, "study", "--update")
+
+    now = sources(course / MINE)
+    texts = list(now.values())
+    assert now["recap"] == "A new recap."
+    assert texts[texts.index(ANSWER) + 1] == "# my helper"
+    assert texts[texts.index(now["shower"]) + 1] == "# tinkered"
+    assert "About 4 lines" in texts[texts.index("# begun") - 1]
+    assert [p.read_bytes() for p in (course / "notebooks/backups").rglob("*.ipynb")] == [mine]
+    nbformat.validate(nbformat.read(course / MINE, as_version=4))
+
+    before = snapshot(course / "notebooks")
+    autograder(course, "study", "--update")
+    assert "Left" not in autograder(course, "build")
+    assert snapshot(course / "notebooks") == before
+
+
+def test_work_follows_an_exercise_that_moves_and_a_notebook_that_is_renamed(course):
+    type_in(course / MINE, slope_between=ANSWER, descend="# begun")
+    with editing(course / MASTER) as slopes, editing(course / "source/primers" / ARRAYS) as arrays:
+        for cell_id in ("slope_between", "check_slope_between"):
+            arrays.cells.append(cell(slopes, cell_id))
+            slopes.cells.remove(cell(slopes, cell_id))
+    (course / MASTER).rename(course / "source/primers/2_descent.ipynb")
+    autograder(course, "build")
+    type_in(course / "notebooks/primers/2_descent.ipynb", descend="# begun again")
+
+    autograder(course, "study", "--update")
+
+    assert sources(course / "notebooks/primers" / ARRAYS)["slope_between"] == ANSWER
+    renamed = sources(course / "notebooks/primers/2_descent.ipynb")
+    assert {"# begun", "# begun again"} <= set(renamed.values())
+    assert not (course / MINE).exists()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_run_of_updates_loses_or_repeats_what_a_learner_wrote(seed):
+    rng, written = random.Random(seed), set()
+
+    def new_cell(source):
+        metadata = rng.choice([{}, {"nbgrader": {"solution": True}}])
+        return {"id": source, "cell_type": "code", "source": source, "metadata": metadata}
+
+    def edition():
+        return {n: stamped({"metadata": {}, "cells": [*masters[n]]}, n) for n in masters}
+
+    masters = {name: [new_cell(f"{name}{n}") for n in range(12)] for name in "ab"}
+    mine = edition()
+    for turn in range(10):
+        cells, typed = mine[rng.choice("ab")]["cells"], f"mine {turn}"
+        place = rng.randrange(len(cells))
+        written = written - {cells[place]["source"]} | {typed, f"added {turn}"}
+        cells[place] = cells[place] | {"source": typed}
+        cells.insert(rng.randrange(len(cells)), new_cell(f"added {turn}"))
+
+        one, other = masters[rng.choice("ab")], masters[rng.choice("ab")]
+        taken = one.pop(rng.randrange(len(one)))
+        changed = rng.choice([taken, taken | {"source": f"new {turn}"}, new_cell(f"new{turn}")])
+        other.insert(rng.randrange(len(other)), changed)
+        mine = carry_over(mine, edition())
+
+        texts = [each["source"] for notebook in mine.values() for each in notebook["cells"]]
+        assert all(texts.count(source) == 1 for source in written)
+        for name, notebook in mine.items():
+            ids = [each["id"] for each in notebook["cells"]]
+            assert len(ids) == len(set(ids))
+            assert set(ids) >= {each["id"] for each in masters[name]}
+
+
+def test_files_that_the_course_cannot_vouch_for_are_kept(course):
+    folder = course / "notebooks/primers"
+    shutil.copy(folder / SLOPES, folder / "my copy.ipynb")
+    (folder / SLOPES).write_text("<<<<<<< a conflict, with my work in it")
+    (folder / "figures/chain.svg").write_text("my drawing")
+    before = snapshot(folder)
+    type_in(course / MASTER, recap="A new recap.")
+
+    said = autograder(course, "study", "--update")
+
+    assert f"{SLOPES} as it is: it is damaged" in said
+    # The checker holds the course's cells, so it follows the new text.
+    checker = folder / "checker.zip"
+    assert snapshot(folder) == before | {checker: checker.read_bytes()}
+    assert "chain.svg as it is: you have changed it" in said
+
+
+def test_untouched_figures_follow_the_course(course):
+    (course / "source/primers/figures/chain.svg").write_text("redrawn")
+    (course / "source/primers/figures/shapes.svg").unlink()
+    autograder(course, "build")
+    figures = course / "notebooks/primers/figures"
+    assert (figures / "chain.svg").read_text() == "redrawn"
+    assert not (figures / "shapes.svg").exists()
+
+
+def test_an_open_notebook_is_left_alone_until_its_kernel_ends(course, tmp_path):
+    type_in(course / MASTER, recap="A new recap.")
+    before = (course / MINE).read_bytes()
+    command = [sys.executable, "-m", "ipykernel_launcher", "-f", str(tmp_path / "kernel.json")]
+    command.append(f"--ipython-dir={tmp_path}")
+    with subprocess.Popen(command, cwd=(course / MINE).parent, stdout=subprocess.DEVNULL) as kernel:
+        try:
+            while kernel.poll() is None and not (tmp_path / "kernel.json").exists():
+                time.sleep(0.01)
+            said = autograder(course, "study", "--update")
+        finally:
+            kernel.kill()
+    assert "it may be open in Jupyter" in said
+    assert (course / MINE).read_bytes() == before
+    autograder(course, "build")
+    assert sources(course / MINE)["recap"] == "A new recap."
+
+
+@pytest.fixture
+def clone(course, tmp_path):
+    """A learner's clone of the course, with an answer in it."""
+    if not shutil.which("git"):
+        pytest.skip("git is not installed.")
+    git(course, "init")
+    git(course, "add", ".")
+    git(course, "commit", "-m", "Start")
+    git(tmp_path, "clone", str(course), "clone")
+    type_in(tmp_path / "clone" / MINE, slope_between=ANSWER)
+    return tmp_path / "clone"
+
+
+def publish(course):
+    autograder(course, "build")
+    git(course, "add", ".")
+    git(course, "commit", "-m", "Change")
+
+
+def test_an_update_fetches_what_git_pull_refuses(course, clone):
+    type_in(course / MASTER, recap="A new recap.")
+    publish(course)
+    with pytest.raises(subprocess.CalledProcessError):
+        git(clone, "pull", "--ff-only")
+
+    autograder(clone, "study", "--update")
+
+    now = sources(clone / MINE)
+    assert (now["recap"], now["slope_between"]) == ("A new recap.", ANSWER)
+    assert git(clone, "rev-parse", "HEAD") == git(course, "rev-parse", "HEAD")
+    assert git(clone, "status", "--short") == f" M {MINE}\n"
+
+
+def test_a_pull_keeps_a_notebook_that_the_course_has_renamed(course, clone):
+    (course / MASTER).rename(course / "source/primers/2_descent.ipynb")
+    publish(course)
+    mine = (clone / MINE).read_bytes()
+    assert pull(clone, "notebooks")
+    assert (clone / MINE).read_bytes() == mine
+    assert git(clone, "status", "--short") == f"?? {MINE}\n"
+
+
+def test_a_pull_that_fails_changes_nothing(course, clone):
+    type_in(course / MASTER, recap="A new recap.")
+    publish(course)
+    type_in(clone / MASTER, recap="My own recap.")
+    status, mine = git(clone, "status", "--short"), (clone / MINE).read_bytes()
+    with pytest.raises(UserError, match="was not fetched"):
+        pull(clone, "notebooks")
+    assert (git(clone, "status", "--short"), (clone / MINE).read_bytes()) == (status, mine)
+
+
+def test_progress_judges_the_saved_answers(course):
+    solve(course / MINE)
+    type_in(course / MINE, error_slope="def error_slope(dial, gain, target):\n    return 0")
+    arrays, slopes = steps(course / "notebooks")
+    assert set(arrays.statuses.values()) == {"not started"}
+    assert list(slopes.statuses.values()) == ["passed", "wrong", "waiting"]
+    assert slopes.next_task == "at `error_slope`, which does not pass yet"
+
+
+def test_the_start_page_links_every_notebook_with_its_own_time():
+    path = sources(ROOT / "source/start.ipynb")["path"]
+    linked = dict(re.findall(r"\]\((\S+\.ipynb)\).*\| (\d+ \w+) \|", path))
+    masters = {p.relative_to(ROOT / "source").as_posix(): p for p in ROOT.glob("source/*/*.ipynb")}
+    assert linked.keys() == masters.keys()
+    for name, minutes in linked.items():
+        assert minutes in "".join(sources(masters[name]).values()), name

@@ -1,0 +1,58 @@
+"""Run code in one sandbox, with no course around it."""
+
+import errno
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import pytest
+
+from autograder.course import Limits, Settings
+from autograder.sandbox import isolation
+from autograder.sandbox.forkserver_client import ForkServer
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.process import Process
+from autograder.sandbox.protocol import RunCell
+
+needs_sandbox = pytest.mark.skipif(bool(isolation.obstacle()), reason="this system has no sandbox")
+HOSTS = ("namespaces allowed", "namespaces denied")
+
+
+def need_namespaces():
+    trial = ["unshare", "--map-root-user", "--mount", "true"]
+    if subprocess.run(trial, capture_output=True).returncode:
+        pytest.skip("this system denies user namespaces")
+
+
+@contextmanager
+def launcher_on(host, modules=(), readable=()):
+    """Namespaces are denied as Docker does it: by a seccomp filter, here on one thread."""
+
+    def start():
+        from pyseccomp import ALLOW, ERRNO, SyscallFilter
+
+        if host == "namespaces denied":
+            calls = SyscallFilter(ALLOW)
+            calls.add_rule(ERRNO(errno.EPERM), "unshare")
+            calls.load()
+        return ForkServer(modules)
+
+    with ThreadPoolExecutor(1) as thread:
+        parent = thread.submit(start).result()
+    with parent:
+        yield Launcher.of(parent, Settings(readable=tuple(map(str, readable))))
+
+
+def sandbox(launcher, files=None, **limits):
+    return closing(Process(launcher, files or {}, Limits(**limits)))
+
+
+def run_in(process, source, seconds=120):
+    """The cell's last value as text, or its error's class and message."""
+    reply = process.ask(RunCell(source, draw=False, own=True), seconds)
+    return ": ".join(reply["error"][:2]) if reply["error"] else reply["value"]
+
+
+def outcome(launcher, source, files=None, **limits):
+    with sandbox(launcher, files, **limits) as process:
+        return run_in(process, source)
