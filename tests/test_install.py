@@ -48,6 +48,5 @@ def test_the_wheel_runs_the_demo_and_hides_its_suites_from_students(tmp_path):
     command = [python, "-m", "autograder", "grade", "single-neuron", "--json"]
     assert json.loads(run(*command, cwd=course.root))["students"]
     for student in "ab":
-        assert (
-            "PermissionError" in items(course, student, "single-neuron")["plot_correlation"].message
-        )
+        item = items(course, student, "single-neuron")["plot_correlation"]
+        assert item.score is None and "does not allow" in item.message

@@ -117,7 +117,7 @@ def _owners(roster: Roster, finals: Mapping[str, Final]) -> tuple[dict[str, list
     owners, left, rows = defaultdict(list), [], _rows(roster, finals)
     for student, final in finals.items():
         standing = final.standing
-        if standing.open_reason == MISSING:
+        if standing.state == "missing":
             continue
         if person := rows.get(student):
             owners[person.key].append(student)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.sandbox import machine_failures
 
-SITECUSTOMIZE = Path(__file__).with_name("pools.py").read_bytes()
+SITECUSTOMIZE = (Path(__file__).parent / "inside" / "pools.py").read_bytes()
 
 
 def make_folder(cleanup: contextlib.ExitStack, home: Path, files: Mapping[str, bytes]) -> Path:

@@ -4420,7 +4420,8 @@ class _Importer:
 def __getattr__(name):
     if name == "overview":
         return import_module("checker.student.start_page").overview
-    if name.startswith("_") or f"checker.{name}" in SOURCES or Path(__path__[0]).exists():
+    is_internal = f"checker.{name}" in SOURCES or (name.startswith("_") and name != "__all__")
+    if is_internal or Path(__path__[0]).exists():
         raise AttributeError(f"The checker has no {name!r}.")
     raise ImportError(
         "checker.zip is not in this folder. Get it again with the assignment, put it beside the "

@@ -20,6 +20,7 @@ from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.score_notebook import NotebookScorer
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.withhold import withhold_doubtful
+from autograder.log import log, logging_for
 from autograder.result import Item, Result
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.session import MAX_STOPS, TooManyStops
@@ -38,6 +39,19 @@ class Graded:
 
 
 def grade_submission(launcher: Launcher, assignment: Assignment, submission: Submission) -> Graded:
+    with logging_for(submission.student):
+        log(f"Grading {len(submission.files)} files: {', '.join(list(submission.files)[:20])}")
+        graded = _grade_or_hold(launcher, assignment, submission)
+        result = graded.result
+        for note in (*result.repairs, *result.problems):
+            log(note)
+        for item in result.items:
+            mark = "no mark" if item.score is None else f"{item.score:g} of {item.points:g}"
+            log(f"{item.notebook}, {item.title}: {item.status}, {mark}. {item.message}")
+        return graded
+
+
+def _grade_or_hold(launcher: Launcher, assignment: Assignment, submission: Submission) -> Graded:
     """Whatever goes wrong holds up this one student, and is never a zero."""
     result = Result(
         assignment.name,

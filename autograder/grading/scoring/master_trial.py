@@ -13,6 +13,7 @@ from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.score_notebook import NotebookScorer
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.tricks import strict_runs
+from autograder.log import log
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.time_budget import TimeBudget
@@ -59,6 +60,7 @@ class MasterTrial:
             if self.assignment.digest not in _RESULTS:
                 runner = self._runner()
                 marker = NotebookScorer(runner, lambda notebook, grade_id: "")
+                log("Grading the master's own answers, to compare with.")
                 marked = {name: marker.mark(each) for name, each in runner.notebooks.items()}
                 _RESULTS[self.assignment.digest] = _Results(marked, runner.budget.spent)
             return _RESULTS[self.assignment.digest]

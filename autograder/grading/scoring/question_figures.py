@@ -60,7 +60,7 @@ def _run(runner: Runner, marked: ScoredNotebook, numbers: list[int]) -> dict[int
     runner = replace(runner, budget=TimeBudget(replace(limits, total_seconds=limits.seconds)))
     order = [number for number in range(max(numbers) + 1) if number not in skipped]
     try:
-        with runner.start(rebuilt, marked.files) as session:
+        with runner.start(rebuilt, marked.files, "to draw the figures of its questions") as session:
             ran = run_cells(session, rebuilt, False, Ran(marked.runs), order, exploring=numbers)
     except TooManyStops:
         return {}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from autograder.log import log
+
 T = TypeVar("T")
 
 
@@ -39,6 +41,7 @@ def with_one_retry(attempt: Callable[[], T]) -> T:
     try:
         with _TURNS.with_others():
             return attempt()
-    except Exception:
+    except Exception as error:
+        log(f"Trying again, alone, after {error!r}")
         with _TURNS.alone():
             return attempt()

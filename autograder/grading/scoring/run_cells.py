@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder.checker.source import defined_functions, dispensable, reachable, reads, uses
 from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.log import log
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.protocol import RunCell
 from autograder.sandbox.session import Session
@@ -60,10 +61,16 @@ def run_cells(
         seconds = session.limits.brief_seconds if brief else session.limits.seconds
         wanted = number in exploring if exploring else draw and ran.first_hidden is None
         ran.cells[number] = session.run_cell(RunCell(source, wanted, part.own), seconds)
+        name = cell.id if cell and cell.id else number + 1
+        log(f"Cell {name}: {_ending(ran.cells[number])}")
         if ran.cells[number].timed_out:
             for earns in {False, part.is_test}:
                 hung[earns] |= _functions_reached(source, parts)
     return ran
+
+
+def _ending(run: CellRun) -> str:
+    return run.stopped or (f"{run.error.kind}: {run.error.message[:200]}" if run.error else "ran.")
 
 
 def _functions_reached(source: str, parts: list[Part]) -> set[str]:

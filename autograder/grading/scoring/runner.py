@@ -10,6 +10,7 @@ from autograder.assignment.model import Assignment
 from autograder.checker.source import statements
 from autograder.checker.work.earlier_work import earlier_work
 from autograder.checker.work.rebuilt import Rebuilt
+from autograder.log import log
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.protocol import Prepare
 from autograder.sandbox.session import Session
@@ -27,7 +28,8 @@ class Runner:
     own_files: Files
     budget: TimeBudget
 
-    def start(self, rebuilt: Rebuilt, files: Files, strict: bool = False) -> Session:
+    def start(self, rebuilt: Rebuilt, files: Files, why: str, strict: bool = False) -> Session:
+        log(f"Running {rebuilt.master.name} {why}.")
         assignment = self.assignment
         session = Session(self.launcher, files, assignment.settings.limits, self.budget)
         supplied = sorted(assignment.files.keys() - {*assignment.students_own})

@@ -102,7 +102,8 @@ class NotebookScorer:
 
     @contextmanager
     def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
-        with self._runner.start(rebuilt, self._files[hidden]) as session:
+        why = "with its hidden tests" if hidden else "without hidden tests, for the feedback"
+        with self._runner.start(rebuilt, self._files[hidden], why) as session:
             yield session
             if (
                 not self._assignment.suite

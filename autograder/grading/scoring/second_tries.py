@@ -36,7 +36,9 @@ def at_their_checks(
     best = dict(verdicts)
     if not checks:
         return best
-    with runner.start(rebuilt, files) as session:
+    with runner.start(
+        rebuilt, files, "again, to judge failed exercises at their checks"
+    ) as session:
         judge = ExerciseJudge(session, runner.assignment, rebuilt, passed, best)
 
         def try_again(number: int) -> None:
@@ -58,7 +60,7 @@ def in_other_orders(
     rebuilt, tests = marked.rebuilt, marked.plain_tests
     failed = [number for number, name in tests.items() if marked.verdicts[name].credit < 1]
     for order in other_orders(rebuilt, failed) if failed else ():
-        with runner.start(rebuilt, marked.files) as session:
+        with runner.start(rebuilt, marked.files, "again, in another order") as session:
             again = run_cells(session, rebuilt, True, ran, order, draw=False).cells
         for number in failed:
             if marked.improve(number, judge(number, again[number]), again[number]):

@@ -45,7 +45,7 @@ def _strict_run(runner: Runner, marked: ScoredNotebook, order: Sequence[int]) ->
     hiding = _libraries_hidden(runner, rebuilt)
     files = {name: data for name, data in marked.files.items() if name not in hiding}
     errors_vanish: set[int] = set()
-    with runner.start(rebuilt, files, strict=True) as session:
+    with runner.start(rebuilt, files, "strictly, to look for tricks", strict=True) as session:
 
         def before_test(number: int) -> None:
             cell = RunCell(f"{originals}\n{MUST_FAIL}", draw=False, own=False)
