@@ -1,50 +1,13 @@
-import contextlib
 import zipfile
 from datetime import datetime
 
 import pytest
-from courses import run, submit, tiny_cells, tiny_course, write_master
+from courses import run, submit, tiny_cells, write_master
 from downloads import RULES, Canvas, Moodle, Sample, as_csv, download, give_mark, rows_of
-from nbgrader.apps import ExportApp
-from traitlets.config import Config
+from exports import FILL, WORK, marked_class, nbgrader_export, record
 
-from autograder.assignment.load import load_assignment
 from autograder.errors import UserError
-from autograder.gradebook.autograded_folder import RESULT_FILE, write_autograded
-from autograder.gradebook.database import open_gradebook
-from autograder.gradebook.recorder import Recorder
-from autograder.result import Item, Result
-from autograder.submissions.submission_files import read_submission
-
-WORK = {"sums.ipynb": "work"}
-FILL = "export", "tiny", "--into", "sheet.csv", "--output", "filled.csv"
-
-
-def record(course, student, square=5, **more):
-    """As the grader would, without running anything."""
-    assignment = load_assignment(course, "tiny")
-    items = [
-        Item("sums", "test_double", "test_double", "test", 3, 3, "passed"),
-        Item("sums", "test_square", "test_square", "test", 5, square, "passed"),
-        Item("sums", "why", "why", "written", 2, None, "to be marked"),
-    ]
-    handed_in = read_submission(student, course.folder("submitted", "tiny", student))
-    digests = {"submission_digest": handed_in.digest, "assignment_digest": assignment.digest}
-    result = Result("tiny", student, items, **digests, **more)
-    with open_gradebook(course) as gradebook:
-        Recorder(course, gradebook, assignment).record(result, None, None)
-    write_autograded(course, result, {})
-
-
-def marked_class(root, lms, samples, rules=""):
-    """Everyone who handed in has 9.5."""
-    (root / "course.toml").write_text(rules)
-    course = tiny_course(root)
-    run(course, *download(root, lms, samples))
-    for student in course.students("submitted", "tiny"):
-        record(course, student)
-        give_mark(course, student, "why", 1.5)
-    return course
+from autograder.gradebook.autograded_folder import RESULT_FILE
 
 
 def samples(*marks):
@@ -155,15 +118,6 @@ def test_the_plain_sheet_has_a_column_for_each_exercise(awkward):
         ["Bo", "", "3.0", "5.0", "", "", "", "", "10.0"],
         ["Cy", "", "", "", "", "", "", "", "10.0"],
     ]
-
-
-def nbgrader_export(course, plugin, **options):
-    config = Config(ExportApp={"plugin_class": plugin}, ExportPlugin=options)
-    with contextlib.chdir(course.root):
-        app = ExportApp(config=config)
-        app.initialize([])
-        app.start()
-    return rows_of(course.root / "grades.csv")
 
 
 def test_nbgrader_export_is_as_safe(awkward):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from courses import run, submit, tiny_course
 from downloads import Moodle, Sample, as_csv, give_mark, rows_of, zipped
-from test_export import FILL, WORK, record
+from exports import FILL, WORK, record
 
 CLASS = [
     Sample(n, name, "Sample", WORK) for n, name in [(10, "Ann"), (11, "Bo"), (12, "Cy"), (13, "Di")]

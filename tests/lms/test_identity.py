@@ -5,9 +5,9 @@ import json
 import pytest
 from courses import run, submit, tiny_course
 from downloads import as_csv, give_mark, rows_of, zipped
+from exports import FILL, record
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_export import FILL, record
 
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks, save_students

@@ -6,7 +6,7 @@ import stat
 import pytest
 from courses import run
 from downloads import FORMATS, Blackboard, Sample, as_csv, name_of, zipped
-from test_export import FILL, WORK, marked_class
+from exports import FILL, WORK, marked_class
 
 from autograder.errors import UserError
 from autograder.lms.sheets.roster import read_roster

@@ -1,0 +1,54 @@
+"""Classes that are ready to export, without running the grader."""
+
+import contextlib
+
+from courses import run, tiny_course
+from downloads import download, give_mark, rows_of
+from nbgrader.apps import ExportApp
+from traitlets.config import Config
+
+from autograder.assignment.load import load_assignment
+from autograder.gradebook.autograded_folder import write_autograded
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.recorder import Recorder
+from autograder.result import Item, Result
+from autograder.submissions.submission_files import read_submission
+
+WORK = {"sums.ipynb": "work"}
+FILL = "export", "tiny", "--into", "sheet.csv", "--output", "filled.csv"
+
+
+def record(course, student, square=5, **more):
+    """As the grader would, without running anything."""
+    assignment = load_assignment(course, "tiny")
+    items = [
+        Item("sums", "test_double", "test_double", "test", 3, 3, "passed"),
+        Item("sums", "test_square", "test_square", "test", 5, square, "passed"),
+        Item("sums", "why", "why", "written", 2, None, "to be marked"),
+    ]
+    handed_in = read_submission(student, course.folder("submitted", "tiny", student))
+    digests = {"submission_digest": handed_in.digest, "assignment_digest": assignment.digest}
+    result = Result("tiny", student, items, **digests, **more)
+    with open_gradebook(course) as gradebook:
+        Recorder(course, gradebook, assignment).record(result, None, None)
+    write_autograded(course, result, {})
+
+
+def marked_class(root, lms, samples, rules=""):
+    """Everyone who handed in has 9.5."""
+    (root / "course.toml").write_text(rules)
+    course = tiny_course(root)
+    run(course, *download(root, lms, samples))
+    for student in course.students("submitted", "tiny"):
+        record(course, student)
+        give_mark(course, student, "why", 1.5)
+    return course
+
+
+def nbgrader_export(course, plugin, **options):
+    config = Config(ExportApp={"plugin_class": plugin}, ExportPlugin=options)
+    with contextlib.chdir(course.root):
+        app = ExportApp(config=config)
+        app.initialize([])
+        app.start()
+    return rows_of(course.root / "grades.csv")
