@@ -6,6 +6,18 @@ from typing import Any, Literal
 
 FORMAT = 1
 State = Literal["needs a person", "missing", "graded after repair", "graded"]
+ItemStatus = Literal[
+    "passed",
+    "wrong",
+    "crashed",
+    "stopped",  # it went over a limit
+    "not started",
+    "waiting",  # it needs an earlier exercise
+    "not handed in",
+    "to be marked",  # a written answer
+    "unjudged",  # the grader could not decide, so a person must
+    "",  # only the item's points or marks are known
+]
 
 
 @dataclass(frozen=True)
@@ -18,28 +30,38 @@ class Item:
     kind: Literal["exercise", "test", "written"]
     points: float
     score: float | None  # None until a person gives it
-    # passed, wrong, crashed, stopped, not started, not handed in, to be marked or unjudged
-    status: str
-    message: str = ""  # plain text, with `backticks` round code
-    mistake: str | None = None  # the name of a known mistake
+    status: ItemStatus
+    message: str = ""  # plain text, with `backticks` around code
+    mistake: str | None = None  # the name of a known mistake, or two names joined by "+"
     next_step: str = ""
-    behaviour: str = ""  # the same for failures that went the same way; a few words
+    behaviour: str = ""  # a few words that are the same for similar failures
     prompt: str = ""  # a written answer's question, in Markdown
     answer: str = ""  # the student's code, or their Markdown
     answer_type: Literal["code", "markdown"] = "code"
     answer_ids: list[str] = field(default_factory=list)  # answer cells, which hold the comments
-    output: str = ""  # what their code printed, away from any hidden test
+    output: str = ""  # what the student's code printed outside the hidden tests
     figures: list[str] = field(default_factory=list)  # PNG in base64
     figure_note: str = ""  # why a figure that belongs here could not be drawn
     earlier_work: bool = False  # its manual mark, while flagged, is for an earlier submission
+    is_attempt: bool = False  # the student made a serious attempt at it
+
+    @property
+    def mistakes(self) -> list[str]:
+        return self.mistake.split("+") if self.mistake else []
 
     def is_new_work(self, was: "Item | None") -> bool:
         """After a resubmission: whether this may differ from what a marker saw."""
-        anywhere = self.score is None and not self.answer  # as the work for a task may be
-        return not was or anywhere or (was.score, was.answer) != (self.score, self.answer)
+        if not was:
+            return True
+        if self.score is None and not self.answer:  # a task, whose work may be in any cell
+            return True
+        return (was.score, was.answer) != (self.score, self.answer)
 
     def is_judged_differently(self, was: "Item") -> bool:
-        """For the same submission. Showing more of an answer is no change, nor is a failed run."""
+        """Whether grading the same submission again has changed this item.
+
+        A run that failed is not a change. Neither is showing more of the same written answer.
+        """
         if self.status == "unjudged":
             return was.points != self.points
         if self.kind != "written":
@@ -60,7 +82,7 @@ class Result:
 
     @property
     def state(self) -> State:
-        """As the grader left it. A student's state, which marking can change, is `FinalGrade`'s."""
+        """The state after automatic grading. `FinalGrade.state` also considers manual marks."""
         if self.problems:
             return "needs a person"
         if not self.items:
@@ -81,13 +103,13 @@ class Result:
 
     def changed_since(self, before: "Result") -> list[tuple[str, str]]:
         """The items, by notebook and id, whose manual marks would now be stale."""
-        old, resubmitted = before.by_key, before.submission_digest != self.submission_digest
-        return [
-            key
-            for key, new in self.by_key.items()
-            if (was := old.get(key))
-            and (new.is_judged_differently(was) or (resubmitted and new.is_new_work(was)))
-        ]
+        resubmitted = before.submission_digest != self.submission_digest
+        old, changed = before.by_key, []
+        for key, new in self.by_key.items():
+            was = old.get(key)
+            if was and (new.is_judged_differently(was) or (resubmitted and new.is_new_work(was))):
+                changed.append(key)
+        return changed
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)})

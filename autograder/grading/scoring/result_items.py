@@ -12,13 +12,15 @@ from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Part
 from autograder.grading.scoring.scored import ScoredNotebook
-from autograder.result import Item
+from autograder.result import Item, ItemStatus
 from autograder.sandbox.cell_run import CellRun
 
 MAX_OUTPUT, MAX_FIGURES = 2000, 6
 
 
-def blank_items(master: Master, status: str, score: float | None, message: str) -> list[Item]:
+def blank_items(
+    master: Master, status: ItemStatus, score: float | None, message: str
+) -> list[Item]:
     """For a notebook that was not run."""
     return [
         replace(_item(master, cell), score=score, status=status, message=message)
