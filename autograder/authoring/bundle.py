@@ -20,7 +20,7 @@ from autograder.course import PACKAGE
 ARCHIVE, LOADER = "checker.zip", "checker.py"
 CONTENTS = "assignment.json"
 INTEGRITY_TAG = "integrity"
-STUDY_SEED = "self-study"  # never the course's own: that edition is not secret
+STUDY_SEED = "self-study"  # not the course's seed, because the self-study keys are public
 KEY_FORMAT = 2  # raise it when a change to the checker gives the same suite another key
 
 
@@ -40,7 +40,7 @@ def checker_source() -> bytes:
 def bundle(
     assignment: Assignment, existing: bytes | None, study: Sequence[Master] = ()
 ) -> dict[str, bytes]:
-    """`checker.py` and `checker.zip`; for self-study, given that edition's notebooks.
+    """Build `checker.py` and `checker.zip`. For the self-study edition, pass its notebooks.
 
     The keys of an `existing` archive are kept if they were made from the same sources: their last
     digits differ between machines, which is no reason for a file under version control to change.
@@ -50,7 +50,7 @@ def bundle(
     for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
         source = assignment.suite.get(name, b"")
         members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)
-    answers = {name: _worked(assignment, name) for name in suite.sources if study}
+    answers = {name: _worked_solution(assignment, name) for name in suite.sources if study}
     sources = json.dumps([KEY_FORMAT, suite.sources, answers]).encode()
     stamp = digest({**assignment.files_in_use(), **assignment.suite, "": sources}).encode()
     members[CONTENTS] = _contents(assignment, study or assignment.masters)
@@ -67,10 +67,10 @@ def bundle(
 
 
 def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
-    """What `checker.edition.Edition` reads."""
+    """What `checker/student/edition.py` reads."""
     packed = [master.packed() for master in masters]
     for each in packed:
-        each["released"] = {"cells": [_described(cell) for cell in each["released"]["cells"]]}
+        each["released"] = {"cells": [_cell_summary(cell) for cell in each["released"]["cells"]]}
     contents = {
         "name": assignment.name,
         "masters": packed,
@@ -80,8 +80,8 @@ def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
     return json.dumps(contents, sort_keys=True).encode()
 
 
-def _described(cell: Json) -> Json:
-    """Without the integrity statement, which the build writes only after this."""
+def _cell_summary(cell: Json) -> Json:
+    """Leaves out the integrity statement, which the build writes later."""
     described = {name: cell[name] for name in ("cell_type", "id", "source") if name in cell}
     tags, marks = cell["metadata"].get("tags", []), cell["metadata"].get("nbgrader", {})
     marks = {name: value for name, value in marks.items() if name != "checksum"}
@@ -94,11 +94,13 @@ def _study_key(assignment: Assignment, name: str) -> Key:
     suite = suite_of(assignment)
     explanation = suite.exercises[name].explanation
     key = suite.key(name, STUDY_SEED)
-    return dataclasses.replace(key, solution=_worked(assignment, name), explanation=explanation)
+    return dataclasses.replace(
+        key, solution=_worked_solution(assignment, name), explanation=explanation
+    )
 
 
-def _worked(assignment: Assignment, name: str) -> str:
-    """Without its docstring and line estimate, which the learner has just above."""
+def _worked_solution(assignment: Assignment, name: str) -> str:
+    """Leaves out the docstring and the line estimate, which the learner already has."""
     source = re.sub(r"\n *# About \d+ lines?\b.*", "", assignment.answer_cell(name).worked)
     return re.sub(r'(?s)\n *""".*?"""', "", source, count=1)
 

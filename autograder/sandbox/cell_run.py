@@ -1,4 +1,4 @@
-"""What came of running one cell, as read from a child's untrusted reply."""
+"""The result of running one cell, validated from a child's untrusted reply."""
 
 import base64
 import builtins
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.causes import Cause, as_cause
+from autograder.sandbox.protocol import CellReply
 
 MAX_SAVED, MAX_SAVED_TEXT = 12, 10_000  # outputs of a cell, and characters of each
 PNG = re.compile(r"(iVBORw0KGgo[A-Za-z0-9+/]{1,3000000}={0,2})?")  # empty where it was not drawn
@@ -29,30 +30,38 @@ class CellRun:
     error: CellError | None = None
     value: str = ""  # its last expression, as text
     wrote_stderr: bool = False  # whether the test itself wrote to stderr
-    stopped: str = ""
+    stopped: str = ""  # why its process was stopped, if it was
     timed_out: bool = False
     grader_failed: bool = False  # whether it was stopped by a failure of the grader's own code
     patched: bool = False  # whether the student's code replaced a function of a library
-    tricked: bool = False  # in a strict run, whether the cell was being fooled
+    tricked: bool = False  # in a strict run, whether the student's code tried to trick this test
 
     @property
     def draws(self) -> bool:
         return any(kind == "png" for kind, _ in self.outputs)
 
     @classmethod
-    def checked(cls, reply: Any) -> "CellRun":
-        """From a child's reply, which may be anything."""
+    def from_reply(cls, reply: CellReply) -> "CellRun":
+        """Raises if the reply is malformed: the student's code could have written it."""
         outputs = [(str(kind), _text(content)) for kind, content in reply["outputs"]]
         outputs = [(kind, text) for kind, text in outputs if kind != "png" or PNG.fullmatch(text)]
         error = None
-        if reply["error"]:
-            kind, message, line, frames, cause = reply["error"]
-            frames = [_brief(frame) for frame in frames[:9]]
-            error = CellError(_brief(kind), _brief(message), int(line), frames, as_cause(cause))
-        flags: dict[str, Any] = {
-            name: bool(reply[name]) for name in ("wrote_stderr", "patched", "tricked")
-        }
-        return cls(outputs, error, _brief(reply["value"]), **flags)
+        if raised := reply["error"]:
+            error = CellError(
+                kind=_brief(raised["kind"]),
+                message=_brief(raised["message"]),
+                line=int(raised["line"]),
+                frames=[_brief(frame) for frame in raised["frames"][:9]],
+                cause=as_cause(raised["cause"]),
+            )
+        return cls(
+            outputs,
+            error,
+            value=_brief(reply["value"]),
+            wrote_stderr=bool(reply["wrote_stderr"]),
+            patched=bool(reply["patched"]),
+            tricked=bool(reply["tricked"]),
+        )
 
 
 def saved_run(outputs: Any) -> CellRun:

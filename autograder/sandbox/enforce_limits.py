@@ -1,4 +1,4 @@
-"""Measure what a child and its descendants use, and end them."""
+"""Check a child and its descendants against the limits, and end them."""
 
 import contextlib
 import os
@@ -11,25 +11,25 @@ import psutil
 
 from autograder.course import Limits
 from autograder.sandbox import machine_failures
-from autograder.sandbox.usage import MAX_FILES, deleted_but_open, disk_use, memory_use, own_share
+from autograder.sandbox.rules import MAX_FILES, MAX_THREADS
+from autograder.sandbox.usage import deleted_but_open, disk_use, memory_use, own_share
 
-MAX_THREADS = 1000
 ENDED = "it ended the Python process (a crash, or a call such as `os._exit`)."
-LONGEST_WAIT = 20  # times a limit, by the clock, however busy the machine is
+LONGEST_WAIT = 20  # a request ends after this many times its limit, however busy the machine is
 DYING_SECONDS = 2
-LOOKS_AT_MEMORY = 3  # for a sum, which is too high for a moment when a process starts or ends
+MEMORY_CHECKS = 3  # in a row: the sum is too high for a moment when a process starts or ends
 
 
-class Watch:
+class LimitMonitor:
     def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
         self._main, self._folder, self._limits = psutil.Process(pid), folder, limits
         self._group = pid
         self._checkpoint: psutil.Process | None = None
         self._supplied_bytes = disk_use(folder)
-        self._cpu: dict[int, float] = {}  # of the processes at the last look
-        self._resting_bytes = psutil.Process(self._main.ppid()).memory_info().rss
-        self._resting_bytes = max(self._resting_bytes, memory_use(self._main)[1])
-        self._looks_over_memory = 0
+        self._cpu: dict[int, float] = {}  # of the processes at the last check
+        self._baseline_bytes = psutil.Process(self._main.ppid()).memory_info().rss
+        self._baseline_bytes = max(self._baseline_bytes, memory_use(self._main)[1])
+        self._checks_over_memory = 0
         self._oom_kills, self._oom_until = machine_failures.out_of_memory_kills(), 0.0
         self.lost_to_oom = False  # whether a process ended just as the kernel killed one
         self.restart_clock()
@@ -44,10 +44,10 @@ class Watch:
         return max(self._charged, self._elapsed / LONGEST_WAIT)
 
     def restart_clock(self) -> None:
-        self._charged, self._elapsed, self._looked = 0.0, 0.0, time.monotonic()
+        self._charged, self._elapsed, self._checked_at = 0.0, 0.0, time.monotonic()
 
-    def look(self) -> str:
-        """Bring `spent` up to date, and say which other limit is passed, if any."""
+    def check(self) -> str:
+        """Bring `spent` up to date, and say which other limit is exceeded, if any."""
         limits, everyone = self._limits, self._members()
         members = self._active(everyone)
         cpu, threads, busy = {}, len(everyone) - len(members), False
@@ -78,26 +78,26 @@ class Watch:
     def _charge(self, cpu: dict[int, float], busy: bool) -> None:
         """Capped, so that neither earlier requests nor a suspended laptop are charged."""
         now = time.monotonic()
-        elapsed = now - self._looked
+        elapsed = now - self._checked_at
         computed = sum(max(0, seconds - self._cpu.get(pid, 0)) for pid, seconds in cpu.items())
         self._charged += min(computed, elapsed * len(cpu)) if busy else min(elapsed, 1)
         self._elapsed += min(elapsed, 1)
-        self._cpu, self._looked = cpu, now
+        self._cpu, self._checked_at = cpu, now
 
     def _is_over_memory(self, members: list[psutil.Process]) -> bool:
         most, extra = self._limits.memory_mb * 2**20, {}
         for process in members:
             with contextlib.suppress(psutil.Error):
                 held, peak = memory_use(process)
-                if peak - self._resting_bytes > most:
+                if peak - self._baseline_bytes > most:
                     return True
-                extra[process.pid] = max(0, held - self._resting_bytes)
+                extra[process.pid] = max(0, held - self._baseline_bytes)
         is_over = sum(extra.values()) > most
         if is_over and sum(size * own_share(pid) for pid, size in extra.items()) > most:
-            self._looks_over_memory += 1
+            self._checks_over_memory += 1
         else:
-            self._looks_over_memory = 0
-        return self._looks_over_memory >= LOOKS_AT_MEMORY
+            self._checks_over_memory = 0
+        return self._checks_over_memory >= MEMORY_CHECKS
 
     def end_all(self) -> None:
         with contextlib.suppress(OSError, psutil.Error):
@@ -149,7 +149,7 @@ class Watch:
         return active
 
     def _members(self) -> list[psutil.Process]:
-        """The process group, which a contained process cannot leave, even as an orphan."""
+        """The process group, which a sandboxed process cannot leave, even as an orphan."""
         members = []
         if sys.platform == "win32":
             with contextlib.suppress(psutil.Error):

@@ -1,4 +1,4 @@
-"""The warm parent: import the scientific stack once, then fork a child for each notebook.
+"""The fork server: import the scientific stack once, then fork a child for each notebook.
 
 It is a program of its own, started with a clean environment, so that a child inherits nothing of
 the grader's: no variable, no suite and nobody's work. Without fork, it is the child itself.
@@ -17,7 +17,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder.sandbox import isolation, private_tmp
+from autograder.sandbox import isolation, private_tmp, protocol
 from autograder.sandbox.forkserver_client import COMMAND
 from autograder.sandbox.inside import child, pools
 from autograder.sandbox.inside.shell import Shell
@@ -39,7 +39,7 @@ right.plot([0, 1], label="a"); right.legend(); figure.tight_layout()""",
 
 def warm_up(modules: list[str]) -> Shell:
     for name in modules:
-        with contextlib.suppress(Exception):  # the notebook will meet the same error, and say so
+        with contextlib.suppress(Exception):  # the notebook will get the same error, and report it
             importlib.import_module(name)
     shell = Shell.start()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
@@ -57,7 +57,7 @@ def warm_up(modules: list[str]) -> Shell:
 
 
 def fork_children(shell: Shell, control: socket.socket) -> None:
-    """Until the grader hangs up, however it ends; then end whatever is still running.
+    """Fork a child for each command. When the grader disconnects, end all that still run.
 
     A dead child is reaped only once the grader releases its group, and so can see how it died.
     """
@@ -68,11 +68,14 @@ def fork_children(shell: Shell, control: socket.socket) -> None:
     groups: set[int] = set()
     released: set[int] = set()
     with contextlib.suppress(OSError):
-        while (command := socket.recv_fds(control, COMMAND.size, 1))[0]:
-            if command[1]:
-                with socket.socket(fileno=command[1][0]) as line:
-                    groups |= _fork_child(shell, control, line)
-            elif (group := COMMAND.unpack(command[0])[0]) in groups:
+        while True:
+            command, descriptors, _, _ = socket.recv_fds(control, COMMAND.size, 1)
+            if not command:
+                break
+            if descriptors:
+                with socket.socket(fileno=descriptors[0]) as connection:
+                    groups |= _fork_child(shell, control, connection)
+            elif (group := COMMAND.unpack(command)[0]) in groups:
                 groups.remove(group)
                 released.add(group)
             released = {group for group in released if not _reap(group)}
@@ -83,20 +86,21 @@ def fork_children(shell: Shell, control: socket.socket) -> None:
         _reap(group, wait=True)
 
 
-def _fork_child(shell: Shell, control: socket.socket, line: socket.socket) -> set[int]:
-    """Its process group; none if the fork fails, which the grader is told."""
+def _fork_child(shell: Shell, control: socket.socket, connection: socket.socket) -> set[int]:
+    """Returns the child's process group. If the fork fails, tells the grader and returns none."""
     try:
         if pid := os.fork():
             return {pid}
     except OSError as error:
+        reply = protocol.StartReply(pid=0, error=f"fork failed: {error.strerror}")
         with contextlib.suppress(OSError):
-            line.sendall(b"." + json.dumps(f"fork failed: {error.strerror}").encode() + b"\n")
+            connection.sendall(b"." + json.dumps(reply).encode() + b"\n")
         return set()
     try:
         control.close()
         os.setsid()
-        line.set_inheritable(False)
-        child.serve(shell, line.makefile("rb"), line.makefile("wb"))
+        connection.set_inheritable(False)
+        child.serve(shell, connection.makefile("rb"), connection.makefile("wb"))
     finally:
         os._exit(0)
 

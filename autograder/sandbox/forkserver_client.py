@@ -1,4 +1,4 @@
-"""The grader's handle on the warm parent. It imports little, so that it can be started first."""
+"""The grader's handle on the fork server. It imports little, so that the server starts early."""
 
 import contextlib
 import os
@@ -33,12 +33,12 @@ if sys.platform == "win32":  # which finds its libraries through these
 
 FORK_SAFE = "numpy|pandas|matplotlib|scipy|sklearn|seaborn|sympy|statsmodels|networkx|ipywidgets"
 IMPORT = re.compile(rf"(?:import|from) ((?:{FORK_SAFE}|checker)\b[\w.]*)(?: import (\w+))?")
-COMPANIONS = {
+ALSO_IMPORTED = {
     "checker": [
         "autograder.sandbox.inside.function_runner",
         "autograder.sandbox.inside.checker_stub",
     ],
-    "sklearn": ["sklearn.impute", "sklearn.model_selection"],  # what students reach for
+    "sklearn": ["sklearn.impute", "sklearn.model_selection"],  # students often use these
 }
 
 
@@ -47,7 +47,7 @@ def modules_named(code: Iterable[str]) -> list[str]:
     modules = set()
     for module, member in IMPORT.findall("\n".join(code)):
         package = module.split(".")[0]
-        modules.update(COMPANIONS.get(package, []))
+        modules.update(ALSO_IMPORTED.get(package, []))
         if package != "checker":
             modules.update([module, f"{module}.{member}"] if member else [module])
     return sorted(modules)
@@ -84,7 +84,7 @@ class ForkServer:
         self.close()
 
     def close(self) -> None:
-        """The parent then ends every child, tidies up and leaves by itself."""
+        """The server then ends every child, deletes its folder and exits."""
         if self._process:
             self._control.close()
         if self._process and self._process.poll() is None:
@@ -102,19 +102,19 @@ class ForkServer:
         ours, theirs = socket.socketpair()
         with self._lock, ours, theirs:
             if self._process.poll() is not None and self._control.fileno() >= 0:
-                self._start()  # the system may have ended it for want of memory
+                self._start()  # the system may have ended it for lack of memory
             socket.send_fds(self._control, [COMMAND.pack(0)], [theirs.fileno()])
             return ours.makefile("wb"), ours.makefile("rb")
 
     def last_error(self) -> str:
-        """The last line that the parent has written to its stderr, if it has ended."""
+        """The last line that the server has written to its stderr, if it has ended."""
         with contextlib.suppress(OSError, IndexError):
             if not self._process or self._process.poll() is not None:
                 return (self.folder / "errors.log").read_text(errors="replace").splitlines()[-1]
         return ""
 
     def release(self, group: int) -> None:
-        """Let the parent reap a child's process group, which has been ended."""
+        """Let the server reap a child's process group, which has been ended."""
         if self._process:
             with self._lock, contextlib.suppress(OSError):
                 self._control.sendall(COMMAND.pack(group))

@@ -15,12 +15,12 @@ SOLUTIONS = ("source", "suites", "notebooks")  # the folders of a checkout that 
 
 @dataclass(frozen=True)
 class Launcher:
-    parent: ForkServer
-    readable: list[str] | None  # None where nothing is contained
-    private: tuple[str, ...] = ()  # folders that are there, and refused
+    server: ForkServer
+    readable: list[str] | None  # None if the code runs without a sandbox
+    private: tuple[str, ...] = ()  # folders that exist, but may not be read
 
     @classmethod
-    def of(cls, parent: ForkServer, settings: Settings, private: Iterable[Path] = ()) -> "Launcher":
+    def of(cls, server: ForkServer, settings: Settings, private: Iterable[Path] = ()) -> "Launcher":
         """No child may read what is `private`, even where it lies inside a system folder."""
         if not (obstacle := isolation.obstacle()):
             # The package holds suites and masters, and may be installed as well as checked out.
@@ -32,11 +32,11 @@ class Launcher:
                 Path(tempfile.gettempdir()),
             ]
             readable = isolation.readable_paths(settings.readable, hidden)
-            return cls(parent, readable, tuple(str(path.resolve()) for path in hidden))
+            return cls(server, readable, tuple(str(path.resolve()) for path in hidden))
         if settings.run_uncontained:
-            return cls(parent, None)
+            return cls(server, None)
         raise UserError(
-            f"This system cannot contain students' code, because {obstacle}. Nothing was run. "
-            "Grade on Linux 6.2 or later; or accept that their code can read and change your "
-            f"files, by putting `run_uncontained = true` at the top of {SETTINGS_FILE}."
+            f"This system cannot run students' code in a sandbox, because {obstacle}. Nothing was "
+            "run. Grade on Linux 6.2 or later. Or, if you accept that their code can read and "
+            f"change your files, put `run_uncontained = true` at the top of {SETTINGS_FILE}."
         )

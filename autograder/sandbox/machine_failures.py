@@ -28,7 +28,7 @@ def disk_failure(folder: Path, cause: str = "is full or nearly full") -> GraderF
 def start_failure(cause: str) -> GraderFailure:
     return GraderFailure(
         f"The sandbox could not start ({cause}). Check the machine's free memory and its limit "
-        "on processes, and grade again, with a lower `--jobs` if need be."
+        "on processes, and grade again, with a lower `--jobs` if necessary."
     )
 
 
@@ -39,7 +39,7 @@ def kill_failure() -> GraderFailure:
     )
 
 
-def watch_failure(error: Exception) -> GraderFailure:
+def monitor_failure(error: Exception) -> GraderFailure:
     return GraderFailure(
         f"The grader could not measure the sandbox ({error!r}). Grade again, with a lower `--jobs`."
     )
@@ -83,7 +83,7 @@ def _can_start_threads(count: int) -> bool:
 
 
 def died_of_sigkill(pid: int) -> bool:
-    """The warm parent keeps a dead child unreaped. If it is gone, that parent was killed."""
+    """The fork server does not reap a dead child yet. If it is gone, the server was killed."""
     try:
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
     except OSError:
@@ -92,7 +92,7 @@ def died_of_sigkill(pid: int) -> bool:
 
 
 def out_of_memory_kills() -> int:
-    """How many processes the kernel has killed for want of memory, on the whole machine."""
+    """How many processes the kernel has killed for lack of memory, on the whole machine."""
     with contextlib.suppress(OSError):
         if found := re.search(rb"oom_kill (\d+)", Path("/proc/vmstat").read_bytes()):
             return int(found[1])

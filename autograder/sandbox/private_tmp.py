@@ -1,6 +1,6 @@
 """Give a sandbox a `/tmp` of its own, where the system allows user namespaces.
 
-This is a convenience and no guard: without it, Landlock refuses the system's `/tmp`.
+This is a convenience and not a restriction: without it, Landlock refuses the system's `/tmp`.
 """
 
 import ctypes
@@ -40,14 +40,15 @@ def mount(own: Path, readable: Sequence[str], private: Sequence[str]) -> None:
     folder, and links lead there. Mounted below `own`, they would inherit its Landlock rights.
     What is `private` gets a link too, so that reading it is a refusal and not a missing file.
     """
-    needed = [os.path.join(path, "") for path in (str(own), *readable)]  # text is faster
+    needed = [os.path.join(path, "") for path in (str(own), *readable)]  # faster than Path
 
     def is_unused(folder: Path) -> bool:
         name = f"{folder}/"
         related = (path.startswith(name) or name.startswith(path) for path in needed)
         return os.access(folder, os.R_OK) and not folder.is_symlink() and not any(related)
 
-    spare = next((f for f in SPARE_FOLDERS if is_unused(f) and not os.listdir(f)), None)
+    empty = (folder for folder in SPARE_FOLDERS if is_unused(folder) and not os.listdir(folder))
+    spare = next(empty, None)
     if not spare or "/tmp/" in needed:
         return
     for name in {path.split("/")[2] for path in (*needed, *private) if path.startswith("/tmp/")}:

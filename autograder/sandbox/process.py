@@ -1,4 +1,4 @@
-"""The judge's end of one child: ask it something, under the limits."""
+"""The grader's connection to one child: send it a request, and enforce the limits meanwhile."""
 
 import contextlib
 import json
@@ -14,14 +14,14 @@ import psutil
 from autograder.course import Limits
 from autograder.errors import GraderFailure
 from autograder.sandbox import forkserver_client, machine_failures, protocol, wire
-from autograder.sandbox.checkpoint import GREETING, skip_to
-from autograder.sandbox.enforce_limits import ENDED, Watch
+from autograder.sandbox.checkpoint import skip_to
+from autograder.sandbox.enforce_limits import ENDED, LimitMonitor
 from autograder.sandbox.forkserver_client import ENVIRONMENT
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.scratch_folder import make_folder
 from autograder.sandbox.syscall_broker import Broker
 
-TICK = 0.05  # seconds between looks at a request that has not been answered
+CHECK_SECONDS = 0.05  # between two checks of the limits
 WAKING_SECONDS = 5  # for a checkpoint to take over
 
 
@@ -34,10 +34,10 @@ class Stopped(Exception):
 
 
 class Process:
-    """Whatever the machine is to blame for is raised as a `GraderFailure`, not as `Stopped`."""
+    """A failure of the machine is raised as a `GraderFailure`, not as `Stopped`."""
 
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes], limits: Limits) -> None:
-        self._parent, self._limits = launcher.parent, limits
+        self._server, self._limits = launcher.server, limits
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._seconds: float | None = None  # the limit of the request under way
         self._stopped: Stopped | GraderFailure | None = None
@@ -46,46 +46,47 @@ class Process:
         self._broker: Broker | None = None
         self._cleanup = contextlib.ExitStack()
         try:
-            self._start(make_folder(self._cleanup, self._parent.folder, files), launcher)
+            self._start(make_folder(self._cleanup, self._server.folder, files), launcher)
         except (OSError, ValueError, RuntimeError, psutil.Error) as error:
             self._cleanup.close()
-            machine_failures.check_disk(self._parent.folder.parent)
-            raise machine_failures.start_failure(self._parent.last_error() or str(error)) from error
+            machine_failures.check_disk(self._server.folder.parent)
+            raise machine_failures.start_failure(self._server.last_error() or str(error)) from error
         except GraderFailure:
             self._cleanup.close()
             raise
 
     def _start(self, folder: Path, launcher: Launcher) -> None:
-        self.scratch, forked = folder / "work", self._parent.forks
-        self._requests, self._replies = self._parent.connect()
-        self._cleanup.callback(self._hang_up)
-        order = {
-            "folder": str(folder),
-            "limits": vars(self._limits),
-            "readable": launcher.readable,
-            "private": launcher.private,
-            "environment": ENVIRONMENT,
-            "forked": forked,
-        }
-        with contextlib.suppress(BrokenPipeError):  # the answer says why
-            wire.send(self._requests, order)
+        self.scratch, forked = folder / "work", self._server.forks
+        self._requests, self._replies = self._server.connect()
+        self._cleanup.callback(self._disconnect)
+        start = protocol.Start(
+            folder=str(folder),
+            limits=self._limits,
+            readable=launcher.readable,
+            private=list(launcher.private),
+            environment=ENVIRONMENT,
+            forked=forked,
+        )
+        with contextlib.suppress(BrokenPipeError):  # the reply says why
+            wire.send(self._requests, protocol.encode_start(start))
         listeners: list[int] = []
         if forked:
-            with wire.socket_of(self._replies) as line:
-                listeners = socket.recv_fds(line, 1, 1)[1]
-        pid = wire.receive(self._replies)  # no code of the student's has run yet
-        if not isinstance(pid, int):
-            raise RuntimeError(pid)
-        self._cleanup.callback(self._parent.release, pid)
+            with wire.socket_of(self._replies) as connection:
+                listeners = socket.recv_fds(connection, 1, 1)[1]
+        reply: protocol.StartReply = wire.receive(self._replies)  # no student code has run yet
+        if reply["error"]:
+            raise RuntimeError(reply["error"])
+        pid = reply["pid"]
+        self._cleanup.callback(self._server.release, pid)
         if listeners:
             self._broker = Broker(listeners[0], folder, pid)
-        self._watch = Watch(pid, folder, self._limits)
-        threading.Thread(target=self._guard, daemon=True).start()
+        self._monitor = LimitMonitor(pid, folder, self._limits)
+        threading.Thread(target=self._keep_checking, daemon=True).start()
 
     @property
     def spent(self) -> float:
         """The seconds that the last request is charged with."""
-        return self._watch.spent
+        return self._monitor.spent
 
     def ask(self, request: protocol.Request, seconds: float) -> Any:
         if self._stopped:
@@ -101,43 +102,43 @@ class Process:
             raise error from None
         with self._lock:
             self._seconds = None
-            # What took a while may have passed a limit since the last look.
-            if not self._stopped and time.monotonic() - began > TICK / 2:
-                self._look()
+            # A slow request may have exceeded a limit since the last check.
+            if not self._stopped and time.monotonic() - began > CHECK_SECONDS / 2:
+                self._check()
         if self._stopped:
             raise self._stopped
-        machine_failures.check_reply(line, self._parent.folder.parent, self._limits)
+        machine_failures.check_reply(line, self._server.folder.parent, self._limits)
         return reply
 
     def checkpoint(self, seconds: float) -> bool:
         """Keep a copy of the child as it is now. A copy would lose any process that it started."""
-        if not (forkserver_client.CAN_FORK and self._watch.is_alone()):
+        if not (forkserver_client.CAN_FORK and self._monitor.is_alone()):
             return False
         pid = self.ask(protocol.Checkpoint(), seconds)
         with self._lock:
-            return self._watch.keep_checkpoint(pid)
+            return self._monitor.keep_checkpoint(pid)
 
     def roll_back(self, seconds: float) -> bool:
-        """Go on from the checkpoint, which is used up. False if there is none that works."""
+        """Continue from the checkpoint, which is used up. False if there is none that works."""
         with self._lock:
-            if not (self._switched or self._watch.switch_to_checkpoint()):
+            if not (self._switched or self._monitor.switch_to_checkpoint()):
                 return False
             self._stopped, self._switched = None, False
         self._start_clock(seconds)
         try:
             wire.send(self._requests, None)  # ends any request that was cut short
             wire.send(self._requests, protocol.encode(protocol.Resume()))
-            skip_to(self._replies, [GREETING])
+            skip_to(self._replies, [protocol.RESUMED])
         except (OSError, ValueError):
             return False
         with self._lock:
             self._seconds = None
-            self._look()  # the files that passed a limit may still be there
+            self._check()  # the files that exceeded a limit may still be there
         return not self._stopped
 
     def _start_clock(self, seconds: float) -> float:
         with self._lock:
-            self._watch.restart_clock()
+            self._monitor.restart_clock()
             self._seconds = seconds
         return time.monotonic()
 
@@ -146,70 +147,70 @@ class Process:
         with self._lock:
             if not self._closed.is_set():
                 self._closed.set()
-                self._watch.end_all()
+                self._monitor.end_all()
 
     def close(self) -> None:
         self.end()
         self._cleanup.close()
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         for stream in (self._requests, self._replies):
             with contextlib.suppress(OSError):
                 stream.close()
 
-    def _guard(self) -> None:
-        while not self._closed.wait(TICK):
+    def _keep_checking(self) -> None:
+        while not self._closed.wait(CHECK_SECONDS):
             with self._lock:
                 if self._closed.is_set():
                     return
                 if not self._stopped:
-                    self._look()
+                    self._check()
                 elif self._switched and time.monotonic() - self._stopped_at > WAKING_SECONDS:
                     self._switched = False
                     self._abandon()
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         try:
-            reason = self._watch.look()
-        except Exception as error:  # or the guard would end, and no limit would ever expire
-            self._stopped = machine_failures.watch_failure(error)
+            reason = self._monitor.check()
+        except Exception as error:  # otherwise the thread would end, and no limit would apply
+            self._stopped = machine_failures.monitor_failure(error)
             self._abandon()
             return
-        if reason and reason != ENDED:  # a limit is the student's, whatever else is wrong
+        if reason and reason != ENDED:  # an exceeded limit is always the student's error
             self._stopped = Stopped(reason)
         elif failure := self._machine_failure(ended=reason == ENDED):
             self._stopped = failure
         elif reason:
             self._stopped = Stopped(reason)
-        elif self._seconds is not None and self._watch.spent > self._seconds:
+        elif self._seconds is not None and self._monitor.spent > self._seconds:
             reason = f"it was still running after {self._seconds:g} seconds. Does every loop end?"
             self._stopped = Stopped(reason, timed_out=True)
         if self._stopped:
             self._stopped_at = time.monotonic()
             is_students = isinstance(self._stopped, Stopped)
-            self._switched = is_students and self._watch.switch_to_checkpoint()
+            self._switched = is_students and self._monitor.switch_to_checkpoint()
             if not self._switched:
                 self._abandon()
 
     def _abandon(self) -> None:
         """End the child, and the wait for its reply: a killed process can linger in the kernel."""
-        self._watch.end_all()
-        if self._parent.forks:
-            with contextlib.suppress(OSError), wire.socket_of(self._replies) as line:
-                line.shutdown(socket.SHUT_RDWR)
+        self._monitor.end_all()
+        if self._server.forks:
+            with contextlib.suppress(OSError), wire.socket_of(self._replies) as connection:
+                connection.shutdown(socket.SHUT_RDWR)
 
     def _machine_failure(self, ended: bool) -> GraderFailure | None:
-        pid, broker = self._watch.main_pid, self._broker
+        pid, broker = self._monitor.main_pid, self._broker
         killed = (
             ended
             and broker
             and machine_failures.died_of_sigkill(pid)
             and not broker.sent_sigkill(pid)
         )
-        if killed or self._watch.lost_to_oom:
+        if killed or self._monitor.lost_to_oom:
             return machine_failures.kill_failure()
         try:
-            machine_failures.check_disk(self._parent.folder.parent)
+            machine_failures.check_disk(self._server.folder.parent)
         except GraderFailure as failure:
             return failure
         return None

@@ -1,22 +1,46 @@
-"""What the grader may ask of the process in which a student's notebook runs."""
+"""The messages between the grader and a child: the process in which a student's notebook runs.
 
-from dataclasses import dataclass
-from typing import Any, get_args
+The grader sends `Start`, and then one request at a time. Once a student's code has run, a reply
+may hold anything, so the grader validates it before use. Requests with no reply type get None.
+"""
 
-FAILURE = "failure"  # the key of a reply which says that the grader's own code failed
+from dataclasses import asdict, dataclass
+from typing import Any, Final, Literal, TypedDict, get_args
+
+from autograder.checker.causes import Cause
+from autograder.checker.work.extract import Extract
+from autograder.course import Limits
+
+OutputKind = Literal["stdout", "stderr", "text", "png"]
+FAILURE: Final = "failure"
+RESUMED: Final = "resumed"
+
+
+@dataclass(frozen=True)
+class Start:
+    """The first message to a new child. The reply is a `StartReply`."""
+
+    folder: str
+    limits: Limits
+    readable: list[str] | None  # None if the code runs without a sandbox
+    private: list[str]
+    environment: dict[str, str]
+    forked: bool  # whether the child was forked from the fork server
 
 
 @dataclass(frozen=True)
 class Prepare:
     supplied: list[str]  # the instructor's files in the scratch folder
     exercises: list[str]  # empty for an assignment without a suite
-    earlier: Any  # the student's earlier notebooks, for `use_earlier_work`
+    earlier: list[Extract]  # the student's earlier notebooks, for `use_earlier_work`
     watch_libraries: bool  # whether the student's code may overwrite parts of them
-    strict: bool  # see `judge/tricks.py`
+    strict: bool  # see `grading/scoring/tricks.py`
 
 
 @dataclass(frozen=True)
 class RunCell:
+    """The reply is a `CellReply`."""
+
     source: str
     draw: bool  # whether its figures are wanted
     own: bool  # whether the student wrote it
@@ -51,16 +75,62 @@ class Call:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Fork a sleeping copy of the process, which can take over if this one is stopped."""
+    """Fork a sleeping copy of the process, which can take over if this one is stopped.
+
+    The reply is a `CheckpointReply`.
+    """
 
 
 @dataclass(frozen=True)
 class Resume:
-    """The first request to such a copy."""
+    """The first request to such a copy. The reply is `RESUMED`."""
 
 
 Request = Prepare | RunCell | RunStatement | Describe | LoadSolutions | Call | Checkpoint | Resume
 _TYPES = {kind.__name__: kind for kind in get_args(Request)}
+
+
+class StartReply(TypedDict):
+    pid: int
+    error: str  # empty if the child is ready
+
+
+class ErrorReply(TypedDict):
+    kind: str
+    message: str
+    line: int  # of the cell itself
+    frames: list[str]
+    cause: Cause
+
+
+class CellReply(TypedDict):
+    """`cell_run.CellRun` is the validated form, and describes the fields."""
+
+    outputs: list[tuple[OutputKind, str]]
+    error: ErrorReply | None
+    value: str
+    wrote_stderr: bool
+    patched: bool
+    tricked: bool
+
+
+class FailureReply(TypedDict):
+    """The reply to any request during which the grader's own code failed."""
+
+    failure: str  # the class of the exception
+
+
+# The process id of the copy, or 0 if none was made. The copy itself replies when it takes over.
+CheckpointReply = int | Literal["resumed"]
+
+
+def encode_start(start: Start) -> dict[str, Any]:
+    return asdict(start)
+
+
+def decode_start(fields: dict[str, Any]) -> Start:
+    limits = Limits(**fields.pop("limits"))
+    return Start(limits=limits, **fields)
 
 
 def encode(request: Request) -> list[Any]:

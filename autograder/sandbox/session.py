@@ -1,4 +1,4 @@
-"""One notebook's run, which outlives its process: after a stop, a new child catches up."""
+"""One notebook's run, which survives a stop: a new child repeats the requests so far."""
 
 import ast
 import math
@@ -39,7 +39,7 @@ class Session:
         self._done = 0  # how many of them the child has carried out
         self._saved = 0  # and how many its checkpoint has
         self._unsaved_seconds = 0.0
-        self._stops, self._room = 0, MAX_SHOWN_MB * 2**20
+        self._stops, self._output_left = 0, MAX_SHOWN_MB * 2**20
         self.out_of_memory = f"it needed more than {limits.memory_mb:g} MB of memory."
 
     def __enter__(self) -> "Session":
@@ -51,8 +51,8 @@ class Session:
     def run_cell(self, cell: RunCell, seconds: float) -> CellRun:
         """If the cell fails, the definitions that it did not reach still count."""
         try:
-            run = self._within_room(CellRun.checked(self.ask(cell, seconds)))
-            if run.error and run.error.kind == "MemoryError":  # and what filled it may live on
+            run = self._limit_outputs(CellRun.from_reply(self.ask(cell, seconds)))
+            if run.error and run.error.kind == "MemoryError":  # the memory may still be in use
                 self.undo()
                 run = replace(run, error=None, stopped=self.out_of_memory)
         except Stopped as stop:
@@ -68,14 +68,15 @@ class Session:
             self.define(cell.source, cell.own)
             return run
         self._remember(replace(cell, draw=False))
-        for number, statement in enumerate(statements(cell.source)) if run.error else ():
-            counts = statement.only_defines or (cell.own and statement.binds)
-            if run.error and counts and statement.node.lineno > run.error.line:
-                self.tell(RunStatement(cell.source, number))
+        if run.error:
+            for number, statement in enumerate(statements(cell.source)):
+                counts = statement.only_defines or (cell.own and statement.binds)
+                if counts and statement.node.lineno > run.error.line:
+                    self.tell(RunStatement(cell.source, number))
         return run
 
     def define(self, source: str, own: bool) -> None:
-        """Run only the cell's imports and definitions, and briefly a student's assignments."""
+        """Run only imports and definitions, and a student's assignments with a short time limit."""
         for number, statement in enumerate(statements(source)):
             if statement.only_defines:
                 self.tell(RunStatement(source, number))
@@ -83,22 +84,22 @@ class Session:
                 self.tell(RunStatement(source, number), self.limits.brief_seconds)
 
     def tell(self, request: Request, seconds: float = 0) -> None:
-        """Make a request that changes the child's state, and go on whatever comes of it."""
+        """Make a request that changes the child's state, and continue even if it is stopped."""
         with suppress(Stopped):
             self.ask(request, seconds or self.limits.seconds)
             self._remember(request)
 
     def ask(self, request: Request, seconds: float) -> Any:
-        """A sudden death gets a second try: something left running earlier may have caused it."""
+        """If the child dies, try once more: something left running earlier may be the cause."""
         try:
-            return self._send(self._caught_up(), request, seconds)
+            return self._send(self._ready_process(), request, seconds)
         except Stopped as stop:
             if stop.timed_out:
                 raise
-        return self._send(self._caught_up(), request, seconds)
+        return self._send(self._ready_process(), request, seconds)
 
     def undo(self) -> None:
-        """Drop what the last request did. The next one catches up from a checkpoint, or anew."""
+        """Undo the last request. The next one continues from a checkpoint, or in a new child."""
         self._stops += 1
         if self._stops > MAX_STOPS:
             raise TooManyStops
@@ -110,19 +111,19 @@ class Session:
     def files_left(self) -> Mapping[str, bytes]:
         """End the run, and read its folder."""
         try:
-            process = self._caught_up()
+            process = self._ready_process()
         except Stopped:
             return self._files
         process.end()
-        left = read_submission("", process.scratch).files  # which passes over hidden files
+        left = read_submission("", process.scratch).files  # which skips hidden files
         hidden = {name: data for name, data in self._files.items() if "/." in f"/{name}"}
         return {**hidden, **left} if left else self._files
 
-    def _within_room(self, run: CellRun) -> CellRun:
+    def _limit_outputs(self, run: CellRun) -> CellRun:
         kept = []
         for kind, content in run.outputs:
-            self._room -= len(content) + 100
-            if self._room > 0:
+            self._output_left -= len(content) + 100
+            if self._output_left > 0:
                 kept.append((kind, content))
         return replace(run, outputs=kept)
 
@@ -150,21 +151,21 @@ class Session:
                 raise self._out_of_time() from None
             raise
 
-    def _caught_up(self) -> Process:
-        """A child that has carried out the whole history. What stops it now is left out."""
+    def _ready_process(self) -> Process:
+        """A child that has repeated the whole history, except for requests that now stop it."""
         while True:
             if self._budget.allow(self.limits.seconds) <= 0:
                 raise self._out_of_time()
             if not self._process:
                 self._process = Process(self._launcher, self._files, self.limits)
                 self._done, self._unsaved_seconds = 0, 0
-            process, place = self._process, self._done
+            process, index = self._process, self._done
             if self._stops and self._unsaved_seconds > CHECKPOINT_SECONDS:
                 self._checkpoint(process)
-            elif place == len(self._history):
+            elif index == len(self._history):
                 return process
             else:
-                self._repeat(process, place)
+                self._repeat(process, index)
 
     def _checkpoint(self, process: Process) -> None:
         self._unsaved_seconds = 0
@@ -174,12 +175,12 @@ class Session:
         except Stopped:
             self.undo()
 
-    def _repeat(self, process: Process, place: int) -> None:
-        request = self._history[place]
+    def _repeat(self, process: Process, index: int) -> None:
+        request = self._history[index]
         try:
             self._send(process, request, self.limits.seconds)
         except Stopped:
-            self._history[place : place + 1] = _definitions(request)
+            self._history[index : index + 1] = _definitions(request)
         else:
             self._done += 1
             self._unsaved_seconds += process.spent

@@ -15,10 +15,7 @@ import threading
 from pathlib import Path
 
 from autograder.sandbox.private_tmp import TEMP_FOLDERS
-
-FILE_CALLS = ("chmod", "fchmod", "fchmodat", "utimensat")
-# The place of the signal among each call's arguments. The first argument is the target.
-SIGNAL_CALLS = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
+from autograder.sandbox.rules import SIGNAL_CALLS
 
 RECEIVE, SEND = 0xC0502100, 0xC0182101  # SECCOMP_IOCTL_NOTIF_RECV and _SEND
 NOTIFICATION, RESPONSE = struct.Struct("QIIiIQ6Q"), struct.Struct("QqiI")
@@ -36,7 +33,7 @@ class Broker:
         return bool({pid, -self._group} & self._killed)
 
     def _serve(self) -> None:
-        """Until the sandbox has no process left."""
+        """Answer system calls until the sandbox has no process left."""
         import fcntl
         import select
 

@@ -8,7 +8,7 @@ DEFAULT_SECONDS, DEFAULT_CELLS, MASTER_RUNS = 180, 6, 4
 
 
 class TimeBudget:
-    """`total_seconds` is exact. The default grows with the course's own slowness.
+    """`total_seconds` is exact. The default grows if the instructor's solution is slow.
 
     `masters_seconds` is the time that the instructor's solution takes. Measuring that is a run of
     its own, so it is asked for only when the rest is about to run out.

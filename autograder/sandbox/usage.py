@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-MAX_FILES = 5000
+from autograder.sandbox.rules import MAX_FILES
 
 
 def memory_use(process: psutil.Process) -> tuple[int, int]:

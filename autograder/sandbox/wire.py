@@ -1,4 +1,4 @@
-"""Messages between the judge and a child: one line of JSON each."""
+"""Messages between the grader and a child: one line of JSON each."""
 
 import json
 import os

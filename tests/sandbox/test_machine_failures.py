@@ -114,7 +114,7 @@ def test_a_child_killed_from_outside(launcher, moment):
             run_in(child, "time.sleep(60)")
 
 
-def test_a_worker_that_the_kernel_kills_for_want_of_memory(launcher, monkeypatch):
+def test_a_worker_that_the_kernel_kills_for_lack_of_memory(launcher, monkeypatch):
     with sandbox(launcher) as child:
         worker = run_in(
             child, IMPORTS + "p = subprocess.Popen(['sleep', '60']); time.sleep(0.2); p.pid"
@@ -132,7 +132,7 @@ def test_a_fork_server_killed_with_its_child_fails_once_and_then_recovers():
             main = psutil.Process(int(run_in(child, IMPORTS + "os.getpid()")))
             server = main.parent()
             server.kill()
-            launcher.parent._process.wait()
+            launcher.server._process.wait()
             main.kill()
             with pytest.raises(GraderFailure, match="killed from outside"):
                 run_in(child, "time.sleep(60)")
@@ -163,12 +163,12 @@ def test_a_fork_that_fails_in_the_students_code(launcher, monkeypatch):
 
 def test_a_sandbox_that_cannot_start(launcher, tmp_path):
     with pytest.raises(GraderFailure, match="could not start.*gone"):
-        sandbox(Launcher(launcher.parent, [str(tmp_path / "gone")]))
+        sandbox(Launcher(launcher.server, [str(tmp_path / "gone")]))
 
 
 def test_a_failure_to_measure_the_sandbox(launcher, monkeypatch):
     with sandbox(launcher) as child, pytest.raises(GraderFailure, match="could not measure"):
-        monkeypatch.setattr(enforce_limits.Watch, "look", lambda self: os.stat(""))
+        monkeypatch.setattr(enforce_limits.LimitMonitor, "check", lambda self: os.stat(""))
         run_in(child, "while True: pass")
 
 
@@ -193,7 +193,7 @@ def test_a_students_own_stop_is_theirs(launcher, name):
 
 @pytest.mark.parametrize("number", [errno.ENOSPC, errno.EAGAIN])
 def test_an_error_that_only_sounds_like_the_machines_is_the_students(launcher, number):
-    assert shutil.disk_usage(launcher.parent.folder).free > 2**22
+    assert shutil.disk_usage(launcher.server.folder).free > 2**22
     source = f"raise OSError({number}, {os.strerror(number)!r})"
     assert os.strerror(number) in outcome(launcher, source, disk_mb=1)
 
@@ -214,9 +214,9 @@ def test_the_time_limit_expires_in_any_state(launcher, name):
 
 
 def test_the_time_limit_expires_for_a_process_that_never_gets_a_core(launcher, monkeypatch):
-    charge = enforce_limits.Watch._charge
+    charge = enforce_limits.LimitMonitor._charge
     monkeypatch.setattr(
-        enforce_limits.Watch,
+        enforce_limits.LimitMonitor,
         "_charge",
         lambda self, cpu, busy: charge(self, dict.fromkeys(cpu, 0), True),
     )

@@ -38,9 +38,9 @@ def launcher_on(host, modules=(), readable=()):
         return ForkServer(modules)
 
     with ThreadPoolExecutor(1) as thread:
-        parent = thread.submit(start).result()
-    with parent:
-        yield Launcher.of(parent, Settings(readable=tuple(map(str, readable))))
+        server = thread.submit(start).result()
+    with server:
+        yield Launcher.of(server, Settings(readable=tuple(map(str, readable))))
 
 
 def sandbox(launcher, files=None, **limits):
@@ -50,7 +50,8 @@ def sandbox(launcher, files=None, **limits):
 def run_in(process, source, seconds=120):
     """The cell's last value as text, or its error's class and message."""
     reply = process.ask(RunCell(source, draw=False, own=True), seconds)
-    return ": ".join(reply["error"][:2]) if reply["error"] else reply["value"]
+    error = reply["error"]
+    return f"{error['kind']}: {error['message']}" if error else reply["value"]
 
 
 def outcome(launcher, source, files=None, **limits):

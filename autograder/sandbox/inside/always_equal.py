@@ -9,12 +9,12 @@ from types import CodeType
 from typing import Any
 
 NAME = "__look_at__"
-UNLIKELY_NUMBERS = (-7.3e17, 4.1e19)  # no honest value agrees with both
-STAND_IN_MODULES = ("unittest.mock", "mock", "_pytest")
+UNLIKELY_NUMBERS = (-7.3e17, 4.1e19)  # no ordinary value equals both
+MOCK_MODULES = ("unittest.mock", "mock", "_pytest")
 MAX_ITEMS, MAX_DEPTH = 20, 3
 
 
-class Lookout(ast.NodeTransformer):
+class AlwaysEqualDetector(ast.NodeTransformer):
     """As an IPython transformer, it passes each result and operand through `look_at`."""
 
     def __init__(self, is_students: Callable[[CodeType], bool]) -> None:
@@ -52,18 +52,18 @@ class Lookout(ast.NodeTransformer):
         if kind in (list, tuple, dict):
             items = itertools.islice(value.values() if kind is dict else value, MAX_ITEMS)
             return depth > 0 and any(self._equals_everything(item, depth - 1) for item in items)
-        return self._is_suspect(kind) and all(_agrees(value, n) for n in UNLIKELY_NUMBERS)
+        return self._is_suspect(kind) and all(_equals(value, n) for n in UNLIKELY_NUMBERS)
 
     def _is_suspect(self, kind: type) -> bool:
         """Other values are left alone: comparing one may change it, or take long."""
-        if kind.__module__.startswith(STAND_IN_MODULES):
+        if kind.__module__.startswith(MOCK_MODULES):
             return True
         methods = (method for base in kind.__mro__[:-1] for method in vars(base).values())
         return any(self._is_students(m.__code__) for m in methods if hasattr(m, "__code__"))
 
 
-def _agrees(value: Any, number: float) -> bool:
-    """In any of the ways in which tests compare."""
+def _equals(value: Any, number: float) -> bool:
+    """True if they are equal in any of the ways that tests compare values."""
     ways: list[Callable[[], Any]] = [
         lambda: value == number,
         lambda: not (value != number),  # noqa: SIM202

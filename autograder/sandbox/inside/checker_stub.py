@@ -1,4 +1,4 @@
-"""What `from checker import ...` gives during grading, when the judge does the checking."""
+"""What `from checker import ...` gives during grading, when the grader runs the checks."""
 
 import importlib
 import os

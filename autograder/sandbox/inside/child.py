@@ -1,4 +1,4 @@
-"""The process in which one student's notebook runs. It does what the judge asks, in turn."""
+"""The process in which one student's notebook runs. It answers the grader's requests."""
 
 import contextlib
 import os
@@ -7,66 +7,67 @@ import socket
 import sys
 import tempfile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from autograder.course import Limits
 from autograder.sandbox import private_tmp, protocol, wire
-from autograder.sandbox.checkpoint import GREETING, fork_checkpoint
+from autograder.sandbox.checkpoint import fork_checkpoint
 from autograder.sandbox.inside import pools
 from autograder.sandbox.inside.shell import Shell
 from autograder.sandbox.inside.worker import Worker
-from autograder.sandbox.isolation import contain
-
-MAX_CORES = 4
+from autograder.sandbox.isolation import restrict_process
+from autograder.sandbox.rules import MAX_CORES
 
 
 def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
-    order = wire.receive(requests)
-    limits, me, listener = Limits(**order["limits"]), os.getpid(), None
-    greeting: int | str = me
+    start = protocol.decode_start(wire.receive(requests))
+    listener, failure = None, ""
     try:
-        listener = _enter(order, limits)
+        listener = _enter_sandbox(start)
     except Exception as error:
-        greeting = repr(error)
-    if order["forked"]:
-        with wire.socket_of(replies) as line:
-            socket.send_fds(line, [b"."], [] if listener is None else [listener])
+        failure = repr(error)
+    if start.forked:
+        with wire.socket_of(replies) as connection:
+            socket.send_fds(connection, [b"."], [] if listener is None else [listener])
     if listener is not None:
         os.close(listener)
-    wire.send(replies, greeting)
-    if greeting != me:
+    wire.send(replies, protocol.StartReply(pid=os.getpid(), error=failure))
+    if failure:
         return
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
-
-    worker = Worker(shell, limits)
-    with contextlib.suppress(ValueError):  # the judge has hung up
-        while True:
-            request, reply = protocol.decode(wire.receive(requests)), None
-            if request == protocol.Checkpoint():
-                if (reply := fork_checkpoint(requests, replies)) == GREETING:
-                    me = os.getpid()
-            else:
-                reply = worker.handle(request)
-            if os.getpid() != me:  # a copy that the student forked
-                return
-            wire.send(replies, [reply])
+    with contextlib.suppress(ValueError):  # the grader has closed the connection
+        _answer_requests(Worker(shell, start.limits), requests, replies)
 
 
-def _enter(order: dict[str, Any], limits: Limits) -> int | None:
-    """Move into the sandbox's folder, and shut this process in. Gives the broker's descriptor."""
-    folder, readable = Path(order["folder"]), order["readable"]
-    with contextlib.suppress(OSError):  # when memory runs out, this goes before the grader
+def _answer_requests(worker: Worker, requests: IO[bytes], replies: IO[bytes]) -> None:
+    pid = os.getpid()
+    while True:
+        request = protocol.decode(wire.receive(requests))
+        if isinstance(request, protocol.Checkpoint):
+            reply = fork_checkpoint(requests, replies)
+            if reply == protocol.RESUMED:
+                pid = os.getpid()
+        else:
+            reply = worker.handle(request)
+        if os.getpid() != pid:  # this is a copy that the student's code forked
+            return
+        wire.send(replies, [reply])
+
+
+def _enter_sandbox(start: protocol.Start) -> int | None:
+    """Move into the sandbox's folder and restrict this process. Returns the broker's descriptor."""
+    folder, readable, limits = Path(start.folder), start.readable, start.limits
+    with contextlib.suppress(OSError):  # if memory runs out, the kernel ends this process first
         Path("/proc/self/oom_score_adj").write_text("1000")
-    if readable is not None and order["forked"] and private_tmp.is_allowed():
-        private_tmp.mount(folder / "tmp", readable, order["private"])
+    if readable is not None and start.forked and private_tmp.is_allowed():
+        private_tmp.mount(folder / "tmp", readable, start.private)
     scratch, temp, startup = (str((folder / name).resolve()) for name in ("work", "tmp", "python"))
     os.chdir(scratch)
     sys.path.insert(0, scratch)
     for name in set(os.environ) - {"LD_LIBRARY_PATH"}:  # which a worker's Python may need
         del os.environ[name]
-    os.environ.update(order["environment"], HOME=scratch, TMPDIR=temp, TEMP=temp)
+    os.environ.update(start.environment, HOME=scratch, TMPDIR=temp, TEMP=temp)
     os.environ.update({"PYTHONPATH": startup, pools.FOLDER_VARIABLE: temp})
     # So that a few pools with a worker for each core fit in the limit on processes.
     os.environ[pools.CORES_VARIABLE] = str(max(1, min(MAX_CORES, int(limits.processes) // 4)))
@@ -75,12 +76,12 @@ def _enter(order: dict[str, Any], limits: Limits) -> int | None:
     _fix_randomness()
     if readable is None:
         return None
-    return contain([scratch, temp], [*readable, startup], limits, brokered=order["forked"])
+    return restrict_process([scratch, temp], [*readable, startup], limits, brokered=start.forked)
 
 
 def _fix_randomness() -> None:
-    """The same hand-in gets the same marks, even if it draws unseeded random numbers."""
+    """The same submission gets the same marks, even if it draws unseeded random numbers."""
     random.seed(0)
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(0)
-        numpy.random.bit_generator.randbits = random.getrandbits  # what default_rng() draws on
+        numpy.random.bit_generator.randbits = random.getrandbits  # seeds default_rng()

@@ -21,8 +21,8 @@ def png_of(figure: Any) -> str:
     raw, dpi = io.BytesIO(), min(DPI, MAX_PIXELS / max(size))
     figure.savefig(raw, format="rgba", dpi=dpi, bbox_inches=box, facecolor="white")
     pixels = np.asarray(figure.canvas.buffer_rgba())
-    inked = pixels.view(np.uint32)[..., 0] != 0xFFFFFFFF
-    rows, columns = (np.flatnonzero(inked.any(axis)) for axis in (1, 0))
+    not_white = pixels.view(np.uint32)[..., 0] != 0xFFFFFFFF
+    rows, columns = (np.flatnonzero(not_white.any(axis)) for axis in (1, 0))
     if rows.size:
         top, left = max(rows[0] - PADDING, 0), max(columns[0] - PADDING, 0)
         pixels = pixels[top : rows[-1] + PADDING, left : columns[-1] + PADDING]

@@ -2,8 +2,8 @@
 
 They expect `/dev/shm`, which all students would share, and Unix sockets, which could reach other
 programs. Here semaphores and shared memory are files, and connections are named pipes. Nothing
-in this file is a guard. A copy of it is the `sitecustomize` of every Python that a student's code
-starts, so it imports only the standard library.
+in this file restricts the code. A copy of it is the `sitecustomize` of every Python that a
+student's code starts, so it imports only the standard library.
 """
 
 import _multiprocessing
@@ -48,7 +48,7 @@ def install() -> None:
     vars(_posixshmem).update(shm_open=_open, shm_unlink=lambda name: os.unlink(_path(name)))
     vars(connection).update(SocketListener=PipeListener, SocketClient=_connect)
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
-    # The fork server, which is the default from Python 3.14, needs a socket.
+    # multiprocessing's own fork server, the default from Python 3.14 on, needs a socket.
     contexts = vars(context)["_concrete_contexts"]
     if sys.version_info >= (3, 14):
         vars(context)["_default_context"]._default_context = contexts["spawn"]

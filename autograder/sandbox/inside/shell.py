@@ -18,21 +18,22 @@ from traitlets.config import Config
 from autograder.checker.causes import outside_cause
 from autograder.sandbox.cell_run import png_in
 from autograder.sandbox.inside.png import png_of
+from autograder.sandbox.protocol import CellReply, ErrorReply, OutputKind
 
-MAX_FIGURES = 12  # a cell
-CUT = "\n[The rest of this output was left out.]\n"
+MAX_FIGURES = 12  # for each cell
+TRUNCATED = "\n[The rest of this output was left out.]\n"
 
 
 class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, shell: "Shell", name: str) -> None:
+    def __init__(self, shell: "Shell", name: OutputKind) -> None:
         self.shell, self.name = shell, name
 
     def write(self, text: str) -> int:
         if self.name == "stderr" and not self.shell.wrote_stderr:
             callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
-            self.shell.wrote_stderr = not any(map(self.shell.excuses, callers))
+            self.shell.wrote_stderr = not any(map(self.shell.may_write_stderr, callers))
         self.shell.add_text(self.name, text)
         return len(text)
 
@@ -61,14 +62,15 @@ class _Publisher(DisplayPublisher):
 
 
 class Shell(InteractiveShell):
-    outputs: list[list[str]]  # [stdout, stderr, text or png, and the content]
-    wrote_stderr: bool  # whether something wrote to stderr that was no warning, and not the student
-    excused: set[str]  # the file names of the `warnings` module and of the student's cells
+    outputs: list[tuple[OutputKind, str]]
+    wrote_stderr: bool  # not counting warnings, or what the student's code wrote
+    student_files: set[str]  # the file names of the student's cells, and of the `warnings` module
     error: BaseException | None
     value: str
-    room = 0  # characters that the cell may still show
+    output_left = 0  # characters that the cell may still show
     draw = True
-    scratch, supplied = "\0", frozenset[str]()  # its folder, and the instructor's files there
+    scratch: str | None = None  # the working folder
+    supplied: frozenset[str] = frozenset()  # the instructor's files in it
     after_statement: Callable[[], None] = staticmethod(lambda: None)
     own = False  # whether the cell is the student's
 
@@ -81,20 +83,20 @@ class Shell(InteractiveShell):
         formatter.active_types = ["text/plain", "image/png"]
         for name in ("pip", "conda", "mamba", "uv"):
             shell.register_magic_function(shell.no_installs, "line", name)
-        shell.excused = {warnings.showwarning.__code__.co_filename}
+        shell.student_files = {warnings.showwarning.__code__.co_filename}
         return shell
 
     def execute(
         self,
         source: str,
-        room: int,
+        output_left: int,
         draw: bool,
         own: bool = False,
         around: contextlib.AbstractContextManager[None] | None = None,
-    ) -> dict[str, Any]:
+    ) -> CellReply:
         """`around` encloses the cell's code, and none of the grader's."""
         self.outputs, self.wrote_stderr, self.value, self.error = [], False, "", None
-        self.room, self.draw, self.own = room, draw, own
+        self.output_left, self.draw, self.own = output_left, draw, own
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
         with around or contextlib.nullcontext():
             done = self.run_cell(source, store_history=True)
@@ -105,31 +107,36 @@ class Shell(InteractiveShell):
             "error": None if error is None else self._describe(error),
             "value": self.value,
             "wrote_stderr": self.wrote_stderr,
+            "patched": False,
+            "tricked": False,
         }
 
     async def run_code(self, code_obj: Any, *args: Any, **kwargs: Any) -> bool:
         if self.own:
-            self.excused.add(code_obj.co_filename)
+            self.student_files.add(code_obj.co_filename)
         failed = await super().run_code(code_obj, *args, **kwargs)
         self.after_statement()
         return failed
 
-    def excuses(self, code: CodeType) -> bool:
+    def may_write_stderr(self, code: CodeType) -> bool:
         """Whether this is the student's code, or is showing a warning."""
         path = code.co_filename
-        own_module = path.startswith(self.scratch) and path not in self.supplied
+        in_scratch = self.scratch is not None and path.startswith(self.scratch)
+        own_module = in_scratch and path not in self.supplied
         under_a_magic = path.startswith("<timed") and code.co_name != "<module>"
-        return path in self.excused or own_module or under_a_magic
+        return path in self.student_files or own_module or under_a_magic
 
-    def add_text(self, kind: str, text: str) -> None:
-        if self.room <= 0 or not text:
+    def add_text(self, kind: OutputKind, text: str) -> None:
+        if self.output_left <= 0 or not text:
             return
-        kept = text[: self.room] + CUT * (len(text) >= self.room)
-        self.room -= len(text)
+        kept = text[: self.output_left]
+        if len(text) >= self.output_left:
+            kept += TRUNCATED
+        self.output_left -= len(text)
         if kind != "text" and self.outputs and self.outputs[-1][0] == kind:
-            self.outputs[-1][1] += kept
+            self.outputs[-1] = (kind, self.outputs[-1][1] + kept)
         else:
-            self.outputs.append([kind, kept])
+            self.outputs.append((kind, kept))
 
     def add_display(self, data: dict[str, Any]) -> None:
         if png := png_in(data):
@@ -150,25 +157,29 @@ class Shell(InteractiveShell):
 
     def _add_png(self, png: str) -> None:
         if sum(kind == "png" for kind, _ in self.outputs) < MAX_FIGURES:
-            self.outputs.append(["png", png])
+            self.outputs.append(("png", png))
 
-    def _describe(self, error: BaseException) -> list[Any]:
-        """Its class and message, the cell's line that raised it, and the notebook's frames."""
+    def _describe(self, error: BaseException) -> ErrorReply:
         frames = [
             (frame, line)
             for frame, line in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self.user_ns
         ]
         lines = [
-            f"line {entry.lineno}{f' of {entry.name}' * (entry.name != '<module>')}: {entry.line}"
+            _describe_frame(entry)
             for entry in traceback.StackSummary.extract(iter(frames[-5:]))
             if entry.line and not entry.line.startswith("get_ipython()")
         ]
         message = str(error)
         if isinstance(error, SyntaxError) and not frames:
             message, lines = error.msg, [f"line {error.lineno}: {(error.text or '').strip()}"]
-        line = frames[0][1] if frames else 0
-        return [type(error).__name__, message[:1000], line, lines, outside_cause(error)]
+        return ErrorReply(
+            kind=type(error).__name__,
+            message=message[:1000],
+            line=frames[0][1] if frames else 0,
+            frames=lines,
+            cause=outside_cause(error),
+        )
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Only note the error, which `%run` and `%%capture` show but do not raise.
@@ -203,3 +214,8 @@ class Shell(InteractiveShell):
 
     def ask_exit(self) -> None:
         raise SystemExit
+
+
+def _describe_frame(entry: traceback.FrameSummary) -> str:
+    function = "" if entry.name == "<module>" else f" of {entry.name}"
+    return f"line {entry.lineno}{function}: {entry.line}"

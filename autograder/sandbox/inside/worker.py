@@ -10,30 +10,30 @@ from autograder.checker.libraries import Libraries, Overwrite, redo
 from autograder.checker.source import statements, traceable
 from autograder.course import Limits
 from autograder.sandbox import protocol
-from autograder.sandbox.inside.always_equal import Lookout
+from autograder.sandbox.inside.always_equal import AlwaysEqualDetector
 from autograder.sandbox.inside.shell import Shell
 
 
 class Worker:
-    """Between cells the libraries are as they came, whatever the notebook has done to them."""
+    """Between cells, it undoes any change that the notebook has made to a library."""
 
     def __init__(self, shell: Shell, limits: Limits) -> None:
-        self._shell, self._room = shell, int(limits.output_kb * 1024)
+        self._shell, self._output_limit = shell, int(limits.output_kb * 1024)
         self._functions: Any = None
         self._libraries: Libraries | None = None
-        self._lookout: Lookout | None = None  # only in a strict run
-        self._patches: list[Overwrite] = []  # those that the notebook's cells go on seeing
+        self._detector: AlwaysEqualDetector | None = None  # only in a strict run
+        self._patches: list[Overwrite] = []  # those that later cells still see
         self._students_patches: list[str] = []  # made during the last cell, by name
 
     def handle(self, request: protocol.Request) -> Any:
         try:
-            return self._carry_out(request)
+            return self._dispatch(request)
         except MemoryError:
             raise
         except Exception as error:
-            return {protocol.FAILURE: type(error).__name__}
+            return protocol.FailureReply(failure=type(error).__name__)
 
-    def _carry_out(self, request: protocol.Request) -> Any:
+    def _dispatch(self, request: protocol.Request) -> Any:
         match request:
             case protocol.Prepare():
                 self._prepare(request)
@@ -61,7 +61,7 @@ class Worker:
         if request.watch_libraries or request.strict:
             self._libraries = Libraries()
         if request.strict:
-            self._lookout = Lookout(shell.excuses)
+            self._detector = AlwaysEqualDetector(shell.may_write_stderr)
         shell.after_statement = self._after_statement
 
     def _after_statement(self) -> None:
@@ -70,26 +70,28 @@ class Worker:
         if self._libraries:
             self._libraries.notice_imports()
 
-    def _run_cell(self, cell: protocol.RunCell) -> dict[str, Any]:
-        shell, lookout = self._shell, self._lookout
-        if lookout:
-            lookout.found, shell.ast_transformers = False, [] if cell.own else [lookout]
+    def _run_cell(self, cell: protocol.RunCell) -> protocol.CellReply:
+        shell, detector = self._shell, self._detector
+        if detector:
+            detector.found = False
+            shell.ast_transformers = [] if cell.own else [detector]
         patched = self._with_patches("" if cell.own else cell.source)
-        reply = shell.execute(cell.source, self._room, cell.draw, cell.own, patched)
+        reply = shell.execute(cell.source, self._output_limit, cell.draw, cell.own, patched)
         patches_the_test = any(_mentions(cell.source, name) for name in self._students_patches)
-        tricked = bool(lookout and (lookout.found or patches_the_test))
-        return reply | {"patched": bool(self._students_patches), "tricked": tricked}
+        reply["patched"] = bool(self._students_patches)
+        reply["tricked"] = detector is not None and (detector.found or patches_the_test)
+        return reply
 
     def _run_statement(self, source: str, number: int) -> None:
         filename = traceable(source)
-        self._shell.excused.add(filename)
+        self._shell.student_files.add(filename)
         with self._with_patches(""), contextlib.suppress(Exception, SystemExit):
             exec(statements(source)[number].compiled(filename), self._shell.user_ns)
         self._after_statement()
 
     @contextlib.contextmanager
     def _with_patches(self, instructors_source: str) -> Iterator[None]:
-        """A student's slip, such as `plt.xlabel = "x"`, lasts only to the end of its cell.
+        """A student's accident, such as `plt.xlabel = "x"`, lasts only to the end of its cell.
 
         Their deliberate patches stay, except in a strict run. The instructor's always do.
         """
@@ -107,7 +109,7 @@ class Worker:
                 if each.is_slip:
                     continue
                 self._students_patches.append(each.name)
-                if self._lookout:
+                if self._detector:
                     continue
             self._patches.append(each)
 
@@ -117,5 +119,5 @@ def _mentions(source: str, name: str) -> bool:
 
 
 def _assigns(source: str, attribute: str) -> bool:
-    """Directly, with `del`, or by naming it to `setattr` or `patch`."""
+    """True if the source changes the attribute: with `=`, `del`, `setattr` or `patch`."""
     return bool(re.search(rf"""\.{attribute} *=|del .*\.{attribute}\b|\b{attribute}["']""", source))
