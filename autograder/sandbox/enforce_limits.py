@@ -107,6 +107,12 @@ class LimitMonitor:
             else:
                 os.killpg(self._group, signal.SIGKILL)
 
+    def wait_until_ended(self) -> None:
+        """A killed process keeps its memory and its deleted files for a moment."""
+        deadline = time.monotonic() + DYING_SECONDS
+        while self._active(self._members()) and time.monotonic() < deadline:
+            time.sleep(0.01)
+
     def is_alone(self) -> bool:
         return self._active(self._members()) == [self._main]
 

@@ -151,6 +151,8 @@ class Process:
 
     def close(self) -> None:
         self.end()
+        if isinstance(self._stopped, GraderFailure):  # or the next child may fail in the same way
+            self._monitor.wait_until_ended()
         self._cleanup.close()
 
     def _disconnect(self) -> None:
