@@ -1,4 +1,4 @@
-"""What the LMS said of a submission. It lies beside the files, under a name that no upload gets."""
+"""What the LMS said about a submission. It is stored beside the submitted files."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -7,21 +7,27 @@ from pathlib import Path
 
 from autograder.errors import UserError
 
-RECEIPT_FILE = ".receipt.json"
+RECEIPT_FILE = ".receipt.json"  # no uploaded file can get this name
+PLAIN = "plain"  # `Receipt.lms` for work that did not come from an LMS
 
 
 @dataclass(frozen=True)
 class Receipt:
     lms: str
-    key: str  # the student, in the download and the sheet
-    prefix: str = ""  # the start of a file's name, by which the LMS takes feedback back
+    key: str  # identifies the student in the download and the sheet
+    prefix: str = ""  # the start of the file name under which the LMS accepts feedback
     time: datetime | None = None  # on the LMS's clock; with a zone only if `collect` was given one
     late: bool | None = None  # None where the LMS does not say
     extended: bool = False  # the LMS holds an extension of its own
     serial: int = 0  # higher for a later upload, where there is no time
     digest: str = ""  # of the upload
-    group: str = ""  # the Moodle group whose submission it is
-    modified: datetime | None = None  # the files' own date: it orders uploads, and is never "late"
+    group: str = ""  # the group whose submission it is
+    modified: datetime | None = None  # the files' own date; orders uploads, never decides lateness
+    exact_key: bool = False  # older plain receipts have `_` for each unprintable character
+
+    @property
+    def from_lms(self) -> bool:
+        return self.lms != PLAIN
 
     def to_json(self) -> bytes:
         return json.dumps(asdict(self), default=datetime.isoformat, indent=1).encode()
@@ -31,8 +37,10 @@ def read_receipt(folder: Path) -> Receipt | None:
     path = folder / RECEIPT_FILE
     try:
         data = json.loads(path.read_bytes())
-        times = {name: data[name] for name in ("time", "modified") if name in data}
-        return Receipt(**data | {n: t and datetime.fromisoformat(t) for n, t in times.items()})
+        for name in ("time", "modified"):
+            if name in data and data[name]:
+                data[name] = datetime.fromisoformat(data[name])
+        return Receipt(**data)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:

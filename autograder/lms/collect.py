@@ -1,4 +1,4 @@
-"""Collect a whole download, and say what became of each file and each student."""
+"""Collect a whole download, and report what happened to each file and each student."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -11,20 +11,17 @@ from autograder.gradebook.database import read_marks, save_students
 from autograder.gradebook.late_policy import Policy, entry, read_policy
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.receipt import read_receipt
-from autograder.lms.formats import sort_out
-from autograder.lms.listing import list_download
-from autograder.lms.moodle import is_draft
-from autograder.lms.names import Claim, Stray
-from autograder.lms.people import People
-from autograder.lms.sheets.layout import Lms
+from autograder.lms.download import Claim, Download, Unplaced, usable_entries
+from autograder.lms.interface import Lms
+from autograder.lms.registry import lms_named, recognise_download
 from autograder.lms.sheets.roster import Roster
-from autograder.lms.store import EARLIER, Outcome, SubmissionStore, is_later
+from autograder.lms.store import EARLIER, StoreOutcome, SubmissionStore, is_later
+from autograder.lms.student_index import StudentIndex, has_user_ids
 from autograder.lms.upload import read_upload
 from autograder.submissions.archive import open_download
 from autograder.submissions.submission_files import HOLD_FILE
 
-Note = tuple[str, str]  # a student, and what there is to say of them
-REMARKS = {
+OUTCOME_NOTES: dict[StoreOutcome, str] = {
     "replaced": f"Replaces a submission, which is now in {EARLIER}/.",
     "undated": (
         f"Replaces a submission, which is now in {EARLIER}/. No date shows which is newer, so the "
@@ -44,10 +41,10 @@ REMARKS = {
 @dataclass(frozen=True)
 class Collected:
     lms: Lms
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    held: list[Note] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    strays: list[Stray] = field(default_factory=list)
+    outcomes: dict[str, StoreOutcome] = field(default_factory=dict)
+    held: list[tuple[str, str]] = field(default_factory=list)  # a student and the reason
+    notes: list[tuple[str, str]] = field(default_factory=list)  # a student and a note
+    unplaced: list[Unplaced] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     students: dict[str, StudentMarks] = field(default_factory=dict)
 
@@ -60,30 +57,36 @@ def collect(
     notebooks = sorted(p.stem for p in course.folder("source", assignment).glob("*.ipynb"))
     _refuse_own_folders(course, assignment, path)
     with open_download(path) as entries:
-        listing = list_download(path, entries)
-        lms, sorted_out = sort_out(path, listing.entries, assignment, notebooks, roster)
-        found = list(sorted_out)
-        done = Collected(lms, strays=[Stray(*each) for each in listing.left_out.items()])
-        done.strays.extend(dict.fromkeys(each for each in found if isinstance(each, Stray)))
+        usable, unusable = usable_entries(entries)
+        lms, download = recognise_download(Download(path, usable, roster, assignment, notebooks))
+        lms.check_roster(download)
+        found = [*unusable, *lms.claim_files(download)]
+        unplaced = dict.fromkeys(each for each in found if isinstance(each, Unplaced))
+        report = Collected(lms, unplaced=list(unplaced))
         claimed = [each for each in found if isinstance(each, Claim)]
-        people = People(course, assignment, roster, [claim.receipt for claim in claimed])
-        claims = _by_student(claimed, people, zone, done)
+        index = StudentIndex(course, assignment, roster, [claim.receipt for claim in claimed])
+        claims = _by_student(claimed, index, zone, report)
         if not claims:
-            raise UserError(_nothing_placed(path, roster, done))
+            raise UserError(_nothing_placed(download, report))
         details = {student: _details(own[0]) for student, own in claims.items()}
-        save_students(course, details | people.details())
-        done.students.update(read_marks(course, assignment))
-        _withdraw_from_other_groups(course, assignment, claims, people, done)
+        save_students(course, details | index.details())
+        report.students.update(read_marks(course, assignment))
+        _withdraw_from_other_groups(course, assignment, claims, index, report)
         for student, own in claims.items():
             store = SubmissionStore.of(course, assignment, student, lms_zone)
-            _store(student, own, store, notebooks, done)
-            done.notes.extend((student, note) for note in _remarks(student, store, policy, done))
-    for similar in people.similar() if not roster else ():
-        note = f"Kept apart, though the names are alike: {', '.join(similar)}."
-        done.notes.extend((student, note) for student in similar if student in claims)
-    handed_in = set(course.students("submitted", assignment))
-    done.missing.extend(sorted(set(people.details() or done.students) - handed_in))
-    return done
+            _store(student, own, store, notebooks, report)
+            report.notes.extend(
+                (student, note) for note in _notes_on(student, store, policy, report)
+            )
+    if not roster:
+        for similar in index.similar():
+            note = (
+                f"Treated as different students, but the names are similar: {', '.join(similar)}."
+            )
+            report.notes.extend((student, note) for student in similar if student in claims)
+    submitted = set(course.students("submitted", assignment))
+    report.missing.extend(sorted(set(index.details() or report.students) - submitted))
+    return report
 
 
 def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
@@ -96,103 +99,114 @@ def _refuse_own_folders(course: Course, assignment: str, path: Path) -> None:
 
 
 def _by_student(
-    claimed: list[Claim], people: People, zone: tzinfo | None, done: Collected
+    claimed: list[Claim], index: StudentIndex, zone: tzinfo | None, report: Collected
 ) -> dict[str, list[Claim]]:
     claims = defaultdict(list)
     for claim in claimed:
-        student, person = people.identify(receipt := claim.receipt)
+        receipt = claim.receipt
+        student, person = index.identify(receipt)
         if student is None:
-            reason = f"the roster has no one student for {receipt.key!r}"
-            if receipt.lms == "plain":
-                reason += " (it fits none, or several, or the same one as another name)"
-            done.strays.append(Stray(claim.source, reason))
+            reason = f"the roster has no single student for {receipt.key!r}"
+            if not receipt.from_lms:
+                reason += " (it matches no row, several rows, or the same row as another name)"
+            report.unplaced.append(Unplaced(claim.source, reason))
             continue
-        if people.roster and not person and student not in claims:
-            done.notes.append((student, "Collected, but not in the roster."))
-        if people.roster and person and is_draft(person, people.roster) and student not in claims:
-            done.notes.append((student, "Collected, though Moodle has it only as a draft."))
-        receipt = replace(receipt, time=receipt.time and receipt.time.replace(tzinfo=zone))
+        if index.roster and student not in claims:
+            if not person:
+                report.notes.append((student, "Collected, but not in the roster."))
+            elif note := lms_named(index.roster.layout.lms).status_note(person, index.roster):
+                report.notes.append((student, note))
+        if receipt.time:
+            receipt = replace(receipt, time=receipt.time.replace(tzinfo=zone))
         claims[student].append(replace(claim, receipt=receipt))
     return claims
 
 
 def _withdraw_from_other_groups(
-    course: Course, assignment: str, claims: dict[str, list[Claim]], people: People, done: Collected
+    course: Course,
+    assignment: str,
+    claims: dict[str, list[Claim]],
+    index: StudentIndex,
+    report: Collected,
 ) -> None:
-    """A group's work does not stay with a student whom the worksheet puts outside that group."""
+    """Take a group's work away from students who, by the roster, are not in that group."""
     groups = {c.receipt.prefix: c.receipt.group for own in claims.values() for c in own}
-    listed = people.details()
-    for student, receipt in people.collected.items():
+    listed = index.details()
+    for student, receipt in index.collected.items():
         own = {claim.receipt.prefix for claim in claims.get(student, [])}
-        group = receipt and receipt.prefix not in own and groups.get(receipt.prefix)
+        group = groups.get(receipt.prefix) if receipt and receipt.prefix not in own else None
         if group and student in listed:
             SubmissionStore.of(course, assignment, student, None).withdraw()
-            done.notes.append((student, f"Is not in {group}, whose work has moved to {EARLIER}/."))
+            report.notes.append(
+                (student, f"Is not in {group}, whose work has moved to {EARLIER}/.")
+            )
 
 
 def _details(claim: Claim) -> dict[str, str]:
-    """Without a roster, Blackboard's receipt still gives a name."""
-    lms = claim.receipt.lms
-    first, _, last = claim.owner.rpartition(" ") if lms == "Blackboard" else ("", "", "")
-    lms_id = claim.receipt.key if lms in ("Canvas", "Blackboard") else ""
+    """What the download itself says about the student."""
+    first, _, last = claim.full_name.rpartition(" ")
+    lms_id = claim.receipt.key if has_user_ids(claim.receipt.lms) else ""
     return {"first_name": first, "last_name": last, "lms_user_id": lms_id}
 
 
 def _store(
-    student: str, claims: list[Claim], store: SubmissionStore, notebooks: list[str], done: Collected
+    student: str,
+    claims: list[Claim],
+    store: SubmissionStore,
+    notebooks: list[str],
+    report: Collected,
 ) -> None:
     """The latest attempt that has files counts."""
     attempts = defaultdict(list)
     with_files = [claim for claim in claims if claim.entry.parts]
     for claim in sorted(with_files or claims, key=lambda claim: -claim.receipt.serial):
         attempts[claim.receipt.time].append(claim)
-    for index, time in enumerate(sorted(attempts, key=str, reverse=True)):
+    newest_first = sorted(attempts, key=str, reverse=True)
+    for time in newest_first:
         own = attempts[time]
         entries = [replace(c.entry, parts=c.entry.parts or ("receipt.txt",)) for c in own]
         upload = read_upload(entries, notebooks)
         receipt = replace(own[0].receipt, digest=upload.digest, modified=upload.modified)
-        if index:
+        if time != newest_first[0]:
             store.keep(receipt, upload.files)
             continue
-        done.outcomes[student] = store.put(receipt, upload.files)
-        done.strays.extend(Stray(f"{student}: {name}", "it is a link") for name in upload.links)
+        report.outcomes[student] = store.put(receipt, upload.files)
+        report.unplaced.extend(
+            Unplaced(f"{student}: {name}", "it is a link") for name in upload.links
+        )
         if upload.held and (store.current / HOLD_FILE).exists():
-            done.held.append((student, upload.held))
+            report.held.append((student, upload.held))
         stored = read_receipt(store.current)
-        if done.outcomes[student] == "unchanged" and stored and is_later(receipt, stored):
+        if report.outcomes[student] == "unchanged" and stored and is_later(receipt, stored):
             note = "The worksheet gives the same files a later time. Is the zip up to date?"
-            done.notes.append((student, note))
+            report.notes.append((student, note))
     if len(attempts) > 1:
-        done.notes.append((student, f"The latest attempt counts; the rest are in {EARLIER}/."))
+        report.notes.append((student, f"The latest attempt counts; the rest are in {EARLIER}/."))
 
 
-def _remarks(
-    student: str, store: SubmissionStore, policy: Policy | None, done: Collected
+def _notes_on(
+    student: str, store: SubmissionStore, policy: Policy | None, report: Collected
 ) -> list[str]:
-    outcome, receipt, remarks = done.outcomes[student], read_receipt(store.current), []
-    decided = policy and entry(policy.decided, done.students[student]) is not None
-    if outcome in REMARKS:
-        remarks.append(REMARKS[outcome])
+    outcome, receipt = report.outcomes[student], read_receipt(store.current)
+    notes = []
+    decided = policy and entry(policy.decided, report.students[student]) is not None
+    if outcome in OUTCOME_NOTES:
+        notes.append(OUTCOME_NOTES[outcome])
     if outcome in ("replaced", "undated") and decided:
-        remarks.append(f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
-    if receipt and not receipt.time and not decided and (not policy or policy.percent_per_day):
+        notes.append(f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
+    lateness_matters = not policy or policy.percent_per_day
+    if receipt and not receipt.time and not decided and lateness_matters:
         if receipt.late:
-            remarks.append(f"{receipt.lms} says only 'late'. Decide how late: see docs/lms.md.")
-        elif policy and receipt.lms == "Moodle":
-            remarks.append(
-                "The worksheet gives no time for these files, or one such as 05/10/2026 that has "
-                "two readings. Download it and the zip again, and collect both."
-            )
-    return remarks
+            notes.append(f"{receipt.lms} says only 'late'. Decide how late: see docs/lms.md.")
+        elif policy and lms_named(receipt.lms).missing_time_note:
+            notes.append(lms_named(receipt.lms).missing_time_note)
+    return notes
 
 
-def _nothing_placed(path: Path, roster: Roster | None, done: Collected) -> str:
-    if not done.strays:
-        return f"{path} holds no files. Download it again."
-    first, step = (
-        done.strays[0],
-        "Give each student a folder, a zip or a notebook named by their id.",
+def _nothing_placed(download: Download, report: Collected) -> str:
+    if not report.unplaced:
+        return f"{download.path} holds no files. Download it again."
+    first, advice = report.unplaced[0], report.lms.advice_if_nothing_placed(download)
+    return (
+        f"No file in {download.path} could be placed. For {first.source}, {first.reason}. {advice}"
     )
-    if roster and done.lms == "Moodle":
-        step = f"Check that {roster.table.path} is the worksheet of the same assignment."
-    return f"No file in {path} could be placed. For {first.source}, {first.reason}. {step}"

@@ -1,4 +1,4 @@
-"""The zip of feedback pages, under the names by which the LMS takes them back."""
+"""Write the zip of feedback pages, named so that the LMS can return each to its student."""
 
 import zipfile
 from collections import defaultdict
@@ -11,6 +11,7 @@ from autograder.files import replacing
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.export_marks import Final
 from autograder.gradebook.receipt import Receipt
+from autograder.lms.registry import lms_named
 from autograder.reports.feedback import feedback_page
 
 
@@ -22,9 +23,10 @@ def pack_feedback(
     path: Path,
     mode: int,
 ) -> dict[str, str]:
-    """A fresh page for each marked student. Returns those whose page needs attention, and why."""
+    """Write a page for each marked student. Returns a note for each page that needs attention."""
     notes, written, unequal = {}, set(), _unequal_groups(finals, marked)
-    from_lms = {r.lms for s in marked if (r := finals[s].receipt)} & {"Canvas", "Moodle"}
+    receipts = filter(None, (finals[student].receipt for student in marked))
+    importers = {receipt.lms for receipt in receipts if lms_named(receipt.lms).feedback_suffix}
     # A page is mostly pictures, which hardly compress, so more effort would only cost time.
     with (
         replacing(path, mode) as file,
@@ -35,40 +37,41 @@ def pack_feedback(
             if not (result := read_result(course, assignment, student)):
                 notes[student] = f"Has no feedback page. Run `autograder grade {assignment}`."
                 continue
-            name = _lms_name(receipt)
+            name = _page_name(receipt)
             if receipt and name in unequal:
                 name = ""
                 notes[student] = (
-                    f"The members of {receipt.group} have different marks or comments, and Moodle "
-                    "would show one page to all. Send each their page from the zip yourself."
+                    f"The members of {receipt.group} have different marks or comments, and "
+                    f"{receipt.lms} would show one page to all. Send each their page from the zip "
+                    "yourself."
                 )
             elif receipt and receipt.group:
                 team = replace(standing.marks, student=receipt.group, first_name="", last_name="")
                 result = replace(result, student=receipt.group)
                 standing = replace(standing, marks=team)
-            elif name in written or (from_lms and not name):
+            elif name in written or (importers and not name):
                 name = ""
-                notes[student] = f"{min(from_lms)} cannot place {student}.html. Send it yourself."
-            if (name := name or f"{student}.html") not in written:
+                notes[student] = f"{min(importers)} cannot place {student}.html. Send it yourself."
+            name = name or f"{student}.html"
+            if name not in written:
                 written.add(name)
                 archive.writestr(name, feedback_page(result, standing))
     return notes
 
 
 def _unequal_groups(finals: Mapping[str, Final], marked: Collection[str]) -> set[str]:
-    """Moodle gives a group's page to every member, so it must be true of them all."""
+    """The page names of groups whose members cannot share one page, as their marks differ."""
     groups = defaultdict(list)
     for student, final in finals.items():
         if final.receipt and final.receipt.group:
             standing, marks = final.standing, final.standing.marks
             scores = [cell.score for cell in marks.cells]
             shown = student in marked, scores, marks.comments, standing.late_note
-            groups[_lms_name(final.receipt)].append(shown)
+            groups[_page_name(final.receipt)].append(shown)
     return {name for name, members in groups.items() if any(m != members[0] for m in members)}
 
 
-def _lms_name(receipt: Receipt | None) -> str:
+def _page_name(receipt: Receipt | None) -> str:
     if not receipt or not receipt.prefix:
         return ""
-    # Moodle takes a folder that ends in an underscore both before and since version 4.1.
-    return receipt.prefix + ("_/feedback.html" if receipt.lms == "Moodle" else "_feedback.html")
+    return receipt.prefix + lms_named(receipt.lms).feedback_suffix

@@ -1,4 +1,4 @@
-"""Marks as a sheet: the instructor's own, filled in, or a plain one."""
+"""Write marks into the LMS's sheet, or into a new plain sheet."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,48 +10,52 @@ from autograder.errors import UserError
 from autograder.gradebook.export_marks import Final
 from autograder.gradebook.final_grade import MISSING
 from autograder.gradebook.student_ids import name_behind
+from autograder.lms.registry import lms_named
 from autograder.lms.sheets.column import Column
-from autograder.lms.sheets.match_rows import Identity, likeness, match_rows
+from autograder.lms.sheets.match_rows import Identity, match_rows, similarity_key
 from autograder.lms.sheets.roster import Person, Roster
 from autograder.lms.sheets.table import BOM, number
 from autograder.reports.csv_file import Value, write_csv
 
 EXCUSED = re.compile(r"ex|excused|exempt|n/a", re.IGNORECASE)
 NO_MARK = re.compile(r"-?|needs (grading|marking).*|in progress.*", re.IGNORECASE)
-Note = tuple[str, str]  # who, and what there is to say
+LabelledNote = tuple[str, str]  # a student or a file, and a note about it
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ExportedSheet:
     data: bytes
     marked: list[str]  # students whose mark is in it
-    left: list[Note]
-    notes: list[Note] = field(default_factory=list)
+    unmarked: list[LabelledNote]
+    notes: list[LabelledNote] = field(default_factory=list)
 
 
-def plain_sheet(assignment: Assignment, finals: Mapping[str, Final]) -> Sheet:
+def plain_sheet(assignment: Assignment, finals: Mapping[str, Final]) -> ExportedSheet:
     cells = [(m.name, cell) for m in assignment.masters for cell in m.cells if cell.has_points]
     titles = [cell.exercise or cell.id for _, cell in cells]
     repeated = Counter(titles)
     titles = [
-        t if repeated[t] == 1 else f"{n}: {t}" for t, (n, _) in zip(titles, cells, strict=True)
+        title if repeated[title] == 1 else f"{notebook}: {title}"
+        for title, (notebook, _) in zip(titles, cells, strict=True)
     ]
     totals = ["raw_score", "late_penalty", "score", "max_score", "note"]
     rows: list[list[Value]] = [["student_id", "last_name", "first_name", "email", *titles, *totals]]
-    marked, left = [], []
+    marked, unmarked = [], []
     for student, final in finals.items():
         standing, marks = final.standing, final.standing.marks
         scores = {(mark.notebook, mark.id): mark.score for mark in marks.cells}
         row: list[Value] = [student, marks.last_name, marks.first_name, marks.email]
         row += [scores.get((notebook, cell.id)) for notebook, cell in cells]
         if standing.score is None:
-            left.append((label(marks.name, student), standing.open_reason))
+            unmarked.append((label(marks.name, student), standing.open_reason))
             row += [None, None, None]
         else:
             marked.append(student)
             row += [marks.raw_score, standing.penalty, standing.score]
         rows.append([*row, points(assignment), standing.open_reason or " ".join(final.warnings)])
-    return Sheet((BOM + write_csv(rows)).encode(), marked, left)  # Excel needs the BOM for é
+    return ExportedSheet(
+        (BOM + write_csv(rows)).encode(), marked, unmarked
+    )  # Excel needs the BOM for é
 
 
 def points(assignment: Assignment) -> float:
@@ -59,62 +63,65 @@ def points(assignment: Assignment) -> float:
     return round(sum(cell.points for cell in cells), 4)
 
 
-def scale_factor(roster: Roster, column: Column, ours: float, scale: bool | None) -> float:
-    theirs = number(column.maximum)
-    if scale is False or theirs == ours or (not column.maximum and not scale):
+def scale_factor(roster: Roster, column: Column, total: float, scale: bool | None) -> float:
+    maximum = number(column.maximum)
+    if scale is False or maximum == total or (not column.maximum and not scale):
         return 1
     where = f"{roster.table.path}: {column.title!r} is out of {column.maximum or 'nothing stated'}"
-    if not theirs or not ours:
+    if not maximum or not total:
         raise UserError(
-            f"{where}, which gives no clear scale for marks out of {ours:g}. Set its points in "
+            f"{where}, which gives no clear scale for marks out of {total:g}. Set its points in "
             "the LMS, or add --no-scale to write the marks as they are."
         )
     if not scale:
         raise UserError(
-            f"{where}, but the assignment is out of {ours:g}. Check that it is the right column; "
+            f"{where}, but the assignment is out of {total:g}. Check that it is the right column; "
             "then add --scale to convert the marks, or --no-scale to write them as they are."
         )
-    return theirs / ours
+    return maximum / total
 
 
 def filled_sheet(
     roster: Roster, column: Column, factor: float, finals: Mapping[str, Final]
-) -> Sheet:
-    owners, left = _owners(roster, finals)
+) -> ExportedSheet:
+    owners, unmarked = _students_by_row(roster, finals)
     values, marked, notes = {}, [], []
     for person in roster.people:
         own, old = owners.get(person.key, []), person.row[column.index]
         who = label(person.name, own[0] if own else person.id)
         standing = finals[own[0]].standing if len(own) == 1 else None
         if EXCUSED.fullmatch(old):
-            left.append((who, f"The sheet says {old}."))
+            unmarked.append((who, f"The sheet says {old}."))
         elif not standing or standing.score is None:
-            twice = f"Has hand-ins as {' and '.join(own)}. Remove one." if own else MISSING
+            reason = f"Has submissions as {' and '.join(own)}. Remove one." if own else MISSING
             kept = "" if NO_MARK.fullmatch(old) else f" The sheet keeps its {old}."
-            left.append((who, (standing.open_reason if standing else twice) + kept))
+            unmarked.append((who, (standing.open_reason if standing else reason) + kept))
         else:
             marked.append(own[0])
             mark = round(standing.score * factor, 2)
             if number(old) != mark:
-                values[person.row.line] = new = column.spell(mark)
+                new = column.format(mark)
+                values[person.row.line] = new
                 if not NO_MARK.fullmatch(old):
                     notes.append((who, f"{new} replaces the sheet's {old}."))
-            if roster.layout.lms == "Moodle" and mark > (number(column.maximum) or mark):
-                notes.append((who, f"Moodle will skip {mark:g}, as it is above the maximum."))
+            if warning := lms_named(roster.layout.lms).mark_warning(mark, number(column.maximum)):
+                notes.append((who, warning))
     if not owners and any(f.standing.open_reason != MISSING for f in finals.values()):
         raise UserError(
-            f"{roster.table.path} has a row for none of the students who handed in. Give this "
+            f"{roster.table.path} has a row for none of the students who submitted. Give this "
             "class's sheet, or collect again with it as --roster."
         )
     data = roster.table.with_column(column.index, values)
     if any(any(row.cells) for row in roster.table.rows if row.line < roster.header.line):
         notes.append((str(roster.table.path), "The LMS may refuse the rows above the header."))
-    return Sheet(data, sorted(set(marked)), left, notes)
+    return ExportedSheet(data, sorted(set(marked)), unmarked, notes)
 
 
-def _owners(roster: Roster, finals: Mapping[str, Final]) -> tuple[dict[str, list[str]], list[Note]]:
-    """The students with a submission by their row's key, and those of them who have no row."""
-    owners, left, rows = defaultdict(list), [], _rows(roster, finals)
+def _students_by_row(
+    roster: Roster, finals: Mapping[str, Final]
+) -> tuple[dict[str, list[str]], list[LabelledNote]]:
+    """The students who submitted, by their row's key, and a note on each who has no row."""
+    owners, unmarked, rows = defaultdict(list), [], _rows(roster, finals)
     for student, final in finals.items():
         standing = final.standing
         if standing.state == "missing":
@@ -123,8 +130,10 @@ def _owners(roster: Roster, finals: Mapping[str, Final]) -> tuple[dict[str, list
             owners[person.key].append(student)
         else:
             mark = standing.open_reason or f"Their mark is {standing.score:g}."
-            left.append((label(standing.marks.name, student), f"Has no row in the sheet. {mark}"))
-    return owners, left
+            unmarked.append(
+                (label(standing.marks.name, student), f"Has no row in the sheet. {mark}")
+            )
+    return owners, unmarked
 
 
 def _rows(roster: Roster, finals: Mapping[str, Final]) -> dict[str, Person]:
@@ -135,23 +144,24 @@ def _rows(roster: Roster, finals: Mapping[str, Final]) -> dict[str, Person]:
         name = name_behind(student, receipt.key) if receipt else student
         full_name = f"{marks.first_name} {marks.last_name}".strip()
         by_name[student] = Identity(name, False, marks.email, full_name)
-        if receipt and receipt.lms == roster.layout.lms != "plain":
+        if receipt and roster.uses_key_of(receipt):
             by_key[student] = Identity(receipt.key, True, marks.email, full_name)
     identities = by_name | by_key
     found = match_rows(roster, identities.values())
     rows = {student: found[each] for student, each in identities.items() if each in found}
-    if roster.layout.lms == "Moodle":
+    if lms_named(roster.layout.lms).key_kind == "participant number":
         named = match_rows(roster, by_name.values())
         for student, own in by_key.items():
-            if (person := named.get(by_name[student])) and person.key != own.name:
+            person = named.get(by_name[student])
+            if person and person.key != own.name:
                 raise UserError(
-                    f"{roster.table.path} is another assignment's worksheet: {student} handed in "
+                    f"{roster.table.path} is another assignment's worksheet: {student} submitted "
                     f"as participant {own.name}, not {person.key}. Download this assignment's."
                 )
     repeated = {key for key, n in Counter(person.key for person in roster.people).items() if n > 1}
-    unplaced = {likeness(each.name): s for s, each in identities.items() if s not in rows}
+    unplaced = {similarity_key(each.name): s for s, each in identities.items() if s not in rows}
     for key in sorted(repeated):
-        if student := unplaced.get(likeness(key), ""):
+        if student := unplaced.get(similarity_key(key), ""):
             raise UserError(
                 f"{roster.table.path} has several rows for {key}, and none for {student}. A "
                 "spreadsheet may have dropped leading zeros. Fix the id, or export the sheet again."

@@ -1,4 +1,4 @@
-"""Gradescope's autograder zip, and what it runs: the same engine, on one submission."""
+"""Build Gradescope's autograder zip, and grade one submission when Gradescope runs it."""
 
 import io
 import json
@@ -34,7 +34,7 @@ RUN = """\
 cd "$(dirname "$0")/source"
 exec ../venv/bin/python -c "from autograder.lms.gradescope import run; run()"
 """
-ORDERS = "assignment.pickle"  # written by the instructor's own machine, for this same code
+ASSIGNMENT_FILE = "assignment.pickle"  # trusted: the instructor's machine writes it
 
 
 def autograder_zip(assignment: Assignment, visibility: str) -> bytes:
@@ -42,7 +42,7 @@ def autograder_zip(assignment: Assignment, visibility: str) -> bytes:
         "setup.sh": SETUP.encode(),
         "run_autograder": RUN.encode(),
         "requirements.txt": _requirements().encode(),
-        ORDERS: pickle.dumps((assignment, visibility), protocol=5),
+        ASSIGNMENT_FILE: pickle.dumps((assignment, visibility), protocol=5),
     }
     for path in sorted(PACKAGE.rglob("*.py")):
         if path.relative_to(PACKAGE).parts[0] != "template":
@@ -61,9 +61,11 @@ def _requirements() -> str:
     """At the versions installed here, so that Gradescope gives the same marks."""
     lines = []
     for line in requires("backprop-course") or []:
+        if "extra" in line:
+            continue
         name = re.split(r"[^\w-]", line)[0]
         try:
-            lines += [] if "extra" in line else [f"{name}=={version(name)}"]
+            lines.append(f"{name}=={version(name)}")
         except PackageNotFoundError:  # one that only Linux needs
             lines.append(line)
     return "\n".join(lines) + "\n"
@@ -71,7 +73,7 @@ def _requirements() -> str:
 
 def run() -> None:
     root = Path.cwd().parent
-    assignment, visibility = pickle.loads(Path(ORDERS).read_bytes())
+    assignment, visibility = pickle.loads(Path(ASSIGNMENT_FILE).read_bytes())
     with ForkServer(modules_of(assignment)) as parent:
         launcher = Launcher.of(parent, assignment.settings, [root])
         prepare(assignment)
@@ -83,7 +85,7 @@ def run() -> None:
 
 
 def _results(result: Result, visibility: str) -> dict[str, Any]:
-    """What has no mark has no `score`. Written answers are left to Gradescope's manual grading."""
+    """An unmarked item has no `score`. Written answers are left to Gradescope's manual grading."""
     tests = [
         {
             "name": item.title,
@@ -97,7 +99,7 @@ def _results(result: Result, visibility: str) -> dict[str, Any]:
         if item.kind != "written"
     ]
     gaps = (f"{name}.ipynb was not handed in." for name in result.gaps)
-    notes = [f"This hand-in is: {result.state}.", *result.problems, *gaps, *result.repairs]
+    notes = [f"This submission is: {result.state}.", *result.problems, *gaps, *result.repairs]
     formats = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
     total = {} if result.score is None else {"score": result.score}
     return total | formats | {"output": "\n".join(notes), "tests": tests}

@@ -10,12 +10,14 @@ from typing import Literal, Self
 from autograder.course import Course
 from autograder.files import write_file, write_folder
 from autograder.gradebook.receipt import RECEIPT_FILE, Receipt, read_receipt
+from autograder.lms.registry import lms_named
 
 EARLIER = "earlier-hand-ins"
 TIMESTAMP_FILE = "timestamp.txt"
 SAME_DATE = timedelta(seconds=30)  # files this close in date may have been copied in one go
-# "undated" replaced a submission although nothing shows which is newer.
-Outcome = Literal["new", "replaced", "undated", "unchanged", "older", "set aside"]
+# "undated": it replaced a submission, although nothing shows which is newer.
+# "set aside": it was collected before, and the instructor has replaced it with other files.
+StoreOutcome = Literal["new", "replaced", "undated", "unchanged", "older", "set aside"]
 
 
 @dataclass(frozen=True)
@@ -31,32 +33,31 @@ class SubmissionStore:
         current = course.folder("submitted", assignment, student)
         return cls(current, course.root / EARLIER / assignment / student, zone)
 
-    def put(self, receipt: Receipt, files: dict[str, bytes]) -> Outcome:
-        now, before = read_receipt(self.current), self._earlier_receipts()
-        if receipt.lms == "Moodle" and any(
-            _same_minute(receipt, other) for other in [now, *before.values()]
-        ):
+    def put(self, receipt: Receipt, files: dict[str, bytes]) -> StoreOutcome:
+        current, before = read_receipt(self.current), self._earlier_receipts()
+        repeats_time = any(_same_minute(receipt, other) for other in [current, *before.values()])
+        if repeats_time and lms_named(receipt.lms).times_are_in_sheet:
             receipt = replace(receipt, time=None, late=receipt.late or None)
-        if now and now.digest == receipt.digest:
-            self._update(now, receipt)
+        if current and current.digest == receipt.digest:
+            self._update(current, receipt)
             return "unchanged"
         copies = [folder for folder, other in before.items() if other.digest == receipt.digest]
         seen = before[copies[-1]] if copies else None
-        outcome: Outcome = "replaced" if self.current.exists() else "new"
-        if now:
-            outcome = _compare(receipt, now, seen)
+        outcome: StoreOutcome = "replaced" if self.current.exists() else "new"
+        if current:
+            outcome = _compare(receipt, current, seen)
         if outcome in ("older", "set aside"):
             self.keep(receipt, files)
-        elif now and seen:  # it returns with any fixes that the instructor made to it
+        elif current and seen:  # it returns with any fixes that the instructor made to it
             self.withdraw()
             shutil.move(copies[-1], self.current)
-            self._stamp(receipt)
+            self._write_metadata(receipt)
         else:
-            write_folder(self.current, files | self._stamps(receipt), backup=self._next_free())
+            write_folder(self.current, files | self._metadata(receipt), backup=self._next_free())
         return outcome
 
     def withdraw(self) -> None:
-        """Keep the current submission among those that do not count."""
+        """Move the current submission to the earlier ones, which do not count."""
         self.earlier.mkdir(parents=True, exist_ok=True)
         shutil.move(self.current, self._next_free())
 
@@ -64,33 +65,37 @@ class SubmissionStore:
         """Store an attempt that does not count, once."""
         known = [read_receipt(self.current), *self._earlier_receipts().values()]
         if not any(other and other.digest == receipt.digest for other in known):
-            write_folder(self._next_free(), files | self._stamps(receipt))
+            write_folder(self._next_free(), files | self._metadata(receipt))
 
-    def _update(self, now: Receipt, receipt: Receipt) -> None:
-        """The files stay, as the instructor may have fixed them; the LMS may say something new."""
-        if is_later(now, receipt) or (receipt.lms == "plain" != now.lms):
+    def _update(self, current: Receipt, receipt: Receipt) -> None:
+        """Update the receipt only. The files stay, because the instructor may have fixed them."""
+        if is_later(current, receipt) or (current.from_lms and not receipt.from_lms):
             return
-        if receipt.lms == "Moodle" and is_later(receipt, now):
-            return  # the zip may be older than the worksheet, and these very files were in before
-        if now.time and receipt.time in (None, now.time.replace(tzinfo=None)):
-            receipt = replace(receipt, time=now.time)  # a time or zone that was known stays known
-        modified = max(filter(None, [now.modified, receipt.modified]), default=None)
-        self._stamp(replace(receipt, modified=modified if receipt.lms == "plain" else now.modified))
+        if lms_named(receipt.lms).times_are_in_sheet and is_later(receipt, current):
+            return  # the zip may be older than the sheet: these files were submitted earlier
+        if current.time and receipt.time in (None, current.time.replace(tzinfo=None)):
+            receipt = replace(
+                receipt, time=current.time
+            )  # a time or zone that was known stays known
+        modified = max(filter(None, [current.modified, receipt.modified]), default=None)
+        self._write_metadata(
+            replace(receipt, modified=current.modified if receipt.from_lms else modified)
+        )
 
-    def _stamp(self, receipt: Receipt) -> None:
-        for name, data in self._stamps(receipt).items():
+    def _write_metadata(self, receipt: Receipt) -> None:
+        for name, data in self._metadata(receipt).items():
             path = self.current / name
             if path.is_symlink():  # never write where a submission points
                 path.unlink()
             if not path.exists() or path.read_bytes() != data:
                 write_file(path, data)
 
-    def _stamps(self, receipt: Receipt) -> dict[str, bytes]:
-        stamps = {RECEIPT_FILE: receipt.to_json()}
-        if receipt.time and (zone := receipt.time.tzinfo or self.zone):
-            time = receipt.time.replace(tzinfo=zone).astimezone(UTC)
-            stamps[TIMESTAMP_FILE] = f"{time:%Y-%m-%d %H:%M:%S} UTC".encode()
-        return stamps
+    def _metadata(self, receipt: Receipt) -> dict[str, bytes]:
+        files = {RECEIPT_FILE: receipt.to_json()}
+        if receipt.time and (receipt.time.tzinfo or self.zone):
+            time = receipt.time.replace(tzinfo=receipt.time.tzinfo or self.zone).astimezone(UTC)
+            files[TIMESTAMP_FILE] = f"{time:%Y-%m-%d %H:%M:%S} UTC".encode()
+        return files
 
     def _earlier_receipts(self) -> dict[Path, Receipt]:
         folders = sorted(self.earlier.glob("[0-9]*/"), key=lambda path: (len(path.name), path.name))
@@ -101,23 +106,25 @@ class SubmissionStore:
         return next(folder for folder in folders if not folder.exists())
 
 
-def _compare(new: Receipt, now: Receipt, seen: Receipt | None) -> Outcome:
-    """By the best evidence of age. The order in which uploads were collected is none.
+def _compare(new: Receipt, current: Receipt, seen: Receipt | None) -> StoreOutcome:
+    """Decide which upload is newer. The order in which they were collected is no evidence.
 
     `seen` is the receipt that the new files had, if they were collected before.
     """
-    if new.group and now.group and new.prefix.split("_")[1] != now.prefix.split("_")[1]:
-        return "replaced"  # the student has moved to a group with another id
+    if lms_named(new.lms).changed_group(new, current):
+        return "replaced"
     for own in filter(None, [new, seen]):
-        if is_later(own, now) or is_later(now, own):
-            return "replaced" if is_later(own, now) else "older"
-    if seen and new.lms != "plain" == now.lms:
-        return "set aside"  # the instructor put other files in the place of these very ones
+        if is_later(own, current) or is_later(current, own):
+            return "replaced" if is_later(own, current) else "older"
+    if seen and new.from_lms and not current.from_lms:
+        return "set aside"  # the instructor replaced these same files with others
     modified = new.modified or (seen.modified if seen else None)
-    # An LMS may date files by their download, so only like is compared with like.
-    dated = new.lms == now.lms and modified and now.modified and modified - now.modified
-    if dated and abs(dated) > SAME_DATE:
-        return "replaced" if dated > SAME_DATE else "older"
+    # An LMS may date files by their download, so dates from different formats are not compared.
+    if new.lms == current.lms and modified and current.modified:
+        if modified - current.modified > SAME_DATE:
+            return "replaced"
+        if current.modified - modified > SAME_DATE:
+            return "older"
     return "undated"
 
 
@@ -128,7 +135,7 @@ def is_later(one: Receipt, other: Receipt) -> bool:
 
 
 def _same_minute(receipt: Receipt, other: Receipt | None) -> bool:
-    """Other files at the same time: the worksheet is older than the zip."""
+    """True for different files with the same time, which means that the sheet is out of date."""
     if not other or not other.time or not receipt.time or other.digest == receipt.digest:
         return False
     return not is_later(receipt, other) and not is_later(other, receipt)

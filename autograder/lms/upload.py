@@ -1,14 +1,21 @@
-"""One student's upload as the files that the grader reads: zips opened, and names made safe."""
+"""Turn one student's upload into the files that the grader reads: unzipped, with safe names."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import digest
-from autograder.lms.listing import Listed, last_saved
-from autograder.submissions.archive import File, Refused, Unpacker, is_clutter
+from autograder.submissions.archive import (
+    FileEntry,
+    Refused,
+    UnpackedFile,
+    Unpacker,
+    is_clutter,
+    list_student_zip,
+)
 from autograder.submissions.submission_files import HOLD_FILE, NBGRADERS_OWN
 
 MAX_FOLDERS_DEEP, MAX_NAME = 8, 60
@@ -24,49 +31,66 @@ RESERVED = re.compile(
 class Upload:
     files: dict[str, bytes]
     digest: str  # of what was uploaded, so it stays the same if the instructor fixes a file
-    held: str = ""
+    held: str = ""  # why it is held for review
     links: tuple[str, ...] = ()
     modified: datetime | None = None
 
 
-def read_upload(entries: Sequence[Listed], notebooks: Collection[str]) -> Upload:
+def read_upload(entries: Sequence[FileEntry], notebooks: Collection[str]) -> Upload:
     """Of two files with one name, the first keeps it."""
-    given: list[File] = []
+    given: list[UnpackedFile] = []
     name, unpacker = "The upload", Unpacker()
     try:
-        Unpacker().admit(entries)
+        Unpacker().count_towards_limits(entries)
         given = [(entry.parts, entry.read()) for entry in entries]
-        files: list[File] = []
+        files: list[UnpackedFile] = []
         for parts, data in given:
             name = "/".join(parts)
             files += unpacker.open(parts, data, 1)
-        held, named = "", _under_masters_names(_placed(_hoisted(files)), notebooks)
+        held = ""
+        named = _under_masters_names(_with_safe_names(_without_outer_folder(files)), notebooks)
         if not named:
             name = "The upload"
             raise Refused("holds no files")
     except Refused as reason:
         held = f"{name} {reason}."
         advice = "Ask for it again, or put its notebooks in this folder and delete " + HOLD_FILE
-        named = _placed(given) | {HOLD_FILE: f"{held} {advice}.\n".encode()}
+        named = _with_safe_names(given) | {HOLD_FILE: f"{held} {advice}.\n".encode()}
     sizes = [(entry.parts, str(entry.size).encode()) for entry in entries]
-    modified = last_saved(zip(entries, (data for _, data in given), strict=False))
-    uploaded = digest(_placed(sorted(given or sizes)))
+    modified = _last_saved(zip(entries, (data for _, data in given), strict=False))
+    uploaded = digest(_with_safe_names(sorted(given or sizes)))
     return Upload(named, uploaded, held, tuple(unpacker.links), modified)
+
+
+def _last_saved(files: Iterable[tuple[FileEntry, bytes]]) -> datetime | None:
+    """When the newest notebook was saved. Dates inside the student's zips survive copying."""
+    entries = []
+    for entry, data in files:
+        entries.append(entry)
+        if entry.name.lower().endswith(".zip"):
+            with suppress(Refused):
+                entries += list_student_zip(data)
+    notebook_dates = [e.modified for e in entries if e.modified and _is_notebook(e.name)]
+    return max(notebook_dates or [e.modified for e in entries if e.modified], default=None)
 
 
 def _is_notebook(name: str) -> bool:
     return name.lower().endswith(".ipynb")
 
 
-def _hoisted(files: list[File]) -> list[File]:
+def _without_outer_folder(files: list[UnpackedFile]) -> list[UnpackedFile]:
     """If one folder holds all the notebooks, it becomes the top, with whatever they import."""
     folders = {parts[:-1] for parts, _ in files if _is_notebook(parts[-1])}
     top = folders.pop() if len(folders) == 1 else ()
-    return [(p[len(top) :] if p[:-1][: len(top)] == top else p, data) for p, data in files]
+    moved = []
+    for parts, data in files:
+        is_inside = len(parts) > len(top) and parts[: len(top)] == top
+        moved.append((parts[len(top) :] if is_inside else parts, data))
+    return moved
 
 
-def _placed(files: list[File]) -> dict[str, bytes]:
-    """Each under a name of its own, also where letter case makes no difference."""
+def _with_safe_names(files: list[UnpackedFile]) -> dict[str, bytes]:
+    """Give each file a unique, safe name, also on disks that ignore letter case."""
     paths = [
         PurePosixPath(*map(_safe, (*parts[:-1][:MAX_FOLDERS_DEEP], parts[-1])))
         for parts, _ in files
@@ -78,7 +102,8 @@ def _placed(files: list[File]) -> dict[str, bytes]:
             continue
         while str(path).casefold() in taken:
             path = path.with_name(f"{path.stem} ({index}){path.suffix}")
-        taken[str(path).casefold()] = placed[str(path)] = data
+        taken[str(path).casefold()] = data
+        placed[str(path)] = data
     return placed
 
 
@@ -89,7 +114,7 @@ def _safe(name: str) -> str:
 
 
 def _under_masters_names(files: dict[str, bytes], notebooks: Collection[str]) -> dict[str, bytes]:
-    """`sums-1.ipynb` becomes `sums.ipynb` if nothing else could, since nbgrader goes by name."""
+    """`sums-1.ipynb` becomes `sums.ipynb` if no other file fits, as nbgrader matches by name."""
     stems = {name: PurePosixPath(name).stem for name in files if _is_notebook(name)}
     renamed = {}
     for master in notebooks:

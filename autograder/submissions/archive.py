@@ -1,4 +1,4 @@
-"""The files in a zip or a folder, with the limits past which nothing is unpacked."""
+"""List and unpack the files in a zip or a folder, within size limits."""
 
 import io
 import os
@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -18,33 +19,44 @@ from autograder.submissions.submission_files import CLUTTER, MAX_FILES, MAX_MB
 
 MAX_GB, MAX_ENTRIES = 20, 200_000  # for the whole class
 MAX_ZIPS_DEEP = 3
-File = tuple[tuple[str, ...], bytes]
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+UnpackedFile = tuple[tuple[str, ...], bytes]
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
 class Refused(Exception):
-    """Why an archive is not unpacked; a clause that follows its name."""
+    """An archive cannot be unpacked. The message is a clause to follow the archive's name."""
 
 
 @dataclass(frozen=True)
-class Entry:
-    parts: tuple[str, ...]
+class FileEntry:
+    parts: tuple[str, ...]  # with `_` for each unprintable character, so safe to show
+    raw_parts: tuple[str, ...]  # with those characters unchanged
     size: int
     read: Callable[[], bytes]
-    is_link: bool = False  # or anything else that is no plain file
+    is_link: bool  # or anything else that is not a regular file
+    modified: datetime | None  # by the clock of whoever saved or zipped it
 
     @property
     def name(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def is_clutter(self) -> bool:
+        return any(map(is_clutter, self.parts))
 
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER
 
 
+def printable(name: str) -> str:
+    """The name with `_` for each character that is invisible or could control a terminal."""
+    return "".join(c if c.isprintable() else "_" for c in name)
+
+
 @contextmanager
-def open_download(path: Path) -> Iterator[list[Entry]]:
-    """The entries can be read until this closes."""
+def open_download(path: Path) -> Iterator[list[FileEntry]]:
+    """All the files, including clutter. They can be read until the context ends."""
     if not path.exists():
         raise UserError(f"{path} does not exist. Give the zip from the LMS, or a folder.")
     try:
@@ -60,12 +72,14 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
 
 
 class Unpacker:
-    """Keeps count across all of a student's zips, and the zips inside those."""
+    """Unpacks one student's zips, including nested ones, and applies the limits to their total."""
 
     def __init__(self) -> None:
-        self.count, self.size, self.links = 0, 0, list[str]()
+        self.count = 0
+        self.size = 0
+        self.links: list[str] = []
 
-    def admit(self, entries: Sequence[Entry]) -> None:
+    def count_towards_limits(self, entries: Sequence[FileEntry]) -> None:
         self.count += len(entries)
         self.size += sum(entry.size for entry in entries)
         if self.count > MAX_FILES:
@@ -73,58 +87,63 @@ class Unpacker:
         if self.size > MAX_MB * 2**20:
             raise Refused(f"unpacks to more than {MAX_MB} MB")
 
-    def open(self, parts: tuple[str, ...], data: bytes, depth: int) -> Iterator[File]:
+    def open(self, parts: tuple[str, ...], data: bytes, depth: int) -> Iterator[UnpackedFile]:
         if not parts[-1].lower().endswith(".zip"):
             yield parts, data
             return
         if depth > MAX_ZIPS_DEEP:
             raise Refused(f"has zips nested more than {MAX_ZIPS_DEEP} deep")
-        entries = _in_own_zip(data, 10 * MAX_FILES)  # clutter, such as .git, is counted here
+        entries = [entry for entry in list_student_zip(data) if not entry.is_clutter]
         if not any(entry.name.lower().endswith((".ipynb", ".zip")) for entry in entries):
             yield parts, data  # data, or the release's own checker.zip
             return
         self.links += [entry.name for entry in entries if entry.is_link]
-        self.admit(entries := [entry for entry in entries if not entry.is_link])
+        entries = [entry for entry in entries if not entry.is_link]
+        self.count_towards_limits(entries)
         for entry in entries:
             yield from self.open((*parts[:-1], *entry.parts), entry.read(), depth + 1)
 
 
-def _in_own_zip(data: bytes, most: int) -> list[Entry]:
-    # Each entry has one such mark. Counting is instant; listing a million entries is not.
+def list_student_zip(data: bytes) -> list[FileEntry]:
+    most = 10 * MAX_FILES  # clutter, such as .git, counts towards this limit
+    # Each entry has one such signature. Counting is instant; listing a million entries is not.
     if data.count(b"PK\x01\x02") > most:
         raise Refused(f"holds more than {most:,} files")
     return list(_in_zip(io.BytesIO(data), most))
 
 
-def _within_limits(entries: Iterator[Entry]) -> list[Entry]:
-    found, size = [], 0
+def _within_limits(entries: Iterator[FileEntry]) -> list[FileEntry]:
+    found, count, size = [], 0, 0
     for entry in entries:
         found.append(entry)
-        size += entry.size
-        if len(found) > MAX_ENTRIES or size > MAX_GB * 2**30:
+        if not entry.is_clutter:
+            count += 1
+            size += entry.size
+        if count > MAX_ENTRIES or size > MAX_GB * 2**30:
             raise Refused(f"holds more than {MAX_ENTRIES:,} files or {MAX_GB} GB")
     return sorted(found, key=lambda entry: entry.parts)
 
 
-def _in_folder(folder: Path, above: tuple[str, ...]) -> Iterator[Entry]:
+def _in_folder(folder: Path, above: tuple[str, ...]) -> Iterator[FileEntry]:
     for each in os.scandir(folder):
-        parts = (*above, _text(each.name))
-        if is_clutter(each.name):
+        raw = (*above, unicodedata.normalize("NFC", each.name))
+        if any(map(is_clutter, raw)) and not os.access(each, os.R_OK):
             continue
         if each.is_dir(follow_symlinks=False):
-            yield from _in_folder(Path(each), parts)
-        else:
-            size, plain = (
-                each.stat(follow_symlinks=False).st_size,
-                each.is_file(follow_symlinks=False),
-            )
-            yield Entry(parts, size, Path(each).read_bytes, not plain)
+            yield from _in_folder(Path(each), raw)
+            continue
+        status = each.stat(follow_symlinks=False)
+        # If a file was created at the time it was modified, that may just be when it was copied.
+        copied = abs(status.st_ctime - status.st_mtime) < 2
+        date = None if copied else _plausible(datetime.fromtimestamp(max(status.st_mtime, 0)))
+        parts, is_link = tuple(map(printable, raw)), not each.is_file(follow_symlinks=False)
+        yield FileEntry(parts, raw, status.st_size, Path(each).read_bytes, is_link, date)
 
 
-def _in_zip(file: io.BufferedIOBase, most: int) -> Iterator[Entry]:
+def _in_zip(file: io.BufferedIOBase, most: int) -> Iterator[FileEntry]:
     try:
         archive = zipfile.ZipFile(file)
-    except _DAMAGE:
+    except _ZIP_ERRORS:
         raise Refused("is not a zip, or is damaged") from None
     if len(archive.infolist()) > most:
         raise Refused(f"holds more than {most:,} files")
@@ -133,13 +152,17 @@ def _in_zip(file: io.BufferedIOBase, most: int) -> Iterator[Entry]:
         if not info.flag_bits & 0x800:  # macOS writes UTF-8, and does not set the flag that says so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        name = _text(name).replace("\\", "/")
-        parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if ".." in parts or re.match("/.|[A-Za-z]:/", name):
-            raise Refused(f"holds a path that leaves its folder, {name!r}")
-        if parts and not name.endswith("/") and not any(map(is_clutter, parts)):
-            link = stat.S_ISLNK(info.external_attr >> 16)
-            yield Entry(parts, info.file_size, partial(_unpack, archive, info), link)
+        name = unicodedata.normalize("NFC", name).replace("\\", "/")
+        raw = tuple(part for part in name.split("/") if part not in ("", "."))
+        if ".." in raw or re.match("/.|[A-Za-z]:/", printable(name)):
+            raise Refused(f"holds a path that leaves its folder, {printable(name)!r}")
+        if raw and not name.endswith("/"):
+            date = None
+            with suppress(ValueError):
+                date = _plausible(datetime(*info.date_time))
+            parts, is_link = tuple(map(printable, raw)), stat.S_ISLNK(info.external_attr >> 16)
+            read = partial(_unpack, archive, info)
+            yield FileEntry(parts, raw, info.file_size, read, is_link, date)
 
 
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -151,10 +174,10 @@ def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(info) as file:
             return file.read(info.file_size)
-    except _DAMAGE:
+    except _ZIP_ERRORS:
         raise Refused("is damaged") from None
 
 
-def _text(name: str) -> str:
-    """One spelling for each name, with nothing in it that would act on a terminal."""
-    return "".join(c if c.isprintable() else "_" for c in unicodedata.normalize("NFC", name))
+def _plausible(date: datetime) -> datetime | None:
+    """Programs that keep no dates write 1980 or 1970."""
+    return date if datetime(1981, 1, 1) < date < datetime.now() + timedelta(days=1) else None

@@ -1,4 +1,4 @@
-"""Sort a submission's files into its notebooks' versions, its other files, and doubts."""
+"""Sort a submission's files into versions of each notebook, other files, and problems."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,8 @@ from autograder.checker.work.versions import EARLIER_ZIPS, Version
 from autograder.submissions.archive import Refused, Unpacker
 from autograder.submissions.submission_files import Submission
 
-# Files of these kinds are not a notebook in disguise, so they raise no question by themselves.
-BESIDE_THE_WORK = re.compile(r"(?i)\.(png|jpe?g|svg|gif|csv|np[yz]|pkl|txt|md|json)")
+# Files of these kinds cannot be a notebook in the wrong format, so they are never a problem.
+DATA_SUFFIXES = re.compile(r"(?i)\.(png|jpe?g|svg|gif|csv|np[yz]|pkl|txt|md|json)")
 MAX_PATH_BYTES, MAX_MODULE_BYTES = 200, 2**18
 
 
@@ -24,41 +24,43 @@ class Matched:
     notebooks: dict[str, Rebuilt] = field(default_factory=dict)  # the version that counts
     files: dict[str, bytes] = field(default_factory=dict)  # the others, as their code expects them
     repairs: list[str] = field(default_factory=list)
-    problems: dict[str, str] = field(default_factory=dict)  # by the master that they hold up
+    problems: dict[str, str] = field(
+        default_factory=dict
+    )  # by the name of the master that they affect
     # Where a notebook has several, the first of them counts until `take` is given another.
     versions: dict[str, list[Version]] = field(default_factory=dict)
     _taken: dict[str, Version] = field(default_factory=dict)
-    _as_handed: dict[str, bytes] = field(default_factory=dict)
+    _submitted_files: dict[str, bytes] = field(default_factory=dict)
     _reserved: list[str] = field(default_factory=list)
     _links: list[str] = field(default_factory=list)
 
     def take(self, version: Version) -> None:
-        """Make this the version of its notebook that counts, with the files that lie beside it."""
+        """Make this the version of its notebook that counts, with the files in its folder."""
         self._taken[version.master], self.notebooks[version.master] = version, version.rebuilt
-        files, self.repairs = dict(self._as_handed), [f"{link}." for link in self._links]
+        files, self.repairs = dict(self._submitted_files), [f"{link}." for link in self._links]
         for name, taken in self._taken.items():
-            rivals = (each.file for each in self.versions[name] if each.file != taken.file)
-            others = "".join(f", not `{file}`" for file in rivals)
+            other_versions = (each.file for each in self.versions[name] if each.file != taken.file)
+            others = "".join(f", not `{file}`" for file in other_versions)
             if others or taken.file != f"{name}.ipynb":
                 self.repairs.append(f"{name}: The file that was graded is `{taken.file}`{others}.")
             self.repairs += (f"{name}: {repair}" for repair in taken.rebuilt.repairs)
-            _lift_files(files, PurePosixPath(taken.file).parent)
+            _move_to_top(files, PurePosixPath(taken.file).parent)
         self.files = _without_clashes(files, self._reserved)
 
 
 def match(assignment: Assignment, submission: Submission) -> Matched:
     masters = assignment.masters
-    links = [f"`{name}` is a link, and was not followed" for name in submission.passed_over]
-    handed, others, doubts = _sort_files(assignment, submission)
+    links = [f"`{name}` is a link, and was not followed" for name in submission.links]
+    notebooks, others, doubts = _sort_files(assignment, submission)
     reserved = [*assignment.files, *(f"{master.name}.ipynb" for master in masters)]
     matched = Matched(
         files=_without_clashes(others, reserved),
         repairs=[f"{link}." for link in links],
-        _as_handed=others,
+        _submitted_files=others,
         _reserved=reserved,
         _links=links,
     )
-    matcher = Matcher(masters, handed)
+    matcher = Matcher(masters, notebooks)
     doubts += links
     doubts += [
         f"`{name}` is a notebook, but not one of this assignment"
@@ -69,7 +71,7 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
         if versions := matcher.versions(master, look_in_others=not doubts):
             matched.versions[master.name] = versions
             matched.take(versions[0])
-        elif doubts or not handed:
+        elif doubts or not notebooks:
             reason = "; ".join(doubts[:5]) or "the submission holds no notebook"
             matched.problems[master.name] = f"{master.name} cannot be graded: {reason}."
     return matched
@@ -78,7 +80,7 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
 def _sort_files(
     assignment: Assignment, submission: Submission
 ) -> tuple[dict[str, list[SubmittedCell]], dict[str, bytes], list[str]]:
-    """The notebooks, the other files, and what each is that may have been meant as a notebook."""
+    """The notebooks, the other files, and a remark on each that may be meant as a notebook."""
     notebooks, doubts, files, unpacker = {}, [], {}, Unpacker()
     for name, data in _without_earlier_zips(submission.files.items()):
         try:
@@ -91,52 +93,55 @@ def _sort_files(
             taken = inner != name and (inner in files or inner in submission.files)
             files[f"{name}/{inner}" if taken else inner] = content
     supplied = {PurePosixPath(name).name for name in assignment.files}
-    others, odd = {}, {}
+    others, unexpected = {}, {}
     for name, data in _without_earlier_zips(files.items()):
         path = PurePosixPath(name)
         try:
             notebooks[name] = read_cells(data)
         except NotANotebook as kind:
             others[name] = data
-            if not BESIDE_THE_WORK.fullmatch(path.suffix) and path.name not in supplied:
-                odd[name] = f"`{name}` is {kind}"
-    used = _used(notebooks.values(), others) if odd else set()
-    doubts += [doubt for name, doubt in odd.items() if name not in used]
+            if not DATA_SUFFIXES.fullmatch(path.suffix) and path.name not in supplied:
+                unexpected[name] = f"`{name}` is {kind}"
+    used = _used_files(notebooks.values(), others) if unexpected else set()
+    doubts += [doubt for name, doubt in unexpected.items() if name not in used]
     return notebooks, others, doubts
 
 
 def _without_earlier_zips(files: Iterable[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
-    """Those that `hand_in` has set aside count only if there is nothing else."""
+    """Earlier zips that `hand_in` has kept count only if there is nothing else."""
     everything = list(files)
     return [file for file in everything if EARLIER_ZIPS not in file[0].split("/")] or everything
 
 
-def _used(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes]) -> set[str]:
-    """The student's own modules and data, which are not a notebook in disguise."""
-    holders: dict[str, list[str]] = {}
+def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes]) -> set[str]:
+    """The student's own modules and data files that the notebooks use."""
+    files_under: dict[str, list[str]] = {}
     for name in files:
-        for part in name.split("/") if ".ipynb" not in name.lower() else ():
-            holders.setdefault(part, []).append(name)
+        if ".ipynb" not in name.lower():
+            for part in name.split("/"):
+                files_under.setdefault(part, []).append(name)
 
     def modules_in(entry: str) -> Iterator[str]:
-        modules = (files[name] for name in holders[entry] if name.endswith(".py"))
+        modules = (files[name] for name in files_under[entry] if name.endswith(".py"))
         return (data.decode(errors="replace") for data in modules if len(data) < MAX_MODULE_BYTES)
 
     code = (cell.code for cells in notebooks for cell in cells)
-    return {name for entry in used_entries(code, holders, modules_in) for name in holders[entry]}
+    return {
+        name for entry in used_entries(code, files_under, modules_in) for name in files_under[entry]
+    }
 
 
-def _lift_files(files: dict[str, bytes], folder: PurePosixPath) -> None:
+def _move_to_top(files: dict[str, bytes], folder: PurePosixPath) -> None:
     """A notebook runs at the top of its scratch folder, so its neighbours move there too."""
     for name in [name for name in files if PurePosixPath(name).is_relative_to(folder)]:
         files[str(PurePosixPath(name).relative_to(folder))] = files.pop(name)
 
 
 def _without_clashes(files: dict[str, bytes], reserved: Sequence[str]) -> dict[str, bytes]:
-    """Those that fit beside the reserved ones: no file where a folder is, or under a file."""
+    """Drop files whose path is too long, or needs a name to be both a file and a folder."""
     is_file: dict[str, bool] = {}
 
-    def fits(name: str) -> bool:
+    def claim_path(name: str) -> bool:
         path = PurePosixPath(name.casefold())
         kinds = {str(path): True} | {str(folder): False for folder in path.parents}
         too_long = len(name.encode()) > MAX_PATH_BYTES
@@ -145,4 +150,5 @@ def _without_clashes(files: dict[str, bytes], reserved: Sequence[str]) -> dict[s
         is_file.update(kinds)
         return True
 
-    return {name: files[name] for name in [*reserved, *files] if fits(name) and name in files}
+    accepted = [name for name in [*reserved, *files] if claim_path(name)]
+    return {name: files[name] for name in accepted if name in files}

@@ -1,4 +1,4 @@
-"""The files of one hand-in, as bytes. Nothing that they point to is followed."""
+"""Read the files of one submission as bytes, without following links."""
 
 import os
 import re
@@ -21,7 +21,7 @@ CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 @dataclass(frozen=True)
 class FileRules:
-    """nbgrader's `CourseDirectory` settings on which of a student's files are taken."""
+    """nbgrader's `CourseDirectory` settings for which of a student's files are read."""
 
     ignore: Sequence[str] = ()
     include: Sequence[str] = ()  # empty for all
@@ -30,7 +30,7 @@ class FileRules:
 
     @classmethod
     def of(cls, directory: Any) -> "FileRules":
-        # Only fetched pages are dropped from a folder named `feedback`: work may lie there too.
+        # Only fetched pages are dropped from a folder named `feedback`: it may also hold work.
         ignore = [pattern for pattern in directory.ignore if pattern != "feedback"]
         allowed_mb = max(directory.max_file_size, directory.max_dir_size) / 1000
         return cls(ignore, directory.include, directory.max_file_size, max(MAX_MB, allowed_mb))
@@ -38,7 +38,7 @@ class FileRules:
     def ignores(self, name: str) -> bool:
         return name not in ALWAYS_READ and any(fnmatch(name, each) for each in self.ignore)
 
-    def refuses(self, name: str, size: int) -> str:
+    def reason_to_skip(self, name: str, size: int) -> str:
         """Why this file is left out, if it is. A file that may hold the answers never is."""
         if name in ALWAYS_READ or name.lower().endswith((".ipynb", ".zip")):
             return ""
@@ -56,20 +56,20 @@ EVERY_FILE = FileRules()
 class Submission:
     student: str
     files: Mapping[str, bytes] = field(default_factory=dict)
-    passed_over: tuple[str, ...] = ()  # links, devices and the like
-    held: str = ""  # why a person must look at it first
-    left_out: tuple[str, ...] = ()  # a sentence on each file that the course's rules refuse
+    links: tuple[str, ...] = ()  # also devices and other files that are not regular
+    held: str = ""  # why it is held for review
+    left_out: tuple[str, ...] = ()  # a sentence about each file that the course's rules exclude
 
     @property
     def is_empty(self) -> bool:
-        return not (self.files or self.passed_over or self.held)
+        return not (self.files or self.links or self.held)
 
     @cached_property
     def digest(self) -> str:
-        return digest({**self.files, "": ascii([self.passed_over, self.held]).encode()})
+        return digest({**self.files, "": ascii([self.links, self.held]).encode()})
 
 
-class _Refused(Exception):
+class _OverLimit(Exception):
     pass
 
 
@@ -81,37 +81,40 @@ def submitted_work(course: Course, assignment: str, student: str) -> Submission:
 def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -> Submission:
     if not folder.is_dir():
         return Submission(student)
-    files, passed_over, left_out, total = {}, [], [], 0
+    files, links, left_out, total = {}, [], [], 0
     try:
         for count, entry in enumerate(_entries(folder, 0, rules), 1):
             # A name that is not valid text would otherwise break every later message.
             name = Path(entry).relative_to(folder).as_posix().encode(errors="replace").decode()
             size = entry.stat(follow_symlinks=False).st_size
             is_file = entry.is_file(follow_symlinks=False)
-            refusal = rules.refuses(entry.name, size) if is_file else ""
-            total += 0 if refusal else size
+            skip_reason = rules.reason_to_skip(entry.name, size) if is_file else ""
+            total += 0 if skip_reason else size
             if count > MAX_FILES or total > rules.max_total_mb * 2**20:
-                raise _Refused(f"it holds more than {MAX_FILES} files or {rules.max_total_mb:g} MB")
-            if refusal:
-                left_out.append(f"`{name}` was left out: {refusal}.")
+                raise _OverLimit(
+                    f"it holds more than {MAX_FILES} files or {rules.max_total_mb:g} MB"
+                )
+            if skip_reason:
+                left_out.append(f"`{name}` was left out: {skip_reason}.")
             elif is_file:
                 files[name] = Path(entry).read_bytes()
             elif not entry.is_dir(follow_symlinks=False):
-                passed_over.append(name)
-    except (_Refused, OSError) as error:
+                links.append(name)
+    except (_OverLimit, OSError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
-        return Submission(student, held=f"The hand-in was not read: {reason}. Mend its folder.")
+        held = f"The submission was not read: {reason}. Fix its folder."
+        return Submission(student, held=held)
     own = {name: data for name, data in files.items() if name not in (*NBGRADERS_OWN, HOLD_FILE)}
     if HOLD_FILE in files:
         reason = files[HOLD_FILE].decode(errors="replace").strip() or "Held."
         return Submission(student, own, held=reason)
     if left_out and not own:
         return Submission(student, held=" ".join(left_out[:5]))
-    return Submission(student, own, tuple(passed_over), left_out=tuple(left_out))
+    return Submission(student, own, tuple(links), left_out=tuple(left_out))
 
 
 def nbgraders_files(folder: Path) -> dict[str, bytes]:
-    """The files that nbgrader's exchange puts beside a hand-in, and expects at each later step."""
+    """The files that nbgrader's exchange puts beside a submission, and expects at each later step."""
     paths = (folder / name for name in NBGRADERS_OWN)
     return {
         path.name: path.read_bytes() for path in paths if path.is_file() and not path.is_symlink()
@@ -120,13 +123,12 @@ def nbgraders_files(folder: Path) -> dict[str, bytes]:
 
 def _entries(folder: Path, depth: int, rules: FileRules) -> Iterator[os.DirEntry[str]]:
     if depth > MAX_DEPTH:
-        raise _Refused(f"its folders are nested more than {MAX_DEPTH} deep")
+        raise _OverLimit(f"its folders are nested more than {MAX_DEPTH} deep")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         hidden = entry.name.startswith(".") and not re.fullmatch(r"\.[^_~].*\.ipynb", entry.name)
         fetched = "feedback" in folder.parts[-2:] and entry.name.endswith(".html")  # by nbgrader
-        if not (
-            hidden or (fetched and depth) or entry.name in CLUTTER or rules.ignores(entry.name)
-        ):
-            yield entry
-            if entry.is_dir(follow_symlinks=False):
-                yield from _entries(Path(entry), depth + 1, rules)
+        if hidden or (fetched and depth) or entry.name in CLUTTER or rules.ignores(entry.name):
+            continue
+        yield entry
+        if entry.is_dir(follow_symlinks=False):
+            yield from _entries(Path(entry), depth + 1, rules)

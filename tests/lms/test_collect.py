@@ -75,7 +75,7 @@ def test_a_messy_class_is_sorted_and_a_second_run_changes_nothing(course, lms):
     assert read_marks(course, "tiny")[second].name == "Zoë 样本"
     assert f"({name_of(lms)}): 3 new." in said
     assert "Files not placed (1)" in said and "readme.txt" in said
-    assert f"No hand-in (1):\n  Di Absent ({absent})" in said
+    assert f"No submission (1):\n  Di Absent ({absent})" in said
 
     before = snapshot(course.root)
     assert "3 unchanged" in run(course, *arguments)
@@ -102,16 +102,16 @@ def test_a_download_that_was_unzipped_or_zipped_again_is_the_same(course, lms):
 
 
 @each_lms
-def test_a_later_hand_in_replaces_and_an_older_download_does_not(course, lms):
+def test_a_later_submission_replaces_and_an_older_download_does_not(course, lms):
     student = lms.id(ann())
     run(course, *download(course.root, lms, [ann()]))
-    (folder(course, student) / "sums.ipynb").write_text("mended by the instructor")
+    (folder(course, student) / "sums.ipynb").write_text("fixed by the instructor")
     run(course, *download(course.root, lms, [ann()]))
     assert "1 replaced" in run(course, *download(course.root, lms, [ann("second", time=LATER)]))
     assert "1 older" in run(course, *download(course.root, lms, [ann()]))
     assert files(course, student) == {"sums.ipynb": b"second"}
     kept = (course.root / "earlier-hand-ins").rglob("*.ipynb")
-    assert [path.read_text() for path in kept] == ["mended by the instructor"]
+    assert [path.read_text() for path in kept] == ["fixed by the instructor"]
 
 
 def test_work_that_was_put_there_by_hand_is_kept(course):
@@ -178,7 +178,7 @@ def test_a_zip_without_notebooks_stays_closed(course):
     assert files(course, "ann") == {"sums.ipynb": b"a", "checker.zip": checker}
 
 
-def test_canvas_names_with_digits_and_other_kinds_of_hand_in(course):
+def test_canvas_names_with_digits_and_other_kinds_of_submission(course):
     samples = [Sample(101, "Ann 2", "Sample"), Sample(2, "Bo", "Sample"), Sample(7, "Cy", "Sample")]
     contents = {
         "sample_ann_2_101_555_sums.ipynb": "a",
@@ -243,7 +243,7 @@ def test_plain_names_are_looked_up_in_the_roster(course):
     contents = {"S_1/sums.ipynb": "a", "best_bo/sums.ipynb": "b", "Cy Twin/sums.ipynb": "c"}
     said = collect_files(course, contents, "--roster", "sheet.csv")
     assert course.students("submitted", "tiny") == ["1", "2"]
-    assert "no one student for 'Cy Twin'" in said
+    assert "no single student for 'Cy Twin'" in said
 
 
 def test_utf8_names_from_a_zip_that_does_not_flag_them(course):
@@ -314,7 +314,7 @@ def test_a_students_own_bad_zip_holds_only_them(course, make, reason):
     data = make()
     samples = [ann(), Sample(2, "Bo", "Sample", {"work.zip": data})]
     said = run(course, *download(course.root, Canvas(), samples))
-    assert "Held for a person (1)" in said and reason in said
+    assert "Held for review (1)" in said and reason in said
     assert reason in read_submission("2", folder(course, "2")).held
     assert (folder(course, "2") / "work.zip").read_bytes() == data
     assert files(course, "1") == {"sums.ipynb": b"first"}

@@ -83,7 +83,7 @@ def test_students_without_one_row_of_their_own(tmp_path):
     (tmp_path / "sheet.csv").write_text(as_csv(Canvas().sheet(samples("", ""))))
     said = run(course, *FILL)
     assert marks(course, Canvas(), 2) == ["", "9.5"]
-    assert "Has hand-ins as 1 and s_1" in said
+    assert "Has submissions as 1 and s_1" in said
     assert "Has no row in the sheet. Their mark is 9.5.\n    No3 Sample (3)" in said
 
 
@@ -133,7 +133,7 @@ def test_nbgrader_export_is_as_safe(awkward):
     assert nbgrader_export(awkward, ours, assignment=["other"]) == [header]
 
 
-def test_a_mark_from_stock_nbgrader_goes_out_until_the_hand_in_changes(tmp_path):
+def test_a_mark_from_stock_nbgrader_goes_out_until_the_submission_changes(tmp_path):
     course = marked_class(tmp_path, Canvas(), samples(""))
     submitted, graded = (course.folder(step, "tiny", "1") for step in ("submitted", "autograded"))
     (graded / RESULT_FILE).unlink()

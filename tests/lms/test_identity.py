@@ -14,7 +14,7 @@ from autograder.gradebook.database import read_marks, save_students
 from autograder.gradebook.late_policy import entry, read_policy
 from autograder.gradebook.student_ids import student_id
 from autograder.lms.sheets.match_rows import Identity, match_rows
-from autograder.lms.sheets.roster import read_roster
+from autograder.lms.sheets.read_roster import read_roster
 
 PAIRS = {
     "vowel signs": ("रीना", "रानी"),
@@ -82,7 +82,7 @@ def test_someone_who_is_not_in_the_roster_gets_nobodys_place(course, pair, runs)
         collect(course, pair[1:], *options)
     said = collect(course, [*(pair if runs == "one run" else pair[:1]), "bo"], *options)
     assert set(ids_by_work(course)) == {pair[1], "bo"}
-    assert f"no one student for {pair[0]!r}" in said
+    assert f"no single student for {pair[0]!r}" in said
 
 
 @each_pair

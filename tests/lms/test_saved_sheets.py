@@ -9,7 +9,7 @@ from downloads import FORMATS, Blackboard, Sample, as_csv, name_of, zipped
 from exports import FILL, WORK, marked_class
 
 from autograder.errors import UserError
-from autograder.lms.sheets.roster import read_roster
+from autograder.lms.sheets.read_roster import read_roster
 from autograder.lms.sheets.table import number
 
 CLASS = [Sample(1, "Zoë", "O’Sample", WORK)]

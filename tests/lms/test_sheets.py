@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from autograder.errors import UserError
 from autograder.lms.sheets.column import find_column
 from autograder.lms.sheets.dates import LANGUAGES, read_time
-from autograder.lms.sheets.roster import read_roster
-from autograder.lms.sheets.table import number, readings
+from autograder.lms.sheets.read_roster import read_roster
+from autograder.lms.sheets.table import candidate_tables, number
 from autograder.reports.csv_file import write_csv
 
 CLASS = [Sample(1, "Ann", "Sample", {"a": ""}), Sample(2, "Zoë", "Test", mark="7.50")]
@@ -55,7 +55,9 @@ def test_a_sheet_reads_and_fills_the_same_however_it_was_saved(read, lms, saving
     ]
     column = find_column(roster, "tiny", None)
     assert number(column.maximum) == 10
-    filled = roster.table.with_column(column.index, {roster.people[0].row.line: column.spell(8.25)})
+    filled = roster.table.with_column(
+        column.index, {roster.people[0].row.line: column.format(8.25)}
+    )
     rows[-2][lms.column] = "8.25"
     assert filled.decode() == SAVINGS[saving](rows)
 
@@ -68,7 +70,7 @@ CELLS = st.text(' ,;"\r\nx', max_size=5)
 def test_only_the_one_cell_changes(tmp_path_factory, rows, column):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(as_csv(rows).encode())
-    data = next(iter(readings(path))).with_column(column, {1: "7,5"})
+    data = next(iter(candidate_tables(path))).with_column(column, {1: "7,5"})
     rows[0] += [""] * (column + 1 - len(rows[0]))
     rows[0][column] = "7,5"
     assert list(csv.reader(io.StringIO(data.decode(), newline=""))) == rows
@@ -82,8 +84,8 @@ def test_moodle_in_another_language(read):
     )
     (person,), column = roster.people, find_column(roster, "tiny", None)
     assert (person.key, person.id, person.name) == ("51", "ann@example.edu", "Ann Sample")
-    assert (column.title, column.maximum, column.spell(7.5)) == ("Bewertung", "10,00", "7,5")
-    assert read_time(person.row[roster.layout.handed_in]) == datetime(2026, 10, 5, 18, 30)
+    assert (column.title, column.maximum, column.format(7.5)) == ("Bewertung", "10,00", "7,5")
+    assert read_time(person.row[roster.layout.submitted_at]) == datetime(2026, 10, 5, 18, 30)
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""The instructor's own sheet from the LMS: a roster to `collect`, and a form to `export`."""
+"""The CSV sheet that an LMS exports: `collect` reads its students, and `export` fills in marks."""

@@ -1,4 +1,4 @@
-"""The dates in Moodle's worksheet, which are in the instructor's language and time zone."""
+"""Read a date and time from a sheet, in any of 21 languages."""
 
 import re
 from datetime import datetime
@@ -9,7 +9,7 @@ CLOCK = re.compile(r"(?<![\d.:])(\d\d?)[:.](\d\d)(?:[:.](\d\d))?(?:\.\d+)? ?([ap
 
 
 def read_time(text: str) -> datetime | None:
-    """None unless the text names one minute: 05/10/2026 could be in May or in October."""
+    """None if the text is not a time, or is ambiguous: 05/10/2026 may be in May or October."""
     text = " ".join(text.casefold().split())
     if not (clock := CLOCK.search(text)):
         return None

@@ -1,40 +1,39 @@
-"""Which LMS wrote a sheet, where its header is, and what its columns hold."""
+"""What the columns of a sheet hold, and the titles that sheets commonly give them."""
 
-import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TypedDict
 
-from autograder.lms.sheets.dates import read_time
-from autograder.lms.sheets.table import Row, number
+from autograder.lms.sheets.table import SheetRow
 
-Lms = Literal["Canvas", "Moodle", "Blackboard", "plain"]
-CANVAS_COLUMN = re.compile(r"(.*)[(（]\d+[)）]", re.DOTALL)
-BLACKBOARD_COLUMN = re.compile(r"(.*?)(?:\[([^\[\]]*)\])? *\| *\d+", re.DOTALL)
-PARTICIPANT = re.compile(r"(\D+)(\d+)")
-# Headers, as `squash` leaves them. The first of these that a plain sheet has names its students.
+# Titles, as `squash` returns them. In a plain sheet, the first of these that is present is the key.
 IDS = ("id", "studentid", "username", "userid", "login", "sisloginid", "sisuserid", "idnumber")
-EMAILS = ("emailaddress", "email")
+TOTALS = ("total", "totals", "grandtotal", "sum", "average", "mean")
 
 
 @dataclass(frozen=True)
 class Layout:
-    lms: Lms
+    """Column numbers."""
+
+    lms: str  # the name of the LMS that wrote the sheet
     key: int  # what the LMS calls the student in its download
-    ids: tuple[int, ...]  # other names for them
+    ids: tuple[int, ...]  # other ids for the student
     email: int | None = None
     name: int | None = None
     first_name: int | None = None
     last_name: int | None = None
-    grade: int | None = None  # these four are Moodle's, whose sheet is for one assignment
-    maximum: int | None = None
-    status: int | None = None
-    handed_in: int | None = None
-    groups: tuple[int, ...] = ()  # the columns that may name a student's Moodle group
+
+
+class StandardColumns(TypedDict):
+    ids: tuple[int, ...]
+    email: int | None
+    name: int | None
+    first_name: int | None
+    last_name: int | None
 
 
 def squash(text: str) -> str:
+    """Lower case, without spaces or punctuation."""
     return "".join(words(text))
 
 
@@ -44,50 +43,25 @@ def words(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
-def recognise(header: Row, body: Sequence[Row]) -> Layout | None:
-    """The layout, if this row is the header."""
+def column_titled(header: SheetRow, *wanted: str) -> int | None:
+    """The column of the first of these squashed titles that the header has."""
     titles = [squash(title) for title in header.cells]
-
-    def at(*names: str) -> int | None:
-        return next((titles.index(name) for name in names if name in titles), None)
-
-    ids = tuple(titles.index(name) for name in IDS if name in titles)
-    email, name = at(*EMAILS), at("fullname", "student", "name")
-    first, last = at("firstname", "givenname"), at("lastname", "surname")
-    canvas = "sisloginid" in titles or any(map(CANVAS_COLUMN.fullmatch, header.cells))
-    if canvas and (key := at("id")) is not None and any(row[key][:1].isdigit() for row in body):
-        return Layout("Canvas", key, ids, email, name or 0)
-    if (key := at("identifier")) is not None and "status" in titles:
-        grade, most = at("grade", "mark"), at("maximumgrade", "maximummark")
-        times = at("status"), at("lastmodifiedsubmission")
-        groups = tuple(index for index, title in enumerate(titles) if title == "group")
-        return Layout("Moodle", key, ids, email, name, first, last, grade, most, *times, groups)
-    if len(titles) > 3 and any(map(BLACKBOARD_COLUMN.fullmatch, header.cells)):
-        if (key := at("username")) is not None:
-            return Layout("Blackboard", key, ids, email, name, first, last)
-        return Layout("Blackboard", 2, (), first_name=1, last_name=0)  # in another language
-    if translated := _translated_moodle(header, body):
-        return translated
-    key = ids[0] if ids else email
-    return None if key is None else Layout("plain", key, ids, email, name, first, last)
+    return next((titles.index(title) for title in wanted if title in titles), None)
 
 
-def _translated_moodle(header: Row, body: Sequence[Row]) -> Layout | None:
-    """Its headers could be in any language, so its columns are known by what they hold."""
-    if len(header.cells) < 6 or PARTICIPANT.fullmatch(header[0]):
-        return None
-    found = [PARTICIPANT.fullmatch(row[0]) for row in body]
-    if not all(found) or len({match[1] for match in found if match}) != 1:
-        return None
-    columns = [{row[column] for row in body} for column in range(len(header.cells))]
-    constant = [len(cells) == 1 and bool(number(min(cells))) for cells in columns]
-    if not any(constant):
-        return None
-    # The maximum is the last number that all rows share; the grade comes just before it.
-    most = max(column for column, same in enumerate(constant) if same)
-    email = next((c for c in range(most) if any("@" in cell for cell in columns[c])), None)
-    time = next((c for c in range(most, len(columns)) if any(map(read_time, columns[c]))), None)
-    if time is None:
-        return None
-    groups = tuple(range(2, most - 1))
-    return Layout("Moodle", 0, (), email, 1, None, None, most - 1, most, None, time, groups)
+def standard_columns(header: SheetRow) -> StandardColumns:
+    titles = [squash(title) for title in header.cells]
+    return StandardColumns(
+        ids=tuple(titles.index(title) for title in IDS if title in titles),
+        email=column_titled(header, "emailaddress", "email"),
+        name=column_titled(header, "fullname", "student", "name"),
+        first_name=column_titled(header, "firstname", "givenname"),
+        last_name=column_titled(header, "lastname", "surname"),
+    )
+
+
+def is_total_row(row: SheetRow, layout: Layout) -> bool:
+    """True for a row such as "Average" that someone added below the students."""
+    details = (layout.name, layout.first_name, layout.last_name, layout.email)
+    has_details = any(row[column] for column in details if column != layout.key)
+    return squash(row[layout.key]) in TOTALS and not has_details

@@ -1,4 +1,4 @@
-"""A CSV file that a person saved, changed only where asked."""
+"""Read a CSV file however it was saved, and change one column without touching other bytes."""
 
 import csv
 import io
@@ -15,13 +15,13 @@ from autograder.errors import UserError
 MAX_MB = 50
 SEPARATORS = ",;\t|"
 BOM = "\ufeff"
-# In this order, for a file with no byte-order mark. The last gives back any byte as it came.
+# In this order, for a file with no byte-order mark. The last can round-trip any byte.
 ENCODINGS = ["utf-8", "windows-1252", "iso-8859-1"]
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and binary .xls files start
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     line: int
     text: str  # exactly as saved, with its line ending
     cells: tuple[str, ...]
@@ -34,10 +34,10 @@ class Row:
 class Table:
     path: Path
     separator: str
-    rows: tuple[Row, ...]
+    rows: tuple[SheetRow, ...]
     encoding: str
     bom: bytes
-    fault: str  # why the rows end early, if they do
+    error: str  # why the rows end early, if they do
 
     def with_column(self, column: int, values: Mapping[int, str]) -> bytes:
         """The file with these cells, by line, replaced. Every other byte stays."""
@@ -49,7 +49,8 @@ class Table:
                 texts.append(row.text)
                 continue
             body = row.text.rstrip("\r\n")
-            text = body + self.separator * (column + 1 - len(row.cells)) + row.text[len(body) :]
+            padding = self.separator * (column + 1 - len(row.cells))
+            text = body + padding + row.text[len(body) :]
             start, end = 0, -1
             for _ in range(column + 1):
                 start = end + 1
@@ -59,8 +60,8 @@ class Table:
         return self.bom + "".join(texts).encode(self.encoding)
 
 
-def readings(path: Path) -> Iterable[Table]:
-    """The file split at each separator in turn. The right one is that which shows a header."""
+def candidate_tables(path: Path) -> Iterable[Table]:
+    """The file split at each separator in turn. The right one gives a recognisable header."""
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give the CSV file that the LMS exported.")
     if path.stat().st_size > MAX_MB * 2**20:
@@ -85,19 +86,19 @@ def readings(path: Path) -> Iterable[Table]:
     csv.field_size_limit(MAX_MB * 2**20)  # Moodle puts whole essays in a cell
     for separator in declared[1] if declared else SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        rows, done, fault = [], 0, ""
+        rows, done, error = [], 0, ""
         try:
             for cells in reader:
                 saved = "".join(lines[done : reader.line_num])
-                rows.append(Row(done + 1, saved, tuple(cell.strip() for cell in cells)))
+                rows.append(SheetRow(done + 1, saved, tuple(cell.strip() for cell in cells)))
                 done = reader.line_num
         except csv.Error:
-            fault = f"{path}, line {done + 1}: a quotation mark is out of place. Fix that row."
-        yield Table(path, separator, tuple(rows), encoding, bom, fault)
+            error = f"{path}, line {done + 1}: a quotation mark is out of place. Fix that row."
+        yield Table(path, separator, tuple(rows), encoding, bom, error)
 
 
 def number(text: str) -> float | None:
-    """A number with a decimal point or comma; None also for 1,000 and 1.000, which are both."""
+    """A number with a decimal point or comma. None for the ambiguous 1,000 and 1.000."""
     text = unicodedata.normalize("NFKC", text)
     if re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?!\1)[.,]\d+", text):
         text = re.sub("[.,]", "", text, count=1)

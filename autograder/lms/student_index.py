@@ -1,26 +1,27 @@
-"""From what a download calls a student to their id in the gradebook. Two people never share one."""
+"""Find the gradebook id of each student in a download. Two people never share an id."""
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 from autograder.course import Course
 from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.receipt import Receipt, read_receipt
 from autograder.gradebook.student_ids import name_behind, student_id, suffixed_id
-from autograder.lms.sheets.match_rows import Identity, likeness, match_rows
+from autograder.lms.registry import lms_named
+from autograder.lms.sheets.match_rows import Identity, match_rows, similarity_key
 from autograder.lms.sheets.roster import Person, Roster
+from autograder.submissions.archive import printable
 
-LASTING_KEYS = ("Canvas", "Blackboard")  # Moodle's belong to one assignment
 
-
-class People:
-    """A student whom the gradebook or `submitted/` already knows, under whatever id, keeps it."""
+class StudentIndex:
+    """A student who is already in the gradebook or in `submitted/` keeps their id."""
 
     def __init__(
         self, course: Course, assignment: str, roster: Roster | None, new: Collection[Receipt]
     ) -> None:
         self.roster = roster
-        self.collected = _receipts(course, assignment)
+        self.collected = _receipts(course, assignment, new)
         with open_gradebook(course) as gradebook:
             details = {
                 s.id: (s.email or "", f"{s.first_name or ''} {s.last_name or ''}".strip())
@@ -31,8 +32,8 @@ class People:
         # The name that each id stands for. Only a receipt can say that `O_Neil` is O’Neil.
         self._names = {student: student for student in details}
         for other in sorted(course.assignments(), key=lambda other: other == assignment):
-            for student, receipt in _receipts(course, other).items():
-                if receipt and receipt.lms != "Moodle":
+            for student, receipt in _receipts(course, other, new).items():
+                if receipt and lms_named(receipt.lms).key_kind != "participant number":
                     self._names[student] = name_behind(student, receipt.key)
                 self._names.setdefault(student, student)
         self._ids = {name: student for student, name in self._names.items()}
@@ -45,15 +46,15 @@ class People:
             unplaced = given - match_rows(roster, given, one_each=True).keys()
             rows = match_rows(roster, given | earlier)
             self._rows = {each: row for each, row in rows.items() if each not in unplaced}
-            self._link(roster, details)
+            self._assign_ids_to_rows(roster, details)
 
     def identify(self, receipt: Receipt) -> tuple[str | None, Person | None]:
-        """No id where the name in the download is not one, and the roster does not have it."""
+        """The student's id and roster row. With a roster, only a user id can do without a row."""
         if person := self._rows.get(self._identity(receipt)):
             return self._by_key[person.key], person
-        if self.roster and receipt.lms in ("Moodle", "plain"):
+        if self.roster and not has_user_ids(receipt.lms):
             return None, None
-        if receipt.lms == "plain":
+        if not receipt.from_lms:
             return self._id_for(receipt.key, ""), None
         return self._by_lms_id.get(receipt.key) or self._id_for(receipt.key, receipt.key), None
 
@@ -61,34 +62,33 @@ class People:
         """The sets of ids whose names differ so little that they might be one person's."""
         alike = defaultdict(list)
         for student, name in self._names.items():
-            alike[likeness(name)].append(student)
+            alike[similarity_key(name)].append(student)
         return [students for students in alike.values() if len(students) > 1]
 
     def details(self) -> dict[str, dict[str, str]]:
         """What the roster adds to the gradebook."""
-        lasting = self.roster and self.roster.layout.lms in LASTING_KEYS
+        keys_are_ids = self.roster and has_user_ids(self.roster.layout.lms)
         return {
             self._by_key[person.key]: {
                 "first_name": person.first_name,
                 "last_name": person.last_name,
                 "email": person.email,
-                "lms_user_id": person.key if lasting else "",
+                "lms_user_id": person.key if keys_are_ids else "",
             }
             for person in (self.roster.people if self.roster else ())
         }
 
     def _identity(self, receipt: Receipt) -> Identity:
-        own_lms = self.roster is not None and self.roster.layout.lms == receipt.lms != "plain"
-        return Identity(receipt.key, is_key=own_lms)
+        return Identity(receipt.key, is_key=bool(self.roster and self.roster.uses_key_of(receipt)))
 
-    def _link(self, roster: Roster, details: dict[str, tuple[str, str]]) -> None:
+    def _assign_ids_to_rows(self, roster: Roster, details: dict[str, tuple[str, str]]) -> None:
         """Give each row the id of the student whom it describes, or a new one."""
         identities = {}
         for student, name in self._names.items():
-            lms_id = self._lms_ids.get(student) if roster.layout.lms in LASTING_KEYS else None
+            lms_id = self._lms_ids.get(student) if has_user_ids(roster.layout.lms) else None
             known, receipt = details.get(student, ("", "")), self.collected.get(student)
             identity = Identity(lms_id or name, bool(lms_id), *known)
-            # With nothing but a name to go by, a name that lost its row to a better one has none.
+            # Skip a student known only by a name whose row went to a closer match.
             if not (receipt and identity == self._identity(receipt) and identity not in self._rows):
                 identities[student] = identity
         rows = match_rows(roster, identities.values())
@@ -109,7 +109,7 @@ class People:
         return self._new_id(name)
 
     def _new_id(self, name: str) -> str:
-        """It differs from the others in more than letter case, which some disks ignore."""
+        """An id that differs from the others in more than letter case, which some disks ignore."""
         student = student_id(name)
         if student.casefold() in self._taken:
             student = suffixed_id(name)
@@ -118,8 +118,19 @@ class People:
         return student
 
 
-def _receipts(course: Course, assignment: str) -> dict[str, Receipt | None]:
-    return {
-        student: read_receipt(course.folder("submitted", assignment, student))
-        for student in course.students("submitted", assignment)
-    }
+def has_user_ids(lms: str) -> bool:
+    return lms_named(lms).key_kind == "user id"
+
+
+def _receipts(
+    course: Course, assignment: str, new: Collection[Receipt]
+) -> dict[str, Receipt | None]:
+    """The stored receipts. An older one gets back the unprintable characters that its key lost."""
+    exact_keys = {printable(receipt.key): receipt.key for receipt in new if receipt.exact_key}
+    receipts = {}
+    for student in course.students("submitted", assignment):
+        receipt = read_receipt(course.folder("submitted", assignment, student))
+        if receipt and not receipt.from_lms and not receipt.exact_key:
+            receipt = replace(receipt, key=exact_keys.get(receipt.key, receipt.key))
+        receipts[student] = receipt
+    return receipts
