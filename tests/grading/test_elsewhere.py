@@ -41,7 +41,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
         answers = RIGHT | {"double": [slow, "def double(x): return 2", nosy][number % 3]}
         submit(local, f"s{number}", {"sums.ipynb": filled(released(local)["sums"], **answers)})
     remote = Course.open(shutil.copytree(local.root, tmp_path / "remote"))
-    assert {row["automatic"] for row in grade(local).values()} == {5, 8}
+    assert {row["automatic"] for row in grade(local).values()} == {5, 8, None}
 
     address, elsewhere = free_address(), tmp_path / "elsewhere"
     elsewhere.mkdir()

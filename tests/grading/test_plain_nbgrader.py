@@ -42,7 +42,7 @@ def test_autograde_feedback_and_export_use_the_engine(tmp_path):
     assert "pdf (needs a person)" in nbgrader(course, "autograde", "tiny")
     marks = {s: [mark.auto for mark in m.cells] for s, m in read_marks(course, "tiny").items()}
     full = [3, 5, None]
-    assert marks == {"twice": full, "renamed": full, "nosy": [0, 5, None], "pdf": [None] * 3}
+    assert marks == {"twice": full, "renamed": full, "nosy": [None, 5, None], "pdf": [None] * 3}
     nbgrader(course, "generate_feedback", "tiny")
     pages = [path for path in (tmp_path / "feedback").rglob("*") if path.is_file()]
     assert {path.name for path in pages} == {"sums.html", "timestamp.txt"}
