@@ -1,4 +1,4 @@
-"""Plain nbgrader, and the formgrader's buttons, on this kit's engine."""
+"""Make nbgrader's commands and the formgrader's buttons use this kit's grader."""
 
 c = get_config()  # noqa: F821
 
@@ -7,7 +7,8 @@ c.CourseDirectory.course_id = "backprop-course"
 # No file that holds a solution or a hidden test is released, whatever its name.
 c.GenerateAssignment.exporter_class = "autograder.authoring.nbgrader_release.Release"
 
-# Repair, sandbox, and judge from outside. The exporter does the work of both lists.
+# Repair each submission, run it in a sandbox, and check its results outside the sandbox.
+# The exporter replaces both lists of preprocessors.
 c.Autograde.exporter_class = "autograder.grading.nbgrader_exporters.Grader"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = []
@@ -16,5 +17,5 @@ c.Autograde.autograde_preprocessors = []
 c.GenerateFeedback.exporter_class = "autograder.grading.nbgrader_exporters.Feedback"
 c.GenerateFeedback.preprocessors = []
 
-# A mark that is still open is blank, never 0.
+# A mark that is not final is exported as a blank, never as 0.
 c.ExportApp.plugin_class = "autograder.grading.nbgrader_export.SafeCsvExport"

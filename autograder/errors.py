@@ -1,4 +1,4 @@
-"""The errors that are nobody's wrong answer."""
+"""Errors that are not caused by a student's wrong answer."""
 
 
 class UserError(Exception):

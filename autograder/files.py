@@ -1,7 +1,7 @@
-"""Writes that leave either the old content or the new, wherever the program is killed.
+"""Atomic writes: if the program is killed, either the old content or the new content remains.
 
-What is replaced keeps its permissions and, where the system allows, its owner. A symbolic link is
-written through. What is new gets the umask, and the group of a setgid folder.
+A replaced file keeps its permissions and, where the system allows, its owner. A symbolic link is
+followed. A new file gets the umask, and the group of a setgid folder.
 """
 
 import os
@@ -20,7 +20,7 @@ def write_file(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """An open draft that then takes the file's place. A new file gets `mode`, less the umask."""
+    """Open a temporary file that then replaces `path`. A new file gets `mode` minus the umask."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.new")
@@ -35,7 +35,7 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], backup: Path | None = None) -> None:
-    """Replace the folder by one that holds just these files. It is never there in part.
+    """Replace the folder with one that holds only these files. It is never partly written.
 
     The old folder moves to `backup`, if given. Links inside it are never followed: a student may
     have made them.
@@ -89,9 +89,9 @@ def _copy_permissions(target: Path, draft: Path, added: int) -> None:
     mode = stat.S_IMODE(old.st_mode) | added
     if hasattr(os, "chown"):
         for owner, group in ((-1, old.st_gid), (old.st_uid, -1)):
-            with suppress(OSError):  # only root may give a file away
+            with suppress(OSError):  # only root may change a file's owner
                 os.chown(draft, owner, group)
-    if draft.stat().st_gid != old.st_gid:  # another group gets no more than everyone had
+    if draft.stat().st_gid != old.st_gid:  # a different group gets only what all users had
         mode = (mode & ~stat.S_IRWXG) | (mode & stat.S_IRWXO) << 3
     with suppress(PermissionError):  # some network and USB drives have no modes
         draft.chmod(mode)

@@ -14,7 +14,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-# The parsers are worse than linear on odd input, so anything longer is shown as it was typed.
+# The parsers are very slow on some input, so text over these limits is shown as it was typed.
 MAX_CHARACTERS, MAX_LINES, MAX_COLUMNS = 20_000, 400, 60
 MAX_FORMULA, MAX_DEPTH = 2_000, 40
 CODE_OR_FORMULA = re.compile(r"```.*?```|`[^`\n]*`|\\.|(\$\$.*?\$\$)", re.DOTALL)
@@ -35,7 +35,7 @@ MATH_ATTRIBUTES = """
 def markdown_html(text: str, breaks: bool = False) -> str:
     """HTML that the writer typed stays visible as text, and only embedded pictures are shown.
 
-    With `breaks`, each new line stays one, as in the text box where it was typed.
+    With `breaks`, line breaks are kept, as in the text box where they were typed.
     """
     pictures: dict[str, str] = {}  # too long to go through the parser
 
@@ -48,7 +48,7 @@ def markdown_html(text: str, breaks: bool = False) -> str:
     if len(text) > MAX_CHARACTERS or len(bars) > MAX_LINES or max(bars, default=0) > MAX_COLUMNS:
         return f"<pre>{escape(text)}</pre>"
     # As in Jupyter, a formula's line that starts with `-` or `=` makes no list or heading.
-    text = CODE_OR_FORMULA.sub(lambda m: " ".join(m[1].splitlines()) if m[1] else m[0], text)
+    text = CODE_OR_FORMULA.sub(_formula_on_one_line, text)
     return nh3.clean(
         _parser(breaks).render(text, {"pictures": pictures}),
         tags=set(TAGS.split()),
@@ -64,7 +64,7 @@ def markdown_html(text: str, breaks: bool = False) -> str:
 
 
 def inert_markdown(text: str) -> str:
-    """A cell's source that shows the same text in the formgrader, which sanitises nothing.
+    """A cell's source that shows the same text in the formgrader, which sanitizes nothing.
 
     It is one line of finished HTML, which Markdown passes through whole. The class keeps MathJax
     out, and the style keeps a formula from covering the marker's controls.
@@ -74,6 +74,11 @@ def inert_markdown(text: str) -> str:
     # nbconvert looks for formulas and links even inside HTML.
     html = re.sub(r"[\n\r$\\\[]", lambda m: f"&#{ord(m[0])};", markdown_html(text))
     return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow:auto">{html}</div>'
+
+
+def _formula_on_one_line(match: re.Match[str]) -> str:
+    formula = match[1]
+    return " ".join(formula.splitlines()) if formula else match[0]
 
 
 def _allowed(tag: str, attribute: str, value: str) -> str | None:
@@ -91,8 +96,8 @@ def _parser(breaks: bool) -> MarkdownIt:
     parser.use(amsmath_plugin)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, _formula)
-    for kind, rule in {"image": _image, "text": _text}.items():
-        parser.add_render_rule(kind, rule)
+    parser.add_render_rule("image", _image)
+    parser.add_render_rule("text", _text)
     for kind in ("heading_open", "heading_close"):
         parser.add_render_rule(kind, _heading)
     return parser
@@ -109,7 +114,7 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> st
         math = convert_to_element(
             latex.strip(), display="inline" if token.type == "math_inline" else "block"
         )
-        if math.find("/".join("*" * MAX_DEPTH)) is not None:
+        if math.find("/".join(["*"] * MAX_DEPTH)) is not None:  # nested too deeply
             return source
         for element in math.iter():
             if re.match(r"\\[a-zA-Z]", element.text or ""):  # a command that it does not know
@@ -122,20 +127,21 @@ def _formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> st
 
 def _image(_renderer: Any, tokens: Sequence[Token], index: int, _options: Any, env: Any) -> str:
     address, alt = str(tokens[index].attrs["src"]), escape(tokens[index].content)
-    # Each picture is shown once, so that repeating its name cannot swell the page.
+    # Each picture is shown once, so that repeating its name cannot make the page huge.
     if picture := env["pictures"].pop(address, ""):
         return f'<img src="{picture}" alt="{alt}">'
     return f"<em>[picture not shown: {alt} {escape(address)}]</em>"
 
 
 def _text(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    """Markdown has no spelling of its own for these tags, so people type them."""
+    """Allow a few HTML tags that people type because Markdown has no syntax for them."""
     return re.sub(
         r"&lt;(br ?/?|/?(?:su[bp]|details|summary))&gt;", r"<\1>", escape(tokens[index].content)
     )
 
 
 def _heading(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    """Below the headings of the page that quotes it."""
+    """Lower each heading by three levels, below those of the page that shows it."""
     token = tokens[index]
-    return f"<{'/' if token.nesting < 0 else ''}h{min(int(token.tag[1]) + 3, 6)}>"
+    level = min(int(token.tag[1]) + 3, 6)
+    return f"</h{level}>" if token.type == "heading_close" else f"<h{level}>"

@@ -1,7 +1,8 @@
-"""The `autograder` command. Each command imports its work itself, so that `--help` is instant."""
+"""The `autograder` command. Each command imports its modules when it runs, so `--help` is fast."""
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -30,9 +31,27 @@ for command in (
     app.command()(command)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"backprop-course {version('backprop-course')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # any name, any console
-    # jsonschema would spend most of a second building a grammar that notebooks have no use for.
+    # A console may be unable to show some characters of a student's name.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # jsonschema would spend most of a second building a grammar that notebooks do not need.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # the libraries make a million objects as they load, and keep them
     try:

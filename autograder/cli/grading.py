@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import enum
 import json
+import logging
 import os
 import signal
 import sys
@@ -14,39 +15,58 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.course import Course
+from autograder.log import LOGGER
 
 if TYPE_CHECKING:
-    from autograder.grading.grade_class import Options, Run
+    from autograder.grading.grade_class import ClassRun, Options
     from autograder.sandbox.forkserver_client import ForkServer
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+AssignmentName = Annotated[str, typer.Argument(help="The name of its folder in source/.")]
 
 
 def grade(
-    assignment: str,
-    jobs: Annotated[int, typer.Option(min=1, help="How many to grade at once.")] = CORES,
-    student: Annotated[list[str] | None, typer.Option(help="Grade only this student.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Regrade unchanged work too.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, but write nothing.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-    scheduler: Annotated[str, typer.Option(help="A Dask scheduler's address.")] = "",
+    assignment: AssignmentName,
+    jobs: Annotated[
+        int, typer.Option(min=1, help="Submissions to grade at the same time.")
+    ] = CORES,
+    student: Annotated[
+        list[str] | None, typer.Option(help="Grade only this student. Can be repeated.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Regrade unchanged submissions too.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the marks, but write nothing.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    scheduler: Annotated[
+        str, typer.Option(help="Grade on the Dask scheduler at this address.")
+    ] = "",
     renamed: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="OLD NEW", help="Move a student's marks to their folder's new name."),
     ] = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Log what the grader does for each student to stderr.")
+    ] = False,
 ) -> None:
-    """Grade the hand-ins in submitted/, and write marks and feedback."""
+    """Grade the submissions in submitted/, and write marks and feedback."""
     from autograder.sandbox.forkserver_client import ForkServer, modules_named
 
-    # In the usual layout, the warm parent can import its libraries while we import nbgrader.
+    # In the usual layout, the fork server can import its libraries while we import nbgrader.
     masters = [] if scheduler else list(Path("source", assignment).glob("*.ipynb"))
     modules = modules_named(path.read_text("utf-8", "replace") for path in masters)
-    with _ends_at_once(), ForkServer(modules) if masters else contextlib.nullcontext() as parent:
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_exit_on_interrupt())
+        if verbose:
+            stack.enter_context(_log_to_stderr())
+        server = stack.enter_context(ForkServer(modules)) if masters else None
         from autograder.grading.grade_class import Options
 
         course = Course.open(Path.cwd())
         options = Options(jobs, student or (), force, dry_run, scheduler, renamed)
-        run = grade_with_progress(course, assignment, options, parent)
+        run = grade_with_progress(course, assignment, options, server)
     if as_json:
         students = [dataclasses.asdict(row) for row in run.rows]
         print(json.dumps({"students": students, "notes": run.notes}, indent=1))
@@ -57,13 +77,26 @@ def grade(
 
 
 @contextlib.contextmanager
-def _ends_at_once() -> Iterator[None]:
-    """On Ctrl-C, just leave: a run may be killed anywhere, and the warm parent tidies up."""
+def _log_to_stderr() -> Iterator[None]:
+    handler, level = logging.StreamHandler(sys.stderr), LOGGER.level
+    LOGGER.addHandler(handler)
+    LOGGER.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        LOGGER.setLevel(level)
+        LOGGER.removeHandler(handler)
+
+
+@contextlib.contextmanager
+def _exit_on_interrupt() -> Iterator[None]:
+    """On Ctrl-C, exit immediately. A run can stop at any point, and the fork server cleans up."""
     from autograder.sandbox.forkserver_client import CAN_FORK
 
     def leave(*signalled: object) -> None:
-        cursor = b"\x1b[?25h" * os.isatty(2)  # the progress bar has hidden it
-        os.write(2, cursor + b"\nStopped. Run the same command again to go on from here.\n")
+        if os.isatty(2):
+            os.write(2, b"\x1b[?25h")  # show the cursor, which the progress bar has hidden
+        os.write(2, b"\nStopped. Run the same command again to continue.\n")
         os._exit(130)
 
     usual = signal.signal(signal.SIGINT, leave if CAN_FORK else signal.default_int_handler)
@@ -74,8 +107,8 @@ def _ends_at_once() -> Iterator[None]:
 
 
 def grade_with_progress(
-    course: Course, assignment: str, options: "Options", parent: "ForkServer | None" = None
-) -> "Run":
+    course: Course, assignment: str, options: "Options", server: "ForkServer | None" = None
+) -> "ClassRun":
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -83,19 +116,25 @@ def grade_with_progress(
 
     console = Console(file=sys.stderr)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    quiet = {"redirect_stdout": False, "redirect_stderr": False, "disable": not console.is_terminal}
-    with Progress(*columns, console=console, transient=True, **quiet) as bar:  # type: ignore[arg-type]
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+        disable=not console.is_terminal or LOGGER.isEnabledFor(logging.DEBUG),
+    ) as bar:
         task = bar.add_task("Grading", total=None)
         return grade_class(
             course,
             assignment,
             options,
             lambda total: bar.update(task, total=total, advance=1),
-            parent,
+            server,
         )
 
 
-def print_run(run: "Run", tally: bool = True) -> None:
+def print_run(run: "ClassRun", tally: bool = True) -> None:
     from rich.console import Console
 
     from autograder.reports.terminal import print_rows, print_tally
@@ -116,8 +155,10 @@ class Visibility(enum.StrEnum):
 
 
 def gradescope(
-    assignment: str,
-    output: Annotated[Path | None, typer.Option(help="[default: NAME-autograder.zip]")] = None,
+    assignment: AssignmentName,
+    output: Annotated[
+        Path | None, typer.Option(help="The file to write. [default: NAME-autograder.zip]")
+    ] = None,
     visibility: Annotated[
         Visibility, typer.Option(help="When students see their marks.")
     ] = Visibility.after_published,

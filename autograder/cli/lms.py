@@ -26,7 +26,7 @@ def collect(
     ] = None,
 ) -> None:
     """Sort a download from Canvas, Moodle or Blackboard, or a folder, into submitted/."""
-    from autograder.gradebook.late_policy import time_zone
+    from autograder.gradebook.late_table import time_zone
     from autograder.lms import collect as downloads
     from autograder.lms.export_sheet import label
     from autograder.lms.sheets.read_roster import read_roster

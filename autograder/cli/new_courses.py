@@ -11,20 +11,20 @@ from autograder.cli import authoring, grading
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
 
-DEMO_SIGN = ".demo"
+DEMO_MARKER = ".demo"
 
 
 def init(folder: Path) -> None:
-    """Make a course folder of your own, with a secret seed for its hidden cases."""
+    """Create your own course folder, with a secret seed for its hidden test cases."""
     from autograder.authoring.new_course import copy_course
 
     copy_course(folder)
     authoring.build_course(Course.open(folder), [])
-    print(f"\nYour course is in {folder}. Give students a folder from its release/, and no other.")
+    print(f"\nYour course is in {folder}. Give students only the folders in its release/.")
 
 
 def demo(folder: Annotated[Path, typer.Argument()] = Path("demo")) -> None:
-    """Make a sample class in a folder of its own, and grade it with nbgrader."""
+    """Make a sample class in a new folder, and grade it with nbgrader."""
     from autograder.assignment.load import load_assignment
     from autograder.authoring.bundle import INTEGRITY_TAG
     from autograder.authoring.new_course import copy_course
@@ -34,9 +34,9 @@ def demo(folder: Annotated[Path, typer.Argument()] = Path("demo")) -> None:
     from autograder.sandbox.isolation import obstacle
     from autograder.selfstudy.generate import START
 
-    if not (folder / DEMO_SIGN).exists():
+    if not (folder / DEMO_MARKER).exists():
         copy_course(folder)
-        (folder / DEMO_SIGN).touch()
+        (folder / DEMO_MARKER).touch()
         if obstacle():
             settings = folder / SETTINGS_FILE
             accepted = "run_uncontained = true  # safe only while all the code here is the kit's\n"
@@ -45,9 +45,10 @@ def demo(folder: Annotated[Path, typer.Argument()] = Path("demo")) -> None:
     start_page = course.folder("source", START).read_text("utf-8")
     names = sorted(course.assignments(), key=lambda name: start_page.find(f"({name}/"))
     for assignment in (load_assignment(course, name) for name in names):
-        name, cells = assignment.name, (c for master in assignment.masters for c in master.cells)
+        name = assignment.name
+        cells = [cell for master in assignment.masters for cell in master.cells]
         if not any(INTEGRITY_TAG in cell.tags for cell in cells):
-            continue  # practice, which nobody hands in
+            continue  # a practice assignment, which is not submitted
         for student, files in sample_class(assignment):
             submit(course, name, student, files)
         print(f"\n{name}: running `nbgrader autograde {name}` in {course.root}\n", flush=True)

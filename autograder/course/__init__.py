@@ -13,19 +13,19 @@ from typing import Any, Literal, get_args
 from autograder.course.settings import SETTINGS_FILE, Limits, Settings
 from autograder.errors import UserError
 
-__all__ = ["PACKAGE", "SETTINGS_FILE", "TEMPLATE", "Course", "Limits", "Settings", "Step"]
+__all__ = ["PACKAGE", "SETTINGS_FILE", "TEMPLATE", "Course", "Limits", "Settings", "CourseStep"]
 
 PACKAGE = Path(__file__).parents[1]
 # The course that `autograder init` copies: inside a wheel's package, or else the checkout itself.
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
 LOCK_FILE = ".autograder.lock"
-NOT_A_STUDENT = re.compile(r"\.(git|ipynb_checkpoints|.+\.(new|old))")  # the last are our drafts
-Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+NOT_A_STUDENT = re.compile(r"\.(git|ipynb_checkpoints|.+\.(new|old))")  # or a temporary folder
+CourseStep = Literal["source", "release", "submitted", "autograded", "feedback"]
 
 
 @dataclass(frozen=True)
 class Course:
-    directory: Any  # nbgrader's CourseDirectory, so that a course's own layout is honoured
+    directory: Any  # nbgrader's CourseDirectory, so that a course's own layout is used
     settings: Settings
     scratch: Path | None = None  # in a dry run, where the grader's records go instead
 
@@ -61,14 +61,14 @@ class Course:
         return cls(directory, Settings.read(Path(directory.root), seconds, store=False))
 
     def with_stored_seed(self) -> "Course":
-        """For giving marks that are kept, which need the same hidden cases in every run."""
+        """Marks that are stored need the same hidden cases, and so the same seed, in every run."""
         return replace(self, settings=replace(self.settings, seed=Settings.read(self.root).seed))
 
     @cached_property
     def root(self) -> Path:
         return Path(self.directory.root)
 
-    def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
+    def folder(self, step: CourseStep, assignment: str, student: str = ".") -> Path:
         if self.scratch and step in ("autograded", "feedback"):
             return self.scratch / step / student / assignment
         name = getattr(self.directory, f"{step}_directory")
@@ -91,8 +91,8 @@ class Course:
             )
         raise UserError(f"{self.folder('source', name)} has no notebooks. Use: {', '.join(known)}.")
 
-    def students(self, step: Step, assignment: str) -> list[str]:
-        """Who has a folder for this assignment at this step."""
+    def students(self, step: CourseStep, assignment: str) -> list[str]:
+        """The students who have a folder for this assignment at this step."""
         names = _matches(self.folder(step, assignment, "\0"), hidden=True)
         return [name for name in names if not NOT_A_STUDENT.fullmatch(name)]
 
@@ -103,18 +103,18 @@ class Course:
 
     @property
     def keeps_guides_private(self) -> bool:
-        """Whether nbgrader's feedback is ours. Its own page would show students marking guides."""
+        """Whether nbgrader uses our feedback page. Its own page shows the marking guides."""
         return "autograder" in str(self.directory.config.GenerateFeedback.get("exporter_class", ""))
 
     def private_paths(self) -> list[Path]:
-        """Everything of the course, wherever its configuration has put it."""
-        steps = (getattr(self.directory, f"{step}_directory") for step in get_args(Step))
+        """All the course's folders and its gradebook, wherever the configuration puts them."""
+        steps = (getattr(self.directory, f"{step}_directory") for step in get_args(CourseStep))
         gradebook = self.directory.db_url.removeprefix("sqlite:///")
         return [self.root, *(self.root / name for name in (*steps, gradebook))]
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One writer at a time."""
+        """Allow only one process at a time to write to the course."""
         import filelock
 
         mode = 0o664 if self.directory.groupshared else 0o644
@@ -122,11 +122,11 @@ class Course:
             with self.shared(), filelock.FileLock(self.root / LOCK_FILE, timeout=0, mode=mode):
                 yield
         except filelock.Timeout:
-            raise UserError(f"Another grader is at work in {self.root}. Wait for it.") from None
+            raise UserError(f"Another grader is running in {self.root}. Wait for it.") from None
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        """Only for a while, since the process may be a Jupyter server, which has other files."""
+        """Share new files only inside this block: a Jupyter server writes other files too."""
         umask = self._share_new_files()
         try:
             yield
@@ -135,7 +135,7 @@ class Course:
                 os.umask(umask)
 
     def _share_new_files(self) -> int | None:
-        """With `groupshared`, let the group write what this process makes. Gives the old umask."""
+        """With `groupshared`, make new files writable by the group. Returns the old umask."""
         if not self.directory.groupshared:
             return None
         umask = os.umask(0o007)
@@ -144,8 +144,9 @@ class Course:
 
 
 def _matches(template: Path, hidden: bool = False) -> list[str]:
-    """The names that, put in place of the NUL in the path, give a folder."""
+    """Each name that gives an existing folder when it replaces the NUL in the path."""
     before, _, after = str(template).partition("\0")
     pattern = re.compile(f"{re.escape(before)}(.*){re.escape(after)}")
     paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}", include_hidden=hidden)
-    return sorted(m[1] for path in paths if (m := pattern.fullmatch(path)) and Path(path).is_dir())
+    matches = (pattern.fullmatch(path) for path in paths if Path(path).is_dir())
+    return sorted(match[1] for match in matches if match)

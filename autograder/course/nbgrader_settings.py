@@ -21,7 +21,7 @@ class _Loader(NbGrader):
 
     def init_syspath(self) -> None:
         if (folder := str(Path.cwd())) not in sys.path:
-            sys.path.append(folder)  # a configuration may name plugins that lie beside it
+            sys.path.append(folder)  # a configuration may name plugins in its own folder
 
     def migrate_config(self) -> None:
         pass
@@ -51,8 +51,10 @@ def load_directory(folder: Path) -> Any:
 
 
 def copy_directory(directory: Any, config: Any) -> Any:
-    """A copy whose `config` is the command's. nbgrader's own keeps the one it was made with,
-    from before any file was read."""
+    """A copy of the `CourseDirectory` that has the command's `config`.
+
+    nbgrader's own object keeps the configuration from before any file was read.
+    """
     values = {name: getattr(directory, name) for name in directory.trait_names(config=True)}
     url = sql.make_url(directory.db_url)
     if url.get_backend_name() == "sqlite" and url.database and not Path(url.database).is_absolute():
@@ -61,11 +63,11 @@ def copy_directory(directory: Any, config: Any) -> Any:
 
 
 def time_limit(config: Any) -> float | None:
-    """The seconds for a cell, if the configuration gives any. "No limit" is an hour."""
+    """A cell's time limit in seconds, if one is configured. "No limit" becomes an hour."""
     if not any("timeout" in config.get(name, {}) for name in ("ExecutePreprocessor", "Execute")):
         return None
     try:
         seconds = Execute(config=config).timeout or -1
     except (TraitError, ValueError) as error:
-        raise UserError(f"nbgrader refuses a setting: {error} Fix its configuration.") from None
+        raise UserError(f"nbgrader rejects a setting: {error} Fix its configuration.") from None
     return seconds if seconds > 0 else 3600

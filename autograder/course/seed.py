@@ -17,7 +17,7 @@ def current_seed(root: Path) -> str:
 
 
 def stored_seed(root: Path) -> str:
-    """The stored seed, which is stored now if need be. Two graders that race get the same one."""
+    """Store a seed if there is none, and return it. Graders that start together get the same."""
     if not _read(root):
         import filelock
 

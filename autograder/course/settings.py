@@ -1,12 +1,10 @@
-"""The settings in `course.toml`."""
+"""A course's settings. `settings_file.py` reads and validates them."""
 
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from autograder.course.seed import KIT_SEED, current_seed, stored_seed
-from autograder.errors import UserError
 
 SETTINGS_FILE = "course.toml"
 NO_SEED = ("", "SECRET")  # the second is the placeholder in the kit's template
@@ -26,7 +24,7 @@ class Limits:
 
     @property
     def brief_seconds(self) -> float:
-        """For code that earns nothing, or is likely to repeat a hang."""
+        """The time limit for code that earns no points, or that will probably hang again."""
         return max(self.seconds / 10, 1)
 
 
@@ -37,38 +35,23 @@ class Settings:
     readable: tuple[str, ...] = ()  # more folders that student code may read
     limits: Limits = Limits()
     late: dict[str, Any] = field(default_factory=dict)  # a table for each assignment
-    # The course's own, in a run whose command line overrides them. Its marks are not outdated.
+    # The course's own limits, if the command line overrides them for this run. Results are stored
+    # under these, so that the next run does not find them outdated.
     usual_limits: Limits | None = None
 
     @classmethod
     def read(cls, root: Path, seconds: float = Limits.seconds, store: bool = True) -> "Settings":
         """A course with no seed gets one. Without `store`, it may last only for this run."""
-        path = root / SETTINGS_FILE
-        try:
-            table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        except ValueError as error:
-            raise UserError(f"{path} is not valid TOML in UTF-8: {error}. Fix it.") from None
-        _check(path, table, {"seed": str | int, "run_uncontained": bool, "readable": list}, "")
-        limits = table.get("limits", {})
-        _check(path, limits, dict.fromkeys(vars(Limits()), int | float), "limits.")
-        if small := [name for name, value in limits.items() if not value > 0]:
-            raise UserError(f"{path}: limits.{small[0]} must be above 0. Fix it.")
-        seed = str(table.get("seed", ""))
+        from autograder.course.settings_file import read_settings_file  # `--help` needs no msgspec
+
+        file = read_settings_file(root / SETTINGS_FILE, vars(Limits()))
+        seed = str(file.seed)
         if seed.strip() in NO_SEED:
             seed = stored_seed(root) if store else current_seed(root)
         return cls(
             seed,
-            table.get("run_uncontained", False),
-            tuple(str(root / Path(str(name)).expanduser()) for name in table.get("readable", [])),
-            Limits(**{"seconds": seconds, **limits}),
-            table.get("late", {}),
+            file.run_uncontained,
+            tuple(str(root / Path(str(name)).expanduser()) for name in file.readable),
+            Limits(**{"seconds": seconds, **file.limits}),
+            file.late,
         )
-
-
-def _check(path: Path, table: dict[str, Any], kinds: dict[str, Any], prefix: str) -> None:
-    kinds = kinds if prefix else kinds | {"limits": dict, "late": dict}
-    for name, value in table.items():
-        if name not in kinds:
-            raise UserError(f"{path}: no setting is called {prefix}{name}. Use {', '.join(kinds)}.")
-        if not isinstance(value, kinds[name]):
-            raise UserError(f"{path}: {prefix}{name} cannot be {value!r}. See docs/instructors.md.")

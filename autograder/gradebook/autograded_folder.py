@@ -12,16 +12,14 @@ from autograder.result import Result
 from autograder.submissions.submission_files import Submission, nbgraders_files
 
 RESULT_FILE = ".result.json"
-OTHER_WORK = "other"  # in place of the digest of work that is known only to differ
+OTHER_WORK = "other"  # replaces the digest of earlier work when we know only that it differs
 
 
 def write_autograded(course: Course, result: Result, files: Mapping[str, bytes] | None) -> None:
-    """Without `files`, only bring the time of the submission up to date."""
+    """Without `files`, update only the submission's timestamp."""
     where = result.assignment, result.student
-    folder, stamps = (
-        course.folder("autograded", *where),
-        nbgraders_files(course.folder("submitted", *where)),
-    )
+    folder = course.folder("autograded", *where)
+    stamps = nbgraders_files(course.folder("submitted", *where))
     if files is not None:
         write_folder(folder, {**files, **stamps, RESULT_FILE: result.to_json().encode()})
     for name, data in stamps.items() - nbgraders_files(folder).items():
@@ -35,7 +33,7 @@ def write_result(course: Course, result: Result) -> None:
 
 def read_result(course: Course, assignment: str, student: str) -> Result | None:
     path = course.folder("autograded", assignment, student) / RESULT_FILE
-    try:  # the folder says whose it is, since it may have been renamed
+    try:  # the folder's name gives the student, since it may have been renamed
         return replace(Result.from_json(path.read_bytes()), student=student)
     except FileNotFoundError:
         return None
@@ -44,13 +42,18 @@ def read_result(course: Course, assignment: str, student: str) -> Result | None:
 
 
 def earlier_result(course: Course, assignment: str, submission: Submission) -> Result:
-    """What any manual marks were given for. With no stored result, it has no items, and its
-    digest says only whether the work is the same; it is empty if even that is not known."""
+    """The result that any manual marks were given for.
+
+    If none is stored, this has no items, and its digest says only whether the work is the same.
+    The digest is empty if even that is unknown.
+    """
     student = submission.student
     if result := read_result(course, assignment, student):
         return result
     same = same_as_autograded(course, assignment, student)
-    digest = "" if same is None else submission.digest if same else OTHER_WORK
+    if same is None:
+        return Result(assignment, student)
+    digest = submission.digest if same else OTHER_WORK
     return Result(assignment, student, submission_digest=digest)
 
 
@@ -62,15 +65,14 @@ def same_as_autograded(course: Course, assignment: str, student: str) -> bool | 
         return None
     for master in course.folder("source", assignment).glob("*.ipynb"):
         was, now = _cells(graded / master.name), _cells(submitted / master.name)
-        if not all(
-            locked for text, locked in (was | now).items() if (text in was) != (text in now)
-        ):
+        is_locked = was | now
+        if not all(is_locked[text] for text in was.keys() ^ now.keys()):
             return False
     return True
 
 
 def _cells(path: Path) -> dict[str, bool]:
-    """Each cell's text, and whether it is one that nbgrader would put back."""
+    """Each cell's text, and whether it is locked, so that nbgrader would restore it."""
     try:
         cells = [] if path.is_symlink() else json.loads(path.read_bytes())["cells"]
         found = [("".join(c["source"]), c["metadata"].get("nbgrader", {})) for c in cells]

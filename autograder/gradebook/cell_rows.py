@@ -9,10 +9,10 @@ from nbgrader import api
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
 
-Wanted = dict[tuple[type, str], dict[str, Any]]  # a notebook's rows, by table and grade_id
+WantedRows = dict[tuple[type, str], dict[str, Any]]  # a notebook's rows, by table and grade_id
 
 
-def wanted_rows(master: Master) -> Wanted:
+def wanted_rows(master: Master) -> WantedRows:
     """The rows that `nbgrader generate_assignment` would make for the master's cells."""
     return {(kind, cell.id): row for cell in master.cells for kind, row in _rows(cell).items()}
 
@@ -47,15 +47,17 @@ def rearrange(db: Any, row: Any, names: Mapping[str, str], assignment: Assignmen
     notebooks = {}
     for notebook in row.notebooks:
         if notebook.name not in names:
-            for doomed in (*notebook.submissions, notebook):
-                db.delete(doomed)
+            for unwanted in (*notebook.submissions, notebook):
+                db.delete(unwanted)
             continue
-        notebooks[name := names[notebook.name]] = notebook
+        name = names[notebook.name]
+        notebooks[name] = notebook
         if name != notebook.name:
-            notebook.name = notebook.id  # for a moment, since two may be trading names
+            notebook.name = notebook.id  # temporary, since two notebooks may swap names
     db.flush()
     for master in assignment.masters:
-        if not (notebook := notebooks.get(master.name)):
+        notebook = notebooks.get(master.name)
+        if not notebook:
             notebook = api.Notebook(name=master.name, assignment=row)
             db.add(notebook)
             db.add_all(
@@ -67,7 +69,7 @@ def rearrange(db: Any, row: Any, names: Mapping[str, str], assignment: Assignmen
     db.flush()
 
 
-def _update_cells(db: Any, notebook: Any, wanted: Wanted) -> None:
+def _update_cells(db: Any, notebook: Any, wanted: WantedRows) -> None:
     present = present_rows(notebook)
     for (kind, name), values in wanted.items():
         cell = present.get((kind, name))

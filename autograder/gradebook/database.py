@@ -35,7 +35,7 @@ def database_errors(url: str) -> Iterator[None]:
 
 
 def _create(url: str) -> None:
-    """Make a new gradebook as nbgrader would, but whole or not at all, and two seconds sooner.
+    """Create a gradebook as nbgrader would, but atomically and two seconds faster.
 
     nbgrader starts the `alembic` program for this, which also has to be on the PATH.
     """
@@ -77,49 +77,48 @@ def read_marks(
 def marks_in(
     gradebook: Any, assignment: str, students: Collection[str] | None
 ) -> dict[str, StudentMarks]:
-    """A few queries for the whole class, where nbgrader's own objects make several a cell."""
-    handed, sheet, grade, note = (
-        api.SubmittedAssignment,
-        api.SubmittedNotebook,
-        api.Grade,
-        api.Comment,
-    )
-
-    def rows(*columns: Any, of: Any = None) -> Any:
-        query = sql.select(handed.student_id, *columns).select_from(handed).join(sheet)
-        query = query.join(api.Notebook, api.Notebook.id == sheet.notebook_id)
-        query = query.where(handed.assignment_id == (found.id if found else ""))
-        # With these lists, one student's rows are found by index and not by a scan.
-        query = query.where(sheet.notebook_id.in_(notebooks))
-        if of:  # joined on both columns of the table's only index
-            query = query.join(api.BaseCell, api.BaseCell.notebook_id == api.Notebook.id)
-            query = query.join(of, (of.cell_id == api.BaseCell.id) & (of.notebook_id == sheet.id))
-            query = query.where(of.cell_id.in_(cell_ids))
-        if students is not None:
-            query = query.where(handed.student_id.in_(students))
-        return gradebook.db.execute(query)
-
+    """Uses a few queries for the whole class. nbgrader's objects need several for each cell."""
     found = gradebook.db.query(api.Assignment).filter_by(name=assignment).first()
     notebooks = [notebook.id for notebook in found.notebooks] if found else []
     own_cells = sql.select(api.BaseCell.id).where(api.BaseCell.notebook_id.in_(notebooks))
     cell_ids = gradebook.db.scalars(own_cells).all()
+    submission, submitted = api.SubmittedAssignment, api.SubmittedNotebook
+    grade, comment = api.Grade, api.Comment
+
+    def rows(*columns: Any, of: Any = None) -> Any:
+        """The student's id and these columns, for each submitted notebook or each row of `of`."""
+        query = sql.select(submission.student_id, *columns).select_from(submission).join(submitted)
+        query = query.join(api.Notebook, api.Notebook.id == submitted.notebook_id)
+        query = query.where(submission.assignment_id == (found.id if found else ""))
+        # With these lists, one student's rows are found by index and not by a scan.
+        query = query.where(submitted.notebook_id.in_(notebooks))
+        if of:  # joined on both columns of the table's only index
+            same_cell = (of.cell_id == api.BaseCell.id) & (of.notebook_id == submitted.id)
+            query = query.join(api.BaseCell, api.BaseCell.notebook_id == api.Notebook.id)
+            query = query.join(of, same_cell).where(of.cell_id.in_(cell_ids))
+        if students is not None:
+            query = query.where(submission.student_id.in_(students))
+        return gradebook.db.execute(query)
+
     where = api.Notebook.name, api.BaseCell.name
     cells, comments, times = defaultdict(list), defaultdict[str, Any](dict), {}
     scores = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
     is_task = api.BaseCell.type == "TaskCell"
     for student, *values in rows(*where, grade.max_score, *scores, is_task, of=grade):
         cells[student].append(CellMark(*values))
-    for student, notebook, cell, text in rows(*where, note.manual_comment, of=note):
+    for student, notebook, cell, text in rows(*where, comment.manual_comment, of=comment):
         if text:
             comments[student][notebook, cell] = text
     penalties = defaultdict[str, float](float)
     for student, timestamp, extension, penalty in rows(
-        handed.timestamp, handed.extension, sheet.late_submission_penalty
+        submission.timestamp, submission.extension, submitted.late_submission_penalty
     ):
         times[student] = {"timestamp": timestamp, "extension": extension}
         penalties[student] += penalty or 0
 
     people = gradebook.db.query(api.Student).order_by(api.Student.id)
+    if students is not None:
+        people = people.where(api.Student.id.in_(students))
     return {
         person.id: StudentMarks(
             person.id,
@@ -132,5 +131,5 @@ def marks_in(
             plugin_penalty=penalties[person.id],
             **times.get(person.id, {}),
         )
-        for person in (people if students is None else people.where(api.Student.id.in_(students)))
+        for person in people
     }

@@ -30,12 +30,13 @@ def scratch_copy(course: Course, assignment: str) -> Iterator[Course]:
         _copy(removed_path(course), removed_path(copy))
         _copy(fingerprints_path(course, assignment), fingerprints_path(copy, assignment))
         for student in course.students("autograded", assignment):
-            ours, theirs = (c.folder("autograded", assignment, student) for c in (course, copy))
+            source = course.folder("autograded", assignment, student)
+            target = copy.folder("autograded", assignment, student)
             names = [RESULT_FILE, RECEIPT_FILE, *NBGRADERS_OWN]
-            if not (ours / RESULT_FILE).exists():
-                names += [path.name for path in ours.glob("*.ipynb")]
+            if not (source / RESULT_FILE).exists():
+                names += [path.name for path in source.glob("*.ipynb")]
             for name in names:
-                _copy(ours / name, theirs / name)
+                _copy(source / name, target / name)
         yield copy
 
 

@@ -1,12 +1,12 @@
-"""The marks that may leave the course: final, and from what was last handed in and set."""
+"""The marks that may be exported: final, and for the latest submission and assignment."""
 
 from dataclasses import dataclass, replace
 
 from autograder.assignment.model import Assignment
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
-from autograder.gradebook.final_grade import FinalGrade, Standings
-from autograder.gradebook.late_policy import table_name
+from autograder.gradebook.final_grade import FinalGrade, GradeReader
+from autograder.gradebook.late_table import table_name
 from autograder.gradebook.receipt import Receipt, read_receipt
 
 
@@ -21,16 +21,18 @@ class Final:
 
 
 def final_marks(course: Course, name: str, assignment: Assignment | None) -> dict[str, Final]:
-    """For everyone in the gradebook or in `submitted/`. An assignment may have left `source/`."""
-    everyone = Standings(course, name, assignment)
-    if strangers := everyone.policy and everyone.policy.strangers(everyone.marks.values()):
+    """For everyone in the gradebook or in `submitted/`. `assignment` is None if it was deleted."""
+    everyone = GradeReader(course, name, assignment)
+    policy = everyone.policy
+    unknown = policy.unknown_students(everyone.marks.values()) if policy else []
+    if unknown:
         raise UserError(
             f"{course.root / SETTINGS_FILE}, {table_name(name)}: no student has the id or email "
-            f"address {', '.join(strangers)}. Fix it, or someone may lose their extension."
+            f"address {', '.join(unknown)}. Fix it, or someone may lose their extension."
         )
     finals = {}
-    for student, standing in everyone.read().items():
-        if standing.outdated:  # not even a single cell's mark goes out
-            standing = replace(standing, marks=replace(standing.marks, cells=[]))
-        finals[student] = Final(standing, read_receipt(course.folder("submitted", name, student)))
+    for student, grade in everyone.read().items():
+        if grade.outdated:  # export no mark, not even that of a single cell
+            grade = replace(grade, marks=replace(grade.marks, cells=[]))
+        finals[student] = Final(grade, read_receipt(course.folder("submitted", name, student)))
     return finals

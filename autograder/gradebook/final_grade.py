@@ -1,4 +1,4 @@
-"""A student's state and final mark. `standing` alone decides them; every view shows its answer."""
+"""A student's state and final mark. Every table, page and export shows what is decided here."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -11,32 +11,33 @@ from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.database import read_marks
 from autograder.gradebook.late_penalty import Undecided, late_penalty
-from autograder.gradebook.late_policy import Policy, read_policy
+from autograder.gradebook.late_policy import Policy
+from autograder.gradebook.late_table import read_policy
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.outdated import GONE, MISSING, outdated
 from autograder.gradebook.receipt import Receipt, read_receipt
 from autograder.gradebook.renamed_students import find_renames
 from autograder.result import Result, State
 
-__all__ = ["MISSING", "UNDECIDED", "FinalGrade", "Standings", "standing", "final_grades"]
+__all__ = ["MISSING", "FinalGrade", "GradeReader", "decide_grade", "final_grades"]
 
-UNDECIDED = "Your instructor has yet to settle whether a late penalty applies."
+UNDECIDED = "Your instructor has not decided yet whether there is a late penalty."
 
 
 @dataclass(frozen=True)
 class FinalGrade:
     marks: StudentMarks
-    score: float | None  # final; None while anything is open
+    score: float | None  # None until everything is marked and decided
     open_reason: str = ""  # for the instructor: why there is no score, and what to do
     penalty: float = 0.0
     late_note: str = ""  # for the student too: how late, and what that cost
     state: State = "graded"
-    outdated: str = ""  # why the marks are not those of today's submission and assignment
-    problems: tuple[str, ...] = ()  # the grader's, until a person has marked what they held up
-    warnings: tuple[str, ...] = ()  # about a mark that is final all the same
+    outdated: str = ""  # why the marks are not for the current submission and assignment
+    problems: tuple[str, ...] = ()  # why the grader held it, until a person has marked it
+    warnings: tuple[str, ...] = ()  # these do not stop the mark from being final
 
 
-def standing(
+def decide_grade(
     assignment: str,
     marks: StudentMarks,
     receipt: Receipt | None,
@@ -44,7 +45,7 @@ def standing(
     result: Result | None = None,
     outdated: str = "",
 ) -> FinalGrade:
-    """The penalty comes last, off the total with manual marks and extra credit in it."""
+    """The late penalty is taken last, from the total that has manual marks and extra credit."""
     result = result or Result(assignment, marks.student)
     marks = _without_earlier_work(marks, result)
     if outdated.startswith((MISSING, GONE)):
@@ -55,16 +56,18 @@ def standing(
 
     raw, problems = marks.raw_score, _open_problems(marks, result)
     reasons = [f"Needs a person: {' '.join(problems)}" if problems else _unmarked(marks)]
-    stuck = bool(problems) or any(c.score is None and (c.stale or c.manual) for c in marks.cells)
+    # A written answer that only waits for its first mark does not count here.
+    doubtful = any(cell.score is None and (cell.stale or cell.manual) for cell in marks.cells)
+    needs_person = bool(problems) or doubtful
     earned = max(raw or 0, 0)
     try:
         penalty, note = late_penalty(assignment, marks, receipt, policy, earned)
     except Undecided as question:
-        penalty, note, stuck = 0, UNDECIDED, True
+        penalty, note, needs_person = 0, UNDECIDED, True
         reasons.append(str(question))
     state: State = "graded after repair" if result.repairs or result.gaps else "graded"
-    if stuck or raw is None:  # a written answer that waits for its marker is no trouble
-        state = "needs a person" if stuck else state
+    if needs_person or raw is None:
+        state = "needs a person" if needs_person else state
         return FinalGrade(marks, None, " ".join(reasons).strip(), 0, note, state, problems=problems)
 
     penalty, warnings = round(min(penalty, earned), 2), []
@@ -79,16 +82,16 @@ def standing(
     return FinalGrade(marks, score, "", penalty, note, state, warnings=tuple(warnings))
 
 
-class Standings:
-    """Gathers from the course folder what `standing` needs."""
+class GradeReader:
+    """Gathers from the course folder what `decide_grade` needs."""
 
     def __init__(self, course: Course, name: str, assignment: Assignment | None) -> None:
-        """`assignment` is None if it has left `source/`. Its marks then stand."""
+        """`assignment` is None if it is no longer in `source/`. Its marks then stay valid."""
         self._course, self._name, self._assignment = course, name, assignment
         self.policy = read_policy(course, name)
 
     @classmethod
-    def load(cls, course: Course, name: str) -> "Standings":
+    def load(cls, course: Course, name: str) -> "GradeReader":
         try:
             return cls(course, name, load_assignment(course, name))
         except UserError:  # gone from source/, or in another language
@@ -96,7 +99,7 @@ class Standings:
 
     @cached_property
     def marks(self) -> dict[str, StudentMarks]:
-        """Of everyone in the gradebook or in `submitted/`, in order."""
+        """The marks of everyone in the gradebook or in `submitted/`, sorted by id."""
         course, name = self._course, self._name
         found = {student: StudentMarks(student) for student in course.students("submitted", name)}
         found |= read_marks(course, name)
@@ -112,9 +115,9 @@ class Standings:
         receipt = read_receipt(course.folder("submitted", name, marks.student))
         why = "" if just_graded else outdated(course, name, self._assignment, marks, result)
         if course.directory.config.LateSubmissionPlugin.get("penalty_method") == "zero":
-            # nbgrader fixed this penalty before there were any manual marks.
+            # nbgrader computed this penalty before there were any manual marks.
             marks = replace(marks, plugin_penalty=marks.raw_score or 0)
-        return standing(name, marks, receipt, self.policy, result, why)
+        return decide_grade(name, marks, receipt, self.policy, result, why)
 
     def read(self, students: Collection[str] | None = None) -> dict[str, FinalGrade]:
         course, name = self._course, self._name
@@ -126,11 +129,11 @@ def final_grades(
     course: Course, assignment: str, students: Collection[str] | None = None
 ) -> dict[str, FinalGrade]:
     """For these students, or for everyone."""
-    return Standings.load(course, assignment).read(students)
+    return GradeReader.load(course, assignment).read(students)
 
 
 def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
-    """What a marker gave and wrote before a resubmission waits until they have looked again."""
+    """Leave out marks and comments from before a resubmission, until the marker confirms them."""
     items, cells, comments = result.by_key, [], dict(marks.comments)
     for cell in marks.cells:
         item = items.get((cell.notebook, cell.id))

@@ -1,4 +1,4 @@
-"""nbgrader's `groupshared`: whatever one marker's run wrote, another's can replace."""
+"""nbgrader's `groupshared`: each marker can replace the files that another marker wrote."""
 
 import stat
 from contextlib import suppress
@@ -12,25 +12,26 @@ GROUP_FOLDER = stat.S_IRWXG | stat.S_ISGID
 
 
 def share_with_group(course: Course, assignment: str) -> None:
-    """For what is there already, and the gradebook, whose mode ignores the umask."""
+    """Share the existing files, and the gradebook, whose mode ignores the umask."""
     if not course.directory.groupshared or course.scratch:
         return
-    _add(Path(course.directory.db_url.removeprefix("sqlite:///")))
+    _share(Path(course.directory.db_url.removeprefix("sqlite:///")))
     for name in ("reports", LOCK_FILE):
-        _add(course.root / name)
-    _add(fingerprints_path(course, assignment))
+        _share(course.root / name)
+    _share(fingerprints_path(course, assignment))
     for step in ("autograded", "feedback"):
         top = course.root / getattr(course.directory, f"{step}_directory")
         top.mkdir(parents=True, exist_ok=True)
-        _add(top)
+        _share(top)
         for student in course.students(step, assignment):
             folder = course.folder(step, assignment, student)
             for path in (folder.parent, folder, *folder.rglob("*")):
-                _add(path)
+                _share(path)
 
 
-def _add(path: Path) -> None:
-    with suppress(PermissionError, FileNotFoundError):  # another marker's, shared by their own run
-        mode, wanted = path.stat().st_mode, GROUP_FOLDER if path.is_dir() else GROUP_FILE
+def _share(path: Path) -> None:
+    with suppress(PermissionError, FileNotFoundError):  # another marker's run shares their files
+        mode = path.stat().st_mode
+        wanted = GROUP_FOLDER if path.is_dir() else GROUP_FILE
         if mode & wanted != wanted and not path.is_symlink():
             path.chmod(stat.S_IMODE(mode) | wanted)

@@ -1,15 +1,16 @@
-"""What lateness costs one student, by the course's rules or else by nbgrader's."""
+"""Find when a student handed in, and apply the rules in `late_policy.py` or else nbgrader's."""
 
 from datetime import UTC, datetime, timedelta
 
 from autograder.course import SETTINGS_FILE
-from autograder.gradebook.late_policy import Policy, entry, from_nbgrader, table_name
+from autograder.gradebook.late_policy import Policy, entry
+from autograder.gradebook.late_table import table_name
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.receipt import Receipt
 
 
 class Undecided(Exception):
-    """Lateness that only the instructor can settle."""
+    """Only the instructor can decide how late this submission is."""
 
 
 def late_penalty(
@@ -19,9 +20,9 @@ def late_penalty(
     policy: Policy | None,
     earned: float,
 ) -> tuple[float, str]:
-    """The points to take off, and a note for the student."""
-    # A receipt comes first: the gradebook keeps an earlier submission's time if a later has none.
-    receipt = receipt or Receipt("plain", marks.student, time=from_nbgrader(marks.timestamp))
+    """The points to subtract, and a note for the student."""
+    # Prefer the receipt: if a new submission has no time, the gradebook keeps the earlier time.
+    receipt = receipt or Receipt("plain", marks.student, time=_in_utc(marks.timestamp))
     if policy:
         return _by_policy(assignment, marks, receipt, policy, earned)
     return _by_nbgrader(assignment, marks, receipt)
@@ -38,35 +39,36 @@ def _by_policy(
     days, when = decided, ""
     if isinstance(days, datetime):
         handed_in = days.astimezone(deadline.tzinfo)
-        when = f" (handed in {_spell(handed_in)}, due {_spell(deadline)})"
+        when = f" (handed in {_format_time(handed_in)}, due {_format_time(deadline)})"
         days = policy.days_late(handed_in, deadline)
     if not days:
         return 0, ""
-    percent = policy.percent(days)
-    base = earned if policy.percent_of == "mark" else sum(cell.points for cell in marks.cells)
-    late = f"{days:g} day{'s' * (days != 1)} late{when}"
-    return base * percent / 100, f"{late}, which costs {percent:g}% of the {policy.percent_of}."
+    penalty = policy.penalty(days, earned, sum(cell.points for cell in marks.cells))
+    late = f"{days:g} {'day' if days == 1 else 'days'} late{when}"
+    return penalty, f"{late}, which costs {policy.percent(days):g}% of the {policy.percent_of}."
 
 
 def _handed_in(
     assignment: str, marks: StudentMarks, receipt: Receipt, policy: Policy, deadline: datetime
 ) -> datetime | float:
-    """When the work came in, or 0 days late where only that much is known."""
+    """When the work was handed in, or 0 (days late) if we know only that it was on time."""
     ask = f"in {SETTINGS_FILE}, under {table_name(assignment, 'decided')}"
     rules = f"{table_name(assignment)} in {SETTINGS_FILE}"
-    if (time := receipt.time) is None:
+    time = receipt.time
+    if time is None:
         if receipt.late:
             raise Undecided(
                 f"{receipt.lms} says only that it is late. Give the student's days late, "
-                f"or the time of their hand-in, {ask}."
+                f"or the time of their submission, {ask}."
             )
         if receipt.late is None and not policy.assume_on_time:
             raise Undecided(
-                f"The time of the hand-in is not known. Give the student's days late {ask}, "
+                f"The time of the submission is not known. Give the student's days late {ask}, "
                 f"or add `assume_on_time = true` to {rules}."
             )
         return 0
-    if not (zone := time.tzinfo or policy.timezone):
+    zone = time.tzinfo or policy.timezone
+    if not zone:
         raise Undecided(f"{receipt.lms}'s times have no zone. Add `timezone` to {rules}.")
     time = time.replace(tzinfo=zone)
     if receipt.extended and deadline == policy.due and policy.days_late(time, deadline):
@@ -78,18 +80,20 @@ def _handed_in(
 
 
 def _by_nbgrader(assignment: str, marks: StudentMarks, receipt: Receipt) -> tuple[float, str]:
-    """With no table of ours: nbgrader's due date and extension, and its late plugin's penalty."""
+    """Without a `[late]` table, use nbgrader's due date, extension and late plugin."""
     rules = f"{table_name(assignment)} to {SETTINGS_FILE}"
-    due = from_nbgrader(marks.duedate and marks.duedate + (marks.extension or timedelta()))
-    if due and receipt.time and not receipt.time.tzinfo:
+    due, time = _in_utc(marks.duedate), receipt.time
+    if due and marks.extension:
+        due += marks.extension
+    if due and time and not time.tzinfo:
         # No time zone is more than 12 hours behind UTC.
-        if receipt.time.replace(tzinfo=UTC) + timedelta(hours=12) > due:
+        if time.replace(tzinfo=UTC) + timedelta(hours=12) > due:
             raise Undecided(f"{receipt.lms}'s times have no zone. Collect again with --timezone.")
         return 0, ""
-    if due and (time := receipt.time):
-        if time > due and time.astimezone(UTC) != from_nbgrader(marks.timestamp):
+    if due and time:
+        if time > due and time.astimezone(UTC) != _in_utc(marks.timestamp):
             raise Undecided("It was not known to be late. Grade it again, with --force.")
-        late = f"Late (handed in {_spell(time.astimezone(UTC))}, due {_spell(due)})."
+        late = f"Late (handed in {_format_time(time.astimezone(UTC))}, due {_format_time(due)})."
         return (marks.plugin_penalty, late) if time > due else (0, "")
     if receipt.late:
         raise Undecided(
@@ -100,5 +104,10 @@ def _by_nbgrader(assignment: str, marks: StudentMarks, receipt: Receipt) -> tupl
     return 0, ""
 
 
-def _spell(moment: datetime) -> str:
+def _format_time(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M:%S %Z}"
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    """nbgrader stores times in UTC, without a time zone."""
+    return moment.replace(tzinfo=UTC) if moment else None

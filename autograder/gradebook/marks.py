@@ -40,7 +40,7 @@ class StudentMarks:
     first_name: str = ""
     last_name: str = ""
     email: str = ""
-    cells: list[CellMark] = field(default_factory=list)  # empty if nothing was handed in
+    cells: list[CellMark] = field(default_factory=list)  # empty if there is no submission
     comments: dict[tuple[str, str], str] = field(default_factory=dict)  # by (notebook, grade_id)
     timestamp: datetime | None = None  # these three are nbgrader's own, in naive UTC
     duedate: datetime | None = None
@@ -53,7 +53,7 @@ class StudentMarks:
 
     @property
     def raw_score(self) -> float | None:
-        """The total before any late penalty; None while any part of it is open."""
+        """The total before any late penalty; None while any cell has no score."""
         scores = [cell.score for cell in self.cells]
         if not scores or None in scores:
             return None

@@ -1,4 +1,4 @@
-"""Whether a student's marks are those of the work and the assignment as they are now."""
+"""Whether a student's marks are for the current submission and the current assignment."""
 
 from autograder.assignment.model import Assignment, digest_parts
 from autograder.course import Course
@@ -11,7 +11,7 @@ from autograder.submissions.submission_files import submitted_work
 MISSING = "Nothing was handed in."
 GONE = "The submission that was graded is gone."
 NOT_GRADED = "Not graded yet."
-RESUBMITTED = "The hand-in has changed since it was graded."
+RESUBMITTED = "The submission has changed since it was graded."
 
 
 def outdated(
@@ -21,7 +21,7 @@ def outdated(
     marks: StudentMarks,
     result: Result | None,
 ) -> str:
-    """Why they are not; empty if they are."""
+    """The reason why the marks are outdated, or an empty string if they are current."""
     student = marks.student
     if marks.cells and not result:
         return RESUBMITTED if _changed_since_nbgrader(course, name, student) else ""
@@ -38,9 +38,14 @@ def outdated(
         )
     if submission.digest != result.submission_digest:
         return RESUBMITTED
-    # A grading that broke off has no digest, and says itself why a person is needed.
+    # If grading failed, the result has no digest, and its problems say why a person is needed.
     if not (assignment and result.assignment_digest):
         return ""
+    return assignment_change(result, assignment)
+
+
+def assignment_change(result: Result, assignment: Assignment) -> str:
+    """The change since this result that may affect its marks, or an empty string."""
     was, now = digest_parts(result.assignment_digest), digest_parts(assignment.digest)
     if was.grader != now.grader:
         return "Another version of the grader gave these marks."

@@ -1,4 +1,4 @@
-"""The one writer of automatic marks."""
+"""Write automatic marks to the gradebook. No other module does."""
 
 import logging
 from dataclasses import replace
@@ -31,18 +31,20 @@ class Recorder:
         }
 
     def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> Result:
-        """In one transaction. Manual marks stay, flagged if what they marked has changed.
+        """Write in one transaction. A manual mark stays, and is flagged if its work has changed.
 
-        Returns the result to store, which says which of those are for an earlier submission.
+        Returns the result to store, which says which manual marks are for an earlier submission.
         """
         db = self._db
-        handed = self._submission(result.student)
-        resubmitted = _resubmitted(result, before, handed.timestamp, timestamp)
-        handed.timestamp = timestamp or handed.timestamp
-        items, old = result.by_key, before.by_key if before else {}
-        for grade in self._rows(api.Grade, handed):
+        submission = self._submission(result.student)
+        resubmitted = _resubmitted(result, before, submission.timestamp, timestamp)
+        submission.timestamp = timestamp or submission.timestamp
+        items = result.by_key
+        old = before.by_key if before else {}
+        for grade in self._rows(api.Grade, submission):
             notebook, cell = self._cells[grade.cell_id]
-            item, was = items[key := (notebook.name, cell.name)], old.get(key)
+            key = notebook.name, cell.name
+            item, was = items[key], old.get(key)
             earlier = False
             if grade.manual_score is None and not grade.extra_credit:
                 grade.needs_manual_grade = item.score is None
@@ -54,16 +56,17 @@ class Recorder:
             grade.auto_score = item.score
             items[key] = replace(item, earlier_work=earlier)
         remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
-        for comment in self._rows(api.Comment, handed):
+        for comment in self._rows(api.Comment, submission):
             notebook, cell = self._cells[comment.cell_id]
             comment.auto_comment = remarks.get((notebook.name, cell.name))
-        held, was_held = _held(result), _held(before) if before else set()
-        for submitted in handed.notebooks:
+        held = _held(result)
+        was_held = _held(before) if before else set()
+        for submitted in submission.notebooks:
             if submitted.notebook.name in held ^ was_held:  # any other flag is the marker's own
                 submitted.flagged = submitted.notebook.name in held
             submitted.late_submission_penalty = None
         db.commit()
-        if handed.total_seconds_late:
+        if submission.total_seconds_late:
             self._apply_late_plugin(result)
         return replace(result, items=list(items.values()))
 
@@ -71,23 +74,23 @@ class Recorder:
         db = self._db
         db.merge(api.Student(id=student))
         query = db.query(api.SubmittedAssignment).populate_existing()
-        handed = query.filter_by(assignment_id=self._row.id, student_id=student).first()
-        if not handed:
-            handed = api.SubmittedAssignment(assignment_id=self._row.id, student_id=student)
-            db.add(handed)
+        submission = query.filter_by(assignment_id=self._row.id, student_id=student).first()
+        if not submission:
+            submission = api.SubmittedAssignment(assignment_id=self._row.id, student_id=student)
+            db.add(submission)
             submitted = {
-                notebook.id: api.SubmittedNotebook(notebook_id=notebook.id, assignment=handed)
+                notebook.id: api.SubmittedNotebook(notebook_id=notebook.id, assignment=submission)
                 for notebook in self._row.notebooks
             }
             db.add_all(submitted.values())
             for notebook, cell in self._cells.values():
                 db.add_all(rows_for(cell, submitted[notebook.id]))
             db.flush()
-        return handed
+        return submission
 
-    def _rows(self, table: Any, handed: Any) -> list[Any]:
-        """Asked for by cell too: by notebook alone, the database would scan the whole table."""
-        mine = table.notebook_id.in_([submitted.id for submitted in handed.notebooks])
+    def _rows(self, table: Any, submission: Any) -> list[Any]:
+        """Filter by cell too. With only the notebook, the database would scan the whole table."""
+        mine = table.notebook_id.in_([submitted.id for submitted in submission.notebooks])
         query = self._db.query(table).filter(mine, table.cell_id.in_(self._cells))
         return query.populate_existing().all()
 
@@ -106,7 +109,7 @@ class Recorder:
 def _resubmitted(
     result: Result, before: Result | None, was: datetime | None, now: datetime | None
 ) -> bool | None:
-    """None if the earlier work is gone, and the times do not tell."""
+    """None if it is unknown: the earlier work is gone, and a timestamp is missing."""
     if not before:
         return False
     if before.submission_digest:

@@ -1,5 +1,7 @@
-"""Manual marks and comments outside the gradebook: on their way to another cell, or waiting in
-`removed-manual-marks.jsonl` for their cell to come back."""
+"""Manual marks and comments whose cell has moved or was removed.
+
+Those of a removed cell are kept in `removed-manual-marks.jsonl` until the cell comes back.
+"""
 
 import json
 from collections.abc import Sequence
@@ -13,19 +15,19 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.gradebook.autograded_folder import read_result, write_result
-from autograder.gradebook.moved_cells import Key
+from autograder.gradebook.moved_cells import CellKey
 from autograder.result import Item
 
 REMOVED_MARKS = "removed-manual-marks.jsonl"
 MANUAL = ("manual_score", "extra_credit", "manual_comment")
-Saved = dict[str, Any]  # one line of the file: a student's mark, or comment, for one cell
+SavedMark = dict[str, Any]  # one line of the file: a student's mark, or comment, for one cell
 
 
-def key_of(saved: Saved) -> Key:
+def key_of(saved: SavedMark) -> CellKey:
     return saved["notebook"], saved["cell"]
 
 
-def read_removed(course: Course) -> list[Saved]:
+def read_removed(course: Course) -> list[SavedMark]:
     path = removed_path(course)
     lines = path.read_text("utf-8-sig").splitlines() if path.exists() else []
     try:
@@ -37,7 +39,7 @@ def read_removed(course: Course) -> list[Saved]:
     raise UserError(f"{path} has a damaged line. Fix it, or move the file elsewhere.")
 
 
-def write_removed(course: Course, entries: Sequence[Saved]) -> None:
+def write_removed(course: Course, entries: Sequence[SavedMark]) -> None:
     if entries:
         write_file(removed_path(course), "".join(f"{json.dumps(e)}\n" for e in entries).encode())
     else:
@@ -48,12 +50,12 @@ def removed_path(course: Course) -> Path:
     return (course.scratch or course.root) / REMOVED_MARKS
 
 
-def take_out(course: Course, db: Any, cell: Any, key: Key) -> list[Saved]:
-    """Delete the cell's grades and comments, and give those that a person made."""
+def take_out(course: Course, db: Any, cell: Any, key: CellKey) -> list[SavedMark]:
+    """Delete the cell's grades and comments, and return the manual ones."""
     assignment, taken = cell.notebook.assignment.name, []
     for table in (api.Grade, api.Comment):
         for row in db.query(table).filter_by(cell_id=cell.id).all():
-            if manual := {f: v for f in MANUAL if (v := getattr(row, f, None)) is not None}:
+            if manual := _manual_values(row):
                 where = {"assignment": assignment, "notebook": key[0], "cell": key[1]}
                 saved = where | {"student": row.student.id} | manual
                 taken.append(saved | (_basis(course, saved, row) if table is api.Grade else {}))
@@ -61,7 +63,12 @@ def take_out(course: Course, db: Any, cell: Any, key: Key) -> list[Saved]:
     return taken
 
 
-def _basis(course: Course, saved: Saved, grade: Any) -> Saved:
+def _manual_values(row: Any) -> dict[str, Any]:
+    values = {name: getattr(row, name, None) for name in MANUAL}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _basis(course: Course, saved: SavedMark, grade: Any) -> SavedMark:
     """What the mark was given for, which may change before it is put back."""
     basis = {"auto_score": grade.auto_score, "points": grade.max_score}
     basis["flagged"] = grade.needs_manual_grade
@@ -72,15 +79,16 @@ def _basis(course: Course, saved: Saved, grade: Any) -> Saved:
     return basis
 
 
-def put_back(gradebook: Any, saved: Saved, key: Key, doubtful: bool = False) -> bool:
+def put_back(gradebook: Any, saved: SavedMark, key: CellKey, doubtful: bool = False) -> bool:
     """False if the cell has no place for it, or has a manual mark or comment already."""
     is_comment = "manual_comment" in saved
+    notebook, cell = key
     find = gradebook.find_comment if is_comment else gradebook.find_grade
     try:
-        row = find(key[1], key[0], saved["assignment"], saved["student"])
+        row = find(cell, notebook, saved["assignment"], saved["student"])
     except api.MissingEntry:
         return False
-    if any(getattr(row, name, None) is not None for name in MANUAL):
+    if _manual_values(row):
         return False
     for name in saved.keys() & {*MANUAL, "auto_score"}:
         setattr(row, name, saved[name])
@@ -90,8 +98,8 @@ def put_back(gradebook: Any, saved: Saved, key: Key, doubtful: bool = False) -> 
     return True
 
 
-def resubmitted_since(course: Course, saved: Saved, key: Key) -> bool:
-    """If so, the student's result is made to say that the mark is for earlier work."""
+def resubmitted_since(course: Course, saved: SavedMark, key: CellKey) -> bool:
+    """Whether the student resubmitted after this mark. If so, record that in their result."""
     result = read_result(course, saved["assignment"], saved["student"])
     if not result or saved.get("submission") in (None, result.submission_digest):
         return False

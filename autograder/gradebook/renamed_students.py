@@ -1,7 +1,7 @@
 """Marks follow a student whose folder in `submitted/` is renamed.
 
-Equal files do not show that two folders are one person's. A folder is recognised by when it and
-its files were last changed, which renaming it, or copying the whole course, leaves as they were.
+Equal files do not prove that two folders belong to one person. A folder is recognized by its own
+and its files' modification times. Renaming it, or copying the whole course, does not change those.
 """
 
 import json
@@ -27,7 +27,7 @@ DETAILS = ("first_name", "last_name", "email")
 def follow_students(
     course: Course, gradebook: Any, assignment: str, given: tuple[str, str] | None = None
 ) -> list[str]:
-    """`given` is a rename that the instructor states. Returns what they should be told."""
+    """`given` is a rename that the instructor states. Returns notes for the instructor."""
     graded = {each.student_id for each in gradebook.assignment_submissions(assignment)}
     renames = find_renames(course, assignment, graded)
     if given:
@@ -45,24 +45,29 @@ def follow_students(
 def find_renames(course: Course, assignment: str, graded: Collection[str]) -> dict[str, str]:
     """The new id of each graded student whose folder is gone, where there is no doubt."""
     present = set(course.students("submitted", assignment))
-    if not (gone := set(graded) - present):
+    gone = set(graded) - present
+    if not gone:
         return {}
     now, path = _fingerprints(course, assignment), fingerprints_path(course, assignment)
     new = present - set(graded)
     seen = json.loads(path.read_bytes()) if path.exists() else None
-    folders = defaultdict[str, tuple[list[str], list[str]]](lambda: ([], []))
+    old_ids, new_ids = defaultdict(list), defaultdict(list)  # by fingerprint
     if seen is None:  # graded by the first release, which kept no fingerprints
         for student in gone:
             if result := read_result(course, assignment, student):
-                folders[result.submission_digest][0].append(student)
+                old_ids[result.submission_digest].append(student)
         for student in new:
-            folders[submitted_work(course, assignment, student).digest][1].append(student)
+            new_ids[submitted_work(course, assignment, student).digest].append(student)
     else:
         for student in seen.keys() - present:
-            folders[seen[student]][0].append(student)
+            old_ids[seen[student]].append(student)
         for student in new - seen.keys():
-            folders[now[student]][1].append(student)
-    pairs = [(left[0], came[0]) for left, came in folders.values() if len(left) == len(came) == 1]
+            new_ids[now[student]].append(student)
+    pairs = [
+        (ids[0], new_ids[fingerprint][0])
+        for fingerprint, ids in old_ids.items()
+        if len(ids) == len(new_ids[fingerprint]) == 1
+    ]
     return {
         old: new
         for old, new in pairs
@@ -86,7 +91,7 @@ def _fingerprints(course: Course, assignment: str) -> dict[str, str]:
 
 
 def _was_there(course: Course, assignment: str, old: str, new: str) -> bool:
-    """Whether the folder is older than the grading of `old`, and was handed in at the same time."""
+    """Whether the folder is older than the grading of `old`, and has the same timestamp."""
     folder = course.folder("submitted", assignment, new)
     graded = course.folder("autograded", assignment, old)
     older = folder.stat().st_mtime_ns < (graded / RESULT_FILE).stat().st_mtime_ns
@@ -108,25 +113,21 @@ def _check(
 
 
 def _move(course: Course, gradebook: Any, assignment: str, old: str, new: str) -> None:
-    """The files first: until the gradebook is committed, the next run finds the rename again."""
+    """Move the files first. If the run stops before the commit, the next run tries again."""
     was, now = (course.folder("autograded", assignment, student) for student in (old, new))
     if was.is_dir():
         remove_folder(now)
         now.parent.mkdir(parents=True, exist_ok=True)
         was.rename(now)
     remove_folder(course.folder("feedback", assignment, old))
-    write_removed(
-        course,
-        [
-            saved | {"student": new}
-            if (saved["assignment"], saved["student"]) == (assignment, old)
-            else saved
-            for saved in read_removed(course)
-        ],
-    )
-    db, handed = gradebook.db, gradebook.find_submission(assignment, old)
+    removed = read_removed(course)
+    for saved in removed:
+        if (saved["assignment"], saved["student"]) == (assignment, old):
+            saved["student"] = new
+    write_removed(course, removed)
+    db, submission = gradebook.db, gradebook.find_submission(assignment, old)
     query = db.query(api.SubmittedAssignment)
-    for replaced in query.filter_by(assignment_id=handed.assignment_id, student_id=new).all():
+    for replaced in query.filter_by(assignment_id=submission.assignment_id, student_id=new).all():
         for notebook in replaced.notebooks:
             for row in (*notebook.grades, *notebook.comments, notebook):
                 db.delete(row)
@@ -135,9 +136,9 @@ def _move(course: Course, gradebook: Any, assignment: str, old: str, new: str) -
     after = db.get(api.Student, new) or api.Student(id=new, **_details(before))
     db.add(after)
     db.flush()
-    handed.student = after
+    submission.student = after
     db.flush()
-    # One with other details is another member of the class, who now has no submission.
+    # If the details differ, the old id is a different student, who now has no submission.
     same_person = _details(before).items() <= _details(after).items()
     if same_person and not query.filter_by(student_id=old).count():
         lms_id = before.lms_user_id
@@ -148,4 +149,4 @@ def _move(course: Course, gradebook: Any, assignment: str, old: str, new: str) -
 
 
 def _details(student: Any) -> Mapping[str, str]:
-    return {name: value for name in DETAILS if (value := getattr(student, name))}
+    return {name: getattr(student, name) for name in DETAILS if getattr(student, name)}

@@ -1,4 +1,4 @@
-"""Keep the gradebook's notebooks and cells in step with the masters. Manual marks follow."""
+"""Update the gradebook's notebooks and cells to match the masters. Manual marks move with them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,12 +12,12 @@ from autograder.errors import UserError
 from autograder.gradebook import removed_marks
 from autograder.gradebook.autograded_folder import read_result, write_result
 from autograder.gradebook.cell_rows import present_rows, rearrange, wanted_rows
-from autograder.gradebook.moved_cells import Key, follow_cells, follow_notebooks
-from autograder.gradebook.removed_marks import Saved, key_of
+from autograder.gradebook.moved_cells import CellKey, follow_cells, follow_notebooks
+from autograder.gradebook.removed_marks import SavedMark, key_of
 
 
 def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
-    """Do it in one transaction. Returns what the instructor should be told."""
+    """Update the gradebook in one transaction. Returns notes for the instructor."""
     db = gradebook.db
     row = db.query(api.Assignment).filter_by(name=assignment.name).first()
     row = row or api.Assignment(assignment.name, course_id=gradebook.course_id)
@@ -32,7 +32,7 @@ def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
     )
     moves = follow_cells(old, new, names)
 
-    taken: list[Saved] = []
+    taken: list[SavedMark] = []
     for name, notebook in notebooks.items():
         for place, cell in present_rows(notebook).items():
             if place not in wanted.get(names.get(name, ""), {}):
@@ -55,11 +55,12 @@ def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
         _rekey_results(course, assignment.name, moves)
     back = []
     for each in reversed(saved):  # the latest counts
-        if each["assignment"] == assignment.name and (key := returning.get(key_of(each))):
+        key = returning.get(key_of(each))
+        if key and each["assignment"] == assignment.name:
             doubtful = removed_marks.resubmitted_since(course, each, key) or key != key_of(each)
             if removed_marks.put_back(gradebook, each, key, doubtful):
                 back.append(each)
-    # A mark is always in the file or in the gradebook, wherever the run is killed.
+    # A mark is always in the file or in the gradebook, even if the run is killed.
     if lost:
         removed_marks.write_removed(course, [*saved, *lost])
     db.commit()
@@ -73,7 +74,7 @@ def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
         *(f"{was} is now {now}. Its marks follow it." for was, now in names.items() if was != now),
         *(f"{_name(was)} is now in {now[0]}. Its marks follow it." for was, now in moved.items()),
         *(
-            f"{cell} left the master. Its manual marks and comments wait in {path}."
+            f"{cell} left the master. Its manual marks and comments are kept in {path}."
             for cell in sorted({_name(key_of(each)) for each in lost})
         ),
         *(
@@ -83,7 +84,7 @@ def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
     ]
 
 
-def _name(key: Key) -> str:
+def _name(key: CellKey) -> str:
     return "/".join(key)
 
 
@@ -91,9 +92,9 @@ def _traits(sources: Mapping[str, str]) -> set[object]:
     return {*sources, *sources.items()}
 
 
-def _roles(rows: Mapping[str, Mapping[tuple[type, str], Any]]) -> dict[Key, set[type]]:
+def _roles(rows: Mapping[str, Mapping[tuple[type, str], Any]]) -> dict[CellKey, set[type]]:
     """The cells that can hold a mark or a comment, each with its tables."""
-    roles: dict[Key, set[type]] = {}
+    roles: dict[CellKey, set[type]] = {}
     for notebook, own in rows.items():
         for kind, name in own:
             if kind is not api.SourceCell:
@@ -102,15 +103,17 @@ def _roles(rows: Mapping[str, Mapping[tuple[type, str], Any]]) -> dict[Key, set[
 
 
 def _returning(
-    saved: list[Saved], assignment: str, arrived: set[Key], moves: Mapping[Key, Key]
-) -> dict[Key, Key]:
+    saved: list[SavedMark], assignment: str, arrived: set[CellKey], moves: Mapping[CellKey, CellKey]
+) -> dict[CellKey, CellKey]:
     """The removed cells that are here again."""
     waiting = {key_of(each) for each in saved if each["assignment"] == assignment}
     renamed = {now for was, now in moves.items() if was != now}
     return follow_cells(waiting, arrived | (renamed & waiting), {n: n for n, _ in waiting})
 
 
-def _refuse_to_guess(leaving: Mapping[Key, set[type]], arrived: Mapping[Key, set[type]]) -> None:
+def _refuse_to_guess(
+    leaving: Mapping[CellKey, set[type]], arrived: Mapping[CellKey, set[type]]
+) -> None:
     for key, role in sorted(leaving.items()):
         if alike := sorted(k for k in arrived if k[1] == key[1] or arrived[k] == role):
             raise UserError(
@@ -121,8 +124,8 @@ def _refuse_to_guess(leaving: Mapping[Key, set[type]], arrived: Mapping[Key, set
             )
 
 
-def _rekey_results(course: Course, assignment: str, moves: Mapping[Key, Key]) -> None:
-    """So that the next result is compared with the same cells, whenever it is made."""
+def _rekey_results(course: Course, assignment: str, moves: Mapping[CellKey, CellKey]) -> None:
+    """Move the items of stored results too, so that the next result is compared cell by cell."""
     for student in course.students("autograded", assignment):
         if result := read_result(course, assignment, student):
             items = [

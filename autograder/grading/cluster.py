@@ -1,4 +1,4 @@
-"""Grade on a Dask cluster. Workers get bytes and give bytes, so they need no shared disk."""
+"""Grade on a Dask cluster. Workers receive and return bytes, so they need no shared disk."""
 
 import threading
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from autograder.sandbox.launcher import Launcher
 from autograder.submissions.submission_files import Submission
 
 WAIT_SECONDS = 30
-_parents: dict[tuple[str, ...], ForkServer] = {}  # a worker's own; they end when it does
+_servers: dict[tuple[str, ...], ForkServer] = {}  # each worker's own; they end with it
 _lock = threading.Lock()
 
 
@@ -45,13 +45,13 @@ def _version() -> str:
     return f"{version('backprop-course')} (code {grader_digest()[:8]})"
 
 
-def grade_on_worker(assignment: Assignment, submission: Submission, callers: str) -> Graded:
-    if (ours := _version()) != callers:
-        raise UserError(f"A worker has backprop-course {ours}. Install {callers} there.")
+def grade_on_worker(assignment: Assignment, submission: Submission, wanted: str) -> Graded:
+    if (ours := _version()) != wanted:
+        raise UserError(f"A worker has backprop-course {ours}. Install {wanted} there.")
     modules = tuple(modules_of(assignment))
     with _lock:
-        if modules not in _parents:
-            _parents[modules] = ForkServer(modules)
+        if modules not in _servers:
+            _servers[modules] = ForkServer(modules)
         prepare(assignment)
-    launcher = Launcher.of(_parents[modules], assignment.settings)
+    launcher = Launcher.of(_servers[modules], assignment.settings)
     return grade_submission(launcher, assignment, submission)

@@ -11,20 +11,21 @@ from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.database import marks_in, open_gradebook
 from autograder.gradebook.dry_run_copy import scratch_copy
-from autograder.gradebook.final_grade import Standings
+from autograder.gradebook.final_grade import GradeReader
 from autograder.gradebook.group_sharing import share_with_group
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
+from autograder.grading.student_result import record
 from autograder.grading.workers import (
-    changes,
-    keep,
     load_for_grading,
     local_workers,
     modules_of,
     prepare,
+    results_of,
 )
-from autograder.reports.feedback import page_path, write_feedback
-from autograder.reports.terminal import Row, by_urgency, row_of
+from autograder.log import log, logging_for
+from autograder.reports.feedback_folder import page_path, write_feedback
+from autograder.reports.student_row import StudentRow, by_urgency, row_of
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher
 
@@ -36,12 +37,12 @@ class Options:
     force: bool = False
     dry_run: bool = False
     scheduler: str = ""
-    renamed: tuple[str, str] | None = None  # a student's old id and new
+    renamed: tuple[str, str] | None = None  # a student's old id and new id
 
 
 @dataclass(frozen=True)
-class Run:
-    rows: list[Row]
+class ClassRun:
+    rows: list[StudentRow]
     notes: list[str]
 
 
@@ -50,11 +51,13 @@ def grade_class(
     name: str,
     options: Options,
     advance: Callable[[int], None] = lambda total: None,
-    parent: ForkServer | None = None,
-) -> Run:
-    """`advance` is called as each student is done. `parent` may have been started ahead."""
-    assignment = (load_assignment if options.dry_run else load_for_grading)(course, name)
-    name, rows, notes = assignment.name, {}, _misplaced(course, assignment.name)
+    server: ForkServer | None = None,
+) -> ClassRun:
+    """`advance` is called as each student is done. `server` may have been started early."""
+    load = load_assignment if options.dry_run else load_for_grading
+    assignment = load(course, name)
+    name = assignment.name
+    rows, notes = {}, _misplaced(course, name)
     students = _students(course, name, options.students)
     with ExitStack() as stack:
         if options.scheduler:
@@ -62,9 +65,9 @@ def grade_class(
 
             workers = stack.enter_context(cluster_workers(options.scheduler, assignment))
         else:
-            if not parent or not set(modules_of(assignment)) <= set(parent.modules):
-                parent = stack.enter_context(ForkServer(modules_of(assignment)))
-            launcher = Launcher.of(parent, course.settings, course.private_paths())
+            if not server or not set(modules_of(assignment)) <= set(server.modules):
+                server = stack.enter_context(ForkServer(modules_of(assignment)))
+            launcher = Launcher.of(server, course.settings, course.private_paths())
             workers = stack.enter_context(local_workers(launcher, assignment, options.jobs))
         prepare(assignment)
         if options.dry_run:
@@ -73,27 +76,40 @@ def grade_class(
             stack.enter_context(course.locked())
         gradebook = stack.enter_context(open_gradebook(course))
         share_with_group(course, name)
-        everyone = Standings(course, name, assignment)  # a bad rule for late work shows now
+        everyone = GradeReader(course, name, assignment)  # reports a bad late rule before grading
         recorder = Recorder(course, gradebook, assignment)
         notes += recorder.notes + follow_students(course, gradebook, name, options.renamed)
 
-        for change in changes(course, assignment, students, workers, options.force):
-            result = keep(course, recorder, change)
+        for latest in results_of(course, assignment, students, workers, options.force):
+            result = record(course, recorder, latest)
             if result.state != "missing":
                 marks = marks_in(gradebook, name, [result.student])[result.student]
-                standing = everyone.of(marks, result, just_graded=True)
-                row = row_of(standing, result, change.before, regraded=change.files is not None)
+                grade = everyone.of(marks, result, just_graded=True)
+                row = row_of(grade, result, latest.before, regraded=latest.files is not None)
                 if not options.dry_run:
-                    write_feedback(course, result, standing)
+                    write_feedback(course, result, grade)
                     row = replace(row, feedback=str(page_path(course, result)))
                 rows[row.student] = row
+                _log_recorded(row, options.dry_run)
             advance(len(students))
 
         for student, marks in everyone.marks.items():
             if student not in rows and _is_wanted(course, student, options.students):
                 stored = read_result(course, name, student)
                 rows[student] = row_of(everyone.of(marks, stored), stored, None, regraded=False)
-    return Run(by_urgency(list(rows.values())), notes)
+                with logging_for(student):
+                    log(f"Nothing recorded. {rows[student].open}")
+    return ClassRun(by_urgency(list(rows.values())), notes)
+
+
+def _log_recorded(row: StudentRow, dry_run: bool) -> None:
+    verb = "Would record" if dry_run else "Recorded"
+    automatic = "none" if row.automatic is None else f"{row.automatic:g} of {row.points:g}"
+    final = f"none yet. {row.open}" if row.final is None else f"{row.final:g}."
+    with logging_for(row.student):
+        log(f"{verb}: {row.state}. Automatic mark: {automatic}. Final mark: {final}")
+        if row.feedback:
+            log(f"Feedback is in {row.feedback}")
 
 
 def _is_wanted(course: Course, student: str, chosen: Sequence[str]) -> bool:
@@ -110,17 +126,20 @@ def _students(course: Course, assignment: str, chosen: Sequence[str]) -> list[st
             raise UserError(f"There is no {folder}. Check the spelling of the student's id.")
     if not found:
         folder = course.folder("submitted", assignment, "STUDENT")
-        raise UserError(f"There are no hand-ins like {folder}. Run `autograder collect` first.")
+        raise UserError(f"There are no submissions like {folder}. Run `autograder collect` first.")
     return list(dict.fromkeys(chosen)) or found
 
 
 def _misplaced(course: Course, assignment: str) -> list[str]:
-    """Notebooks beside the folder where a hand-in belongs, or in one spelt another way."""
+    """Notes on work that is next to the submission's folder, or in a misspelled folder."""
     notes = []
     for student in course.students("submitted", ""):
         folder = course.folder("submitted", assignment, student)
-        near = [] if folder.is_dir() else sorted(course.folder("submitted", "", student).iterdir())
-        for path in near:
+        if folder.is_dir():
+            continue
+        for path in sorted(course.folder("submitted", "", student).iterdir()):
             if path.suffix == ".ipynb" or path.name.casefold() == assignment.casefold():
-                notes.append(f"{path} was not graded. If it is a hand-in, it belongs in {folder}.")
+                notes.append(
+                    f"{path} was not graded. If it is a submission, it belongs in {folder}."
+                )
     return notes

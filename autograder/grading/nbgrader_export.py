@@ -20,7 +20,7 @@ COLUMNS = [
 
 
 class SafeCsvExport(ExportPlugin):
-    """Quoted, safe in a spreadsheet, and blank, never 0, for work that is open or missing."""
+    """A CSV file that is safe in a spreadsheet. Unmarked or missing work is blank, never 0."""
 
     def export(self, gradebook: Any) -> None:
         rows: list[list[Value]] = [[*COLUMNS]]
@@ -39,19 +39,19 @@ class SafeCsvExport(ExportPlugin):
         name, most, wanted = assignment.name, assignment.max_score, set(map(str, self.student))
         try:
             source = load_assignment(course, name)
-        except UserError:  # gone from source/, or in another language: its marks still stand
+        except UserError:  # gone from source/, or in another language: its marks stay valid
             source = None
         rows: list[list[Value]] = []
         for student, final in final_marks(course, name, source).items():
             if wanted and student not in wanted:
                 continue
-            standing, marks = final.standing, final.standing.marks
-            scores: list[Value] = [marks.raw_score, standing.penalty, standing.score]
-            if standing.score is None:
+            grade, marks = final.standing, final.standing.marks
+            scores: list[Value] = [marks.raw_score, grade.penalty, grade.score]
+            if grade.score is None:
                 scores = [None, None, None]
-                log = self.log.info if standing.open_reason == MISSING else self.log.warning
-                log("%s, %s is left blank. %s", name, student, standing.open_reason)
-            for warning in standing.warnings:
+                log = self.log.info if grade.open_reason == MISSING else self.log.warning
+                log("%s, %s is left blank. %s", name, student, grade.open_reason)
+            for warning in grade.warnings:
                 self.log.warning("%s, %s: %s", name, student, warning)
             times = [str(time or "") for time in (assignment.duedate, marks.timestamp)]
             person = [student, marks.last_name, marks.first_name, marks.email]

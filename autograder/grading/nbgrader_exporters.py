@@ -21,30 +21,27 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import earlier_result, read_result
 from autograder.gradebook.database import marks_in, open_gradebook, read_marks
-from autograder.gradebook.final_grade import FinalGrade, Standings
+from autograder.gradebook.final_grade import FinalGrade, GradeReader
 from autograder.gradebook.group_sharing import share_with_group
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
 from autograder.gradebook.sync_masters import sync
 from autograder.grading.scoring.grade_submission import grade_submission
+from autograder.grading.student_result import StudentResult, reason_to_grade, record, submission_of
 from autograder.grading.workers import (
-    Change,
-    keep,
     load_for_grading,
     modules_of,
     prepare,
-    stands,
-    submission_of,
 )
-from autograder.reports.feedback import page_path, write_feedback
+from autograder.reports.feedback_folder import page_path, write_feedback
 from autograder.result import Result
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher
 
 
 class _WholeSubmission(Exporter):
-    """nbgrader asks for one notebook at a time; a student's are all made at the first request."""
+    """nbgrader asks for one notebook at a time. The first request makes all of a student's."""
 
     extension: str
     command: Any
@@ -74,14 +71,14 @@ class _WholeSubmission(Exporter):
                 self._made = whose, self.make(*whose)
         return self._made[1][names["notebook"]], resources | {"output_extension": self.extension}
 
-    def _tell(self, standing: FinalGrade) -> None:
-        """What the marker must know before they release anything."""
-        notes = [standing.open_reason] if standing.state == "needs a person" else standing.warnings
-        stale = [cell.id for cell in standing.marks.cells if cell.stale]
+    def _warn(self, grade: FinalGrade) -> None:
+        """Log what the marker must know before releasing marks or feedback."""
+        notes = [grade.open_reason] if grade.state == "needs a person" else grade.warnings
+        stale = [cell.id for cell in grade.marks.cells if cell.stale]
         if stale and not notes:
             notes = [f"Look again at your manual mark for {', '.join(stale)}."]
         for note in notes:
-            self.command.log.warning("%s (%s): %r", standing.marks.student, standing.state, note)
+            self.command.log.warning("%s (%s): %r", grade.marks.student, grade.state, note)
 
     @contextmanager
     def _reported(self) -> Iterator[None]:
@@ -96,14 +93,14 @@ class Grader(_WholeSubmission):
     extension = ".ipynb"
 
     def begin(self) -> None:
-        """List the work by content, where nbgrader has listed it by the names of files."""
+        """Replace nbgrader's list of submissions, which it made from file names alone."""
         course, command, directory = self.course, self.command, self.course.directory
         names = fnmatch.filter(course.assignments(), directory.assignment_id)
         found = [load_for_grading(course, name) for name in names or [directory.assignment_id]]
         self._assignments = {assignment.name: assignment for assignment in found}
-        parent = ForkServer({module for assignment in found for module in modules_of(assignment)})
-        self._close = weakref.finalize(self, parent.close)
-        self._launcher = Launcher.of(parent, course.settings, course.private_paths())
+        server = ForkServer({module for assignment in found for module in modules_of(assignment)})
+        self._close = weakref.finalize(self, server.close)
+        self._launcher = Launcher.of(server, course.settings, course.private_paths())
         self._before: dict[tuple[str, str], Result] = {}
         command.assignments = {}
         for name, assignment in self._assignments.items():
@@ -117,32 +114,32 @@ class Grader(_WholeSubmission):
                 submission = submission_of(course, assignment, student)
                 before = earlier_result(course, name, submission)
                 folder = course.folder("submitted", name, student)
-                if not command.force and stands(before, assignment, submission):
+                if not (command.force or reason_to_grade(before, assignment, submission)):
                     command.log.info("Skipping unchanged submission: %s", folder)
                 elif not submission.is_empty and student not in course.excluded:
                     self._before[name, student] = _without_figures(before)
                     paths = [str(folder / f"{master.name}.ipynb") for master in assignment.masters]
                     command.assignments[str(folder)] = paths
-        self._standings = {each.name: Standings(course, each.name, each) for each in found}
+        self._grades = {each.name: GradeReader(course, each.name, each) for each in found}
         command.force = True
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
         course, found = self.course, self._assignments[assignment]
         submission = submission_of(course, found, student)
         graded = grade_submission(self._launcher, found, submission)
-        change = Change.of(graded, submission, self._before.pop((assignment, student)))
+        latest = StudentResult.of(graded, submission, self._before.pop((assignment, student)))
         with course.locked(), open_gradebook(course) as gradebook:
-            result = keep(course, Recorder(course, gradebook, found), change)
+            result = record(course, Recorder(course, gradebook, found), latest)
             marks = marks_in(gradebook, assignment, [student])[student]
-            standing = self._standings[assignment].of(marks, result, just_graded=True)
+            grade = self._grades[assignment].of(marks, result, just_graded=True)
             if course.folder("feedback", assignment, student).is_dir():
-                write_feedback(course, result, standing)  # or the old marks could be released
+                write_feedback(course, result, grade)  # or the old marks could be released
         if not self._before:
             self._close()
-        self._tell(standing)
+        self._warn(grade)
         for note in result.repairs:
-            self.command.log.info("%s (%s): %r", student, standing.state, note)
-        if standing.score is None:  # otherwise they are among the warnings
+            self.command.log.info("%s (%s): %r", student, grade.state, note)
+        if grade.score is None:  # otherwise they are among the warnings
             for name in result.gaps:
                 self.command.log.warning("%s: %s.ipynb was not handed in.", student, name)
         return {m.name: graded.files[f"{m.name}.ipynb"].decode() for m in found.masters}
@@ -154,20 +151,20 @@ class Feedback(_WholeSubmission):
     def begin(self) -> None:
         self.file_extension = self.extension
         self.command.force = True  # a page from before a regrade or a manual mark would be wrong
-        self._standings: dict[str, Standings] = {}
+        self._grades: dict[str, GradeReader] = {}
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
         course = self.course
-        if assignment not in self._standings:
-            self._standings[assignment] = Standings.load(course, assignment)
+        if assignment not in self._grades:
+            self._grades[assignment] = GradeReader.load(course, assignment)
         stored = read_result(course, assignment, student)
         marks = read_marks(course, assignment, [student]).get(student) or StudentMarks(student)
-        standing = self._standings[assignment].of(marks, stored)
-        self._tell(standing)
+        grade = self._grades[assignment].of(marks, stored)
+        self._warn(grade)
         # For work that another grader marked there is no result, and the page has only the marks.
         result = stored or Result(assignment, student)
         with course.shared():
-            write_feedback(course, result, standing)
+            write_feedback(course, result, grade)
         names = [Path(path).stem for path in self.command.notebooks]
         folder = course.folder("feedback", assignment, student)
         pages = {name: folder / f"{name}.html" for name in names}

@@ -8,7 +8,8 @@ from pathlib import Path
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks, save_students
-from autograder.gradebook.late_policy import Policy, entry, read_policy
+from autograder.gradebook.late_policy import Policy, entry
+from autograder.gradebook.late_table import read_policy
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.receipt import read_receipt
 from autograder.lms.download import Claim, Download, Unplaced, usable_entries

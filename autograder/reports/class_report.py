@@ -16,17 +16,18 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.gradebook.autograded_folder import read_result
-from autograder.gradebook.final_grade import Standings
+from autograder.gradebook.final_grade import GradeReader
 from autograder.gradebook.marks import StudentMarks
 from autograder.reports import class_statistics
-from autograder.reports.feedback import anchor, feedback_is_current, page_path, write_feedback
-from autograder.reports.student_entry import Entry
+from autograder.reports.feedback import anchor
+from autograder.reports.feedback_folder import feedback_is_current, page_path, write_feedback
+from autograder.reports.student_entry import StudentEntry
 from autograder.reports.templating import render
 from autograder.reports.thumbnails import Picture, thumbnail
 from autograder.result import Result
 
 REPORTS = "reports"
-FIGURES_AN_ITEM = 3  # the rest are in the student's feedback
+FIGURES_PER_ITEM = 3  # the rest are in the student's feedback
 THREADS = 4  # unpacking figures is most of the work, and Pillow lets other threads run meanwhile
 
 
@@ -37,7 +38,7 @@ def write_report(course: Course, assignment: str) -> Path:
     return path
 
 
-def report_page(assignment: str, entries: Sequence[Entry], now: datetime) -> str:
+def report_page(assignment: str, entries: Sequence[StudentEntry], now: datetime) -> str:
     entries = sorted(entries, key=lambda entry: entry.name.casefold())
     exercises = class_statistics.exercises(entries)
     return render(
@@ -54,21 +55,21 @@ def report_page(assignment: str, entries: Sequence[Entry], now: datetime) -> str
     )
 
 
-def _entries(course: Course, assignment: Assignment) -> list[Entry]:
+def _entries(course: Course, assignment: Assignment) -> list[StudentEntry]:
     name = assignment.name
     students = {*course.students("submitted", name), *course.students("autograded", name)}
     if not students:
         raise UserError(
-            f"There are no hand-ins in {course.folder('submitted', name, '*')}. "
+            f"There are no submissions in {course.folder('submitted', name, '*')}. "
             f"Run `autograder collect`, then `autograder grade {name}`."
         )
-    everyone = Standings(course, name, assignment)
+    everyone = GradeReader(course, name, assignment)
     marks = [own for student, own in everyone.marks.items() if student not in course.excluded]
     with ExitStack() as stack:
         try:
             stack.enter_context(course.locked())
             may_write = True
-        except UserError:  # a grader is at work, and the feedback is its to write
+        except UserError:  # a grader is running, and it will write the feedback
             may_write = False
         read = partial(_entry, course, name, everyone, may_write, lru_cache(maxsize=64)(thumbnail))
         return list(stack.enter_context(ThreadPoolExecutor(THREADS)).map(read, marks))
@@ -77,32 +78,29 @@ def _entries(course: Course, assignment: Assignment) -> list[Entry]:
 def _entry(
     course: Course,
     assignment: str,
-    everyone: Standings,
+    everyone: GradeReader,
     may_write: bool,
     shrink: Callable[[str], Picture | None],
     marks: StudentMarks,
-) -> Entry:
+) -> StudentEntry:
     """Only thumbnails are kept, so the class's figures are never all in memory."""
     result = read_result(course, assignment, marks.student)
-    standing = everyone.of(marks, result)
-    if standing.state == "missing" or not marks.cells:
-        return Entry(standing)
+    grade = everyone.of(marks, result)
+    if grade.state == "missing" or not marks.cells:
+        return StudentEntry(grade)
     if not result:
-        return Entry(standing, Result(assignment, marks.student))
+        return StudentEntry(grade, Result(assignment, marks.student))
     link = ""
     if may_write:  # marks may have been given since the page was written
-        write_feedback(course, result, standing)
-    if may_write or feedback_is_current(course, result, standing):
+        write_feedback(course, result, grade)
+    if may_write or feedback_is_current(course, result, grade):
         link = Path(os.path.relpath(page_path(course, result), course.root / REPORTS)).as_posix()
-    thumbnails = {
-        (item.notebook, item.id): list(
-            dict.fromkeys(filter(None, map(shrink, item.figures[:FIGURES_AN_ITEM])))
-        )
-        for item in result.items
-        if item.figures
-    }
-    return Entry(
-        standing,
+    thumbnails = {}
+    for key, item in result.by_key.items():
+        pictures = [shrink(figure) for figure in item.figures[:FIGURES_PER_ITEM]]
+        thumbnails[key] = [picture for picture in dict.fromkeys(pictures) if picture]
+    return StudentEntry(
+        grade,
         replace(result, items=[replace(item, figures=[], output="") for item in result.items]),
         quote(os.fsencode(link)),
         thumbnails,

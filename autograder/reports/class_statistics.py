@@ -1,4 +1,4 @@
-"""What a class's results say as a whole."""
+"""The numbers and groups in the class report."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,26 +6,28 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, floor, log10
 from statistics import fmean, median
+from typing import Literal
 
 from autograder.gradebook.marks import CellMark
 from autograder.reports.feedback import anchor
-from autograder.reports.student_entry import CONCERNS, Concern, Entry
+from autograder.reports.student_entry import CONCERNS, Concern, StudentEntry
 from autograder.reports.thumbnails import Picture
 from autograder.result import Item
 
-MOST_BINS = 12
-NEARLY_EVERYONE, FEWEST_TO_TELL = 0.8, 3
+MAX_BINS = 12
+NEARLY_EVERYONE, MIN_STUDENTS = 0.8, 3
 FAILED = ("wrong", "crashed", "stopped")
+AttemptOutcome = Literal["full", "part", "none", "blank", "open"]
 
 
 @dataclass(frozen=True)
 class Attempt:
-    entry: Entry
+    entry: StudentEntry
     item: Item
     mark: CellMark
 
     @property
-    def outcome(self) -> str:
+    def outcome(self) -> AttemptOutcome:
         score = self.mark.score
         if score is None:
             return "open"
@@ -37,21 +39,26 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Group:
+class FailureGroup:
     """Attempts at one exercise that went wrong in the same way."""
 
+    name: str  # of a known mistake, or else a few words on how the code behaved
     attempts: list[Attempt] = field(default_factory=list)
 
     @cached_property
     def example(self) -> Attempt:
-        """The shortest code among those that got the group's commonest message."""
-        usual = Counter(a.item.message for a in self.attempts).most_common(1)[0][0]
-        alike = (a for a in self.attempts if a.item.message == usual)
+        """The shortest code among those that got the group's most common message.
+
+        The message of a student with two mistakes is about both, so it is the last choice.
+        """
+        attempts = [a for a in self.attempts if len(a.item.mistakes) <= 1] or self.attempts
+        usual = Counter(a.item.message for a in attempts).most_common(1)[0][0]
+        alike = (a for a in attempts if a.item.message == usual)
         return min(alike, key=lambda a: (not a.item.answer, len(a.item.answer)))
 
 
 @dataclass(frozen=True)
-class Exercise:
+class ExerciseStatistics:
     """Every student's attempt at one cell that carries points."""
 
     attempts: list[Attempt] = field(default_factory=list)
@@ -65,12 +72,12 @@ class Exercise:
         return anchor(self.item.notebook, self.item.id)
 
     @cached_property
-    def outcomes(self) -> Counter[str]:
+    def outcomes(self) -> Counter[AttemptOutcome]:
         return Counter(attempt.outcome for attempt in self.attempts)
 
     @cached_property
     def mean(self) -> float | None:
-        """None until most are marked, since the first marks to come are the blanks' zeros."""
+        """None until most are marked, since the first marks are the zeros for blank answers."""
         scores = [a.mark.score for a in self.attempts if a.mark.score is not None]
         return fmean(scores) if 2 * len(scores) > len(self.attempts) else None
 
@@ -80,16 +87,16 @@ class Exercise:
 
     @property
     def nearly_all_failed(self) -> bool:
-        """Of a written answer, only no marks at all is a failure: few get every point."""
+        """A written answer fails only with a mark of 0, since few students get every point."""
         failed = self.outcomes["none"] + self.outcomes["blank"]
         failed += 0 if self.item.kind == "written" else self.outcomes["part"]
         # Blank written answers get their 0 at once, long before the others are read.
         size = len(self.attempts) if self.item.kind == "written" else self.judged
-        return size >= FEWEST_TO_TELL and failed / size >= NEARLY_EVERYONE
+        return size >= MIN_STUDENTS and failed / size >= NEARLY_EVERYONE
 
     @cached_property
     def figures(self) -> list[tuple[Picture, list[Attempt]]]:
-        """Each picture once, with those who drew it; first the ones that lost marks."""
+        """Each picture once, with the students who drew it. Those that lost marks come first."""
         drawn = defaultdict(list)
         for attempt in self.attempts:
             for picture in attempt.entry.thumbnails.get((self.item.notebook, self.item.id), []):
@@ -98,8 +105,8 @@ class Exercise:
         return [(key[0], drawn[key]) for key in order]
 
     @cached_property
-    def figure_notes(self) -> list[tuple[str, list[Entry]]]:
-        """Each reason why a figure is missing, with those who lack it; commonest first."""
+    def figure_notes(self) -> list[tuple[str, list[StudentEntry]]]:
+        """Each reason why a figure is missing, with its students. The most common comes first."""
         found = defaultdict(list)
         for attempt in self.attempts:
             if attempt.item.figure_note:
@@ -128,7 +135,7 @@ class Distribution:
     @property
     def step(self) -> float:
         """The width of a bin: a round number."""
-        least = (self.points or 1) / MOST_BINS
+        least = (self.points or 1) / MAX_BINS
         unit = 10.0 ** floor(log10(least))
         return next(times * unit for times in (1, 2, 5, 10) if times * unit >= least)
 
@@ -141,48 +148,50 @@ class Distribution:
         return [counts[number] for number in range(last + 1)]
 
 
-def concerns(entries: Sequence[Entry]) -> dict[Concern, dict[str, list[Entry]]]:
+def concerns(entries: Sequence[StudentEntry]) -> dict[Concern, dict[str, list[StudentEntry]]]:
     """By kind, then by detail, so that a reason which many share is stated once."""
-    found: dict[Concern, dict[str, list[Entry]]] = {kind: {} for kind in CONCERNS}
+    found: dict[Concern, dict[str, list[StudentEntry]]] = {kind: {} for kind in CONCERNS}
     for entry in entries:
         for kind, detail in dict.fromkeys(entry.concerns):
             found[kind].setdefault(detail, []).append(entry)
     return {kind: details for kind, details in found.items() if details}
 
 
-def distribution(entries: Sequence[Entry]) -> Distribution:
-    """Final marks; but while marking goes on, the part of the marks that everyone has."""
-    graded = [entry for entry in entries if not entry.standing.problems]
-    if not any(entry.unread for entry in graded):
-        done = [entry.standing for entry in graded]
-        points = (sum(mark.points for mark in standing.marks.cells) for standing in done)
-        scores = [standing.score for standing in done if standing.score is not None]
+def distribution(entries: Sequence[StudentEntry]) -> Distribution:
+    """The final marks or, while written answers are unmarked, the marks without them."""
+    graded = [entry for entry in entries if not entry.grade.problems]
+    if not any(entry.unmarked for entry in graded):
+        done = [entry.grade for entry in graded]
+        points = (sum(mark.points for mark in grade.marks.cells) for grade in done)
+        scores = [grade.score for grade in done if grade.score is not None]
         return Distribution(scores, max(points, default=0), final=True)
-    sheets = [[mark for item, mark in e.marked if item.kind != "written"] for e in graded]
-    sheets = [sheet for sheet in sheets if sheet and all(m.score is not None for m in sheet)]
+    automatic = [[mark for item, mark in e.marked if item.kind != "written"] for e in graded]
+    automatic = [marks for marks in automatic if marks and all(m.score is not None for m in marks)]
     return Distribution(
-        [sum(mark.score or 0 for mark in sheet) for sheet in sheets],
-        max((sum(mark.points for mark in sheet) for sheet in sheets), default=0),
+        [sum(mark.score or 0 for mark in marks) for marks in automatic],
+        max((sum(mark.points for mark in marks) for marks in automatic), default=0),
         final=False,
     )
 
 
-def exercises(entries: Sequence[Entry]) -> list[Exercise]:
+def exercises(entries: Sequence[StudentEntry]) -> list[ExerciseStatistics]:
     """In the assignment's order."""
-    found = defaultdict[tuple[str, str], Exercise](Exercise)
-    for entry in sorted(entries, key=lambda entry: bool(entry.standing.outdated)):
+    found = defaultdict[tuple[str, str], ExerciseStatistics](ExerciseStatistics)
+    for entry in sorted(entries, key=lambda entry: bool(entry.grade.outdated)):
         for item, mark in entry.marked:
             found[item.notebook, item.id].attempts.append(Attempt(entry, item, mark))
     return list(found.values())
 
 
-def failures(all_exercises: Sequence[Exercise], named: bool) -> list[Group]:
-    """Those that match a known mistake, or the others by their behaviour; commonest first."""
-    found = defaultdict[tuple[str, str], Group](Group)
+def failures(all_exercises: Sequence[ExerciseStatistics], named: bool) -> list[FailureGroup]:
+    """Group failures by known mistake if `named`, or else by behaviour. Largest group first."""
+    found: dict[tuple[str, str], FailureGroup] = {}
     for exercise in all_exercises:
         for attempt in exercise.attempts:
             item = attempt.item
-            if item.status in FAILED and bool(item.mistake) == named:
-                way = item.mistake or item.behaviour or item.status
-                found[exercise.anchor, way].attempts.append(attempt)
+            if item.status not in FAILED or bool(item.mistake) != named:
+                continue
+            for name in item.mistakes or [item.behaviour or item.status]:
+                group = found.setdefault((exercise.anchor, name), FailureGroup(name))
+                group.attempts.append(attempt)
     return sorted(found.values(), key=lambda group: -len(group.attempts))

@@ -14,7 +14,8 @@ from autograder.result import Item, Result
 @dataclass(frozen=True)
 class Concern:
     title: str
-    advice: str  # {} stands for the assignment
+    advice: str  # {} is replaced by the assignment's name
+    low_priority: bool = False
 
 
 HELD = Concern(
@@ -27,79 +28,95 @@ STALE = Concern(
     "The answer or its test changed after it was marked. In the formgrader, change the mark or "
     "press Resolve.",
 )
-OPEN = Concern("Waiting for your decision", "There is no final mark until this is settled.")
+OPEN = Concern("Waiting for your decision", "There is no final mark until you decide.")
 GAPS = Concern("Handed in only in part", "The rest was graded. Ask whether a file was left out.")
 BLANK = Concern("Handed in blank", "It is marked 0. Ask whether they sent the wrong copy.")
-MISSING = Concern("No hand-in", "Their marks stay blank; no zero is recorded.")
+MISSING = Concern("No submission", "Their marks stay blank; no zero is recorded.")
 OTHER_GRADER = Concern(
     "Marked by another grader",
     "The marks count. To see mistakes and figures too, run `autograder grade {}`.",
 )
-# The most pressing first.
-CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, BLANK, MISSING, OTHER_GRADER
+UNEXPLAINED = Concern(
+    "Serious attempt with 0 and no explanation",
+    "The marks count, and you can export them. The grader found no known mistake in this code. "
+    "If you have time, read it, and add a comment or a manual mark in the formgrader.",
+    low_priority=True,
+)
+# The most urgent first.
+CONCERNS = HELD, UNGRADED, STALE, OPEN, GAPS, BLANK, MISSING, OTHER_GRADER, UNEXPLAINED
 
 
 @dataclass(frozen=True)
-class Entry:
-    standing: FinalGrade
+class StudentEntry:
+    grade: FinalGrade
     result: Result | None = None  # without its figures
     link: str = ""  # from the report to their feedback, if they have any
     thumbnails: dict[tuple[str, str], list[Picture]] = field(default_factory=dict)  # by item
 
     @property
     def name(self) -> str:
-        return self.standing.marks.name
+        return self.grade.marks.name
 
     @cached_property
     def marked(self) -> list[tuple[Item, CellMark]]:
-        return marked_items(self.result, self.standing) if self.result else []
+        return marked_items(self.result, self.grade) if self.result else []
 
     @property
     def handed_in(self) -> bool:
-        return self.standing.state != "missing"
+        return self.grade.state != "missing"
 
     @property
     def so_far(self) -> float:
         return sum(mark.score or 0 for _, mark in self.marked)
 
     @property
-    def unread(self) -> int:
-        """How many of their written answers wait for a marker."""
+    def unmarked(self) -> int:
+        """How many of their written answers are not marked yet."""
         return sum(
             item.status == "to be marked" and mark.manual is None for item, mark in self.marked
         )
 
     @cached_property
     def concerns(self) -> list[tuple[Concern, str]]:
-        """Each with its detail. Written answers that wait are counted elsewhere."""
-        standing = self.standing
+        """Each concern with its detail. Unmarked written answers are counted by `unmarked`."""
+        grade = self.grade
         if not self.handed_in:
-            return [(MISSING, standing.open_reason if standing.marks.cells else "")]
-        if standing.outdated:
-            return [(UNGRADED, standing.outdated)]
-        found = [(HELD, problem) for problem in standing.problems]
+            return [(MISSING, grade.open_reason if grade.marks.cells else "")]
+        if grade.outdated:
+            return [(UNGRADED, grade.outdated)]
+        found = [(HELD, problem) for problem in grade.problems]
         found += [
             (STALE, f"`{item.title}` in {item.notebook}")
             for item, mark in self.marked
             if mark.stale
         ]
         resubmitted = any(mark.earlier_work for _, mark in self.marked)  # listed just above
-        if standing.state == "needs a person" and not (standing.problems or resubmitted):
-            found.append((OPEN, standing.open_reason))
+        if grade.state == "needs a person" and not (grade.problems or resubmitted):
+            found.append((OPEN, grade.open_reason))
         if self.result and not (self.result.items or self.result.problems):
             found.append((OTHER_GRADER, ""))
         if {item.status for item, _ in self.marked} == {"not started"} and not self.so_far:
             found.append((BLANK, ""))
-        return found + [
-            (GAPS, f"{gap} is missing.") for gap in (self.result.gaps if self.result else [])
+        if self.result:
+            found += [(GAPS, f"{gap} is missing.") for gap in self.result.gaps]
+        found += [
+            (UNEXPLAINED, f"`{item.title}` in {item.notebook}")
+            for item, mark in self.marked
+            if _is_unexplained_zero(item, mark)
         ]
+        return found
 
     @property
     def note(self) -> str:
         """A few words beside the state."""
-        notes = [concern.title for concern, _ in self.concerns[:1]]
-        if self.unread and not notes:
+        notes = [concern.title for concern, _ in self.concerns[:1] if not concern.low_priority]
+        if self.unmarked and not notes:
             notes.append("Written answers to mark")
-        if self.standing.penalty:
-            notes.append(f"{number(self.standing.penalty)} off for lateness")
+        if self.grade.penalty:
+            notes.append(f"{number(self.grade.penalty)} off for lateness")
         return "; ".join(notes)
+
+
+def _is_unexplained_zero(item: Item, mark: CellMark) -> bool:
+    lost_all = item.kind != "written" and item.score == 0 and item.points > 0
+    return item.is_attempt and lost_all and not item.mistake and mark.manual is None

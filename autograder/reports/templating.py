@@ -22,11 +22,11 @@ PYTHON = re.compile(
 
 def render(template: str, **values: Any) -> str:
     html = _templates().get_template(template).render(values)
-    return html.encode(errors="replace").decode()  # JSON can carry half a character; UTF-8 cannot
+    return html.encode(errors="replace").decode()  # JSON allows lone surrogates; UTF-8 does not
 
 
 def number(value: float) -> str:
-    return f"{round(value, 2) + 0:.2f}".rstrip("0").rstrip(".")
+    return f"{value:z.2f}".rstrip("0").rstrip(".")  # with "z", there is no negative zero
 
 
 def count(amount: float, noun: str) -> str:

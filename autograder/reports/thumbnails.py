@@ -1,4 +1,4 @@
-"""Students' figures. Their own code made the bytes, so nothing about them is taken on trust."""
+"""Students' figures. Their own code made the bytes, so everything about them is checked."""
 
 import struct
 from base64 import b64decode, b64encode
@@ -45,7 +45,7 @@ def thumbnail(figure: str) -> Picture | None:
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     image = image.reduce(ceil(max(image.size) / THUMBNAIL_PIXELS))
-    paper, file = Image.new("RGB", image.size, "white"), BytesIO()
-    paper.paste(image, mask=image)
-    paper.save(file, "JPEG", quality=55, optimize=True)
-    return Picture(file.getvalue(), *paper.size, "jpeg")
+    background, file = Image.new("RGB", image.size, "white"), BytesIO()
+    background.paste(image, mask=image)
+    background.save(file, "JPEG", quality=55, optimize=True)
+    return Picture(file.getvalue(), *background.size, "jpeg")

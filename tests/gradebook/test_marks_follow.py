@@ -4,21 +4,18 @@ import shutil
 
 import pytest
 from courses import (
-    RIGHT,
     cell,
     every_file,
-    filled,
     grade,
     mark_by_hand,
-    released,
     run,
     submit,
     tiny_cells,
     tiny_course,
     write_master,
 )
+from marked_classes import copy_of, work
 
-from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks, save_students
 from autograder.gradebook.moved_cells import follow_notebooks
@@ -38,11 +35,7 @@ def marked(tmp_path_factory):
 
 @pytest.fixture
 def course(marked, tmp_path):
-    return Course.open(shutil.copytree(marked.root, tmp_path / "course"))
-
-
-def work(course, **answers):
-    return {"sums.ipynb": filled(released(course)["sums"], **RIGHT | answers)}
+    return copy_of(marked, tmp_path)
 
 
 def finals(course, *options):
@@ -187,7 +180,7 @@ def test_a_new_student_with_the_same_work_gets_nobodys_marks(course):
     assert "--renamed ada NEW_ID" in rows["ada"]["open"]
 
 
-def test_nor_does_one_who_was_there_but_not_yet_graded(course):
+def test_an_ungraded_student_with_the_same_work_gets_nobodys_marks(course):
     shutil.copytree(course.root / "submitted/ada", course.root / "submitted/cy")
     grade(course, "--student", "ada")
     shutil.rmtree(course.root / "submitted/ada")

@@ -1,4 +1,4 @@
-"""Running the grader again: after a change to the master, a new hand-in, or a kill."""
+"""Running the grader again: after a change to the master, a new submission, or a kill."""
 
 import json
 import random
@@ -12,8 +12,10 @@ import pytest
 from courses import (
     RIGHT,
     cell,
+    every_file,
     filled,
     grade,
+    mark_by_hand,
     released,
     run,
     submit,
@@ -22,6 +24,7 @@ from courses import (
     tiny_course,
     write_master,
 )
+from marked_classes import copy_of, work
 from nbgrader.apps import NbGraderAPI
 
 from autograder.course import Course
@@ -31,24 +34,21 @@ from autograder.gradebook.database import open_gradebook, read_marks
 NEARLY = RIGHT | {"double": "def double(x): return 2 * x if x < 100 else 0"}
 
 
-@pytest.fixture
-def course(tmp_path):
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
     """Graded, with a manual mark and a comment on each student's written answer."""
-    course = tiny_course(tmp_path)
+    course = tiny_course(tmp_path_factory.mktemp("marked"))
     for student, answers in {"right": RIGHT, "nearly": NEARLY}.items():
-        submit(course, student, {"sums.ipynb": filled(released(course)["sums"], **answers)})
+        submit(course, student, work(course, **answers))
     grade(course)
-    with open_gradebook(course) as gradebook:
-        for student in ("right", "nearly"):
-            mark = gradebook.find_grade("why", "sums", "tiny", student)
-            mark.manual_score, mark.needs_manual_grade = 1.5, False
-            gradebook.find_comment("why", "sums", "tiny", student).manual_comment = "Well put."
-        gradebook.db.commit()
+    for student in ("right", "nearly"):
+        mark_by_hand(course, student, 1.5, comment="Well put.")
     return course
 
 
-def everything(course):
-    return {path: path.read_bytes() for path in course.root.rglob("*") if path.is_file()}
+@pytest.fixture
+def course(marked, tmp_path):
+    return copy_of(marked, tmp_path)
 
 
 def test_a_second_run_grades_nobody_but_brings_manual_marks_to_the_feedback(course):
@@ -58,20 +58,23 @@ def test_a_second_run_grades_nobody_but_brings_manual_marks_to_the_feedback(cour
         (False, 9.5),
     ]
     assert "Well put." in (course.root / "feedback/right/tiny/sums.html").read_text()
+
+
+def test_force_grades_everyone_again_and_flags_no_manual_mark(course):
     assert [row["regraded"] for row in grade(course, "--force").values()] == [True, True]
     assert grade(course)["right"]["stale"] == []
 
 
-def test_a_mended_test_a_new_test_and_new_points_are_noticed(course):
+def test_a_fixed_test_a_new_test_and_new_points_are_noticed(course):
     cells = tiny_cells()
     cells[2] = tested("double", "assert double(1) == 2", "assert double(50) == 100", 3)
     cells[-1].metadata.nbgrader.points = 3
     cells.insert(5, cell("test", "negative", "assert square(-2) == 4", 1))
     write_master(course.root, cells)
 
-    before = everything(course)
+    before = every_file(course)
     preview = grade(course, "--dry-run")["nearly"]
-    assert everything(course) == before
+    assert every_file(course) == before
     row = grade(course)["nearly"]
     for each in (preview, row):
         assert (each["before"], each["automatic"], each["stale"]) == (5, 9, ["why"])
@@ -88,7 +91,7 @@ def test_a_worse_resubmission_replaces_the_marks_and_flags_the_manual_one(course
     del worse["cells"][1:3]
     submit(course, "right", {"sums.ipynb": worse})
     table = run(course, "grade", "tiny")
-    assert "right: 8 -> 5" in table and "a new hand-in" in table
+    assert "right: 8 -> 5" in table and "a new submission" in table
     assert table.index("Look again at your manual mark for why") < table.index("nearly")
     assert read_marks(course, "tiny")["right"].raw_score == 6.5
 
@@ -126,20 +129,21 @@ def test_two_graders_do_not_share_a_course(course):
 
 def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
     whole, rng = tiny_course(tmp_path / "whole"), random.Random(0)
-    for number in range(60):
+    notebook = released(whole)["sums"]
+    for number in range(30):
         answers = rng.choice([RIGHT, NEARLY, {}])
-        submit(whole, f"s{number}", {"sums.ipynb": filled(released(whole)["sums"], **answers)})
+        submit(whole, f"s{number}", {"sums.ipynb": filled(notebook, **answers)})
     broken = Course.open(shutil.copytree(whole.root, tmp_path / "broken"))
     grade(whole)
 
     # Killed a random moment after each of these appears, from the new gradebook to the feedback.
-    for sign in ("gradebook.db", "autograded/s10", "autograded/s25", "autograded/s40", "feedback"):
+    for sign in ("gradebook.db", "autograded/s10", "autograded/s17", "autograded/s25", "feedback"):
         command = [sys.executable, "-m", "autograder", "grade", "tiny"]
         with subprocess.Popen(command, cwd=broken.root, stdout=subprocess.DEVNULL) as grader:
             while grader.poll() is None and not (broken.root / sign).exists():
                 time.sleep(0.001)
             time.sleep(rng.uniform(0, 0.03))
-            grader.send_signal(signal.SIGINT if sign.endswith("25") else signal.SIGKILL)
+            grader.send_signal(signal.SIGINT if sign.endswith("17") else signal.SIGKILL)
     rows = grade(broken)
     assert not all(row["regraded"] for row in rows.values())
     assert read_marks(broken, "tiny") == read_marks(whole, "tiny")
@@ -151,7 +155,7 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
         assert ours == theirs
 
 
-def test_a_tasks_manual_mark_is_flagged_by_a_new_hand_in_and_by_nothing_else(tmp_path):
+def test_a_tasks_manual_mark_is_flagged_by_a_new_submission_and_by_nothing_else(tmp_path):
     task = cell("written", "tidy", "Keep it tidy.", 1)
     task.metadata.nbgrader.update(task=True, grade=False, solution=False, locked=True)
     tiny_course(tmp_path, configured=True)

@@ -8,23 +8,21 @@ import pytest
 from bs4 import BeautifulSoup
 from courses import (
     RIGHT,
-    filled,
     grade,
     mark_by_hand,
-    released,
     run,
     submit,
     tiny_cells,
     tiny_course,
     write_master,
 )
+from marked_classes import copy_of, run_nbgrader_export, work
 from nbformat.v4 import new_markdown_cell
 from nbgrader.apps import NbGraderAPI
-from test_export import nbgrader_export
 
 from autograder.assignment import model
 from autograder.assignment.load import load_assignment
-from autograder.course import PACKAGE, Course
+from autograder.course import PACKAGE
 from autograder.errors import UserError
 from autograder.gradebook.database import marks_in, open_gradebook
 from autograder.gradebook.final_grade import final_grades
@@ -33,7 +31,6 @@ from autograder.grading.grade_class import Options, grade_class
 from autograder.result import Item, Result
 from autograder.submissions.submission_files import Submission
 
-EXPORTER = "autograder.grading.nbgrader_export.SafeCsvExport"
 FIRST_DIGEST = "3c67b77dfeac7d6db7a6fb505ebe553cd47922d38451872dc289a29bc5796397"  # as 0.1 gave it
 
 
@@ -49,11 +46,11 @@ def marked(tmp_path_factory):
 @pytest.fixture
 def course(marked, tmp_path):
     """Ada has 9.5."""
-    return Course.open(shutil.copytree(marked.root, tmp_path / "course"))
+    return copy_of(marked, tmp_path)
 
 
 def hand_in(course, student="ada", **answers):
-    submit(course, student, {"sums.ipynb": filled(released(course)["sums"], **RIGHT | answers)})
+    submit(course, student, work(course, **answers))
 
 
 def page(path):
@@ -76,7 +73,7 @@ def assert_all_show(course, student, state, final):
     else:
         assert (total, cells[-1]) == (f"{final:g} out of 10", f"{final:g}")
     run(course, "export", "tiny")
-    nbgrader_export(course, EXPORTER)
+    run_nbgrader_export(course)
     for name in ("reports/tiny-marks.csv", "grades.csv"):
         lines = (course.root / name).read_text("utf-8-sig").splitlines()
         [score] = [row["score"] for row in csv.DictReader(lines) if row["student_id"] == student]
@@ -223,7 +220,7 @@ def test_a_result_of_the_first_release_is_regraded_and_keeps_its_manual_marks(co
     assert (row["regraded"], row["final"], row["stale"], row["moved"]) == (True, 9.5, [], [])
 
 
-def test_it_also_follows_a_renamed_folder(course):
+def test_a_result_of_the_first_release_follows_a_renamed_folder(course):
     as_the_first_release_stored_it(course)
     (course.root / "submitted/ada").rename(course.root / "submitted/adah")
     assert {s: row["final"] for s, row in grade(course).items()} == {"adah": 9.5}

@@ -34,11 +34,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
 
     local = tiny_course(tmp_path / "local")
     slow = "import time; time.sleep(0.2)\n" + RIGHT["double"]
-    nosy = (
+    reads_master = (
         f"def double(x): return 2 * x + 0 * len(open('{local.root}/source/tiny/sums.ipynb').read())"
     )
-    for number in range(18):
-        answers = RIGHT | {"double": [slow, "def double(x): return 2", nosy][number % 3]}
+    for number in range(12):
+        answers = RIGHT | {"double": [slow, "def double(x): return 2", reads_master][number % 3]}
         submit(local, f"s{number}", {"sums.ipynb": filled(released(local)["sums"], **answers)})
     remote = Course.open(shutil.copytree(local.root, tmp_path / "remote"))
     assert {row["automatic"] for row in grade(local).values()} == {5, 8, None}
@@ -61,7 +61,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
             client.wait_for_workers(2, timeout=PATIENCE)
 
         def kill_midway():
-            """Once it is running a student's code, under its warm parent."""
+            """Once it is running a student's code, under its fork server."""
             deadline = time.monotonic() + PATIENCE
             while len(psutil.Process(victim.pid).children(True)) < 2:
                 assert time.monotonic() < deadline

@@ -113,7 +113,7 @@ def test_a_marker_reads_marks_and_regrades_in_the_formgrader(browser, jupyterlab
 
 
 def test_from_the_buttons_to_fetch_feedback_with_a_renamed_notebook(browser, jupyterlab, tmp_path):
-    course, desk = tiny_course(tmp_path / "course", configured=True), tmp_path / "ada"
+    course, student_folder = tiny_course(tmp_path / "course", configured=True), tmp_path / "ada"
     write_master(course.root, tiny_cells()[:5])
     write_master(course.root, tiny_cells()[5:], notebook="words")
     exchange = (
@@ -123,10 +123,12 @@ def test_from_the_buttons_to_fetch_feedback_with_a_renamed_notebook(browser, jup
     )
     with (course.root / "nbgrader_config.py").open("a") as config:
         config.write(f"{exchange}c.ExecutePreprocessor.timeout = 60\n")
-    for folder in (desk, tmp_path / "exchange"):
+    for folder in (student_folder, tmp_path / "exchange"):
         folder.mkdir()
-    (desk / "nbgrader_config.py").write_text(f"{exchange}c.CourseDirectory.student_id = 'ada'\n")
-    student = SimpleNamespace(root=desk)
+    (student_folder / "nbgrader_config.py").write_text(
+        f"{exchange}c.CourseDirectory.student_id = 'ada'\n"
+    )
+    student = SimpleNamespace(root=student_folder)
 
     home = jupyterlab(course.root)
     page = Tab(browser, home).page
@@ -137,9 +139,9 @@ def test_from_the_buttons_to_fetch_feedback_with_a_renamed_notebook(browser, jup
         page.locator("tr", has_text="tiny").locator(".release a").click()
 
     nbgrader(student, "fetch_assignment", "tiny")
-    for path in (desk / "tiny").glob("*.ipynb"):
+    for path in (student_folder / "tiny").glob("*.ipynb"):
         path.write_text(json.dumps(filled(json.loads(path.read_text()), **RIGHT)))
-    (desk / "tiny/sums.ipynb").rename(desk / "tiny/my work.ipynb")
+    (student_folder / "tiny/sums.ipynb").rename(student_folder / "tiny/my work.ipynb")
     nbgrader(student, "submit", "tiny")
 
     page.reload()
@@ -158,7 +160,7 @@ def test_from_the_buttons_to_fetch_feedback_with_a_renamed_notebook(browser, jup
     press(page, "ada", "release-feedback")
 
     nbgrader(student, "fetch_feedback", "tiny")
-    fetched = {path.name: path for path in desk.glob("tiny/feedback/*/*")}
+    fetched = {path.name: path for path in student_folder.glob("tiny/feedback/*/*")}
     assert set(fetched) == {"my work.html", "words.html"}
     reader = Tab(browser, policy=True).page
     reader.goto(fetched["words.html"].as_uri(), wait_until="commit")

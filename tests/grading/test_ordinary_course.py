@@ -192,7 +192,7 @@ def test_a_fault_of_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypat
     [
         (["tinny"], "", "Use: tiny"),
         (["tiny", "--student", "nobody"], "", "nobody.*spelling"),
-        (["tiny"], "", "no hand-ins.*collect"),
+        (["tiny"], "", "no submissions.*collect"),
         (["tiny"], "[limits]\nsecond = 3", "course.toml.*limits.second.*seconds"),
         (["tiny"], "run_uncontained = 'no'", "course.toml.*run_uncontained cannot be"),
         (["tiny"], "seed = ", "course.toml is not valid TOML"),

@@ -86,7 +86,7 @@ def test_generate_assignment_makes_the_release_that_build_does(stock):
     assert {path: data for path, data in ours.items() if "__pycache__" not in path.parts} == theirs
 
 
-def test_the_masters_grade_rightly_under_stock_nbgrader(stock, tmp_path):
+def test_the_masters_grade_correctly_under_stock_nbgrader(stock, tmp_path):
     assignment = load_assignment(stock, NAME)
     wrong = {"sigmoid": "def sigmoid(x): return 1 / (1 + np.exp(-x))", "split_data": None}
     wrong["forward"] = "def forward(i, w): return sigmoid(i @ w).ravel()"  # and training runs away

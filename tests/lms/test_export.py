@@ -32,7 +32,7 @@ def test_what_the_sheet_holds_is_never_blanked_and_an_excuse_stays(tmp_path):
 def test_an_outdated_mark_stays_in(tmp_path):
     course = marked_class(tmp_path, Canvas(), samples("", ""))
     submit(course, "1", {"sums.ipynb": "other work"})
-    assert "The hand-in has changed" in run(course, *FILL)
+    assert "The submission has changed" in run(course, *FILL)
     assert marks(course, Canvas(), 2) == ["", "9.5"]
     cells = tiny_cells()
     cells[2].source += "\nassert double(0) == 0"
@@ -141,4 +141,4 @@ def test_a_mark_from_stock_nbgrader_goes_out_until_the_submission_changes(tmp_pa
     assert "Has no feedback page" in run(course, *FILL)
     assert marks(course, Canvas(), 1) == ["9.5"]
     run(course, *download(tmp_path, Canvas(), [Sample(1, "No1", "Sample", {"sums.ipynb": "new"})]))
-    assert "The hand-in has changed" in run(course, *FILL)
+    assert "The submission has changed" in run(course, *FILL)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks, save_students
-from autograder.gradebook.late_policy import entry, read_policy
+from autograder.gradebook.late_policy import entry
+from autograder.gradebook.late_table import read_policy
 from autograder.gradebook.student_ids import student_id
 from autograder.lms.sheets.match_rows import Identity, match_rows
 from autograder.lms.sheets.read_roster import read_roster

@@ -5,10 +5,10 @@ from bs4 import BeautifulSoup
 from courses import tiny_course
 from pages import BAIT, HOSTILE_HTML, HOSTILE_MARKDOWN, Tab, png
 
-from autograder.gradebook.final_grade import FinalGrade
-from autograder.gradebook.final_grade import standing as decide
+from autograder.gradebook.final_grade import FinalGrade, decide_grade
 from autograder.gradebook.marks import CellMark, StudentMarks
-from autograder.reports.feedback import feedback_files, feedback_page, page_path, write_feedback
+from autograder.reports.feedback import feedback_page
+from autograder.reports.feedback_folder import feedback_files, page_path, write_feedback
 from autograder.result import Item, Result
 
 CODE = 'def square(x):\n    # if x < 0 & "so"\n    return x + x  # \'\'\'\n"""unclosed <b>'
@@ -29,17 +29,17 @@ WRITTEN = Item(
 RESULT = Result("tiny", "ada", [RIGHT, WRONG, WRITTEN])
 
 
-def standing(result=RESULT, comments=None, **changes):
+def final_grade(result=RESULT, comments=None, **changes):
     cells = [
         CellMark(item.notebook, item.id, item.points, item.score, **changes.get(item.id, {}))
         for item in result.items
     ]
     marks = StudentMarks(result.student, cells=cells, comments=comments or {})
-    return decide("tiny", marks, None, None, result)
+    return decide_grade("tiny", marks, None, None, result)
 
 
-def parsed(result=RESULT, stands=None):
-    return BeautifulSoup(feedback_page(result, stands or standing(result)), "html.parser")
+def parsed(result=RESULT, grade=None):
+    return BeautifulSoup(feedback_page(result, grade or final_grade(result)), "html.parser")
 
 
 def words(element):
@@ -68,7 +68,9 @@ def test_an_exercise_shows_the_code_the_figure_the_mistake_and_the_next_step():
 
 def test_manual_marks_comments_extra_credit_and_lateness_come_from_the_gradebook():
     comments = {("sums", "square"): "Close.", ("words", "why"): "See $y$.", ("sums", "x"): "Neat."}
-    marked = standing(RESULT, comments, test_square={"manual": 4}, why={"manual": 2, "extra": 0.5})
+    marked = final_grade(
+        RESULT, comments, test_square={"manual": 4}, why={"manual": 2, "extra": 0.5}
+    )
     page = parsed(RESULT, replace(marked, score=8.55, penalty=0.95, late_note="One day late."))
     assert "8.55 out of 10 One day late." in words(page.header)
     square, why = words(page.find(id="sums/test_square")), words(page.find(id="words/why"))
@@ -78,27 +80,30 @@ def test_manual_marks_comments_extra_credit_and_lateness_come_from_the_gradebook
     assert "Neat." in page.text
 
 
-def test_a_hand_in_that_needs_a_person_shows_no_mark():
-    items = [replace(item, score=None, status="unjudged") for item in RESULT.items]
-    for held in (replace(RESULT, items=items), replace(RESULT, items=[])):
-        page = parsed(replace(held, problems=["`sums.ipynb` is a PDF."]))
-        assert words(page.select_one(".total")) == "Not marked yet"
-        assert "This is not a zero" in page.text and "sums.ipynb is a PDF." in page.text
-        assert "0 /" not in page.main.text
+@pytest.mark.parametrize("items", [RESULT.items, []], ids=["unjudged items", "no items"])
+def test_a_submission_that_needs_a_person_shows_no_mark(items):
+    items = [replace(item, score=None, status="unjudged") for item in items]
+    page = parsed(replace(RESULT, items=items, problems=["`sums.ipynb` is a PDF."]))
+    assert words(page.select_one(".total")) == "Not marked yet"
+    assert "This is not a zero" in page.text and "sums.ipynb is a PDF." in page.text
+    assert "0 /" not in page.main.text
 
 
-def test_marking_by_hand_settles_a_hand_in_that_needed_a_person():
+def test_marking_by_hand_settles_a_submission_that_needed_a_person():
     result = replace(RESULT, items=[RIGHT, WRONG], problems=["One test could not be judged."])
     assert words(parsed(result).select_one(".total")) == "Not marked yet"
-    page = parsed(result, standing(result, test_square={"manual": 5}))
+    page = parsed(result, final_grade(result, test_square={"manual": 5}))
     assert words(page.select_one(".total")) == "8 out of 8"
 
 
 def test_without_a_result_the_gradebooks_marks_are_shown():
-    page = parsed(Result("tiny", "ada"), standing())
+    page = parsed(Result("tiny", "ada"), final_grade())
     assert words(page.select_one(".total")) == "4 out of 8 so far"
     assert "1 / 5" in page.find(id="sums/test_square").text
-    assert "No hand-in was found" in parsed(Result("tiny", "ada")).header.text
+
+
+def test_with_no_result_and_no_marks_it_says_that_nothing_was_submitted():
+    assert "No submission was found" in parsed(Result("tiny", "ada")).header.text
 
 
 def test_repairs_and_gaps_are_told():
@@ -107,7 +112,7 @@ def test_repairs_and_gaps_are_told():
 
 
 def test_line_breaks_in_a_comment_are_kept():
-    page = parsed(RESULT, standing(RESULT, {("words", "why"): "Sign: good\nUnits: missing"}))
+    page = parsed(RESULT, final_grade(RESULT, {("words", "why"): "Sign: good\nUnits: missing"}))
     assert str(page.select_one(".note .prose p")) == "<p>Sign: good<br/>\nUnits: missing</p>"
 
 
@@ -123,7 +128,7 @@ def test_line_breaks_in_a_comment_are_kept():
 )
 def test_a_blank_answer_that_a_marker_gave_nothing_has_a_reason(answer, mark, told):
     result = replace(RESULT, items=[replace(WRITTEN, answer=answer)])
-    assert ("No answer was found" in parsed(result, standing(result, why=mark)).text) == told
+    assert ("No answer was found" in parsed(result, final_grade(result, why=mark)).text) == told
 
 
 def test_a_missing_figure_is_explained():
@@ -133,7 +138,10 @@ def test_a_missing_figure_is_explained():
 
 @pytest.mark.parametrize("fetched", [["mine", "words"], ["mine"], ["mine", "other"], ["words"]])
 def test_whichever_files_are_fetched_hold_the_page_and_no_dead_link(fetched):
-    files, page = feedback_files(RESULT, standing(), (), fetched), feedback_page(RESULT, standing())
+    files, page = (
+        feedback_files(RESULT, final_grade(), (), fetched),
+        feedback_page(RESULT, final_grade()),
+    )
     [home] = [name for name in fetched if files[name] == page]
     assert all(f'href="./{home}.html#' in files[name] for name in fetched if name != home)
 
@@ -147,8 +155,8 @@ def test_only_a_png_of_a_sane_size_is_shown():
 
 def test_the_page_is_named_after_a_notebook_that_was_handed_in():
     result = replace(RESULT, items=[replace(RIGHT, status="not handed in"), WRITTEN])
-    files = feedback_files(result, standing(result))
-    assert files["words"] == feedback_page(result, standing(result))
+    files = feedback_files(result, final_grade(result))
+    assert files["words"] == feedback_page(result, final_grade(result))
     assert "words.html#sums" in files["sums"]
 
 
@@ -157,16 +165,16 @@ def test_the_folder_suits_nbgrader_and_is_rewritten_only_when_it_changes(tmp_pat
     graded = course.folder("autograded", "tiny", "ada")
     graded.mkdir(parents=True)
     (graded / "timestamp.txt").write_text("2026-01-01 00:00:00 UTC")
-    write_feedback(course, RESULT, standing())
+    write_feedback(course, RESULT, final_grade())
     path = page_path(course, RESULT)
     assert {p.name for p in path.parent.iterdir()} == {"sums.html", "words.html", "timestamp.txt"}
 
     first = path.stat()
-    write_feedback(course, RESULT, standing())
+    write_feedback(course, RESULT, final_grade())
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (first.st_ino, first.st_mtime_ns)
 
     held = Result("tiny", "ada", problems=["Half a character: \ud800"])
-    write_feedback(course, held, standing(held))
+    write_feedback(course, held, final_grade(held))
     assert "Half a character" in page_path(course, held).read_text("utf-8")
     assert {p.name for p in path.parent.iterdir()} == {"sums.html", "timestamp.txt"}
 
@@ -180,7 +188,7 @@ def hostile_page(tmp_path):
         replace(WRITTEN, notebook="2 words; 'x'", answer=markdown, prompt=markdown),
     ]
     result = Result("tiny", "ada", items, [text], [text], [text])
-    marks = replace(standing(result, {(text, text): markdown}).marks, first_name=text)
+    marks = replace(final_grade(result, {(text, text): markdown}).marks, first_name=text)
     course = tiny_course(tmp_path)
     write_feedback(course, result, FinalGrade(marks, None, late_note=text))
     return page_path(course, result)

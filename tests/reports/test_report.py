@@ -4,7 +4,7 @@ from urllib.request import url2pathname
 
 import pytest
 from bs4 import BeautifulSoup
-from courses import run, submit, tiny_cells, tiny_course, write_master
+from courses import mark_by_hand, run, submit, tiny_cells, tiny_course, write_master
 from pages import HOSTILE_HTML, Tab, png
 
 from autograder.assignment.load import load_assignment
@@ -14,7 +14,7 @@ from autograder.gradebook.database import open_gradebook, save_students
 from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.recorder import Recorder
 from autograder.reports.class_statistics import Distribution
-from autograder.reports.feedback import write_feedback
+from autograder.reports.feedback_folder import write_feedback
 from autograder.reports.thumbnails import thumbnail
 from autograder.result import Item, Result
 from autograder.submissions.submission_files import read_submission
@@ -48,10 +48,7 @@ def record(course, *results):
 
 
 def mark(course, student, cell, score):
-    with open_gradebook(course) as gradebook:
-        grade = gradebook.find_grade(cell, "sums", "tiny", student)
-        grade.manual_score, grade.needs_manual_grade = score, False
-        gradebook.db.commit()
+    mark_by_hand(course, student, score, cell)
 
 
 def report(course):
@@ -101,13 +98,13 @@ def test_everyone_who_needs_a_person_is_listed_with_the_reason(course):
     assert found == {
         "Could not be graded": ["pdf: It is a PDF."],
         "Waiting to be graded": [
-            "again: The hand-in has changed since it was graded.",
+            "again: The submission has changed since it was graded.",
             "new: Not graded yet.",
         ],
         "Manual mark to look at again": ["stale: square in sums"],
         "Handed in only in part": ["part: second is missing."],
         "Handed in blank": ["blank"],
-        "No hand-in": ["Sample Absentee (absent) · void"],
+        "No submission": ["Sample Absentee (absent) · void"],
     }
     assert "5 written answers from 5 students still to mark" in words(page.find(id="people"))
     assert "9 need your attention 8 of 10 handed in" in words(page.header)
@@ -140,7 +137,7 @@ def test_open_lateness_shows_while_written_answers_wait(course):
     record(course, result("ada"))
     (course.root / "course.toml").write_text(rules)
     [row] = concerns(report(course))["Waiting for your decision"]
-    assert "The time of the hand-in is not known" in row
+    assert "The time of the submission is not known" in row
 
 
 def test_the_distribution_is_of_automatic_marks_until_all_are_final(course):
@@ -195,6 +192,51 @@ def test_failures_are_grouped_and_a_hard_exercise_is_pointed_out(course):
     assert shares == ["1: full marks", "2: some marks", "3: no marks"]
 
 
+BOTH = replace(ADDS, mistake="adds_instead+wrong_sign", message="It adds, and the sign is wrong.")
+
+
+def test_a_student_with_two_mistakes_is_counted_under_each(course):
+    record(course, result("a", square=BOTH), result("b", square=BOTH), result("c", square=ADDS))
+    adds, sign = map(words, report(course).select("#mistakes .group"))
+    assert adds.startswith("3 students square : adds instead It adds. ")
+    assert "sign" not in adds
+    assert sign.startswith(f"2 students square : wrong sign {BOTH.message}")
+
+
+UNEXPLAINED = "Serious attempt with 0 and no explanation"
+ATTEMPT = replace(CRASHES, is_attempt=True)
+
+
+def test_a_serious_attempt_with_0_is_listed_last_and_its_mark_is_final(course):
+    record(course, result("ada", square=ATTEMPT), result("part", gaps=["second"]))
+    mark(course, "ada", "why", 2)
+    assert list(concerns(report(course)).items())[1:] == [(UNEXPLAINED, ["ada: square in sums"])]
+    ada = final_grades(course, "tiny")["ada"]
+    assert (ada.state, ada.score, ada.warnings) == ("graded", 5, ())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"is_attempt": False},
+        {"mistake": "adds_instead"},
+        {"score": 1},
+        {"kind": "written"},
+        {"points": 0},
+    ],
+    ids=str,
+)
+def test_other_items_are_not_listed_as_unexplained(course, change):
+    record(course, result("ada", square=replace(ATTEMPT, **change)))
+    assert UNEXPLAINED not in concerns(report(course))
+
+
+def test_a_manual_mark_of_0_explains_an_attempt(course):
+    record(course, result("ada", square=ATTEMPT))
+    mark(course, "ada", "test_square", 0)
+    assert UNEXPLAINED not in concerns(report(course))
+
+
 def test_identical_figures_appear_once_and_wrong_ones_first(course):
     red, blue = replace(SQUARE, figures=[png("red")]), replace(ADDS, figures=[png("blue")])
     broken = replace(SQUARE, figures=[png("green")[:80], "not a picture"])
@@ -211,18 +253,30 @@ def test_figures_that_could_not_be_drawn_are_explained_once(course):
     assert words(note) == "Not drawn. double raised an error. a · b"
 
 
-def test_a_thumbnail_is_small_whatever_the_figure():
+def test_a_thumbnail_of_a_large_figure_is_small():
     small = thumbnail(png("red", (2800, 1400)))
     assert (small.width, small.height) == (280, 140) and len(small.data) < 3000
+
+
+def test_a_thumbnail_of_a_thin_figure_is_one_pixel_wide():
     assert thumbnail(png("red", (1, 5000))).width == 1
+
+
+def test_a_figure_with_too_many_pixels_has_no_thumbnail():
     assert thumbnail(png(0, (6000, 6000), "1")) is None
 
 
-def test_before_grading_it_says_what_to_run(course):
-    with pytest.raises(UserError, match="no hand-ins.*autograder collect"):
+def test_before_collecting_it_says_what_to_run(course):
+    with pytest.raises(UserError, match="no submissions.*autograder collect"):
         report(course)
+
+
+def test_a_misspelled_assignment_is_named(course):
     with pytest.raises(UserError, match="Use: tiny"):
         run(course, "report", "tinny")
+
+
+def test_before_grading_it_says_what_to_run(course):
     submit(course, "ada", {"sums.ipynb": "work"})
     assert "Run autograder grade tiny" in words(report(course).find(id="people"))
 

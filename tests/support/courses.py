@@ -117,7 +117,7 @@ def run(course, *arguments):
 
 
 def grade(course, *options, assignment="tiny"):
-    """Run `autograder grade`, and give each student's row of its JSON."""
+    """Run `autograder grade`, and return each student's row of its JSON."""
     rows = json.loads(run(course, "grade", assignment, "--json", *options))["students"]
     return {row["student"]: row for row in rows}
 
@@ -171,7 +171,7 @@ def kit_course(root):
 
 
 def nbgrader(course, *arguments, check=True):
-    """Run the real `nbgrader` command in the course folder, and give all that it printed."""
+    """Run the real `nbgrader` command in the course folder, and return all that it printed."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *arguments],

@@ -1,9 +1,8 @@
-"""Settings are the same by either way in, and a course always has a secret seed."""
+"""nbgrader's settings have the same effect in its commands and in ours."""
 
 import csv
 import json
 import os
-import shutil
 import stat
 import subprocess
 import sys
@@ -11,24 +10,18 @@ from datetime import datetime
 
 import pytest
 from courses import (
-    REPOSITORY,
     RIGHT,
-    every_file,
     filled,
     grade,
-    kit_course,
     mark_by_hand,
     nbgrader,
-    released,
     run,
     submit,
     tiny_course,
 )
+from marked_classes import work
 
-from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
-from autograder.course import Course, Settings
-from autograder.course.seed import KIT_SEED, SEED_FILE
+from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import open_gradebook
 from autograder.submissions.submission_files import submitted_work
@@ -39,10 +32,6 @@ def configured(root, *lines):
     with (root / "nbgrader_config.py").open("a") as config:
         config.writelines(f"{line}\n" for line in lines)
     return Course.open(root)
-
-
-def work(course):
-    return {"sums.ipynb": filled(released(course)["sums"], **RIGHT)}
 
 
 def scores(path):
@@ -84,7 +73,7 @@ def test_our_command_regrades_only_whom_the_command_line_left_out(autograded):
     assert [student for student, row in rows.items() if row["regraded"]] == ["staff"]
 
 
-def test_a_time_limit_on_the_command_line_is_used_and_its_marks_stand(tmp_path):
+def test_a_time_limit_on_the_command_line_is_used_and_its_marks_stay_valid(tmp_path):
     course = configured(tmp_path, "c.ExecutePreprocessor.timeout = 1")
     slow = f"import time; time.sleep(1.5)\n{RIGHT['double']}"
     submit(course, "ada", {"sums.ipynb": filled(work(course)["sums.ipynb"], double=slow)})
@@ -190,34 +179,3 @@ def test_a_file_that_is_left_out_is_named(tmp_path):
     assert rows["ada"]["automatic"] == 8 and "`big.csv` was left out" in rows["ada"]["repairs"][0]
     assert rows["bob"]["state"] == "needs a person"
     assert "max_file_size" in rows["bob"]["problems"][0]
-
-
-@pytest.mark.parametrize("text", [None, "", 'seed = ""', 'seed = "SECRET"'])
-def test_a_course_with_no_seed_gets_its_own(tmp_path, text):
-    seeds = []
-    for root in (tmp_path / "one", tmp_path / "two"):
-        root.mkdir()
-        if text is not None:
-            (root / "course.toml").write_text(text)
-        seeds.append(Settings.read(root).seed)
-    assert len({*seeds, KIT_SEED}) == 3 and len(seeds[0]) == 32
-    second_marker = shutil.copytree(tmp_path / "one", tmp_path / "copy")
-    assert Course.open(second_marker).settings.seed == seeds[0]
-
-
-def test_the_seed_is_stored_by_the_first_real_run_and_not_by_a_dry_one(tmp_path):
-    kit_course(tmp_path)
-    (tmp_path / "course.toml").unlink()
-    course = Course.open(tmp_path)
-    submit(course, "ada", hand_in(load_assignment(course, "primers"), {}), "primers")
-    before = every_file(course)
-    grade(course, "--dry-run", assignment="primers")
-    assert every_file(course) == before
-    grade(course, assignment="primers")
-    command = [sys.executable, "-m", "autograder", "grade", "primers", "--json"]
-    [row] = json.loads(subprocess.check_output(command, cwd=tmp_path))["students"]
-    assert not row["regraded"]
-
-
-def test_git_ignores_the_seed_in_the_kits_own_checkout():
-    assert f"{SEED_FILE}*" in (REPOSITORY / ".gitignore").read_text().split()
