@@ -18,9 +18,9 @@ from autograder.lms.registry import lms_named, recognise_download
 from autograder.lms.sheets.roster import Roster
 from autograder.lms.store import EARLIER, StoreOutcome, SubmissionStore, is_later
 from autograder.lms.student_index import StudentIndex, has_user_ids
-from autograder.lms.upload import read_upload
 from autograder.submissions.archive import open_download
 from autograder.submissions.submission_files import HOLD_FILE
+from autograder.submissions.upload import read_upload
 
 OUTCOME_NOTES: dict[StoreOutcome, str] = {
     "replaced": f"Replaces a submission, which is now in {EARLIER}/.",
@@ -49,6 +49,9 @@ class Collected:
     missing: list[str] = field(default_factory=list)
     students: dict[str, StudentMarks] = field(default_factory=dict)
 
+    def note(self, student: str, text: str) -> None:
+        self.notes.append((student, text))
+
 
 def collect(
     course: Course, assignment: str, path: Path, roster: Roster | None, zone: tzinfo | None
@@ -72,18 +75,16 @@ def collect(
         details = {student: _details(own[0]) for student, own in claims.items()}
         save_students(course, details | index.details())
         report.students.update(read_marks(course, assignment))
-        _withdraw_from_other_groups(course, assignment, claims, index, report)
+        for student, group in _outside_their_group(claims, index).items():
+            SubmissionStore.of(course, assignment, student, None).withdraw()
+            report.note(student, f"Is not in {group}, whose work has moved to {EARLIER}/.")
         for student, own in claims.items():
             store = SubmissionStore.of(course, assignment, student, lms_zone)
             _store(student, own, store, notebooks, report)
-            report.notes.extend(
-                (student, note) for note in _notes_on(student, store, policy, report)
-            )
+            _add_notes(student, store, policy, report)
     if not roster:
         for similar in index.similar():
-            note = (
-                f"Treated as different students, but the names are similar: {', '.join(similar)}."
-            )
+            note = f"These similar names are treated as different students: {', '.join(similar)}."
             report.notes.extend((student, note) for student in similar if student in claims)
     submitted = set(course.students("submitted", assignment))
     report.missing.extend(sorted(set(index.details() or report.students) - submitted))
@@ -114,33 +115,25 @@ def _by_student(
             continue
         if index.roster and student not in claims:
             if not person:
-                report.notes.append((student, "Collected, but not in the roster."))
+                report.note(student, "Collected, but not in the roster.")
             elif note := lms_named(index.roster.layout.lms).status_note(person, index.roster):
-                report.notes.append((student, note))
+                report.note(student, note)
         if receipt.time:
             receipt = replace(receipt, time=receipt.time.replace(tzinfo=zone))
         claims[student].append(replace(claim, receipt=receipt))
     return claims
 
 
-def _withdraw_from_other_groups(
-    course: Course,
-    assignment: str,
-    claims: dict[str, list[Claim]],
-    index: StudentIndex,
-    report: Collected,
-) -> None:
-    """Take a group's work away from students who, by the roster, are not in that group."""
+def _outside_their_group(claims: dict[str, list[Claim]], index: StudentIndex) -> dict[str, str]:
+    """Students who hold a group's work although the roster does not put them in that group."""
     groups = {c.receipt.prefix: c.receipt.group for own in claims.values() for c in own}
-    listed = index.details()
+    listed, outside = index.details(), {}
     for student, receipt in index.collected.items():
         own = {claim.receipt.prefix for claim in claims.get(student, [])}
         group = groups.get(receipt.prefix) if receipt and receipt.prefix not in own else None
         if group and student in listed:
-            SubmissionStore.of(course, assignment, student, None).withdraw()
-            report.notes.append(
-                (student, f"Is not in {group}, whose work has moved to {EARLIER}/.")
-            )
+            outside[student] = group
+    return outside
 
 
 def _details(claim: Claim) -> dict[str, str]:
@@ -151,11 +144,7 @@ def _details(claim: Claim) -> dict[str, str]:
 
 
 def _store(
-    student: str,
-    claims: list[Claim],
-    store: SubmissionStore,
-    notebooks: list[str],
-    report: Collected,
+    student: str, claims: list[Claim], store: SubmissionStore, masters: list[str], report: Collected
 ) -> None:
     """The latest attempt that has files counts."""
     attempts = defaultdict(list)
@@ -166,48 +155,43 @@ def _store(
     for time in newest_first:
         own = attempts[time]
         entries = [replace(c.entry, parts=c.entry.parts or ("receipt.txt",)) for c in own]
-        upload = read_upload(entries, notebooks)
+        upload = read_upload(entries, masters)
         receipt = replace(own[0].receipt, digest=upload.digest, modified=upload.modified)
         if time != newest_first[0]:
             store.keep(receipt, upload.files)
             continue
         report.outcomes[student] = store.put(receipt, upload.files)
-        report.unplaced.extend(
-            Unplaced(f"{student}: {name}", "it is a link") for name in upload.links
-        )
+        for name in upload.links:
+            report.unplaced.append(Unplaced(f"{student}: {name}", "it is a link"))
         if upload.held and (store.current / HOLD_FILE).exists():
             report.held.append((student, upload.held))
         stored = read_receipt(store.current)
         if report.outcomes[student] == "unchanged" and stored and is_later(receipt, stored):
             note = "The worksheet gives the same files a later time. Is the zip up to date?"
-            report.notes.append((student, note))
+            report.note(student, note)
     if len(attempts) > 1:
-        report.notes.append((student, f"The latest attempt counts; the rest are in {EARLIER}/."))
+        report.note(student, f"The latest attempt counts; the rest are in {EARLIER}/.")
 
 
-def _notes_on(
+def _add_notes(
     student: str, store: SubmissionStore, policy: Policy | None, report: Collected
-) -> list[str]:
+) -> None:
     outcome, receipt = report.outcomes[student], read_receipt(store.current)
-    notes = []
     decided = policy and entry(policy.decided, report.students[student]) is not None
     if outcome in OUTCOME_NOTES:
-        notes.append(OUTCOME_NOTES[outcome])
+        report.note(student, OUTCOME_NOTES[outcome])
     if outcome in ("replaced", "undated") and decided:
-        notes.append(f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
+        report.note(student, f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
     lateness_matters = not policy or policy.percent_per_day
     if receipt and not receipt.time and not decided and lateness_matters:
         if receipt.late:
-            notes.append(f"{receipt.lms} says only 'late'. Decide how late: see docs/lms.md.")
+            report.note(student, f"{receipt.lms} says only 'late'. Say how late: see docs/lms.md.")
         elif policy and lms_named(receipt.lms).missing_time_note:
-            notes.append(lms_named(receipt.lms).missing_time_note)
-    return notes
+            report.note(student, lms_named(receipt.lms).missing_time_note)
 
 
 def _nothing_placed(download: Download, report: Collected) -> str:
     if not report.unplaced:
         return f"{download.path} holds no files. Download it again."
     first, advice = report.unplaced[0], report.lms.advice_if_nothing_placed(download)
-    return (
-        f"No file in {download.path} could be placed. For {first.source}, {first.reason}. {advice}"
-    )
+    return f"Nothing in {download.path} was placed. For {first.source}, {first.reason}. {advice}"

@@ -74,13 +74,9 @@ class SubmissionStore:
         if lms_named(receipt.lms).times_are_in_sheet and is_later(receipt, current):
             return  # the zip may be older than the sheet: these files were submitted earlier
         if current.time and receipt.time in (None, current.time.replace(tzinfo=None)):
-            receipt = replace(
-                receipt, time=current.time
-            )  # a time or zone that was known stays known
-        modified = max(filter(None, [current.modified, receipt.modified]), default=None)
-        self._write_metadata(
-            replace(receipt, modified=current.modified if receipt.from_lms else modified)
-        )
+            receipt = replace(receipt, time=current.time)  # keep a known time or zone
+        dates = [current.modified] if receipt.from_lms else [current.modified, receipt.modified]
+        self._write_metadata(replace(receipt, modified=max(filter(None, dates), default=None)))
 
     def _write_metadata(self, receipt: Receipt) -> None:
         for name, data in self._metadata(receipt).items():

@@ -114,7 +114,7 @@ def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -
 
 
 def nbgraders_files(folder: Path) -> dict[str, bytes]:
-    """The files that nbgrader's exchange puts beside a submission, and expects at each later step."""
+    """The files that nbgrader's exchange adds to a submission, and expects at later steps."""
     paths = (folder / name for name in NBGRADERS_OWN)
     return {
         path.name: path.read_bytes() for path in paths if path.is_file() and not path.is_symlink()

@@ -1,3 +1,5 @@
+"""`export` writes only final marks, and lists every student who has none."""
+
 import zipfile
 from datetime import datetime
 
@@ -29,11 +31,15 @@ def test_what_the_sheet_holds_is_never_blanked_and_an_excuse_stays(tmp_path):
     assert len(zipfile.ZipFile(tmp_path / "tiny-feedback.zip").namelist()) == 2
 
 
-def test_an_outdated_mark_stays_in(tmp_path):
+def test_no_mark_is_written_after_the_submission_changes(tmp_path):
     course = marked_class(tmp_path, Canvas(), samples("", ""))
     submit(course, "1", {"sums.ipynb": "other work"})
     assert "The submission has changed" in run(course, *FILL)
     assert marks(course, Canvas(), 2) == ["", "9.5"]
+
+
+def test_no_mark_is_written_after_the_assignment_changes(tmp_path):
+    course = marked_class(tmp_path, Canvas(), samples("", ""))
     cells = tiny_cells()
     cells[2].source += "\nassert double(0) == 0"
     write_master(tmp_path, cells)
@@ -56,22 +62,34 @@ def test_doubts_are_listed_and_a_held_student_waits_for_a_person(tmp_path):
     assert marks(course, Canvas(), 1) == ["5.5"]
 
 
-def test_another_maximum_needs_a_choice(tmp_path):
-    course = marked_class(tmp_path, Canvas(), samples(""))
-    sheet = tmp_path / "sheet.csv"
+@pytest.fixture(scope="module")
+def out_of_25(tmp_path_factory):
+    course = marked_class(tmp_path_factory.mktemp("course"), Canvas(), samples(""))
+    sheet = course.root / "sheet.csv"
     sheet.write_text(sheet.read_text().replace("10.00", "25.00"))
+    return course
+
+
+def test_another_maximum_needs_a_choice(out_of_25):
     with pytest.raises(UserError, match="out of 25.00, but the assignment is out of 10"):
-        run(course, *FILL)
-    assert not (tmp_path / "filled.csv").exists()
-    for option, mark in (("--scale", "23.75"), ("--no-scale", "9.5")):
-        run(course, *FILL, option)
-        assert marks(course, Canvas(), 1) == [mark]
+        run(out_of_25, *FILL[:-1], "refused.csv")
+    assert not (out_of_25.root / "refused.csv").exists()
 
 
-def test_moodles_traps(tmp_path):
+@pytest.mark.parametrize(("option", "mark"), [("--scale", "23.75"), ("--no-scale", "9.5")])
+def test_marks_are_scaled_only_on_request(out_of_25, option, mark):
+    run(out_of_25, *FILL, option, "--no-feedback")
+    assert marks(out_of_25, Canvas(), 1) == [mark]
+
+
+def test_a_mark_above_moodles_maximum_is_listed(tmp_path):
     course = marked_class(tmp_path, Moodle(), samples(""))
     give_mark(course, "s_1@example.edu", "why", 2, extra=1)
-    assert "Moodle will skip 11" in run(course, *FILL)
+    assert "Moodle will skip 11" in run(course, *FILL, "--no-feedback")
+
+
+def test_another_assignments_worksheet_is_refused(tmp_path):
+    course = marked_class(tmp_path, Moodle(), samples(""))
     (tmp_path / "sheet.csv").write_text(as_csv(Moodle(offset=7000).sheet(samples(""))))
     with pytest.raises(UserError, match="another assignment's worksheet"):
         run(course, *FILL)
@@ -93,17 +111,18 @@ def test_an_extension_for_nobody_stops_the_export(tmp_path):
         run(course, *FILL)
 
 
-def test_a_plain_export_does_not_replace_the_lms_sheet(tmp_path):
-    course = marked_class(tmp_path, Canvas(), samples(""))
+def test_a_plain_export_does_not_replace_the_lms_sheet(awkward):
     with pytest.raises(UserError, match="another sheet"):
-        run(course, "export", "tiny", "--output", "sheet.csv")
+        run(awkward, "export", "tiny", "--output", "sheet.csv")
 
 
-@pytest.fixture
-def awkward(tmp_path):
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
     late = Sample(1, "=1+1", "Sample", WORK, time=datetime(2026, 10, 7))
     people = [late, Sample(2, "Bo", "Open", WORK), Sample(3, "Cy", "Absent")]
-    course = marked_class(tmp_path, Canvas(), people, RULES + "decided.1 = 2")
+    course = marked_class(
+        tmp_path_factory.mktemp("course"), Canvas(), people, RULES + "decided.1 = 2"
+    )
     give_mark(course, "2", "why", None)
     return course
 

@@ -1,6 +1,7 @@
 """Two people never become one, in `collect` or in `export`, and stored ids keep working."""
 
 import json
+import os
 
 import pytest
 from courses import run, submit, tiny_course
@@ -135,6 +136,17 @@ def test_an_id_from_the_first_release_stays_with_its_student(course, name, old_i
     assert export(course, {name: 9, old_id: 10}) == ["9", "10"]
 
 
+@pytest.mark.parametrize("roster", ["roster", "no roster"])
+def test_a_stored_key_that_lost_an_invisible_character_stays_with_its_student(course, roster):
+    name, receipt = "a\u200cb", {"lms": "plain", "key": "a_b", "time": None, "digest": "0"}
+    submit(course, "a_b", {"sums.ipynb": "earlier", ".receipt.json": json.dumps(receipt)})
+    options = sheet(course, [[name, ""]])
+    for _ in range(2):
+        collect(course, [name], *(options if roster == "roster" else ()))
+        assert ids_by_work(course) == {name: "a_b"}
+    assert export(course, {name: 9}) == ["9"]
+
+
 def test_an_id_that_only_the_gradebook_holds_stays_with_its_row(course):
     save_students(course, {"O_Neil": {"last_name": "Sample"}})
     collect(course, ["O’Neil"], *sheet(course, [["O’Neil", "Sample"]], ["ID", "Name"]))
@@ -154,6 +166,25 @@ def test_an_extension_is_not_shared_by_ids_that_differ_in_case(course):
 def test_a_name_that_cannot_be_seen_is_listed(course, names):
     assert "rename" in collect(course, [*names, "bo"])
     assert list(ids_by_work(course)) == ["bo"]
+
+
+@pytest.mark.parametrize("pair", [("a\u200cb", "a\u200db"), ("a\u200cb", "a_b"), ("a_b", "a\xa0b")])
+def test_names_that_differ_in_invisible_characters_stay_apart_across_runs(course, pair):
+    for name in pair:
+        assert "1 new" in collect(course, [name])
+    assert "1 unchanged" in collect(course, pair[:1])
+    assert set(ids_by_work(course)) == set(pair)
+
+
+def test_folder_names_that_are_not_valid_text_stay_apart(course):
+    for number, name in enumerate([b"zo\xeb", b"zo\xe9"]):
+        own = course.root / f"class{number}" / os.fsdecode(name)
+        try:
+            own.mkdir(parents=True)
+        except OSError:
+            pytest.skip("This file system takes only valid names.")
+        (own / "sums.ipynb").write_text(str(number))
+        assert "1 new" in run(course, "collect", "tiny", f"class{number}")
 
 
 NAMES = st.builds(

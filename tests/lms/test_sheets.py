@@ -1,3 +1,5 @@
+"""Read the students, the column for marks and the dates in a sheet."""
+
 import csv
 import io
 import re
@@ -121,8 +123,9 @@ def test_every_month_in_every_language(language):
         assert read_time(f"{format_date(time, 'full', language)}, 18:05") == time
 
 
-def test_midnight_and_noon():
-    assert [read_time(f"1 May 2026, 12:30 {half}").hour for half in ("AM", "PM")] == [0, 12]
+@pytest.mark.parametrize(("half", "hour"), [("AM", 0), ("PM", 12)])
+def test_midnight_and_noon(half, hour):
+    assert read_time(f"1 May 2026, 12:30 {half}").hour == hour
 
 
 @pytest.mark.parametrize(
@@ -142,20 +145,39 @@ def test_a_sheet_that_cannot_be_read_says_why(read, text, message):
         read(text)
 
 
-def test_an_id_that_a_spreadsheet_took_for_a_number_still_matches(read):
-    assert read("Student,ID,Tiny (1)\nAnn,101.0,").with_key("101").id == "101"
-    assert read("Username,Tiny\n123,").with_key("00123").id == "123"
+@pytest.mark.parametrize(
+    ("text", "key", "student"),
+    [("Student,ID,Tiny (1)\nAnn,101.0,", "101", "101"), ("Username,Tiny\n123,", "00123", "123")],
+    ids=["decimal point", "leading zeros"],
+)
+def test_an_id_that_a_spreadsheet_took_for_a_number_still_matches(read, text, key, student):
+    assert read(text).with_key(key).id == student
 
 
-def test_the_column_is_chosen_only_when_one_fits(read):
-    header = "Student,ID,HW 1: Single Neuron (1),ps1 (2),ps10 (3),Deep A (4),Deep B (5)"
-    roster = read(f"{header}\nAnn,1")
-    wanted = [("single-neuron", None), ("ps1", None), ("deep", "deep b"), ("deep", "4")]
-    assert [find_column(roster, *each).index for each in wanted] == [2, 3, 6, 5]
+COLUMNS = "Student,ID,HW 1: Single Neuron (1),ps1 (2),ps10 (3),Deep A (4),Deep B (5)\nAnn,1"
+
+
+@pytest.mark.parametrize(
+    ("assignment", "wanted", "index"),
+    [("single-neuron", None, 2), ("ps1", None, 3), ("deep", "deep b", 6), ("deep", "4", 5)],
+)
+def test_the_one_column_that_fits_is_chosen(read, assignment, wanted, index):
+    assert find_column(read(COLUMNS), assignment, wanted).index == index
+
+
+def test_several_columns_that_fit_are_listed(read):
     with pytest.raises(UserError, match=r"several columns(?s:.*)Deep A \(4\)\n  Deep B \(5\)$"):
-        find_column(roster, "deep", None)
+        find_column(read(COLUMNS), "deep", None)
+
+
+def test_a_sheet_with_no_column_that_fits_is_refused(read):
     with pytest.raises(UserError, match="no column for 'other'. Choose one with --column"):
         find_column(read(as_csv(Canvas().sheet(CLASS))), "other", None)
+
+
+def test_a_cut_down_blackboard_sheet_still_states_its_maximum(read):
+    roster = read("Username,Tiny [Total Pts: 25 Score] |2\nann,")
+    assert find_column(roster, "tiny", None).maximum == "25"
 
 
 def test_text_stays_text():

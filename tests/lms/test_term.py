@@ -1,4 +1,4 @@
-"""An instructor's whole round, from the LMS's zip to its gradebook, with the real grader."""
+"""The whole workflow, from the LMS's zip to its gradebook, with the real grader."""
 
 import json
 import zipfile

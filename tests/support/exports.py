@@ -19,7 +19,7 @@ FILL = "export", "tiny", "--into", "sheet.csv", "--output", "filled.csv"
 
 
 def record(course, student, square=5, **more):
-    """As the grader would, without running anything."""
+    """Store a result as the grader would, without running anything."""
     assignment = load_assignment(course, "tiny")
     items = [
         Item("sums", "test_double", "test_double", "test", 3, 3, "passed"),
@@ -35,7 +35,7 @@ def record(course, student, square=5, **more):
 
 
 def marked_class(root, lms, samples, rules=""):
-    """Everyone who handed in has 9.5."""
+    """Everyone who submitted has 9.5."""
     (root / "course.toml").write_text(rules)
     course = tiny_course(root)
     run(course, *download(root, lms, samples))
