@@ -19,7 +19,8 @@ from courses import (
     submit,
     tiny_course,
 )
-from marked_classes import work
+from marked_classes import run_nbgrader, work
+from nbgrader.apps import AutogradeApp, ExportApp
 
 from autograder.course import Course
 from autograder.errors import UserError
@@ -62,7 +63,7 @@ def test_nbgrader_autograde_shows_the_marking_guides(autograded):
 
 
 def test_both_exports_agree_on_a_time_limit_and_a_late_plugin(autograded):
-    nbgrader(autograded, "export")
+    run_nbgrader(autograded, ExportApp)
     run(autograded, "export", "tiny")
     for name in ("grades.csv", "reports/tiny-marks.csv"):
         assert scores(autograded.root / name) == {"early": "9.5", "late": "0.0", "staff": ""}
@@ -77,7 +78,7 @@ def test_a_time_limit_on_the_command_line_is_used_and_its_marks_stay_valid(tmp_p
     course = configured(tmp_path, "c.ExecutePreprocessor.timeout = 1")
     slow = f"import time; time.sleep(1.5)\n{RIGHT['double']}"
     submit(course, "ada", {"sums.ipynb": filled(work(course)["sums.ipynb"], double=slow)})
-    nbgrader(course, "autograde", "tiny", "--ExecutePreprocessor.timeout=60")
+    run_nbgrader(course, AutogradeApp, "tiny", "--ExecutePreprocessor.timeout=60")
     row = grade(course)["ada"]
     assert (row["regraded"], row["automatic"]) == (False, 8)
 
@@ -146,7 +147,7 @@ def test_with_groupshared_a_second_marker_can_write_everything(tmp_path, usual_u
     with (tmp_path / "nbgrader_config.py").open("a") as config:
         config.write("c.CourseDirectory.groupshared = True\n")
     if way == "nbgrader":
-        nbgrader(course, "autograde", "tiny")
+        run_nbgrader(course, AutogradeApp, "tiny")
     else:
         grade(course)
         run(course, "report", "tiny")

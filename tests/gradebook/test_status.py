@@ -16,9 +16,9 @@ from courses import (
     tiny_course,
     write_master,
 )
-from marked_classes import copy_of, run_nbgrader_export, work
+from marked_classes import copy_of, run_nbgrader, work
 from nbformat.v4 import new_markdown_cell
-from nbgrader.apps import NbGraderAPI
+from nbgrader.apps import ExportApp, NbGraderAPI
 
 from autograder.assignment import model
 from autograder.assignment.load import load_assignment
@@ -73,7 +73,7 @@ def assert_all_show(course, student, state, final):
     else:
         assert (total, cells[-1]) == (f"{final:g} out of 10", f"{final:g}")
     run(course, "export", "tiny")
-    run_nbgrader_export(course)
+    run_nbgrader(course, ExportApp)
     for name in ("reports/tiny-marks.csv", "grades.csv"):
         lines = (course.root / name).read_text("utf-8-sig").splitlines()
         [score] = [row["score"] for row in csv.DictReader(lines) if row["student_id"] == student]

@@ -16,7 +16,9 @@ from courses import (
     tiny_course,
     write_master,
 )
+from marked_classes import run_nbgrader
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
+from nbgrader.apps import ExportApp
 from pages import BAIT, HOSTILE_HTML, HOSTILE_MARKDOWN, SCRIPT, Tab, png
 
 from autograder.gradebook.final_grade import final_grades
@@ -169,7 +171,7 @@ def test_from_the_buttons_to_fetch_feedback_with_a_renamed_notebook(browser, jup
     assert "9.5 out of 10" in text and "Nearly.\nSay why." in text
     assert "A model answer." not in text
 
-    nbgrader(course, "export")
+    run_nbgrader(course, ExportApp)
     run(course, "export", "tiny")
     for name in ("grades.csv", "reports/tiny-marks.csv"):
         rows = csv.DictReader((course.root / name).read_text("utf-8-sig").splitlines())

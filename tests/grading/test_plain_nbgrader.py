@@ -16,7 +16,8 @@ from courses import (
     submit,
     tiny_course,
 )
-from nbgrader.apps import NbGraderAPI
+from marked_classes import run_nbgrader
+from nbgrader.apps import ExportApp, GenerateFeedbackApp, NbGraderAPI
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.sample_class import hand_in
@@ -43,13 +44,13 @@ def test_autograde_feedback_and_export_use_the_engine(tmp_path):
     marks = {s: [mark.auto for mark in m.cells] for s, m in read_marks(course, "tiny").items()}
     full = [3, 5, None]
     assert marks == {"twice": full, "renamed": full, "nosy": [None, 5, None], "pdf": [None] * 3}
-    nbgrader(course, "generate_feedback", "tiny")
+    run_nbgrader(course, GenerateFeedbackApp, "tiny")
     pages = [path for path in (tmp_path / "feedback").rglob("*") if path.is_file()]
     assert {path.name for path in pages} == {"sums.html", "timestamp.txt"}
     assert not any("4321" in path.read_text() for path in pages)
     assert not list(tmp_path.glob("autograded/*/*/key.txt"))
     assert not any(row["regraded"] for row in grade(course).values())
-    nbgrader(course, "export")
+    run_nbgrader(course, ExportApp)
     exported = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
     assert {row["student_id"]: row["score"] for row in exported} == dict.fromkeys(marks, "")
 

@@ -1,11 +1,9 @@
-"""Helpers for tests of marks: a right submission, and nbgrader's export in this process."""
+"""Helpers for tests of marks: a right submission, and nbgrader's commands in this process."""
 
 import contextlib
 import shutil
 
 from courses import RIGHT, filled, released
-from nbgrader.apps import ExportApp
-from traitlets.config import Config
 
 from autograder.course import Course
 
@@ -20,10 +18,9 @@ def copy_of(course, tmp_path):
     return Course.open(shutil.copytree(course.root, tmp_path / "course"))
 
 
-def run_nbgrader_export(course):
-    """Write `grades.csv` with the kit's plugin."""
-    plugin = "autograder.grading.nbgrader_export.SafeCsvExport"
+def run_nbgrader(course, app_class, *arguments):
+    """One of nbgrader's commands, without the seconds that a new process needs to start."""
     with contextlib.chdir(course.root):
-        app = ExportApp(config=Config(ExportApp={"plugin_class": plugin}))
-        app.initialize([])
+        app = app_class()
+        app.initialize(list(arguments))
         app.start()
