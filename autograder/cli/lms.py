@@ -106,7 +106,7 @@ def export(
         notes += pack_feedback(course, name, finals, marked, packed, mode).items()
         print(f"Packed their feedback in {packed}." if marked else "There is no feedback to pack.")
     _section("No mark written", sheet.unmarked)
-    named = [(sheets.label(finals[s].standing.marks.name, s), note) for s, note in notes]
+    named = [(sheets.label(finals[s].grade.marks.name, s), note) for s, note in notes]
     _section("Written, but check these", [*named, *sheet.notes])
 
 

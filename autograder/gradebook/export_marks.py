@@ -11,16 +11,18 @@ from autograder.gradebook.receipt import Receipt, read_receipt
 
 
 @dataclass(frozen=True)
-class Final:
-    standing: FinalGrade
+class ExportedGrade:
+    grade: FinalGrade
     receipt: Receipt | None
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self.standing.warnings
+        return self.grade.warnings
 
 
-def final_marks(course: Course, name: str, assignment: Assignment | None) -> dict[str, Final]:
+def final_marks(
+    course: Course, name: str, assignment: Assignment | None
+) -> dict[str, ExportedGrade]:
     """For everyone in the gradebook or in `submitted/`. `assignment` is None if it was deleted."""
     everyone = GradeReader(course, name, assignment)
     policy = everyone.policy
@@ -34,5 +36,7 @@ def final_marks(course: Course, name: str, assignment: Assignment | None) -> dic
     for student, grade in everyone.read().items():
         if grade.outdated:  # export no mark, not even that of a single cell
             grade = replace(grade, marks=replace(grade.marks, cells=[]))
-        finals[student] = Final(grade, read_receipt(course.folder("submitted", name, student)))
+        finals[student] = ExportedGrade(
+            grade, read_receipt(course.folder("submitted", name, student))
+        )
     return finals

@@ -45,7 +45,7 @@ class SafeCsvExport(ExportPlugin):
         for student, final in final_marks(course, name, source).items():
             if wanted and student not in wanted:
                 continue
-            grade, marks = final.standing, final.standing.marks
+            grade, marks = final.grade, final.grade.marks
             scores: list[Value] = [marks.raw_score, grade.penalty, grade.score]
             if grade.score is None:
                 scores = [None, None, None]

@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.files import replacing
 from autograder.gradebook.autograded_folder import read_result
-from autograder.gradebook.export_marks import Final
+from autograder.gradebook.export_marks import ExportedGrade
 from autograder.gradebook.receipt import Receipt
 from autograder.lms.registry import lms_named
 from autograder.reports.feedback import feedback_page
@@ -18,7 +18,7 @@ from autograder.reports.feedback import feedback_page
 def pack_feedback(
     course: Course,
     assignment: str,
-    finals: Mapping[str, Final],
+    finals: Mapping[str, ExportedGrade],
     marked: Collection[str],
     path: Path,
     mode: int,
@@ -33,7 +33,7 @@ def pack_feedback(
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for student in marked:
-            receipt, standing = finals[student].receipt, finals[student].standing
+            receipt, grade = finals[student].receipt, finals[student].grade
             if not (result := read_result(course, assignment, student)):
                 notes[student] = f"Has no feedback page. Run `autograder grade {assignment}`."
                 continue
@@ -46,27 +46,27 @@ def pack_feedback(
                     "yourself."
                 )
             elif receipt and receipt.group:
-                team = replace(standing.marks, student=receipt.group, first_name="", last_name="")
+                team = replace(grade.marks, student=receipt.group, first_name="", last_name="")
                 result = replace(result, student=receipt.group)
-                standing = replace(standing, marks=team)
+                grade = replace(grade, marks=team)
             elif name in written or (importers and not name):
                 name = ""
                 notes[student] = f"{min(importers)} cannot place {student}.html. Send it yourself."
             name = name or f"{student}.html"
             if name not in written:
                 written.add(name)
-                archive.writestr(name, feedback_page(result, standing))
+                archive.writestr(name, feedback_page(result, grade))
     return notes
 
 
-def _unequal_groups(finals: Mapping[str, Final], marked: Collection[str]) -> set[str]:
+def _unequal_groups(finals: Mapping[str, ExportedGrade], marked: Collection[str]) -> set[str]:
     """The page names of groups whose members cannot share one page, as their marks differ."""
     groups = defaultdict(list)
     for student, final in finals.items():
         if final.receipt and final.receipt.group:
-            standing, marks = final.standing, final.standing.marks
+            grade, marks = final.grade, final.grade.marks
             scores = [cell.score for cell in marks.cells]
-            shown = student in marked, scores, marks.comments, standing.late_note
+            shown = student in marked, scores, marks.comments, grade.late_note
             groups[_page_name(final.receipt)].append(shown)
     return {name for name, members in groups.items() if any(m != members[0] for m in members)}
 

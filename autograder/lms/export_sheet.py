@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.assignment.model import Assignment
 from autograder.errors import UserError
-from autograder.gradebook.export_marks import Final
+from autograder.gradebook.export_marks import ExportedGrade
 from autograder.gradebook.final_grade import MISSING
 from autograder.gradebook.student_ids import name_behind
 from autograder.lms.registry import lms_named
@@ -30,7 +30,7 @@ class ExportedSheet:
     notes: list[LabelledNote] = field(default_factory=list)
 
 
-def plain_sheet(assignment: Assignment, finals: Mapping[str, Final]) -> ExportedSheet:
+def plain_sheet(assignment: Assignment, finals: Mapping[str, ExportedGrade]) -> ExportedSheet:
     cells = [(m.name, cell) for m in assignment.masters for cell in m.cells if cell.has_points]
     titles = [cell.exercise or cell.id for _, cell in cells]
     repeated = Counter(titles)
@@ -42,17 +42,17 @@ def plain_sheet(assignment: Assignment, finals: Mapping[str, Final]) -> Exported
     rows: list[list[Value]] = [["student_id", "last_name", "first_name", "email", *titles, *totals]]
     marked, unmarked = [], []
     for student, final in finals.items():
-        standing, marks = final.standing, final.standing.marks
+        grade, marks = final.grade, final.grade.marks
         scores = {(mark.notebook, mark.id): mark.score for mark in marks.cells}
         row: list[Value] = [student, marks.last_name, marks.first_name, marks.email]
         row += [scores.get((notebook, cell.id)) for notebook, cell in cells]
-        if standing.score is None:
-            unmarked.append((label(marks.name, student), standing.open_reason))
+        if grade.score is None:
+            unmarked.append((label(marks.name, student), grade.open_reason))
             row += [None, None, None]
         else:
             marked.append(student)
-            row += [marks.raw_score, standing.penalty, standing.score]
-        rows.append([*row, points(assignment), standing.open_reason or " ".join(final.warnings)])
+            row += [marks.raw_score, grade.penalty, grade.score]
+        rows.append([*row, points(assignment), grade.open_reason or " ".join(final.warnings)])
     return ExportedSheet(
         (BOM + write_csv(rows)).encode(), marked, unmarked
     )  # Excel needs the BOM for é
@@ -82,23 +82,23 @@ def scale_factor(roster: Roster, column: Column, total: float, scale: bool | Non
 
 
 def filled_sheet(
-    roster: Roster, column: Column, factor: float, finals: Mapping[str, Final]
+    roster: Roster, column: Column, factor: float, finals: Mapping[str, ExportedGrade]
 ) -> ExportedSheet:
     owners, unmarked = _students_by_row(roster, finals)
     values, marked, notes = {}, [], []
     for person in roster.people:
         own, old = owners.get(person.key, []), person.row[column.index]
         who = label(person.name, own[0] if own else person.id)
-        standing = finals[own[0]].standing if len(own) == 1 else None
+        grade = finals[own[0]].grade if len(own) == 1 else None
         if EXCUSED.fullmatch(old):
             unmarked.append((who, f"The sheet says {old}."))
-        elif not standing or standing.score is None:
+        elif not grade or grade.score is None:
             reason = f"Has submissions as {' and '.join(own)}. Remove one." if own else MISSING
             kept = "" if NO_MARK.fullmatch(old) else f" The sheet keeps its {old}."
-            unmarked.append((who, (standing.open_reason if standing else reason) + kept))
+            unmarked.append((who, (grade.open_reason if grade else reason) + kept))
         else:
             marked.append(own[0])
-            mark = round(standing.score * factor, 2)
+            mark = round(grade.score * factor, 2)
             if number(old) != mark:
                 new = column.format(mark)
                 values[person.row.line] = new
@@ -106,7 +106,7 @@ def filled_sheet(
                     notes.append((who, f"{new} replaces the sheet's {old}."))
             if warning := lms_named(roster.layout.lms).mark_warning(mark, number(column.maximum)):
                 notes.append((who, warning))
-    if not owners and any(f.standing.open_reason != MISSING for f in finals.values()):
+    if not owners and any(f.grade.open_reason != MISSING for f in finals.values()):
         raise UserError(
             f"{roster.table.path} has a row for none of the students who submitted. Give this "
             "class's sheet, or collect again with it as --roster."
@@ -118,29 +118,27 @@ def filled_sheet(
 
 
 def _students_by_row(
-    roster: Roster, finals: Mapping[str, Final]
+    roster: Roster, finals: Mapping[str, ExportedGrade]
 ) -> tuple[dict[str, list[str]], list[LabelledNote]]:
     """The students who submitted, by their row's key, and a note on each who has no row."""
     owners, unmarked, rows = defaultdict(list), [], _rows(roster, finals)
     for student, final in finals.items():
-        standing = final.standing
-        if standing.state == "missing":
+        grade = final.grade
+        if grade.state == "missing":
             continue
         if person := rows.get(student):
             owners[person.key].append(student)
         else:
-            mark = standing.open_reason or f"Their mark is {standing.score:g}."
-            unmarked.append(
-                (label(standing.marks.name, student), f"Has no row in the sheet. {mark}")
-            )
+            mark = grade.open_reason or f"Their mark is {grade.score:g}."
+            unmarked.append((label(grade.marks.name, student), f"Has no row in the sheet. {mark}"))
     return owners, unmarked
 
 
-def _rows(roster: Roster, finals: Mapping[str, Final]) -> dict[str, Person]:
+def _rows(roster: Roster, finals: Mapping[str, ExportedGrade]) -> dict[str, Person]:
     """Students with no submission are matched too, so that nobody else gets their row."""
     by_name, by_key = {}, {}
     for student, final in finals.items():
-        receipt, marks = final.receipt, final.standing.marks
+        receipt, marks = final.receipt, final.grade.marks
         name = name_behind(student, receipt.key) if receipt else student
         full_name = f"{marks.first_name} {marks.last_name}".strip()
         by_name[student] = Identity(name, False, marks.email, full_name)
