@@ -26,8 +26,8 @@ def record(course, student, square=5, **more):
         Item("sums", "test_square", "test_square", "test", 5, square, "passed"),
         Item("sums", "why", "why", "written", 2, None, "to be marked"),
     ]
-    handed_in = read_submission(student, course.folder("submitted", "tiny", student))
-    digests = {"submission_digest": handed_in.digest, "assignment_digest": assignment.digest}
+    submission = read_submission(student, course.folder("submitted", "tiny", student))
+    digests = {"submission_digest": submission.digest, "assignment_digest": assignment.digest}
     result = Result("tiny", student, items, **digests, **more)
     with open_gradebook(course) as gradebook:
         Recorder(course, gradebook, assignment).record(result, None, None)

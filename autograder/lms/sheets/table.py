@@ -83,7 +83,7 @@ def candidate_tables(path: Path) -> Iterable[Table]:
     bom = data[: len(data) - len(text.encode(encoding))]
     lines = io.StringIO(text, newline="").readlines()
     declared = re.match(r'(?i)"?sep=([^\w"\r\n])', text)  # Excel's way to name the separator
-    csv.field_size_limit(MAX_MB * 2**20)  # Moodle puts whole essays in a cell
+    csv.field_size_limit(MAX_MB * 2**20)  # a cell may hold a whole essay
     for separator in declared[1] if declared else SEPARATORS:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         rows, done, error = [], 0, ""
