@@ -20,7 +20,7 @@ COMPRESSED: dict[bytes, Callable[[bytes], bytes]] = {
     b"x\x9c": zlib.decompress,
     b"x\x01": zlib.decompress,
 }
-CLOSED_ARCHIVES = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")  # the last is zstd
+UNSUPPORTED = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")  # the last is zstd
 HAS_MARKUP = re.compile(rb"<(html|span|pre|code|p|w:t|text:p)[ >]|\\PY\{", re.IGNORECASE)
 MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|\\PY\{[^{}]*\}")
 
@@ -30,7 +30,7 @@ class Unreadable(Exception):
 
 
 def texts_in(data: bytes, depth: int = 0) -> Iterator[bytes]:
-    if depth > MAX_DEPTH or data.startswith(CLOSED_ARCHIVES):
+    if depth > MAX_DEPTH or data.startswith(UNSUPPORTED):
         raise Unreadable
     is_container = False
     for inner in _opened(data):

@@ -98,11 +98,11 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
     converter = GenerateAssignment(coursedir=course.directory, config=course.directory.config)
     names = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": names, "unique_key": path.stem, "metadata": {"path": str(path.parent)}}
-    written = graded = _plain(notebook)
+    written = graded = _as_json(notebook)
     for step in converter.preprocessors:
         kind = import_item(step) if isinstance(step, str) else step
         if issubclass(kind, SaveCells):  # what nbgrader would store is what it would grade with
-            graded = _plain(notebook)
+            graded = _as_json(notebook)
             continue
         try:
             with contextlib.chdir(course.root):
@@ -110,8 +110,8 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         except Exception as error:
             reason = error.__context__ or error
             raise UserError(f"nbgrader refuses {path}: {reason}. Fix that cell.") from None
-    return master_of(path.stem, written, graded, _plain(notebook))
+    return master_of(path.stem, written, graded, _as_json(notebook))
 
 
-def _plain(notebook: Any) -> dict[str, Any]:
+def _as_json(notebook: Any) -> dict[str, Any]:
     return json.loads(json.dumps(notebook))

@@ -29,7 +29,7 @@ def refuse_copies(masters: Sequence[Master], source: Path, release: Path) -> Non
 
 
 def _are_copies(one: Master, other: Master) -> bool:
-    """Either may have been edited since. Shared ids or supplied code alone make no copy."""
+    """Either may have been edited since. Shared ids or supplied code alone prove nothing."""
     if not (_ids(one) and _ids(other)):
         return False
     if _ids(one) & _ids(other) and COPY_WORDS.sub("", one.name) == COPY_WORDS.sub("", other.name):
@@ -38,10 +38,16 @@ def _are_copies(one: Master, other: Master) -> bool:
             return True
     if _is_release_of(one, other) or _is_release_of(other, one):
         return True
-    answers, tests = ([_cells(m, kind) for m in (one, other)] for kind in ("answers", "tests"))
-    same_answers, same_tests = (len(first & second) for first, second in (answers, tests))
+    return _share_most_cells(one, other)
+
+
+def _share_most_cells(one: Master, other: Master) -> bool:
+    answers = _answers(one), _answers(other)
+    tests = _tests(one), _tests(other)
+    same_answers, same_tests = len(answers[0] & answers[1]), len(tests[0] & tests[1])
     if 2 * same_answers > max(map(len, answers)) and (same_answers > 1 or not any(tests)):
         return True
+    # Otherwise, at least half of the smaller one's answers and tests, and over half in all.
     fewer_answers, fewer_tests = min(map(len, answers)), min(map(len, tests))
     return (
         (same_answers > 0 or not any(answers))
@@ -59,13 +65,17 @@ def _is_release_of(one: Master, other: Master) -> bool:
     return [cell.solution for cell in one.cells] == [cell.released for cell in other.cells]
 
 
-def _cells(master: Master, kind: str) -> set[tuple[str, ...]]:
+def _tests(master: Master) -> set[tuple[str, ...]]:
+    tests = (cell for cell in master.cells if cell.has_points and not cell.is_answer)
+    return {tuple(cell.solution.split()) for cell in tests}
+
+
+def _answers(master: Master) -> set[tuple[str, ...]]:
     """A written or blank answer says little by itself, so it goes with the question above it."""
-    found, above = set[tuple[str, ...]](), ""
+    found, above = set(), ""
     for cell in master.cells:
-        if kind == "tests" and cell.has_points and not cell.is_answer:
-            found.add(tuple(cell.solution.split()))
-        elif kind == "answers" and cell.is_answer:
-            found.add(tuple(f"{'' if cell.asks_for else above} {cell.solution}".split()))
+        if cell.is_answer:
+            question = "" if cell.asks_for else above
+            found.add(tuple(f"{question} {cell.solution}".split()))
         above = cell.solution
     return found

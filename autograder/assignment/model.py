@@ -36,10 +36,10 @@ class Assignment:
     def exercises(self) -> list[str]:
         return [name for master in self.masters for name in master.exercises]
 
-    def files_with(self, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
-        """A student's files, under the supplied ones but for those that they may replace."""
-        kept = {name: handed_in[name] for name in self.students_own if name in handed_in}
-        return {**handed_in, **self.files, **kept}
+    def files_with(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
+        """A student's files plus the supplied ones, which win unless they may be replaced."""
+        kept = {name: submitted[name] for name in self.students_own if name in submitted}
+        return {**submitted, **self.files, **kept}
 
     def answer_cell(self, exercise: str) -> Cell:
         cells = [cell for master in self.masters for cell in master.cells if cell.is_answer]
@@ -50,19 +50,19 @@ class Assignment:
 
     @cached_property
     def digest(self) -> str:
-        """Names all that a result is made from. See `digest_parts`."""
+        """A hash of everything that a result depends on. See `digest_parts`."""
         return "-".join([self.content_digest, grader_digest(), self._guides_digest])
 
     @cached_property
     def content_digest(self) -> str:
-        """Changes with whatever in the course might change a mark, and not with its prose."""
+        """A hash of whatever in the course might change a mark. Prose is left out."""
         cells = [
             [master.name, [_marked_part(cell) for cell in master.cells if not _is_prose(cell)]]
             for master in self.masters
         ]
         settings = self.settings
         usual = settings.usual_limits or settings.limits
-        limits = {name: value and float(value) for name, value in vars(usual).items()}
+        limits = {name: float(value) if value else value for name, value in vars(usual).items()}
         seed = settings.seed if self.suite else ""
         rest = json.dumps([cells, self.students_own, seed, settings.readable, limits])
         return digest({**self.files_in_use(), **self.suite, "": rest.encode()})
@@ -102,7 +102,7 @@ def digest_parts(stored: str) -> DigestParts:
 
 @cache
 def grader_digest() -> str:
-    """Of the code that decides marks. A new folder counts until it is listed as harmless."""
+    """A hash of the code that decides marks: all that is not listed in `DECIDES_NO_MARK`."""
     paths = {path.relative_to(PACKAGE): path for path in PACKAGE.rglob("*.py")}
     return digest(
         {
@@ -128,7 +128,7 @@ def _without_comments(source: str) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.unparse(ast.parse(source))
-    except (SyntaxError, ValueError):  # it has magics, say
+    except (SyntaxError, ValueError):  # for example, it has magics
         return source
 
 

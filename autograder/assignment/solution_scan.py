@@ -17,7 +17,7 @@ Secret = tuple[bytes, ...]  # a text holds it if it holds every piece, in any or
 
 
 class Solutions:
-    """An assignment's solutions, hidden tests and mark schemes, and the signs of any master's."""
+    """An assignment's solutions, hidden tests and mark schemes, and nbgrader's delimiters."""
 
     def __init__(self, masters: Sequence[Master], config: Any) -> None:
         cells = [cell for master in masters for cell in master.cells]
@@ -25,8 +25,8 @@ class Solutions:
         self._released_code = "\n".join(cell.released for cell in cells if cell.is_code)
         public = _squeeze(self._released)
         own = [secret for cell in cells for secret in _secrets(cell, public)]
-        signs = [*_delimiters(config), (_squeeze("from autograder.declare import"),)]
-        self._secrets = list(dict.fromkeys([*signs, *own]))
+        markers = [*_delimiters(config), (_squeeze("from autograder.declare import"),)]
+        self._secrets = list(dict.fromkeys([*markers, *own]))
 
     def reason_to_withhold(self, name: str, data: bytes) -> str:
         """Empty if students may have the file."""

@@ -19,7 +19,7 @@ from autograder.files import write_file, write_folder
 
 @dataclass(frozen=True)
 class Plan:
-    """What a build would write. Making it changes nothing, so a failed build harms nothing."""
+    """What a build would write. Nothing changes until `carry_out`, so a failure is harmless."""
 
     assignment: Assignment
     files: dict[Path, bytes]  # single files

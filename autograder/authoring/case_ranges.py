@@ -18,8 +18,8 @@ from autograder.checker.serialization import File
 RESULT = "the result"
 KINDS = {"b": "booleans", "i": "integers", "u": "integers", "f": "floats"}
 AXES = ("rows", "columns")
-Measure = tuple[str, float]  # words with a gap for the amount, or a trait with the amount 1
-LOWEST = "values down to {:.7g}"  # the only measure of which less is more
+Measure = tuple[str, float]  # a format string and an amount; a yes-or-no property has amount 1
+LOWEST = "values down to {:.7g}"  # the only measure for which lower is more extreme
 
 
 def range_gaps(*keys: Key) -> Iterator[str]:
@@ -30,7 +30,7 @@ def range_gaps(*keys: Key) -> Iterator[str]:
         seen, found = visible.get((name, words)), f"{name} has {words.format(amount)}"
         if seen is None:
             yield f"{found} only in hidden cases"
-        elif not math.isclose(_further(words, seen, amount), seen, rel_tol=1e-6):
+        elif not math.isclose(_more_extreme(words, seen, amount), seen, rel_tol=1e-6):
             yield f"{found} in hidden cases, but {seen:.7g} in visible ones"
 
 
@@ -44,11 +44,13 @@ def _extremes(key: Key, cases: Iterable[KeyCase]) -> dict[tuple[str, str], float
                 values[RESULT] = outcome.value
             for name, value in values.items():
                 for words, amount in _measures(value):
-                    found[name, words] = _further(words, found.get((name, words), amount), amount)
+                    found[name, words] = _more_extreme(
+                        words, found.get((name, words), amount), amount
+                    )
     return found
 
 
-def _further(words: str, one: float, other: float) -> float:
+def _more_extreme(words: str, one: float, other: float) -> float:
     return min(one, other) if words == LOWEST else max(one, other)
 
 

@@ -16,7 +16,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 
 
-class _Withheld(str):
+class _WithheldPattern(str):
     """A pattern that an earlier run added. The formgrader keeps one CourseDirectory for all."""
 
 
@@ -25,7 +25,9 @@ class Release(NotebookExporter):
         super().__init__(**options)
         command = cast(Any, self.parent)
         directory = command.coursedir
-        directory.ignore = [each for each in directory.ignore if not isinstance(each, _Withheld)]
+        directory.ignore = [
+            each for each in directory.ignore if not isinstance(each, _WithheldPattern)
+        ]
         patterns = []
         try:
             course = Course.of(directory)
@@ -35,7 +37,7 @@ class Release(NotebookExporter):
                 for file, reason in read_source(course, name).withheld.items():
                     path = os.path.join(folder, *file.split("/"))
                     command.log.warning("Not released: %s %s.", path, reason)
-                    patterns.append(_Withheld(glob.escape(path)))
+                    patterns.append(_WithheldPattern(glob.escape(path)))
         except UserError as error:
             command.log.error("%s", error)
             raise NbGraderException(str(error)) from None

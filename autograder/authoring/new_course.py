@@ -1,4 +1,4 @@
-"""`autograder init`: a course folder of one's own, with everything in it open to change."""
+"""`autograder init`: copy the course into a new folder, where all of it can be edited."""
 
 import secrets
 import shutil
@@ -24,7 +24,7 @@ __pycache__/
 
 def copy_course(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} is there already, and not empty. Choose another folder.")
+        raise UserError(f"{folder} already exists and is not empty. Choose another folder.")
     clutter = shutil.ignore_patterns("__pycache__", ".*")
     for source in (TEMPLATE / "source", TEMPLATE / "suites", TEMPLATE / "data"):
         shutil.copytree(source, folder / source.name, ignore=clutter, copy_function=shutil.copyfile)

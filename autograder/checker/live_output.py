@@ -1,4 +1,4 @@
-"""An output that goes on changing after its cell has run, even once the page is reloaded.
+"""An output that keeps updating after its cell has run, even after the page is reloaded.
 
 A reloaded page forgets which output belongs to a display id, but it asks the kernel for its
 widgets again. So the content is shown twice: in a widget, and as an ordinary output that is saved
@@ -41,7 +41,7 @@ class LivePanel:
         self._output: Any = None
 
     def show(self, view: views.View, live_note: str, still_note: str) -> None:
-        """Show the view, or redraw it. Each note says how far its copy can be trusted."""
+        """Show the view, or redraw it. Each note says whether its copy is up to date."""
         text, html = view
         note = views.box(views.inline(still_note), views.GREY) if still_note else ""
         if not has_widgets():

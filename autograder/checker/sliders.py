@@ -1,4 +1,4 @@
-"""Sliders for a figure. A still picture outlives them, and needs no ipywidgets."""
+"""Sliders for a figure. Without a kernel or ipywidgets, a still picture is shown instead."""
 
 import base64
 import io

@@ -47,7 +47,7 @@ class Statement:
 
 @lru_cache(maxsize=2048)
 def statements(source: str) -> tuple[Statement, ...]:
-    """The statements of a cell, magics included. Of a broken cell, the definitions that compile."""
+    """The statements of a cell, magics included. For a broken cell, its valid definitions."""
     source = re.sub(r"\A%%(time|capture)\b.*", "", source)  # these run the cell as it is
     if (whole := _parsed(source)) is not None:
         return whole
@@ -138,9 +138,11 @@ def uses(cells: Iterable[str]) -> dict[str, set[str]]:
 
 
 def dispensable(cells: Sequence[tuple[str, bool]], exercises: Iterable[str]) -> set[int]:
-    """Of (source, whether it only explores), the places of those that no answer draws on."""
-    anyway = {name for source, explores in cells if not explores for name in binds(source)}
-    needed = reachable(exercises, uses(source for source, _ in cells)) - anyway
+    """The indexes of `explore` cells that no answer needs. A cell is (source, explores)."""
+    defined_elsewhere = {
+        name for source, explores in cells if not explores for name in binds(source)
+    }
+    needed = reachable(exercises, uses(source for source, _ in cells)) - defined_elsewhere
     return {
         n for n, (source, explores) in enumerate(cells) if explores and not binds(source) & needed
     }

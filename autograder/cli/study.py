@@ -1,4 +1,4 @@
-"""The command for someone who learns alone."""
+"""The command for self-study."""
 
 import json
 import os
@@ -15,11 +15,11 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
 
-# nbgrader's menus lead nowhere without an instructor, and a question about news would come first.
+# nbgrader's menus are useless without an instructor, and the pop-up about news is a distraction.
 HIDDEN = ("@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements")
 PAGE = {"disabledExtensions": dict.fromkeys(HIDDEN, True)}
 NOT_A_CLONE = """\
-Nothing was fetched, since this folder is not a git clone of the course. To get a newer course:
+Nothing was fetched, because this folder is not a git clone of the course. To get a newer course:
   1. Download or clone it into a new folder.
   2. Copy this folder's `notebooks` folder into the new one, replacing the files that are there.
   3. Run this same command in the new folder. It moves your answers into the new text."""
@@ -27,7 +27,8 @@ Update = Annotated[
     bool, typer.Option("--update", help="Fetch the newest course and move your answers into it.")
 ]
 LabOptions = Annotated[
-    list[str] | None, typer.Argument(help="For JupyterLab, after `--`: -- --port=8900")
+    list[str] | None,
+    typer.Argument(help="Options for JupyterLab. Put them after `--`: -- --port=8900"),
 ]
 
 

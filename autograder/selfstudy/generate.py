@@ -1,4 +1,4 @@
-"""The self-study edition: the student's notebooks, with all that an instructor would add."""
+"""The self-study edition: the student's notebooks, plus hidden cases and model answers."""
 
 import copy
 from collections.abc import Iterable, Iterator
@@ -13,30 +13,30 @@ from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, LOADER, bundle, 
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.selfstudy.merge import stamped
-from autograder.selfstudy.update import Edition
+from autograder.selfstudy.update import StudyFolder
 
 FOLDER, START = "notebooks", "start.ipynb"
 DROPPED_TAGS = {INTEGRITY_TAG, "course-only"}
 
 
-def study_editions(course: Course, assignments: Iterable[Assignment]) -> list[Edition]:
+def study_editions(course: Course, assignments: Iterable[Assignment]) -> list[StudyFolder]:
     """A folder for each assignment that has a suite, and the start page if the course has one."""
     root = course.root / FOLDER
     editions = [_edition(root, assignment) for assignment in assignments if assignment.suite]
     master = course.folder("source", START)
     if editions and master.is_file():
         page = stamped(_read_start(master), START)
-        editions.append(Edition(root, root, {START: page}, {LOADER: checker_source()}))
+        editions.append(StudyFolder(root, root, {START: page}, {LOADER: checker_source()}))
     return editions
 
 
-def _edition(root: Path, assignment: Assignment) -> Edition:
+def _edition(root: Path, assignment: Assignment) -> StudyFolder:
     folder = root / assignment.name
     existing = (folder / ARCHIVE).read_bytes() if (folder / ARCHIVE).is_file() else None
     masters = [_for_study(master) for master in assignment.masters]
     notebooks = {f"{m.name}.ipynb": stamped(m.released, f"{m.name}.ipynb") for m in masters}
     files = {**assignment.files, **bundle(assignment, existing, study=masters)}
-    return Edition(root, folder, notebooks, files)
+    return StudyFolder(root, folder, notebooks, files)
 
 
 def _for_study(master: Master) -> Master:
@@ -52,7 +52,7 @@ def _cells(master: Master) -> Iterator[tuple[Cell, Json]]:
         if DROPPED_TAGS.intersection(cell.tags):
             continue
         released = {"id": f"cell-{number}"} | copy.deepcopy(released)  # old masters have no ids
-        if cell.is_code:  # with no marks at stake, a learner may tinker with any code
+        if cell.is_code:  # nothing is graded, so a learner may edit any code
             released["metadata"].pop("editable", None)
         yield cell, released
         if cell.is_answer and not cell.is_code:

@@ -23,7 +23,7 @@ def pull(root: Path, folder: str) -> bool:
         return False
     if _git(root, "ls-files", "--unmerged"):
         raise UserError(
-            f"The newest course was not fetched, since a merge is unfinished in {root}. "
+            f"The newest course was not fetched, because a merge is unfinished in {root}. "
             "Finish it with `git commit -a`, and run this again."
         )
     has_own_commits = _git(root, "rev-list", f"{newest}..HEAD")
@@ -39,7 +39,7 @@ def course_remote(root: Path, folder: str) -> str | None:
             raise UserError("The newest course was not fetched. Install git, and run this again.")
         return None
     # An unpacked archive may lie inside some other repository.
-    if not is_repository and not _ask(root, "ls-files", folder):
+    if not is_repository and not _text_or_empty(root, "ls-files", folder):
         return None
     remotes = _text(root, "remote").split()
     # In a fork, `upstream` is the usual name for the original.
@@ -48,9 +48,9 @@ def course_remote(root: Path, folder: str) -> str | None:
 
 def _course_branch(root: Path, remote: str) -> str:
     """The branch that this one follows, unless that is the learner's own; else the default one."""
-    followed = _ask(root, "rev-parse", "--symbolic-full-name", "@{upstream}")
+    followed = _text_or_empty(root, "rev-parse", "--symbolic-full-name", "@{upstream}")
     is_theirs = followed.startswith(f"refs/remotes/{remote}/")
-    if is_theirs and "update by push" not in _ask(root, "reflog", "show", followed):
+    if is_theirs and "update by push" not in _text_or_empty(root, "reflog", "show", followed):
         return followed
     _git(root, "remote", "set-head", remote, "--auto")
     return f"refs/remotes/{remote}/HEAD"
@@ -69,14 +69,14 @@ def _merge(root: Path, folder: str, newest: str) -> str:
         undo.callback(_git, root, "worktree", "remove", "--force", scratch)
         copy = Path(scratch, _text(root, "rev-parse", "--show-prefix"))
         merged = _run(copy, "merge", "--no-ff", "--no-commit", newest)
-        if not _ask(copy, "rev-parse", "--verify", "MERGE_HEAD"):
+        if not _text_or_empty(copy, "rev-parse", "--verify", "MERGE_HEAD"):
             raise _failure(root, "merge", merged.stderr)
         for commit, names in ((newest, theirs), ("HEAD", ours)):
             if names:
                 _git(copy, "reset", "--quiet", commit, "--", *names)
         if conflicts := _git(copy, "diff", "-z", "--name-only", "--diff-filter=U"):
             raise UserError(
-                f"The newest course was not fetched, since both it and your commits change "
+                f"The newest course was not fetched, because both it and your commits change "
                 f"{', '.join(conflicts)}. Run `git merge {newest}`, resolve the conflicts, commit, "
                 "and run this again."
             )
@@ -87,24 +87,24 @@ def _merge(root: Path, folder: str, newest: str) -> str:
 def _move_to(root: Path, folder: str, commit: str) -> None:
     """Fast-forward.
 
-    A plain pull stops at a file that has changed on both sides. But git passes over one whose
+    A plain pull stops at a file that has changed on both sides. But git skips one whose
     entry in the index is the incoming one already, so those entries are moved ahead first.
     """
     changed_here = _git(root, "ls-files", "-z", "--modified", "--others", folder)
-    held = [
+    protected = [
         name
         for name in _changes(root, f"HEAD...{commit}", folder)
         if (root / name).exists() and (name.endswith(".ipynb") or name in changed_here)
     ]
     dropped = _changes(root, f"HEAD...{commit}", folder, "--diff-filter=D")
     with ExitStack() as undo:
-        for name in set(held).intersection(dropped):
-            # Git insists on deleting what the course has dropped, so that steps aside.
+        for name in set(protected).intersection(dropped):
+            # Git insists on deleting what the course has dropped, so rename it for the moment.
             aside = (root / name).with_stem(f"{Path(name).stem} (kept during an update)")
             undo.callback((root / name).rename(aside).rename, root / name)
-        if held:
-            _git(root, "reset", "--quiet", commit, "--", *held)
-            undo.callback(_git, root, "reset", "--quiet", "HEAD", "--", *held)
+        if protected:
+            _git(root, "reset", "--quiet", commit, "--", *protected)
+            undo.callback(_git, root, "reset", "--quiet", "HEAD", "--", *protected)
         _git(root, "merge", "--ff-only", commit)
 
 
@@ -125,7 +125,7 @@ def _text(root: Path, *arguments: str) -> str:
     return "".join(_git(root, *arguments)).strip()
 
 
-def _ask(root: Path, *arguments: str) -> str:
+def _text_or_empty(root: Path, *arguments: str) -> str:
     """Git's output, or nothing if it fails."""
     done = _run(root, *arguments)
     return "" if done.returncode else done.stdout.strip()
@@ -138,8 +138,8 @@ def _run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     )
 
 
-def _failure(root: Path, command: str, said: str) -> UserError:
+def _failure(root: Path, command: str, stderr: str) -> UserError:
     return UserError(
-        f"The newest course was not fetched, since `git {command}` failed in {root}:\n"
-        f"{said.strip()}\n{HELP}"
+        f"The newest course was not fetched, because `git {command}` failed in {root}:\n"
+        f"{stderr.strip()}\n{HELP}"
     )

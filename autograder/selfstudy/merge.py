@@ -1,7 +1,7 @@
 """Tell a learner's work from the course's text, and carry that work into a newer text.
 
 A self-study notebook records in its metadata a fingerprint of each cell as it was generated. A
-cell that no longer matches is the learner's, so no old version of the course need be at hand.
+cell that no longer matches is the learner's, so no old version of the course is needed.
 """
 
 import json
@@ -47,13 +47,15 @@ def successor(name: str, old: Json, new: Mapping[str, Json]) -> str | None:
     if name in new:
         return name
     shared = {other: len(_answer_ids(old) & _answer_ids(new[other])) for other in new}
-    return max((other for other in new if shared[other]), key=shared.__getitem__, default=None)
+    return max(
+        (other for other in new if shared[other]), key=lambda other: shared[other], default=None
+    )
 
 
 def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Json]:
     """An assignment's new notebooks, with every cell that the learner wrote in the old ones.
 
-    An edited cell takes the place of its namesake, even in another notebook. Any other cell of
+    An edited cell replaces the cell with the same id, even in another notebook. Any other cell of
     the learner's follows the cell that it followed before.
     """
     cells = {(name, cell["id"]): cell for name in new for cell in new[name]["cells"]}
@@ -61,12 +63,12 @@ def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Js
     edits: dict[Place, list[Json]] = {}
     added: dict[Place, list[Json]] = defaultdict(list)
     for name, notebook in old.items():
-        if not (heir := successor(name, notebook, new)):
+        if not (target := successor(name, notebook, new)):
             continue
-        originals, last = set(stamp_of(notebook)["cells"]), (heir, "")
+        originals, last = set(stamp_of(notebook)["cells"]), (target, "")
         for cell in notebook["cells"]:
             id_ = cell["id"]
-            place = (heir if (heir, id_) in cells else answers.get(id_, heir), id_)
+            place = (target if (target, id_) in cells else answers.get(id_, target), id_)
             last = place if place in cells else last
             if _fingerprint(cell) in originals:
                 continue
@@ -100,7 +102,7 @@ def _answer_ids(notebook: Json) -> set[str]:
 
 
 def _as_own(cell: Json) -> Json:
-    """The cell, unlocked and with no claim to be one of the course's."""
+    """The cell with a new id and no metadata, so that it counts as the learner's own."""
     return cell | {"id": uuid.uuid4().hex[:8], "metadata": {}}
 
 

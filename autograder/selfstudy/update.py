@@ -1,4 +1,4 @@
-"""Bring a folder of the self-study edition up to date, at no cost to a learner's work."""
+"""Bring a folder of the self-study edition up to date, without losing a learner's work."""
 
 import json
 import shutil
@@ -22,13 +22,13 @@ BACKUPS = "backups"
 RECORD = ".supplied.json"  # a fingerprint of each data file and figure, as it was generated
 HOLDS_WORK = "it holds your work. `{} study --update` moves that into the new text"
 MAY_BE_OPEN = "it may be open in Jupyter. Save it, shut Jupyter down, and run this again"
-UNKNOWN = "it is damaged, or not from this course. Rename it, and run this again for a new one"
-CHANGED = "you have changed it. Rename it, and run this again for the course's own"
+UNKNOWN = "it is damaged, or not from this course. Rename it, and run this again to get a new one"
+CHANGED = "you have changed it. Rename it, and run this again to get the course's version"
 DROPPED = "it holds your work, though the course no longer has it"
 
 
 @dataclass(frozen=True)
-class Edition:
+class StudyFolder:
     """What one folder of the self-study edition holds before anyone has worked in it."""
 
     root: Path  # notebooks/
@@ -51,28 +51,30 @@ class Edition:
 
 @dataclass(frozen=True)
 class Refresh:
-    """What would be done to that folder. Making it changes nothing."""
+    """What would be done to that folder. Nothing changes until `carry_out`."""
 
     root: Path
     changes: dict[Path, bytes | None] = field(default_factory=dict)  # None deletes
-    precious: list[Path] = field(default_factory=list)  # those of them to back up first
+    to_back_up: list[Path] = field(
+        default_factory=list
+    )  # changed files that hold the learner's work
     left: dict[Path, str] = field(default_factory=dict)  # outdated but left alone, and why
 
     def carry_out(self) -> list[str]:
-        """Do it, and give the lines that say what a learner should know."""
-        said = [f"Left {path} as it is: {why}." for path, why in self.left.items()]
-        for path in self.precious:
-            said.append(f"Updated {path}. Your earlier file is {_back_up(path, self.root)}.")
+        """Make the changes, and return the messages for the learner."""
+        messages = [f"Left {path} as it is: {why}." for path, why in self.left.items()]
+        for path in self.to_back_up:
+            messages.append(f"Updated {path}. Your earlier file is {_back_up(path, self.root)}.")
         # Deletions come last, so that an answer is in its new place before it leaves the old.
         for path, data in sorted(self.changes.items(), key=lambda change: change[1] is None):
             if data is None:
                 path.unlink()
             else:
                 write_file(path, data)
-        return said
+        return messages
 
 
-def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
+def plan_refresh(edition: StudyFolder, move_work: bool = False) -> Refresh:
     """Only with `move_work` is a notebook that holds work rewritten, and then with that work."""
     folder, new = edition.folder, edition.notebooks
     plan = _plan_files(edition)
@@ -81,7 +83,7 @@ def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
     outdated = {
         name for name in old if name not in new or stamp_of(old[name]) != stamp_of(new[name])
     }
-    # An answer may be bound for any notebook of the folder, so all of them must be writable.
+    # An answer may move to any notebook of the folder, so all of them must be writable.
     moving = move_work and bool(outdated) and not in_use and not unknown
     wanted = carry_over(old, new) if moving else new
     for name in sorted({*old, *new}):
@@ -101,7 +103,7 @@ def plan_refresh(edition: Edition, move_work: bool = False) -> Refresh:
             plan.left[path] = DROPPED
         elif moving:
             plan.changes[path] = data
-            plan.precious.append(path)
+            plan.to_back_up.append(path)
         else:
             plan.left[path] = HOLDS_WORK.format(own_command())
     return plan
@@ -118,7 +120,7 @@ def own_command() -> str:
     return f'"{text}"' if " " in text else text
 
 
-def _plan_files(edition: Edition) -> Refresh:
+def _plan_files(edition: StudyFolder) -> Refresh:
     """The part of the plan that concerns all but the notebooks."""
     folder, recorded = edition.folder, {}
     with suppress(OSError, ValueError):

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.checker.source import defined_inside_itself
-from autograder.checker.work.extract import define_at_checks, trimmed
+from autograder.checker.work.extract import define_at_checks, without_unused_cells
 
 CHECK = "CHECK"
 LOOKUP = "def f():\n    return TABLE['a']"
@@ -66,7 +66,7 @@ def folder(tmp_path, monkeypatch):
 
 def taken(cells):
     code = [each for each in cells if each != CHECK]
-    return define_at_checks(*trimmed(code, {"f": cells.index(CHECK)}), {})["f"]
+    return define_at_checks(*without_unused_cells(code, {"f": cells.index(CHECK)}), {})["f"]
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

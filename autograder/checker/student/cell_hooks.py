@@ -1,4 +1,4 @@
-"""Follow the cells that a student runs, and explain an error that a supplied cell is behind."""
+"""Follow the cells that a student runs, and explain errors that a supplied cell causes."""
 
 import traceback
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""The lines that a student runs: check, hint, ready, progress and use_earlier_work."""
+"""The functions that a student calls: check, hint, ready, progress and use_earlier_work."""
 
 import os
 from collections import Counter
@@ -12,7 +12,7 @@ from . import edition, kernel_state
 from .current_verdict import current_verdict, saved_verdict
 from .examine import examine
 from .restore_cells import cell_notes
-from .saved_answers import counting
+from .saved_answers import best_answers
 
 _hints_given: Counter[str] = Counter()
 
@@ -59,7 +59,7 @@ def progress(notebook: str = "") -> None:
     done = list(statuses.values()).count("passed")
     advice = "Save the notebook." if done == len(rows) else "The check under each one says more."
     lines = [f"{done} of {len(rows)} pass. {advice}", *(_notes(version) if version else ())]
-    views.show_table(rows, ["Exercise", "Result", "Worth"], "\n".join(lines))
+    views.show_table(rows, ["Exercise", "Result", "Points"], "\n".join(lines))
 
 
 def use_earlier_work(*names: str) -> None:
@@ -68,10 +68,11 @@ def use_earlier_work(*names: str) -> None:
     masters = folder.edition.masters
     last = max(masters.index(edition.outline()[name]) for name in names)
     notes, unfinished, reasons = [], [], []
-    for master, answers in counting(folder, masters[: last + 1]):
+    for master, answers in best_answers(folder, masters[: last + 1]):
         wanted = [name for name in names if name in master.exercises]
         if not answers:
-            notes += [folder.absence(master)] if wanted else []
+            if wanted:
+                notes.append(folder.missing_message(master))
             unfinished += wanted
             continue
         kernel_state.namespace().update({n: f for n, f in answers.functions.items() if n in wanted})
@@ -84,8 +85,8 @@ def use_earlier_work(*names: str) -> None:
         notes += [
             f"Not passing yet: {', '.join(map(edition.where, unfinished))}.",
             *reasons[:1],
-            "You can read on. When you have finished there, save, and run this cell and those "
-            "below it again.",
+            "You can keep reading. When those exercises pass, save their notebook. Then run this "
+            "cell and the cells below it again.",
         ]
     else:
         notes.insert(0, f"✓ Your own work is here: `{'`, `'.join(names)}`.")
@@ -124,11 +125,11 @@ def _as_graded(name: str, version: Version | None) -> Verdict:
 
 def _notes(version: Version) -> Iterator[str]:
     if version.rebuilt.master.has_plain_tests:
-        yield "This table leaves out the `assert` tests. Run their cells to try them."
+        yield "This table leaves out the `assert` tests. Run their cells to check them."
     yield from cell_notes(version.rebuilt)
     versions = kernel_state.saved_folder().versions(version.rebuilt.master)
     if others := [each.file for each in versions if each.work != version.work]:
         yield (
-            f"This notebook has other work in `{'`, `'.join(others)}`. "
-            "The version that earns most counts."
+            f"There is another version of this notebook in `{'`, `'.join(others)}`. "
+            "The version with the most points is graded."
         )

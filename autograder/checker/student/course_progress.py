@@ -8,40 +8,42 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..verdict import Status
 from ..work.read_notebook import NotANotebook, read_cells
 from ..work.versions import Version
-from .dry_run import Run, try_answers
+from .dry_run import DryRun, try_answers
 from .edition import Edition
-from .saved_notebooks import Folder
-from .try_versions import survey
+from .saved_notebooks import SavedFolder
+from .try_versions import try_versions
 
 SECONDS = 60  # for all the answers of one assignment
-Judged = dict[str, tuple[str, Run]]  # for each master: the file that counts, and how it did
-_judged: dict[Path, tuple[Any, Judged]] = {}  # for each folder: its code, and what came of it
+RunsByMaster = dict[str, tuple[str, DryRun]]  # the file that counts, and its results
+_cache: dict[Path, tuple[Any, RunsByMaster]] = {}  # for each folder: its code, and the results
 
 
 @dataclass(frozen=True)
-class Step:
+class NotebookProgress:
     path: str  # of the notebook, from the start page
-    statuses: dict[str, str]
+    statuses: dict[str, Status]
     written: list[bool]
     missing: bool = False
 
     @property
     def next_task(self) -> str:
-        """Words for the first thing left to do, if any."""
+        """The end of the sentence "Next: <notebook>, ...". Empty if nothing is left to do."""
         if self.missing:
             return "which is missing or damaged: start the course again from the terminal"
         for name, status in self.statuses.items():
             if status == "stopped":
                 return f"where `{name}` never finishes"
+            if status == "not started":
+                return f"at `{name}`"
             if status != "passed":
-                begun = status != "not started"
-                return f"at `{name}`, which does not pass yet" if begun else f"at `{name}`"
+                return f"at `{name}`, which does not pass yet"
         return "" if all(self.written) else "at the written questions"
 
 
-def steps(root: Path) -> list[Step]:
+def steps(root: Path) -> list[NotebookProgress]:
     """Every notebook, with the assignments in the order in which the start page links to them."""
     text = ""
     with suppress(OSError, NotANotebook):
@@ -52,44 +54,48 @@ def steps(root: Path) -> list[Step]:
     return [step for folder in ordered for step in _steps_of(folder)]
 
 
-def _steps_of(path: Path) -> Iterator[Step]:
+def _steps_of(path: Path) -> Iterator[NotebookProgress]:
     archive = path / "checker.zip" if (path / "checker.zip").exists() else path / "checker"
     try:
-        folder = Folder(path, Edition.read(archive))
+        folder = SavedFolder(path, Edition.read(archive))
     except (OSError, KeyError, zipfile.BadZipFile):
-        yield Step(f"{path.name}/checker.zip", {}, [], missing=True)
+        yield NotebookProgress(f"{path.name}/checker.zip", {}, [], missing=True)
         return
     versions = {master.name: folder.versions(master) for master in folder.edition.masters}
     everything = [version for each in versions.values() for version in each]
     files = [archive, *(path / name for name in folder.own_files(everything)[0])]
     code = [(v.file, v.rebuilt.answered, [p.code for p in v.rebuilt.parts]) for v in everything]
     state = [code, *((file, file.stat().st_mtime_ns) for file in files)]
-    if _judged.get(path, [None])[0] != state:
-        _judged[path] = state, _judge(folder, everything)
+    if path not in _cache or _cache[path][0] != state:
+        _cache[path] = state, _judge(folder, everything)
+    _, runs = _cache[path]
+    statuses: dict[str, Status]
     for master in folder.edition.masters:
         if not versions[master.name]:
             statuses = dict.fromkeys(master.tests, "not started")
-            yield Step(f"{path.name}/{master.name}.ipynb", statuses, [], missing=True)
+            yield NotebookProgress(f"{path.name}/{master.name}.ipynb", statuses, [], missing=True)
             continue
-        file, run = _judged[path][1].get(master.name, ("", Run()))
+        file, run = runs.get(master.name, ("", DryRun()))
         version = max(versions[master.name], key=lambda each: each.file == file)
         blanks = version.rebuilt.blanks
         unanswered = {name for cell in blanks for name in cell.asks_for}
         statuses = {}
         for name in master.tests:
-            status = "stopped" if name == run.stuck_at else run.statuses.get(name, "waiting")
+            status = run.statuses.get(name, "waiting")
+            if name == run.stuck_at:
+                status = "stopped"
             is_blank = name in unanswered or not version.rebuilt.answered
             statuses[name] = "not started" if is_blank and status != "passed" else status
         written = [cell not in blanks for cell in master.written]
-        yield Step(f"{path.name}/{version.file}", statuses, written)
+        yield NotebookProgress(f"{path.name}/{version.file}", statuses, written)
 
 
-def _judge(folder: Folder, versions: list[Version]) -> Judged:
+def _judge(folder: SavedFolder, versions: list[Version]) -> RunsByMaster:
     masters = folder.edition.masters
     if not any(version.rebuilt.answered for version in versions):
         return {}
     if any(master.has_plain_tests for master in masters):
-        found = survey(folder, SECONDS)
+        found = try_versions(folder, SECONDS)
         return {master.name: (each.version.file, each.run) for master, each in found if each}
     run = try_answers(folder, versions, SECONDS)
     return {master.name: (run.chosen.get(master.name, ""), run) for master in masters}

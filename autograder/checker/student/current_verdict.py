@@ -74,7 +74,7 @@ def _outdated(name: str, version: Version) -> Verdict | None:
     return None
 
 
-def _saved_since(run: kernel_state.CellRun, version: Version) -> bool:
+def _saved_since(run: kernel_state.Execution, version: Version) -> bool:
     now = kernel_state.saved_folder().stamps[version.file]
     return run.stamps.get(version.file, now) != now
 

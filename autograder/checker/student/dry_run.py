@@ -7,36 +7,36 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..verdict import Status
 from ..work.cell_orders import other_orders
 from ..work.versions import Version
-from .saved_notebooks import Folder
+from . import journal
+from .saved_notebooks import SavedFolder
 
 SECONDS = 60  # for one notebook
-GRADING = "NBGRADER_EXECUTION"  # set wherever a notebook is run with nobody watching
-JOURNAL = ".journal.jsonl"
+GRADING = "NBGRADER_EXECUTION"  # set whenever a program runs the notebook, and not a person
 START = (
     "import sys; sys.path.insert(0, ''); "
     "from checker.student.dry_run_process import main; main(*sys.argv[1:])"
 )
 
 
-@dataclass(frozen=True)
-class Run:
-    """What happened in the new process. A test goes by its exercise's name, or its grade_id."""
+@dataclass
+class DryRun:
+    """What happened in the new process. A test is named by its exercise, or its grade_id."""
 
-    statuses: dict[str, str] = field(default_factory=dict)  # of the tests that it reached
-    texts: dict[str, str] = field(default_factory=dict)  # what they say
+    statuses: dict[str, Status] = field(default_factory=dict)  # of the tests that it reached
+    texts: dict[str, str] = field(default_factory=dict)  # their messages
     errors: dict[int, str] = field(default_factory=dict)  # by the number of the part
     chosen: dict[str, str] = field(default_factory=dict)  # for each master, the file that counts
-    stuck_at: int | str | None = None  # the part or exercise at which it had to be left
+    stuck_at: int | str | None = None  # the part or exercise that it did not finish
     timed_out: bool = False
 
 
-def run_fresh(folder: Folder, versions: Sequence[Version], seconds: float) -> Run:
+def try_notebook(folder: SavedFolder, versions: Sequence[Version], seconds: float) -> DryRun:
     """Run the last of these notebooks from top to bottom, beside the earlier ones."""
     rebuilt, notebooks = versions[-1].rebuilt, {f"{v.master}.ipynb": v for v in versions}
     run = _run(folder, notebooks, seconds, rebuilt.master.name)
@@ -48,23 +48,24 @@ def run_fresh(folder: Folder, versions: Sequence[Version], seconds: float) -> Ru
     }
     for order in other_orders(rebuilt, failed):
         again = _run(folder, notebooks, seconds, rebuilt.master.name, json.dumps(order))
-        passed = {
-            name: "passed" for name in failed.values() if again.statuses.get(name) == "passed"
-        }
-        run = replace(run, statuses=run.statuses | passed)
+        for name in failed.values():
+            if again.statuses.get(name) == "passed":
+                run.statuses[name] = "passed"
     return run
 
 
-def try_answers(folder: Folder, versions: Sequence[Version], seconds: float) -> Run:
+def try_answers(folder: SavedFolder, versions: Sequence[Version], seconds: float) -> DryRun:
     """Try just the exercises of all these notebooks, as `use_earlier_work` would."""
     return _run(folder, {version.file: version for version in versions}, seconds)
 
 
-def _run(folder: Folder, notebooks: Mapping[str, Version], seconds: float, *arguments: str) -> Run:
+def _run(
+    folder: SavedFolder, notebooks: Mapping[str, Version], seconds: float, *arguments: str
+) -> DryRun:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         _copy_files(folder, notebooks, Path(scratch))
-        journal, timed_out = Path(scratch, JOURNAL), False
-        journal.write_text('["at", ""]\n')
+        journal.append(Path(scratch), journal.Reached(""))
+        timed_out = False
         try:
             subprocess.run(
                 [sys.executable, "-c", START, *arguments],
@@ -77,22 +78,25 @@ def _run(folder: Folder, notebooks: Mapping[str, Version], seconds: float, *argu
             )
         except subprocess.TimeoutExpired:
             timed_out = True
-        events = []
-        for line in journal.read_text().splitlines():
-            with suppress(ValueError):  # the last line may have been cut short
-                events.append(json.loads(line))
-    verdicts = [event[1:] for event in events if event[0] == "verdict"]
-    return Run(
-        {name: status for name, status, _ in verdicts},
-        {name: text for name, _, text in verdicts},
-        {event[1]: event[2] for event in events if event[0] == "error"},
-        {event[1]: event[2] for event in events if event[0] == "chosen"},
-        [event[1] for event in events if event[0] == "at"][-1],
-        timed_out,
-    )
+        return _summarize(journal.read(Path(scratch)), timed_out)
 
 
-def _copy_files(folder: Folder, notebooks: Mapping[str, Version], scratch: Path) -> None:
+def _summarize(events: list[journal.Event], timed_out: bool) -> DryRun:
+    run = DryRun(timed_out=timed_out)
+    for event in events:
+        match event:
+            case journal.Reached(where):
+                run.stuck_at = where
+            case journal.TestFinished(name, status, text):
+                run.statuses[name], run.texts[name] = status, text
+            case journal.CellFailed(part, error):
+                run.errors[part] = error
+            case journal.VersionChosen(master, file):
+                run.chosen[master] = file
+    return run
+
+
+def _copy_files(folder: SavedFolder, notebooks: Mapping[str, Version], scratch: Path) -> None:
     """Only what the grader will have: the supplied files, and what `hand_in` packs."""
     own, _ = folder.own_files(notebooks.values())
     for name in ["checker.py", "checker.zip", *folder.edition.supplied, *own]:

@@ -1,4 +1,4 @@
-"""The new process of `fresh`. It notes each step as it goes, since it may be ended at any."""
+"""The process that `dry_run.py` starts. It reports each step in the journal."""
 
 import json
 import os
@@ -13,27 +13,26 @@ from .. import views
 from ..source import dispensable, statements, traceable
 from ..verdict import Verdict
 from ..work.rebuilt import Part, Rebuilt
-from . import edition
-from .dry_run import JOURNAL
+from . import edition, journal
 from .examine import examine
-from .saved_answers import counting
-from .saved_notebooks import Folder
+from .saved_answers import best_answers
+from .saved_notebooks import SavedFolder
 
 
 def main(notebook: str = "", order: str = "[]") -> None:
     """Run one notebook from top to bottom or, with none named, try just the answers of all."""
-    folder = Folder(edition.FOLDER, edition.current())
+    folder = SavedFolder(edition.FOLDER, edition.current())
     if notebook:
         master = next(each for each in folder.edition.masters if each.name == notebook)
         _run_through(folder.matcher.version(master, f"{notebook}.ipynb").rebuilt, json.loads(order))
     else:
-        for master, answers in counting(folder, folder.edition.masters, lambda n: _note("at", n)):
-            _note("at", "")
+        for master, answers in best_answers(folder, folder.edition.masters, _note_reached):
+            _note_reached("")
             if answers:
-                _note("chosen", master.name, answers.version.file)
+                _note(journal.VersionChosen(master.name, answers.version.file))
                 for verdict in answers.verdicts.values():
                     _note_verdict(verdict)
-    _note("at", None)
+    _note_reached(None)
     os._exit(0)  # without waiting for any thread that the notebook left running
 
 
@@ -58,18 +57,18 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
         part, cell = parts[number], parts[number].cell
         if number in skipped or part.kind != "code":
             continue
-        _note("at", number)
+        _note_reached(number)
         error = _run_cell(shell, part, cell.runnable(False) if cell and part.is_test else part.code)
-        # As at grading, `accuracy = accuracy(...)` does not cost the function.
+        # As at grading, `accuracy = accuracy(...)` does not lose the function.
         functions |= {n: shell.user_ns[n] for n in exercises if callable(shell.user_ns.get(n))}
         shell.user_ns.update(functions)
         if not (cell and part.is_test):
             if error and not isinstance(error, NotImplementedError):
-                _note("error", number, _described(error))
+                _note(journal.CellFailed(number, _described(error)))
             continue
         verdict = _test_verdict(cell.test_name, error)
         if cell.exercise:
-            _note("at", cell.exercise)
+            _note_reached(cell.exercise)
             checked = examine(cell.exercise, shell.user_ns)
             if checked.status != "passed" or not error:
                 verdict = checked
@@ -77,7 +76,7 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
                 failed.append(cell.exercise)
         _note_verdict(verdict)
     for name in failed:  # its answer may be further down
-        _note("at", name)
+        _note_reached(name)
         if (verdict := examine(name, shell.user_ns)).status == "passed":
             _note_verdict(verdict)
 
@@ -110,9 +109,12 @@ def _described(error: BaseException) -> str:
 
 
 def _note_verdict(verdict: Verdict) -> None:
-    _note("verdict", verdict.exercise, verdict.status, views.verdict_text(verdict))
+    _note(journal.TestFinished(verdict.exercise, verdict.status, views.verdict_text(verdict)))
 
 
-def _note(*event: Any) -> None:
-    with (edition.FOLDER / JOURNAL).open("a") as journal:
-        print(json.dumps(event), file=journal)
+def _note_reached(where: int | str | None) -> None:
+    _note(journal.Reached(where))
+
+
+def _note(event: journal.Event) -> None:
+    journal.append(edition.FOLDER, event)

@@ -15,11 +15,13 @@ from ..work.master import Master
 from ..work.read_notebook import trimmed
 from ..work.versions import Version
 from . import edition
-from .saved_notebooks import Folder, Stamp, stamps
+from .saved_notebooks import SavedFolder, Stamp, stamps
 
 
 @dataclass(frozen=True)
-class CellRun:
+class Execution:
+    """One run of a cell in this kernel."""
+
     source: str
     cell_id: str
     stamps: dict[str, Stamp]  # of the saved notebooks at that moment
@@ -28,8 +30,8 @@ class CellRun:
 
 running = ""  # the text of the cell that is running
 history: list[str] = []  # the text of each cell that was run
-defined: dict[str, CellRun] = {}  # for each exercise, the run that gave its name its value
-failed: dict[str, CellRun] = {}  # and a later run that should have, but did not
+defined: dict[str, Execution] = {}  # for each exercise, the run that gave its name its value
+failed: dict[str, Execution] = {}  # and a later run that should have, but did not
 _values: dict[str, Any] = {}
 
 
@@ -41,16 +43,17 @@ def record(source: str, cell_id: str, error: BaseException | None) -> None:
     history.append(trimmed(source))
     for name in edition.outline():
         value = namespace().get(name)
-        is_new, _values[name] = value is not _values.get(name), value
+        is_new = value is not _values.get(name)
+        _values[name] = value
         if is_new:
             failed.pop(name, None)
-            defined[name] = CellRun(source, cell_id, stamps(edition.FOLDER), error)
+            defined[name] = Execution(source, cell_id, stamps(edition.FOLDER), error)
         elif error and _is_meant_to_define(name, source, cell_id):
-            failed[name] = CellRun(source, cell_id, {}, error)
+            failed[name] = Execution(source, cell_id, {}, error)
         elif cell_id and name in defined and defined[name].cell_id == cell_id:
             failed.pop(name, None)
             if definitions(defined[name].source, name) and name not in binds(source):
-                failed[name] = CellRun(source, cell_id, {}, None)
+                failed[name] = Execution(source, cell_id, {}, None)
 
 
 def _is_meant_to_define(name: str, source: str, cell_id: str) -> bool:
@@ -64,13 +67,13 @@ def _is_meant_to_define(name: str, source: str, cell_id: str) -> bool:
     return bool(misspelt or re.search(rf"(?m)^\s*def +{name}\b", source))
 
 
-def saved_folder() -> Folder:
+def saved_folder() -> SavedFolder:
     return _folder(tuple(stamps(edition.FOLDER).items()))
 
 
 @lru_cache(maxsize=1)
-def _folder(saved: tuple[tuple[str, Stamp], ...]) -> Folder:
-    return Folder(edition.FOLDER, edition.current())
+def _folder(saved: tuple[tuple[str, Stamp], ...]) -> SavedFolder:
+    return SavedFolder(edition.FOLDER, edition.current())
 
 
 def own_version(master: Master) -> Version | None:

@@ -1,4 +1,4 @@
-"""Cells that were deleted, retyped or not run: say which, and give back the deleted ones."""
+"""Report cells that were deleted, changed to another type or not run, and restore deleted ones."""
 
 import ast
 import itertools
@@ -64,10 +64,12 @@ def retyped_note(cell: Cell, kind: str) -> str:
 
 def missing_note(master: Master, place: int) -> str:
     label = _label(master, place)
-    above = f" below the one that begins {beginning(master.cells[place - 1].released)}"
+    where = "at the top"
+    if place:
+        where = f"below the one that begins {beginning(master.cells[place - 1].released)}"
     return (
-        f"The cell `{label}` is missing. To get it back, add a cell{above if place else ' on top'}"
-        f', and run there: `from checker import restore; restore("{label}")`'
+        f"The cell `{label}` is missing. To get it back, add a cell {where}, "
+        f'and run this in it: `from checker import restore; restore("{label}")`'
     )
 
 
@@ -81,21 +83,22 @@ def explain_name(name: str, master: Master, cells: Iterable[Cell]) -> str:
             return f"`{name}` is not defined. {missing_note(master, place)}"
         if cell.id in retyped:
             return f"`{name}` is not defined. {retyped_note(cell, retyped[cell.id])}"
-    for cell in sources[:1]:
+    if sources:
+        cell = sources[0]
         source = f"`{name}` comes from the cell that begins {beginning(cell.released)}."
         if "use_earlier_work" in reads(cell.released) and name in edition.outline():
             return f"{source} Finish {edition.where(name)}, save it, and run that cell again."
         if "ready" in reads(cell.released):
             return (
                 f"{source} That cell waits until the exercises that it needs pass, and has not "
-                "run in full yet. Run it again, or choose Run > Run All Above Selected Cell."
+                "run to its end yet. Run it again, or choose Run > Run All Above Selected Cell."
             )
         return f"{source} Run that cell first, or choose Run > Run All Above Selected Cell."
     return ""
 
 
 def cells_for(exercise: str) -> list[Cell]:
-    """The cells that an answer may draw on. Any other name is more likely a typing mistake."""
+    """The cells that an answer may use. Any other name is more likely a typing mistake."""
     cells = edition.outline()[exercise].cells
     above = itertools.takewhile(lambda cell: cell.exercise != exercise, cells)
     return [cell for cell in above if not cell.explores]

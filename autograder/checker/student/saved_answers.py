@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..figures import recording
-from ..verdict import Verdict
+from ..verdict import Status, Verdict
 from ..work.earlier_work import extract
 from ..work.extract import define, define_at_checks
 from ..work.master import Master
 from ..work.versions import MAX_VERSIONS, Version, best, earned
-from .dry_run import SECONDS, run_fresh
+from .dry_run import SECONDS, try_notebook
 from .examine import examine
-from .saved_notebooks import Folder
+from .saved_notebooks import SavedFolder
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,18 @@ def answers_of(
     return Answers(version, functions, verdicts)
 
 
-def counting(
-    folder: Folder, masters: Sequence[Master], starting: Callable[[str], None] = lambda name: None
+def best_answers(
+    folder: SavedFolder,
+    masters: Sequence[Master],
+    starting: Callable[[str], None] = lambda name: None,
 ) -> Iterator[tuple[Master, Answers | None]]:
-    """For each notebook in turn, the answers of the version that earns most on its checks."""
+    """For each notebook in turn, the answers of the version with the most points on its checks."""
     known: dict[str, Any] = {}
     chosen: list[Version] = []
     for master in masters:
         versions = folder.versions(master)[:MAX_VERSIONS]
         if len(versions) > 1 and master.has_plain_tests:  # which only a whole run can judge
-            runs = {each: run_fresh(folder, [*chosen, each], SECONDS) for each in versions}
+            runs = {each: try_notebook(folder, [*chosen, each], SECONDS) for each in versions}
             versions = [best({each: earned(master, run.statuses) for each, run in runs.items()})]
         tried = {each: answers_of(each, known, starting=starting) for each in versions}
         if not tried:
@@ -67,5 +69,5 @@ def counting(
         yield master, tried[chosen[-1]]
 
 
-def _statuses(answers: Answers) -> Mapping[str, str]:
+def _statuses(answers: Answers) -> Mapping[str, Status]:
     return {name: verdict.status for name, verdict in answers.verdicts.items()}

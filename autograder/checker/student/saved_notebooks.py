@@ -1,5 +1,6 @@
 """An assignment's folder as it was last saved, read by the code that the grader uses."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,22 +18,22 @@ Stamp = tuple[int, int]  # when a file was saved, and its size
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedNotebook:
     content: bytes
     saved_at: float
     cells: list[SubmittedCell]
 
 
-class Folder:
+class SavedFolder:
     def __init__(self, path: Path, edition: Edition) -> None:
         self.path, self.edition, self.stamps = path, edition, stamps(path)
-        self.notebooks: dict[str, Saved] = {}
+        self.notebooks: dict[str, SavedNotebook] = {}
         for name, stamp in self.stamps.items():
             with suppress(OSError, NotANotebook):
                 content = (path / name).read_bytes()
-                self.notebooks[name] = Saved(content, stamp[0] / 1e9, read_cells(content))
-        handed = {name: saved.cells for name, saved in self.notebooks.items()}
-        self.matcher = Matcher(edition.masters, handed)
+                self.notebooks[name] = SavedNotebook(content, stamp[0] / 1e9, read_cells(content))
+        submitted = {name: saved.cells for name, saved in self.notebooks.items()}
+        self.matcher = Matcher(edition.masters, submitted)
 
     def is_damaged(self, master: Master) -> bool:
         return f"{master.name}.ipynb" in self.stamps.keys() - self.notebooks.keys()
@@ -40,12 +41,12 @@ class Folder:
     def versions(self, master: Master) -> list[Version]:
         return self.matcher.versions(master, look_in_others=not self.is_damaged(master))
 
-    def absence(self, master: Master) -> str:
-        """Words for a notebook that has no version."""
+    def missing_message(self, master: Master) -> str:
+        """The message for a notebook of which no version was found."""
         if self.is_damaged(master):
             why = "cannot be read as a notebook. Open it and save it again, or restore a copy."
         else:
-            why = "is not in this folder. Move it here, or its exercises will earn nothing."
+            why = "is not in this folder. Move it here, or its exercises will get no points."
         return f"`{master.name}.ipynb` {why}"
 
     def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
@@ -78,7 +79,7 @@ class Folder:
                 yield path
 
     def _modules_in(self, entry: str) -> Iterator[str]:
-        for path, _ in zip(self._files_in(entry), range(MAX_FILES), strict=False):
+        for path in itertools.islice(self._files_in(entry), MAX_FILES):
             if path.suffix == ".py":
                 yield path.read_text("utf-8-sig", errors="replace")
 

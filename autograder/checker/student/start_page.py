@@ -8,9 +8,9 @@ from typing import Any
 
 from .. import views
 from ..live_output import LivePanel
-from .course_progress import Step, steps
+from .course_progress import NotebookProgress, steps
 
-PAUSE = 1.0  # between two looks at the files
+PAUSE = 1.0  # seconds between two checks of the files
 HEADER = ["", "Notebook", "Exercises", "Passing", "Written answers"]
 LIVE = "Checked on {when}. If saving a lesson does not change this time, run this cell again."
 STILL = "This table is from {when}, and may be out of date. Run this cell for a new one."
@@ -42,12 +42,12 @@ def _save_times(root: Path) -> dict[Path, float]:
     return {path: path.stat().st_mtime for path in root.glob("*/[!.]*.ipynb")}
 
 
-def _show(panel: LivePanel, all_steps: list[Step]) -> None:
+def _show(panel: LivePanel, all_steps: list[NotebookProgress]) -> None:
     when = time.strftime("%d %B at %H:%M:%S")
     panel.show(_table(all_steps), LIVE.format(when=when), STILL.format(when=when))
 
 
-def _table(all_steps: list[Step]) -> views.View:
+def _table(all_steps: list[NotebookProgress]) -> views.View:
     left = [step for step in all_steps if step.next_task]
     begun = [step for step in all_steps if {*step.statuses.values()} - {"not started"}]
     # Someone who skipped the primers is not sent back to them until all the rest is done.
@@ -58,7 +58,7 @@ def _table(all_steps: list[Step]) -> views.View:
         statuses = list(step.statuses.values())
         rows.append(
             [
-                "→" if step is upcoming else "" if step.next_task else "✓",
+                _marker(step, upcoming),
                 views.Link(step.path.removesuffix(".ipynb"), step.path),
                 " ".join(views.sign(status)[0] for status in statuses),
                 f"{statuses.count('passed')} of {len(statuses)}",
@@ -70,3 +70,9 @@ def _table(all_steps: list[Step]) -> views.View:
         link = views.Link(upcoming.path.removesuffix(".ipynb"), upcoming.path)
         footer = ["Next: ", link, f", {upcoming.next_task}."]
     return views.table(rows, HEADER, footer)
+
+
+def _marker(step: NotebookProgress, upcoming: NotebookProgress | None) -> str:
+    if step is upcoming:
+        return "→"
+    return "" if step.next_task else "✓"

@@ -14,17 +14,21 @@ from ..work.versions import EARLIER_ZIPS, Version
 
 
 def pack(path: Path, files: Mapping[str, bytes], masters: Sequence[Master]) -> str:
-    """Gives words for the student if the older zip was kept."""
+    """Returns a message for the student if the older zip was kept."""
     draft, note = path.with_name(f".{path.name}.new"), ""
     with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
-    if path.exists() and (lost := list(dict.fromkeys(_losses(path, files, masters)))):
+    lost = list(dict.fromkeys(_losses(path, files, masters))) if path.exists() else []
+    if lost:
         (path.parent / EARLIER_ZIPS).mkdir(exist_ok=True)
         names = (f"{EARLIER_ZIPS}/{path.stem}-{number}.zip" for number in itertools.count(1))
         name = next(name for name in names if not (path.parent / name).exists())
         path.rename(path.parent / name)
-        note = f"Your earlier zip is kept as `{name}`, because the new one lacks {', '.join(lost)}."
+        note = (
+            f"Your earlier zip is kept as `{name}`, because the new one does not have "
+            f"{', '.join(lost)}."
+        )
     draft.replace(path)
     return note
 
@@ -34,17 +38,17 @@ def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> 
         with zipfile.ZipFile(path) as archive:
             old = {name: archive.read(name) for name in archive.namelist()}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError):
-        yield "whatever that one holds: it cannot be read"
+        yield "the contents of the earlier one, which cannot be read"
         return
     before, now = _versions(old, masters), _versions(new, masters).values()
     for name, content in old.items():
         if name not in before:
             if content != new.get(name):
                 yield f"the earlier `{name}`" if name in new else f"`{name}`"
-        elif not (heirs := [each for each in now if each.master == before[name].master]):
+        elif not (successors := [each for each in now if each.master == before[name].master]):
             yield f"`{name}`"
         else:
-            texts = [text for heir in heirs for _, text in heir.work]
+            texts = [text for successor in successors for _, text in successor.work]
             for cell_id, text in before[name].work:
                 if not any(text in kept for kept in texts):
                     what = f"`{cell_id}`" if cell_id else "a cell of your own"
@@ -52,9 +56,9 @@ def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> 
 
 
 def _versions(files: Mapping[str, bytes], masters: Sequence[Master]) -> dict[str, Version]:
-    handed = {}
+    submitted = {}
     for name, content in files.items():
         with suppress(NotANotebook):
-            handed[name] = read_cells(content)
-    matcher = Matcher(masters, handed)
+            submitted[name] = read_cells(content)
+    matcher = Matcher(masters, submitted)
     return {name: matcher.version(m, name) for m in masters for name in matcher.files_of(m)}

@@ -11,16 +11,16 @@ from ..work.versions import Version, other_writing
 from . import edition, kernel_state
 from .dry_run import GRADING, SECONDS
 from .restore_cells import beginning, cell_notes
-from .saved_notebooks import MAX_FILES, MAX_MB, Folder, Saved
+from .saved_notebooks import MAX_FILES, MAX_MB, SavedFolder, SavedNotebook
 from .submission_zip import pack
-from .try_versions import Surveyed, survey
+from .try_versions import BestVersion, try_versions
 
 LEFTOVER = (
     "It passed when you last checked it, but not from a fresh start. Either you have changed it "
-    "since, or it needs something left over from a cell that is now changed, deleted or only for "
+    "since then, or it uses a name from a cell that is now changed, deleted or only for "
     "exploring. Choose Kernel > Restart Kernel and Run All Cells, and fix what fails."
 )
-Note = tuple[str, str]  # a text and its colour
+ColouredText = tuple[str, str]  # the text, and its colour
 
 
 def hand_in(seconds: float = SECONDS) -> None:
@@ -30,23 +30,23 @@ def hand_in(seconds: float = SECONDS) -> None:
     """
     if GRADING in os.environ:
         return
-    folder, panel = Folder(edition.FOLDER, edition.current()), views.UpdatingOutput()
-    sections: list[Note] = []
+    folder, panel = SavedFolder(edition.FOLDER, edition.current()), views.UpdatingOutput()
+    sections: list[ColouredText] = []
     packed: dict[str, Version] = {}
     passed, complete = 0, True
 
     def starting(file: str) -> None:
         panel.show_notes([*sections, (f"… Running `{file}`.", views.GREY)])
 
-    for master, found in survey(folder, seconds, starting):
+    for master, found in try_versions(folder, seconds, starting):
         if not found:
-            sections.append((f"✗ {folder.absence(master)}", views.ORANGE))
+            sections.append((f"✗ {folder.missing_message(master)}", views.ORANGE))
             complete = False
             continue
         version, saved = found.version, folder.notebooks[found.version.file]
         packed[f"{master.name}.ipynb"] = version
-        for number, rival in enumerate(found.rivals, 2):
-            packed[f"{master.name} (version {number}).ipynb"] = rival
+        for number, alternative in enumerate(found.alternatives, 2):
+            packed[f"{master.name} (version {number}).ipynb"] = alternative
         problems = [*_unsaved(version), *_problems(found, saved, seconds)]
         passing = sum(found.run.statuses.get(name) == "passed" for name in master.tests)
         heading = (
@@ -60,26 +60,30 @@ def hand_in(seconds: float = SECONDS) -> None:
     panel.show_notes([*sections, *_pack(folder, packed, passed, complete)])
 
 
-def _age(saved: Saved) -> str:
+def _age(saved: SavedNotebook) -> str:
     minutes = int(time.time() - saved.saved_at) // 60
     if minutes < 60:
         return f"{minutes} min ago" if minutes > 0 else "just now"
     return time.strftime("on %d %b at %H:%M", time.localtime(saved.saved_at))
 
 
-def _copies(folder: Folder, found: Surveyed) -> Iterator[str]:
-    version, rivals = found.version, {rival.file: rival for rival in found.rivals}
+def _copies(folder: SavedFolder, found: BestVersion) -> Iterator[str]:
+    version, alternatives = (
+        found.version,
+        {alternative.file: alternative for alternative in found.alternatives},
+    )
     if version.file != f"{version.master}.ipynb":
         yield f"It goes into the zip as `{version.master}.ipynb`."
     for file in folder.matcher.files_of(version.rebuilt.master):
-        if file in rivals:
-            what = "written answers" if other_writing(version, rivals[file]) else "answers"
+        if file in alternatives:
+            what = "written answers" if other_writing(version, alternatives[file]) else "answers"
             yield (
-                f"`{file}` is a copy with other {what}, so it goes in too. The version that earns "
-                "most counts. To hand in only one, move the other out of the folder."
+                f"`{file}` is a copy with different {what}, so it goes into the zip too. The "
+                "version with the most points is graded. To hand in only one, move the other out "
+                "of the folder."
             )
         elif file != version.file:
-            yield f"`{file}` is another copy, and is left out: it would not earn more."
+            yield f"`{file}` is another copy, and is left out: it would not get more points."
 
 
 def _unsaved(version: Version) -> Iterator[str]:
@@ -95,7 +99,7 @@ def _unsaved(version: Version) -> Iterator[str]:
             )
 
 
-def _problems(found: Surveyed, saved: Saved, seconds: float) -> Iterator[str]:
+def _problems(found: BestVersion, saved: SavedNotebook, seconds: float) -> Iterator[str]:
     rebuilt, run = found.version.rebuilt, found.run
 
     def place(where: int | str) -> str:
@@ -106,7 +110,7 @@ def _problems(found: Surveyed, saved: Saved, seconds: float) -> Iterator[str]:
     for number, error in run.errors.items():
         yield f"✗ {place(number)} fails on a fresh start. {error}"
         if error.startswith("NameError"):
-            yield "  If it works for you, that name is left over: define it in a cell above."
+            yield "  That name may be left over from an earlier run. Define it in a cell above."
     if run.stuck_at is not None:
         why = (
             f"was still running after {seconds:g} seconds. Is there a loop that never ends?"
@@ -121,7 +125,7 @@ def _problems(found: Surveyed, saved: Saved, seconds: float) -> Iterator[str]:
     for name in rebuilt.master.tests:
         status = run.statuses.get(name)
         if status is None:
-            yield f"○ {name}: not checked, since the run did not get that far."
+            yield f"○ {name}: not checked, because the notebook stopped before it."
         elif status != "passed" and name in unanswered:
             yield f"○ {name}: no answer in the saved file."
         elif status == "not started" and name in broken:
@@ -138,7 +142,7 @@ def _problems(found: Surveyed, saved: Saved, seconds: float) -> Iterator[str]:
             yield f"○ Written question {number}: no answer in its cell in the saved file."
 
 
-def _showed_a_pass(saved: Saved, name: str) -> bool:
+def _showed_a_pass(saved: SavedNotebook, name: str) -> bool:
     with suppress(KeyError, TypeError, AttributeError):
         outputs = (
             o for cell in json.loads(saved.content)["cells"] for o in cell.get("outputs", [])
@@ -149,9 +153,9 @@ def _showed_a_pass(saved: Saved, name: str) -> bool:
 
 
 def _pack(
-    folder: Folder, packed: dict[str, Version], passed: int, complete: bool
-) -> Iterator[Note]:
-    """Write the zip, and give the closing words."""
+    folder: SavedFolder, packed: dict[str, Version], passed: int, complete: bool
+) -> Iterator[ColouredText]:
+    """Write the zip, and yield the final messages."""
     if not packed:
         yield "✗ There is nothing to pack. Keep the notebooks beside `checker.py`.", views.ORANGE
         return
@@ -159,7 +163,10 @@ def _pack(
     own, left_out = folder.own_files(packed.values())
     if own:
         listed = "`, `".join(dict.fromkeys(name.partition("/")[0] for name in own))
-        yield f"Your code uses these files of yours, so they go in too: `{listed}`.", views.GREY
+        yield (
+            f"Your code uses these files of yours, so they are in the zip: `{listed}`.",
+            views.GREY,
+        )
     for entry in left_out:
         limit = f"the limit is {MAX_FILES} files and {MAX_MB} MB"
         yield f"✗ `{entry}` is left out: {limit}. Make your answers work without it.", views.ORANGE
@@ -178,6 +185,6 @@ def _pack(
     total = sum(len(master.tests) for master in folder.edition.masters)
     closing = (
         f"{passed} of {total} exercises pass. Fix what is listed above, save, and run this again."
-        f"\nIf you are out of time, `{path.name}` in this folder holds your work as it stands."
+        f"\nIf you have no time left, hand in `{path.name}`. It contains your work so far."
     )
     yield closing, views.GREY

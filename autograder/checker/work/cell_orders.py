@@ -9,10 +9,12 @@ from .rebuilt import Rebuilt
 
 def other_orders(rebuilt: Rebuilt, failed: Collection[int]) -> list[list[int]]:
     """Each failed test after its answer, and the student's own order; as numbers of parts."""
+    if not failed:
+        return []
     usual = list(range(len(rebuilt.parts)))
-    late = {n: after for n, after in _late_answers(rebuilt).items() if n in failed}
-    orders = sorted(usual, key=lambda n: (late.get(n, n), n in late)), list(rebuilt.own_order)
-    return [order for order in orders if failed and order and order != usual]
+    late = {test: answer for test, answer in _late_answers(rebuilt).items() if test in failed}
+    tests_moved = sorted(usual, key=lambda number: (late.get(number, number), number in late))
+    return [order for order in (tests_moved, list(rebuilt.own_order)) if order and order != usual]
 
 
 def _late_answers(rebuilt: Rebuilt) -> dict[int, int]:
@@ -20,12 +22,15 @@ def _late_answers(rebuilt: Rebuilt) -> dict[int, int]:
     parts, cells = rebuilt.parts, rebuilt.master.cells
     graph = uses(part.code for part in parts if part.own)
     found: dict[int, int] = {}
-    place, tests = -1, list[tuple[int, int]]()  # each test so far, and the place of its answer
+    tests: list[tuple[int, int]] = []  # each test so far: its part's number, and its master index
+    place = -1
     for number, part in enumerate(parts):
-        place += part.cell is not None
-        if part.cell and part.is_test and not part.cell.exercise:
-            tests.append((number, place))
-        for test, end in tests if not part.cell else ():
+        if part.cell:
+            place += 1
+            if part.is_test and not part.cell.exercise:
+                tests.append((number, place))
+            continue
+        for test, end in tests:
             # A magic such as `%run` hides what a test reads, so its own question always counts.
             asked = next((cell.asks_for for cell in reversed(cells[:end]) if cell.is_answer), ())
             tested = reachable([*reads(parts[test].source), *asked], graph)

@@ -8,15 +8,16 @@ from functools import lru_cache
 
 from ..source import Statement, reachable
 
-# A change to one of these is no part of a function, and must not follow it to another notebook.
+# A change to one of these is not part of a function, and must not be copied to another notebook.
 LIBRARIES = sys.stdlib_module_names | {"checker", "matplotlib", "numpy", "pandas", "sklearn"}
 ONLY_SHOW = {"check", "display", "explore", "hint", "pictures", "plt", "print", "ready"}
 CHANGING_METHODS = {"fit", "fit_transform", "pop", "popitem", "register", "setdefault"}
 Node = int | tuple[str, str]  # a statement's number, or a name and what is wanted of it
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Mutation = tuple[str, str]  # a name that may be changed, and the function it is passed to, if any
 
 
-class Needs:
+class DependencyGraph:
     """A graph that leads from a name to every statement that its value may depend on."""
 
     def __init__(self, statements: Sequence[Statement], given: Collection[str] = ()) -> None:
@@ -34,7 +35,7 @@ class Needs:
         for name in given:
             self._edges.pop(("value", name), None)
 
-    def of(self, names: Iterable[str]) -> tuple[list[int], set[str]]:
+    def needed_by(self, names: Iterable[str]) -> tuple[list[int], set[str]]:
         """The numbers of the statements to run, and the names that they involve."""
         found = reachable([*self._always, *(("value", name) for name in names)], self._edges)
         numbers = sorted(node for node in found if isinstance(node, int))
@@ -62,17 +63,14 @@ class Needs:
                 edges["changes", name] += [("changes", alias) for alias in each.binds]
 
 
-Change = tuple[str, str]  # a name, and the function that it is passed to, if that is how
-
-
-def _changed(changes: Iterable[Change], harmless: set[str]) -> set[str]:
+def _changed(changes: Iterable[Mutation], harmless: set[str]) -> set[str]:
     return {name for name, passed_to in changes if passed_to not in harmless}
 
 
 @lru_cache(maxsize=4096)
-def _effects(statement: ast.stmt) -> tuple[set[Change], set[Change], set[str]]:
+def _effects(statement: ast.stmt) -> tuple[set[Mutation], set[Mutation], set[str]]:
     """What running it may change, what calling its functions may, and the names that it runs."""
-    now, when_called, run_now = set[Change](), set[Change](), set[str]()
+    now, when_called, run_now = set[Mutation](), set[Mutation](), set[str]()
     waiting: list[ast.AST] = [statement]
     while waiting:
         node = waiting.pop()
@@ -91,7 +89,7 @@ def _effects(statement: ast.stmt) -> tuple[set[Change], set[Change], set[str]]:
     return now, when_called, run_now
 
 
-def _changes(node: ast.AST) -> Iterator[Change]:
+def _changes(node: ast.AST) -> Iterator[Mutation]:
     match node:
         case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
             yield _root(node), ""
@@ -108,7 +106,7 @@ def _changes(node: ast.AST) -> Iterator[Change]:
             yield from _call_changes(call)
 
 
-def _call_changes(call: ast.expr) -> Iterator[Change]:
+def _call_changes(call: ast.expr) -> Iterator[Mutation]:
     """A call whose result is not kept is there to change its object or its arguments."""
     if isinstance(call.func if isinstance(call, ast.Call) else call, ast.Attribute):
         yield _root(call), ""

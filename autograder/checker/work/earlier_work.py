@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .extract import Extract, trimmed
+from .extract import Extract, without_unused_cells
 from .rebuilt import Rebuilt
 
 
@@ -15,7 +15,7 @@ def extract(rebuilt: Rebuilt) -> Extract:
             checks[part.cell.exercise] = len(cells)
         elif part.code and not part.is_test:
             cells.append(part.code)
-    return trimmed(cells, checks)
+    return without_unused_cells(cells, checks)
 
 
 def earlier_work(notebooks: Iterable[Rebuilt], current: Rebuilt) -> list[Extract]:

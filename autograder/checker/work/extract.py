@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..source import Statement, statements, traceable
-from .dependencies import Needs, script_run_by
+from .dependencies import DependencyGraph, script_run_by
 
 Line = tuple[int, Statement]  # with the number of its cell
 # A notebook's code cells, and for each exercise how many of them come before its check.
@@ -28,7 +28,7 @@ def define(
     """The named functions, with the imports, helpers and constants that they need.
 
     They get a namespace of their own, which starts from `known`, so that two notebooks may each
-    have a helper of the same name. A statement that fails is passed over.
+    have a helper of the same name. A statement that fails is skipped.
     """
     return _run(cells, _needed(cells, names, len(cells)), names, known, module)
 
@@ -45,8 +45,8 @@ def define_at_checks(
     return found
 
 
-def trimmed(cells: Sequence[str], checks: Mapping[str, int]) -> Extract:
-    """The same, with the cells that no exercise needs left empty."""
+def without_unused_cells(cells: Sequence[str], checks: Mapping[str, int]) -> Extract:
+    """Cells that no exercise needs become empty, so that the others keep their numbers."""
     used = {number for number, _ in _needed(cells, checks, len(cells))}
     return [cell if number in used else "" for number, cell in enumerate(cells)], dict(checks)
 
@@ -62,15 +62,16 @@ def is_stub(node: ast.stmt) -> bool:
 def _needed(
     cells: Sequence[str], names: Iterable[str], end: int, given: Collection[str] = ()
 ) -> list[Line]:
-    """What the names need of the cells before `end`; of the rest, what those leave undefined."""
+    """The statements that the names need. Cells from `end` on supply only undefined names."""
     lines = [(number, each) for number, cell in enumerate(cells) for each in statements(cell)]
     above = [statement for number, statement in lines if number < end]
-    wanted, involved = Needs(above, given).of(names)
+    wanted, involved = DependencyGraph(above, given).needed_by(names)
     bound = {name for statement in above for name in statement.binds} | vars(builtins).keys()
     below = [statement for _, statement in lines[len(above) :]]
-    if late := (involved - bound) & {name for statement in below for name in statement.binds}:
-        later, involved = Needs(below, bound).of(late)
-        wanted = Needs(above, given).of([*names, *involved])[0]
+    bound_below = {name for statement in below for name in statement.binds}
+    if late := (involved - bound) & bound_below:
+        later, involved = DependencyGraph(below, bound).needed_by(late)
+        wanted = DependencyGraph(above, given).needed_by([*names, *involved])[0]
         wanted += [len(above) + number for number in later]
     return [lines[number] for number in wanted]
 

@@ -75,11 +75,12 @@ class Cell:
         return self.exercise or self.id
 
     def runnable(self, hidden: bool) -> str:
-        """What there is to run of it. An exercise is judged from outside instead."""
+        """The code to run, without the lines that check an exercise: the grader does that."""
         source = self.source if hidden else self.released
-        if self.exercise:
-            source = CHECKER_LINES.sub("", MARKS_LINE.sub("", source))
-        return source if not self.exercise or statements(source) else ""
+        if not self.exercise:
+            return source
+        source = CHECKER_LINES.sub("", MARKS_LINE.sub("", source))
+        return source if statements(source) else ""
 
     @cached_property
     def hides_something(self) -> bool:

@@ -14,7 +14,7 @@ Added = dict[int, list[Part]]  # the student's new cells, by the master's cell t
 
 
 def additions(cells: Sequence[Cell], place: int, theirs: SubmittedCell) -> list[Part]:
-    """What a student typed into a locked cell, short of changing what the master supplies."""
+    """What a student typed into a locked cell, except changes to what the master supplies."""
     cell = cells[place]
     if cell.is_code:
         supplied = [other for other in cells if other.is_code and not other.is_answer]
@@ -34,7 +34,7 @@ def additions(cells: Sequence[Cell], place: int, theirs: SubmittedCell) -> list[
 
 
 def adopt_code(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> Part | None:
-    """The answer cell without the blanks that new cells fill, which would otherwise undo them."""
+    """If new cells hold the answer, remove the stubs that would overwrite it. Otherwise None."""
     cell, first_line = cells[place], slot.source.partition("\n")[0]
     if not slot.own and first_line.startswith("%%writefile"):
         written = any(p.code.startswith(first_line) for each in added.values() for p in each)
@@ -84,12 +84,14 @@ def belongs_to(cells: Sequence[Cell], place: int, anchor: int, name: str) -> boo
 def adopt_text(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> Part | None:
     """Words in a new cell just above or below a written answer are part of it."""
     texts = [slot.source] if slot.own else []
+    found = False
     for anchor in (place - 1, place):
         words = [part for part in added[anchor] if all(map(_is_words, statements(part.code)))]
         added[anchor] = [part for part in added[anchor] if part not in words]
         sources = [part.source for part in words]
         texts = sources + texts if anchor < place else texts + sources
-    return replace(slot, source="\n\n".join(texts), own=True) if len(texts) > slot.own else None
+        found = found or bool(words)
+    return replace(slot, source="\n\n".join(texts), own=True) if found else None
 
 
 def _raises(statement: Statement) -> bool:

@@ -13,7 +13,7 @@ WRITERS = re.compile(r"save\w*|to_\w+")
 def used_entries(
     code: Iterable[str], entries: Collection[str], modules_in: Callable[[str], Iterable[str]]
 ) -> set[str]:
-    """Those of a folder's files and subfolders that the code names, directly or not.
+    """The files and subfolders of a folder that the code names, directly or not.
 
     `modules_in` gives the Python source that one of them holds.
     """
@@ -30,16 +30,16 @@ def used_entries(
 
 def _patterns(source: str) -> Iterator[str]:
     nodes = [node for statement in statements(source) for node in ast.walk(statement.node)]
-    passed_over = {node.args[0] for node in nodes if isinstance(node, ast.Call) and _writes(node)}
+    skipped = {node.args[0] for node in nodes if isinstance(node, ast.Call) and _writes(node)}
     for node in nodes:
         match node:
-            case _ if node in passed_over:
+            case _ if node in skipped:
                 pass
             case ast.alias(name=module) | ast.ImportFrom(module=str(module)) if module != "*":
                 package = module.partition(".")[0]
                 yield from (package, f"{package}.py")
             case ast.JoinedStr(values=pieces):
-                passed_over.update(pieces)
+                skipped.update(pieces)
                 texts = (str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
                 yield from _first_names("".join(texts))
             case ast.Constant(value=str(text)):

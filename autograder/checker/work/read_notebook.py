@@ -1,4 +1,4 @@
-"""The cells of a handed-in notebook, however it was saved; or what the file is instead."""
+"""The cells of a submitted notebook, however it was saved; or what the file is instead."""
 
 import contextlib
 import hashlib
@@ -30,7 +30,7 @@ class SubmittedCell:
     source: str
     grade_id: str = ""
     id: str = ""
-    untouched: bool = False  # by the checksum that it was released with
+    untouched: bool = False  # whether it still matches the checksum that it was released with
     attachments: Any = None
     explores: bool = False  # only `hand_in` looks at this, to save time
     outputs: Any = None  # as saved; shown to a marker where a question asks about them
@@ -53,7 +53,7 @@ class SubmittedCell:
 
 
 def read_cells(data: bytes) -> list[SubmittedCell]:
-    """Outputs, tags and other metadata have no say in a mark."""
+    """Outputs, tags and other metadata never affect a mark."""
     try:
         notebook = json.loads(data)
         sheets = notebook.get("worksheets") or [notebook]  # nbformat 3 has worksheets

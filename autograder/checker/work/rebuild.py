@@ -1,4 +1,7 @@
-"""Rebuild a handed-in notebook on its master: the master's order and tests, the student's work."""
+"""Rebuild a submitted notebook on its master: the master's order and tests, the student's work.
+
+A "place" is the index of a cell in the master.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -9,46 +12,48 @@ from .misplaced_answers import Added, additions, adopt_code, adopt_text
 from .read_notebook import SubmittedCell, trimmed
 from .rebuilt import Part, Rebuilt
 
+Kept = dict[int, SubmittedCell]  # for each place, the student's cell that fills it
 
-def rebuild(master: Master, handed: Sequence[SubmittedCell], idle: Collection[str]) -> Rebuilt:
-    """`idle` holds the text of the assignment's cells whose copies are left out."""
-    cells, repairs = master.cells, list[str]()
-    places = find_places(master, handed)
-    kept: dict[int, SubmittedCell] = {}  # for each place of the master, the student's cell
-    for theirs, place in zip(handed, places, strict=True):
-        if place is not None:  # the first copy; of an answer, the first that is filled in
-            cell, first = cells[place], kept.setdefault(place, theirs)
-            if cell.is_answer and _changed(cell, theirs) and not _changed(cell, first):
-                kept[place] = theirs
 
+def rebuild(
+    master: Master, submitted: Sequence[SubmittedCell], droppable: Collection[str]
+) -> Rebuilt:
+    """`droppable` holds the text of the assignment's cells whose duplicates are left out."""
+    cells = master.cells
+    matches = list(zip(submitted, find_places(master, submitted), strict=True))
+    kept = _choose_cells(cells, matches)
     added: Added = defaultdict(list)
-    anchor, retyped, repeated = _past_gaps(cells, kept, -1), {}, []
-    for theirs, place in zip(handed, places, strict=True):
-        if place is not None and kept[place] is theirs:
-            anchor = _past_gaps(cells, kept, place)
-            if cells[place].id and theirs.kind != cells[place].graded["cell_type"]:
-                repairs.append(f"The cell `{cells[place].id}` had been turned into {theirs.kind}.")
-                retyped[cells[place].id] = theirs.kind
-            if cells[place].is_locked and _changed(cells[place], theirs):
-                repairs.append(f"The locked cell `{cells[place].id}` was changed, and put back.")
+    repairs: list[str] = []
+    retyped: dict[str, str] = {}
+    repeated: list[str] = []
+
+    anchor = _skip_missing(cells, kept, -1)  # the place that a new cell follows
+    for theirs, place in matches:
+        if place is None:
+            # Unchanged text with no place was released with an earlier version of the lesson.
+            drop = theirs.untouched and theirs.kind != "code"
+        elif kept[place] is theirs:
+            cell, anchor = cells[place], _skip_missing(cells, kept, place)
+            if cell.id and theirs.kind != cell.graded["cell_type"]:
+                repairs.append(f"The cell `{cell.id}` had been turned into {theirs.kind}.")
+                retyped[cell.id] = theirs.kind
+            if cell.is_locked and _changed(cell, theirs):
+                repairs.append(f"The locked cell `{cell.id}` was changed, and put back.")
                 added[place] += additions(cells, place, theirs)
             continue
-        if place is not None and cells[place].id:
-            repairs.append(f"The cell `{cells[place].id}` is there more than once.")
-            if cells[place].is_answer and trimmed(theirs.source) != trimmed(kept[place].source):
-                repeated.append(cells[place].id)
-        # Untouched text with no place was released with an earlier version of the lesson.
-        droppable = theirs.kind != "code" if place is None else is_idle(cells[place])
-        copy = theirs.untouched and droppable
-        copy |= place is not None and cells[place].is_answer and theirs.source == kept[place].source
-        if trimmed(theirs.source) and trimmed(theirs.source) not in idle and not copy:
+        else:  # a duplicate
+            cell, original = cells[place], kept[place]
+            if cell.id:
+                repairs.append(f"The cell `{cell.id}` is there more than once.")
+                if cell.is_answer and trimmed(theirs.source) != trimmed(original.source):
+                    repeated.append(cell.id)
+            same_answer = cell.is_answer and theirs.source == original.source
+            drop = same_answer or (theirs.untouched and can_drop_duplicates(cell))
+        text = trimmed(theirs.source)
+        if text and text not in droppable and not drop:
             source = theirs.with_pictures(theirs.source)
             added[anchor].append(Part(theirs.kind, source, own=True, tagged=theirs.explores))
-
-    if lost := [c.id for n, c in enumerate(cells) if n not in kept and (c.is_test or c.is_answer)]:
-        repairs.append(f"Missing cells came from the master: `{'`, `'.join(lost)}`.")
-    if any(cells[place].id and not theirs.grade_id for place, theirs in kept.items()):
-        repairs.append("Cells had lost their nbgrader metadata, and were recognised without it.")
+    repairs += _describe_losses(cells, kept)
 
     slots = [_slot(cell, kept.get(place)) for place, cell in enumerate(cells)]
     for place, cell in enumerate(cells):
@@ -62,29 +67,53 @@ def rebuild(master: Master, handed: Sequence[SubmittedCell], idle: Collection[st
 
     parts = in_order(range(len(cells)))
     numbers = {part: number for number, part in enumerate(parts)}
-    own_order = [numbers[part] for part in in_order(_as_handed(handed, kept, len(cells)))]
+    own_order = [numbers[part] for part in in_order(_students_order(submitted, kept, len(cells)))]
     missing = [place for place, slot in enumerate(slots) if place not in kept and not slot.own]
     repairs = list(dict.fromkeys(repairs))
     return Rebuilt(master, parts, repairs, own_order, missing, retyped, repeated)
 
 
-def is_idle(cell: Cell) -> bool:
-    """Whether a copy of it can do its student no good. One of a set-up cell can."""
+def can_drop_duplicates(cell: Cell) -> bool:
+    """True if duplicates of this cell can be dropped. A student may need one of a set-up cell."""
     return not cell.is_code or cell.is_test or cell.is_answer or cell.explores
 
 
-def _as_handed(
-    handed: Sequence[SubmittedCell], kept: dict[int, SubmittedCell], count: int
-) -> list[int]:
-    """The master's places in the student's order. A missing cell follows the one before it."""
-    seat_of, seats = {id(cell): seat for seat, cell in enumerate(handed)}, [-1]
+def _choose_cells(
+    cells: Sequence[Cell], matches: Iterable[tuple[SubmittedCell, int | None]]
+) -> Kept:
+    """The first cell that matches each place. For an answer, the first that is filled in."""
+    kept: Kept = {}
+    for theirs, place in matches:
+        if place is not None:
+            cell, first = cells[place], kept.setdefault(place, theirs)
+            if cell.is_answer and _changed(cell, theirs) and not _changed(cell, first):
+                kept[place] = theirs
+    return kept
+
+
+def _describe_losses(cells: Sequence[Cell], kept: Kept) -> list[str]:
+    repairs = []
+    missing = [cell for place, cell in enumerate(cells) if place not in kept]
+    if names := [cell.id for cell in missing if cell.is_test or cell.is_answer]:
+        repairs.append(f"Missing cells came from the master: `{'`, `'.join(names)}`.")
+    if any(cells[place].id and not theirs.grade_id for place, theirs in kept.items()):
+        repairs.append("Cells had lost their nbgrader metadata, and were recognised without it.")
+    return repairs
+
+
+def _students_order(submitted: Sequence[SubmittedCell], kept: Kept, count: int) -> list[int]:
+    """The places in the student's order. A missing cell follows the one before it."""
+    index_of = {id(cell): index for index, cell in enumerate(submitted)}
+    indexes, index = [], -1
     for place in range(count):
-        seats.append(seat_of[id(kept[place])] if place in kept else seats[-1])
-    return sorted(range(count), key=lambda place: seats[place + 1])
+        if place in kept:
+            index = index_of[id(kept[place])]
+        indexes.append(index)
+    return sorted(range(count), key=lambda place: indexes[place])
 
 
-def _past_gaps(cells: Sequence[Cell], kept: dict[int, SubmittedCell], place: int) -> int:
-    """Added cells come after those that are put back, which they may have been meant to replace."""
+def _skip_missing(cells: Sequence[Cell], kept: Kept, place: int) -> int:
+    """New cells go after restored ones, because they may have been meant to replace them."""
     while place + 1 < len(cells) and place + 1 not in kept and not cells[place + 1].is_test:
         place += 1
     return place
@@ -95,6 +124,7 @@ def _changed(cell: Cell, theirs: SubmittedCell) -> bool:
 
 
 def _slot(cell: Cell, theirs: SubmittedCell | None) -> Part:
+    """The part for one place: the student's text if they may change it and did."""
     kind = cell.graded["cell_type"]
     outputs = theirs.outputs if theirs and cell.explores else None
     if theirs and not cell.is_locked and _changed(cell, theirs):

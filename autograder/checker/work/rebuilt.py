@@ -1,4 +1,4 @@
-"""A handed-in notebook once it has been rebuilt on its master."""
+"""A submitted notebook once it has been rebuilt on its master."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,8 +1,9 @@
-"""Several files that are the same notebook. The version that earns most counts."""
+"""Several files that are the same notebook. The version with the most points is graded."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ..verdict import Status
 from .master import Master
 from .read_notebook import trimmed
 from .rebuilt import Rebuilt
@@ -41,14 +42,14 @@ def distinct(versions: Iterable[Version]) -> list[Version]:
     return list(by_work.values())
 
 
-def earned(master: Master, statuses: Mapping[str, str]) -> float:
+def earned(master: Master, statuses: Mapping[str, Status]) -> float:
     """The points of the visible tests that pass."""
     return sum(points for name, points in master.tests.items() if statuses.get(name) == "passed")
 
 
 def best(points: Mapping[Version, float]) -> Version:
     """Of versions in the order of `distinct`, the first that earns most."""
-    return max(points, key=points.__getitem__)
+    return max(points, key=lambda version: points[version])
 
 
 def other_writing(chosen: Version, other: Version) -> dict[str, str]:
