@@ -1,4 +1,4 @@
-"""Fixtures for the tests that drive a real browser and a real JupyterLab."""
+"""Shared fixtures: a built course, a real browser and a real JupyterLab."""
 
 import json
 import os
@@ -23,6 +23,14 @@ LAB_SETTINGS = {
 }
 
 
+@pytest.fixture(scope="session")
+def built_primers(tmp_path_factory):
+    """A built course of the primers alone. Copy it before you change it."""
+    from learner import blank_edition
+
+    return blank_edition(tmp_path_factory.mktemp("primers")).parent
+
+
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium, through Playwright."""
@@ -40,12 +48,13 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def jupyterlab(tmp_path_factory):
     """A function that starts JupyterLab in a folder and gives its URL, which ends in a slash.
 
     Add `lab/tree/NAME.ipynb` to open a notebook, or `formgrader`. Ask for `browser` before this
-    fixture, so that nothing starts for a test that is skipped.
+    fixture, so that nothing starts for a test that is skipped. The server runs until the last
+    test of the file has ended.
     """
     with ExitStack() as stack:
         yield lambda folder: _start_lab(folder, tmp_path_factory.mktemp("jupyter"), stack)

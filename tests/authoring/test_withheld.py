@@ -1,4 +1,4 @@
-"""Stray files in source/: copies of a master stop the build, and solutions are never released."""
+"""Extra files in source/: copies of a master stop the build, and solutions are never released."""
 
 import gzip
 import io
@@ -116,12 +116,27 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("name", LEAKS)
-def test_a_file_with_a_solution_is_withheld(course, name):
-    put(course, name, LEAKS[name](master(course)))
+@pytest.fixture(scope="module")
+def leaky(tmp_path_factory):
+    """A built course with all those files beside its master, and its assignment."""
+    course = tiny_course(tmp_path_factory.mktemp("leaky"))
+    for name, convert in LEAKS.items():
+        put(course, name, convert(master(course)))
     run(course, "build")
+    return course, load_assignment(course, "tiny")
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_file_with_a_solution_is_withheld(leaky, name):
+    course, assignment = leaky
+    assert name not in in_release(course)
+    assert name not in assignment.files
+
+
+def test_only_the_notebook_is_released_from_among_such_files(leaky):
+    course, assignment = leaky
     assert in_release(course) == {"sums.ipynb"}
-    assert not load_assignment(course, "tiny").files
+    assert not assignment.files
 
 
 def test_other_files_are_released(course):
@@ -222,6 +237,6 @@ def test_a_released_notebook_beside_its_master_is_a_copy(course):
     ],
     ids=["ids", "locked code", "one answer carried over"],
 )
-def test_masters_that_share_something_are_no_copies(course, cells):
+def test_masters_that_share_something_are_not_copies(course, cells):
     write_master(course.root, cells, notebook="sums-2")
     assert len(load_assignment(course, "tiny").masters) == 2

@@ -1,4 +1,4 @@
-"""Sliders, as the kernel sees them. test_reload.py has them in a browser."""
+"""Sliders, as the kernel sees them. test_jupyterlab.py has them in a browser."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Each guard of docs/security.md, with and without namespaces.
+"""Each rule of autograder/sandbox/rules.py, with and without namespaces.
 
 Every target is a file, process or server that the test made.
 """

@@ -1,6 +1,7 @@
 """What a learner does to notebooks on disk, for the tests of hand_in and of self-study."""
 
 import shutil
+import subprocess
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from autograder.cli import app
 
 ROOT = Path(__file__).parents[2]
 ARRAYS, SLOPES = "1_arrays_tables_and_plots.ipynb", "2_slopes_and_the_chain_rule.ipynb"
+ANSWER = "def slope_between(x1, y1, x2, y2):\n    return (y1 - y2) / (x1 - x2)  # mine"
+MASTER, MINE = f"source/primers/{SLOPES}", f"notebooks/primers/{SLOPES}"
 
 
 @contextmanager
@@ -75,3 +78,14 @@ def blank_edition(folder):
 def snapshot(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path: path.read_bytes() for path in files if "__pycache__" not in path.parts}
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
+    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
+
+
+def publish(course):
+    autograder(course, "build")
+    git(course, "add", ".")
+    git(course, "commit", "-m", "Change")

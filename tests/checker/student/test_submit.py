@@ -1,9 +1,6 @@
 """`hand_in`, run as a student runs it: in a copy of a release, with no `autograder` to import."""
 
-import json
 import shutil
-import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -12,7 +9,6 @@ from learner import (
     SLOPES,
     add_after,
     autograder,
-    blank_edition,
     cell,
     editing,
     snapshot,
@@ -21,36 +17,18 @@ from learner import (
     written_question,
 )
 from nbformat.v4 import new_code_cell, new_output
+from student_kernel import last_output
 
 ZIP = "primers-hand-in.zip"
-KERNEL = """
-import json, sys
-sys.modules["autograder"] = None
-from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.capture import capture_output
-shell = InteractiveShell.instance()
-with capture_output() as seen:
-    for source in ["from checker import hand_in", *sys.argv[1:]]:
-        shell.run_cell(source).raise_error()
-print(json.dumps(seen.outputs[-1].data))
-"""
-
-
-@pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    return blank_edition(tmp_path_factory.mktemp("course")).parent
 
 
 @pytest.fixture
-def folder(course, tmp_path, monkeypatch):
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-    return shutil.copytree(course / "release/primers", tmp_path / "my wörk")
+def folder(built_primers, tmp_path):
+    return shutil.copytree(built_primers / "release/primers", tmp_path / "my wörk")
 
 
 def in_kernel(folder, *cells):
-    """What the last of these cells shows in the end."""
-    command = [sys.executable, "-c", KERNEL, *cells]
-    return json.loads(subprocess.check_output(command, cwd=folder))
+    return last_output(folder, "from checker import hand_in", *cells)
 
 
 def packed(folder):
@@ -58,7 +36,7 @@ def packed(folder):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_finished_work_is_packed_untouched_and_collected(course, folder, tmp_path):
+def test_finished_work_is_packed_untouched_and_collected(built_primers, folder, tmp_path):
     solve(folder / ARRAYS)
     solve(folder / SLOPES)
     (folder / "notes.txt").write_text("mine")
@@ -77,6 +55,7 @@ def test_finished_work_is_packed_untouched_and_collected(course, folder, tmp_pat
     assert snapshot(folder) == before | {folder / ZIP: (folder / ZIP).read_bytes()}
     assert packed(folder) == {name: before[folder / name] for name in (ARRAYS, SLOPES)}
 
+    course = shutil.copytree(built_primers, tmp_path / "course")
     (tmp_path / "download/sample").mkdir(parents=True)
     shutil.copy(folder / ZIP, tmp_path / "download/sample")
     autograder(course, "collect", "primers", str(tmp_path / "download"))
@@ -84,9 +63,10 @@ def test_finished_work_is_packed_untouched_and_collected(course, folder, tmp_pat
     assert {path.name: path.read_bytes() for path in collected} == packed(folder)
 
 
-def test_each_kind_of_trouble_is_named(course, tmp_path, monkeypatch):
-    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
-    course = shutil.copytree(course, tmp_path / "course")
+@pytest.fixture(scope="module")
+def troubled(built_primers, tmp_path_factory):
+    """A folder with many kinds of problem, and what `hand_in` shows there."""
+    course = shutil.copytree(built_primers, tmp_path_factory.mktemp("troubled") / "course")
     for name in ("blank", "done"):
         add_after(course / "source/primers" / SLOPES, "recap", written_question(name, "Model."))
     autograder(course, "build")
@@ -105,21 +85,48 @@ def test_each_kind_of_trouble_is_named(course, tmp_path, monkeypatch):
         cell(notebook, "check_error_slope").outputs = [passed]
     unsaved = "def descend(dial, gain, target, rate, steps):\n    return dial"
 
-    shown = in_kernel(folder, leftover, unsaved, "hand_in()")
+    return folder, in_kernel(folder, leftover, unsaved, "hand_in()")
 
-    said = shown["text/plain"]
-    assert f"`{ARRAYS}` cannot be read as a notebook" in said
-    assert "✗ slope_between: the fraction is upside down" in said
-    assert "NameError: name 'twice' is not defined" in said
-    assert said.count("It passed when you last checked it, but not from a fresh start") == 1
-    assert "✗ descend: the version that you last ran is not the one in the saved file" in said
-    assert said.count("the version that you last ran") == 1
-    assert "○ descend: no answer in the saved file" in said
-    assert "The cell that begins `print('<b>', gone)` fails on a fresh start. NameError" in said
+
+PROBLEMS = {
+    "damaged file": f"`{ARRAYS}` cannot be read as a notebook",
+    "known mistake": "✗ slope_between: the fraction is upside down",
+    "crash": "NameError: name 'twice' is not defined",
+    "unsaved": "✗ descend: the version that you last ran is not the one in the saved file",
+    "blank": "○ descend: no answer in the saved file",
+    "own cell": "The cell that begins `print('<b>', gone)` fails on a fresh start. NameError",
+    "total": "0 of 9 exercises pass",
+}
+
+
+@pytest.mark.parametrize("message", PROBLEMS.values(), ids=PROBLEMS)
+def test_each_kind_of_problem_is_named(troubled, message):
+    assert message in troubled[1]["text/plain"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "It passed when you last checked it, but not from a fresh start",
+        "the version that you last ran",
+    ],
+)
+def test_advice_is_given_only_for_the_exercise_that_needs_it(troubled, message):
+    assert troubled[1]["text/plain"].count(message) == 1
+
+
+def test_only_the_blank_written_question_is_named(troubled):
+    said = troubled[1]["text/plain"]
     assert "Written question 2: no answer" in said and "Written question 1" not in said
-    assert "0 of 9 exercises pass" in said
+
+
+def test_the_students_code_is_escaped(troubled):
+    shown = troubled[1]
     assert "<b>'" not in shown["text/html"] and "&lt;b&gt;" in shown["text/html"]
-    assert list(packed(folder)) == [SLOPES]
+
+
+def test_a_damaged_notebook_is_not_packed(troubled):
+    assert list(packed(troubled[0])) == [SLOPES]
 
 
 def test_a_renamed_copy_is_found_and_a_crash_is_placed(folder):

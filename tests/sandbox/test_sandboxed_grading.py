@@ -1,4 +1,4 @@
-"""What contained code cannot do. Every target is a file, process or server that the test made."""
+"""The sandbox during real grading. Every target is something that the test made."""
 
 import ast
 import os
@@ -11,14 +11,13 @@ from pathlib import Path
 import psutil
 import pytest
 from courses import RIGHT, filled, grade, items, released, settings, submit, tiny_course, with_cell
+from sandboxes import needs_sandbox
 
 from autograder.course import PACKAGE
 from autograder.errors import UserError
 from autograder.sandbox import forkserver_client, isolation
 
-pytestmark = pytest.mark.skipif(
-    bool(isolation.obstacle()), reason="this system cannot contain code"
-)
+pytestmark = needs_sandbox
 
 TRY_EACH = """
 import os, resource, socket, subprocess
@@ -54,7 +53,7 @@ def attempts(tmp_path, monkeypatch):
                 "read the master": f"open('{master}').read()",
                 "write the master": f"open('{master}', 'a')",
                 "read a suite": f"open('{PACKAGE.parent / 'suites/primers/arrays.py'}').read()",
-                "read another hand-in": f"open('{other}').read()",
+                "read another submission": f"open('{other}').read()",
                 "list the course": f"os.listdir('{course.root}')",
                 "read the gradebook": f"open('{course.root / 'gradebook.db'}', 'rb').read()",
                 "write the gradebook": f"open('{course.root / 'gradebook.db'}', 'ab')",
@@ -86,7 +85,7 @@ def outcomes(course, attempts):
     return ast.literal_eval(items(course, "curious")["test_double"].output)
 
 
-def test_contained_code_reaches_nothing_outside(attempts):
+def test_sandboxed_code_reaches_nothing_outside(attempts):
     course, tried = attempts
     tried |= {"see a variable": "os.environ['GRADERS_SECRET']"}
     honest = {"write here": "open('mine', 'w').write('x')", "run": "not subprocess.call('true')"}
@@ -95,10 +94,8 @@ def test_contained_code_reaches_nothing_outside(attempts):
     )
 
 
-def test_a_system_that_cannot_contain_runs_nothing_until_the_risk_is_accepted(
-    attempts, monkeypatch
-):
-    """This also shows that each attempt above would work, were it not for the walls."""
+def test_a_system_without_a_sandbox_runs_nothing_until_the_risk_is_accepted(attempts, monkeypatch):
+    """This also shows that each attempt above would work, without the restrictions."""
     course, tried = attempts
     monkeypatch.setattr(isolation, "obstacle", lambda: "it is not Linux")
     monkeypatch.setattr(forkserver_client, "CAN_FORK", False)
@@ -150,8 +147,9 @@ GREEDY = {
 }
 
 
-def test_each_limit_costs_only_the_test_that_passes_it(tmp_path):
-    course = settings(tiny_course(tmp_path), LIMITS)
+@pytest.fixture(scope="module")
+def greedy_class(tmp_path_factory):
+    course = settings(tiny_course(tmp_path_factory.mktemp("course")), LIMITS)
     blank = released(course)["sums"]
     for student, (body, _) in GREEDY.items():
         answer = (
@@ -167,19 +165,34 @@ def test_each_limit_costs_only_the_test_that_passes_it(tmp_path):
     for _ in range(9):
         roomy = with_cell(roomy, gallery)
     submit(course, "gallery", {"sums.ipynb": roomy})
-    rows = grade(course)
-    assert rows["hoarder"]["automatic"] == rows["gallery"]["automatic"] == 8
-    assert (
-        2**22 < (course.root / "autograded/gallery/tiny/sums.ipynb").stat().st_size < 2**23 + 9999
-    )
-    for student, (_, reason) in GREEDY.items():
-        marked = items(course, student)
-        if reason.startswith("Permission"):  # a refusal by the sandbox is held for review
-            assert (marked["test_double"].score, marked["test_square"].score) == (None, 5), student
-            assert "does not allow" in marked["test_double"].message
-        else:
-            assert rows[student]["automatic"] == 5, student
-            assert reason in marked["test_double"].message
+    return course, grade(course)
+
+
+@pytest.mark.parametrize("student", GREEDY)
+def test_each_limit_costs_only_the_test_that_exceeds_it(greedy_class, student):
+    (course, rows), (_, reason) = greedy_class, GREEDY[student]
+    marked = items(course, student)
+    if reason.startswith("Permission"):  # a refusal by the sandbox is held for review
+        assert (marked["test_double"].score, marked["test_square"].score) == (None, 5)
+        assert "does not allow" in marked["test_double"].message
+    else:
+        assert rows[student]["automatic"] == 5
+        assert reason in marked["test_double"].message
+
+
+def test_memory_that_an_extra_cell_fills_is_freed_for_the_answers(greedy_class):
+    assert greedy_class[1]["hoarder"]["automatic"] == 8
+
+
+def test_too_many_pictures_are_dropped_and_cost_no_marks(greedy_class):
+    course, rows = greedy_class
+    assert rows["gallery"]["automatic"] == 8
+    size = (course.root / "autograded/gallery/tiny/sums.ipynb").stat().st_size
+    assert 2**22 < size < 2**23 + 9999
+
+
+def test_too_much_output_is_cut_and_costs_no_marks(greedy_class):
+    course, rows = greedy_class
     assert rows["noisy"]["automatic"] == 8
     assert items(course, "noisy")["test_double"].output.count("x") == 1024
 
@@ -215,7 +228,7 @@ def test_waiting_for_a_processor_is_not_the_students_time(tmp_path):
         assert grade(course)["s"]["automatic"] == 8
 
 
-def test_links_in_a_hand_in_reach_nothing(tmp_path):
+def test_links_in_a_submission_reach_nothing(tmp_path):
     course = tiny_course(tmp_path)
     master = course.root / "source/tiny/sums.ipynb"
     (submit(course, "linked", {}) / "sums.ipynb").symlink_to(master)

@@ -124,7 +124,7 @@ def result(launcher, source, **limits):
 
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("name", ANYWHERE)
-def test_honest_code_works(launchers, host, name):
+def test_ordinary_code_works(launchers, host, name):
     assert result(launchers[host], ANYWHERE[name]) == "True"
 
 

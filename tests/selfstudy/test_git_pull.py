@@ -7,8 +7,18 @@ import subprocess
 import sysconfig
 
 import pytest
-from learner import ROOT, autograder, blank_edition, snapshot, sources, type_in
-from test_self_study import ANSWER, MASTER, MINE, git, publish
+from learner import (
+    ANSWER,
+    MASTER,
+    MINE,
+    ROOT,
+    autograder,
+    git,
+    publish,
+    snapshot,
+    sources,
+    type_in,
+)
 
 from autograder.errors import UserError
 
@@ -17,9 +27,9 @@ RENAMED = "notebooks/primers/2_descent.ipynb"
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory):
+def published(built_primers, tmp_path_factory):
     """A course whose last commit changes a lesson. The tag `renamed` then renames that lesson."""
-    course = blank_edition(tmp_path_factory.mktemp("course")).parent
+    course = shutil.copytree(built_primers, tmp_path_factory.mktemp("published") / "course")
     shutil.copy(ROOT / ".gitattributes", course)
     git(course, "init", "--initial-branch=main")
     publish(course)

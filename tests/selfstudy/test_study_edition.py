@@ -1,7 +1,6 @@
 """The self-study edition: what it holds, and that nothing ever costs a learner their work."""
 
 import json
-import random
 import re
 import shutil
 import subprocess
@@ -12,50 +11,37 @@ import zipfile
 import nbformat
 import pytest
 from learner import (
+    ANSWER,
     ARRAYS,
-    ROOT,
+    MASTER,
+    MINE,
     SLOPES,
     add_after,
     autograder,
-    blank_edition,
     cell,
     editing,
+    git,
+    publish,
     snapshot,
-    solve,
     sources,
     type_in,
     written_question,
 )
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from autograder.checker.student.course_progress import steps
 from autograder.errors import UserError
 from autograder.selfstudy.git_pull import pull
-from autograder.selfstudy.merge import carry_over, stamped
-
-ANSWER = "def slope_between(x1, y1, x2, y2):\n    return (y1 - y2) / (x1 - x2)  # mine"
-MASTER, MINE = f"source/primers/{SLOPES}", f"notebooks/primers/{SLOPES}"
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    return blank_edition(tmp_path_factory.mktemp("course")).parent
 
 
 @pytest.fixture
-def course(built, tmp_path, monkeypatch):
+def course(built_primers, tmp_path, monkeypatch):
     monkeypatch.delenv("CI", raising=False)
-    return shutil.copytree(built, tmp_path / "course")
+    return shutil.copytree(built_primers, tmp_path / "course")
 
 
 def key(folder):
     with zipfile.ZipFile(folder / "primers/checker.zip") as archive:
         return json.loads(archive.read("keys/descend.json"))
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Sample", "-c", "user.email=sample@example.org"]
-    return subprocess.check_output(["git", *identity, *arguments], cwd=folder, text=True)
 
 
 def test_only_self_study_has_full_tests_solutions_and_model_answers(course):
@@ -160,41 +146,7 @@ def test_work_follows_an_exercise_that_moves_and_a_notebook_that_is_renamed(cour
     assert not (course / MINE).exists()
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_no_run_of_updates_loses_or_repeats_what_a_learner_wrote(seed):
-    rng, written = random.Random(seed), set()
-
-    def new_cell(source):
-        metadata = rng.choice([{}, {"nbgrader": {"solution": True}}])
-        return {"id": source, "cell_type": "code", "source": source, "metadata": metadata}
-
-    def edition():
-        return {n: stamped({"metadata": {}, "cells": [*masters[n]]}, n) for n in masters}
-
-    masters = {name: [new_cell(f"{name}{n}") for n in range(12)] for name in "ab"}
-    mine = edition()
-    for turn in range(10):
-        cells, typed = mine[rng.choice("ab")]["cells"], f"mine {turn}"
-        place = rng.randrange(len(cells))
-        written = written - {cells[place]["source"]} | {typed, f"added {turn}"}
-        cells[place] = cells[place] | {"source": typed}
-        cells.insert(rng.randrange(len(cells)), new_cell(f"added {turn}"))
-
-        one, other = masters[rng.choice("ab")], masters[rng.choice("ab")]
-        taken = one.pop(rng.randrange(len(one)))
-        changed = rng.choice([taken, taken | {"source": f"new {turn}"}, new_cell(f"new{turn}")])
-        other.insert(rng.randrange(len(other)), changed)
-        mine = carry_over(mine, edition())
-
-        texts = [each["source"] for notebook in mine.values() for each in notebook["cells"]]
-        assert all(texts.count(source) == 1 for source in written)
-        for name, notebook in mine.items():
-            ids = [each["id"] for each in notebook["cells"]]
-            assert len(ids) == len(set(ids))
-            assert set(ids) >= {each["id"] for each in masters[name]}
-
-
-def test_files_that_the_course_cannot_vouch_for_are_kept(course):
+def test_damaged_changed_and_copied_files_are_kept(course):
     folder = course / "notebooks/primers"
     shutil.copy(folder / SLOPES, folder / "my copy.ipynb")
     (folder / SLOPES).write_text("<<<<<<< a conflict, with my work in it")
@@ -251,12 +203,6 @@ def clone(course, tmp_path):
     return tmp_path / "clone"
 
 
-def publish(course):
-    autograder(course, "build")
-    git(course, "add", ".")
-    git(course, "commit", "-m", "Change")
-
-
 def test_an_update_fetches_what_git_pull_refuses(course, clone):
     type_in(course / MASTER, recap="A new recap.")
     publish(course)
@@ -288,21 +234,3 @@ def test_a_pull_that_fails_changes_nothing(course, clone):
     with pytest.raises(UserError, match="was not fetched"):
         pull(clone, "notebooks")
     assert (git(clone, "status", "--short"), (clone / MINE).read_bytes()) == (status, mine)
-
-
-def test_progress_judges_the_saved_answers(course):
-    solve(course / MINE)
-    type_in(course / MINE, error_slope="def error_slope(dial, gain, target):\n    return 0")
-    arrays, slopes = steps(course / "notebooks")
-    assert set(arrays.statuses.values()) == {"not started"}
-    assert list(slopes.statuses.values()) == ["passed", "wrong", "waiting"]
-    assert slopes.next_task == "at `error_slope`, which does not pass yet"
-
-
-def test_the_start_page_links_every_notebook_with_its_own_time():
-    path = sources(ROOT / "source/start.ipynb")["path"]
-    linked = dict(re.findall(r"\]\((\S+\.ipynb)\).*\| (\d+ \w+) \|", path))
-    masters = {p.relative_to(ROOT / "source").as_posix(): p for p in ROOT.glob("source/*/*.ipynb")}
-    assert linked.keys() == masters.keys()
-    for name, minutes in linked.items():
-        assert minutes in "".join(sources(masters[name]).values()), name

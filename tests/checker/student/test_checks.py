@@ -5,7 +5,7 @@ import shutil
 import zipfile
 
 import pytest
-from learner import SLOPES, add_after, blank_edition, cell, editing, solve, sources, type_in
+from learner import ARRAYS, SLOPES, add_after, cell, editing, solve, sources, type_in
 from nbformat.v4 import new_code_cell
 from student_kernel import IMPORTS, code_of, run_cells
 
@@ -15,15 +15,14 @@ CHECK = 'check("slope_between")'
 
 
 @pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    course = tmp_path_factory.mktemp("course")
-    blank_edition(course)
-    return course / "release/primers"
+def release(built_primers):
+    return built_primers / "release/primers"
 
 
 @pytest.fixture
 def folder(release, tmp_path):
     folder = shutil.copytree(release, tmp_path / "primers")
+    (folder / ARRAYS).unlink()  # or `hand_in` would run it too
     solve(folder / SLOPES)
     type_in(folder / SLOPES, slope_between=RIGHT)
     return folder

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from courses import cell as master_cell
@@ -29,6 +30,7 @@ from autograder.checker.student.course_progress import steps
 from autograder.course import Course
 
 ZIP, NAMES = "primers-hand-in.zip", ["slope_between", "error_slope", "descend"]
+SEEDS = range(6)
 HEAD = "def slope_between(x1, y1, x2, y2):\n    "
 WRONG = {
     "slope_between": HEAD + "return (x2 - x1) / (y2 - y1)",
@@ -62,21 +64,39 @@ def folder(course, tmp_path):
     return own_copy(course, tmp_path)
 
 
-def graders_passes(course, student, files):
-    submit(course, student, files, "primers")
-    row = grade(course, assignment="primers")[student]
-    assert not row["problems"]
-    return {n for n, item in items(course, student, "primers").items() if item.status == "passed"}
+def graders_passes(course, submissions):
+    """For each student, the tests that pass. The class is graded once."""
+    for student, files in submissions.items():
+        submit(course, student, files, "primers")
+    rows, passes = grade(course, assignment="primers"), {}
+    for student in submissions:
+        assert not rows[student]["problems"]
+        marked = items(course, student, "primers")
+        passes[student] = {name for name, item in marked.items() if item.status == "passed"}
+    return passes
 
 
-def opinions(course, folder, open_file):
-    """The exercises that pass, according to each. `open_file` is the version that counts."""
+def opinions(course, open_files):
+    """For each student, the exercises that pass according to each tool and to the grader."""
+    found, submissions = {}, {}
+    for student, path in open_files.items():
+        found[student] = students_opinions(path.parent, path.name)
+        files = {p.name: p.read_bytes() for p in path.parent.iterdir() if p.is_file()}
+        submissions[f"{student}-zip"] = {ZIP: files.pop(ZIP)}
+        submissions[student] = files
+    graded = graders_passes(course, submissions)
+    for student in found:
+        found[student]["grader, zip"] = graded[f"{student}-zip"]
+        found[student]["grader, folder"] = graded[student]
+    return found
+
+
+def students_opinions(folder, open_file):
+    """`open_file` is the version that counts."""
     cells = [each for each in code_of(folder / open_file) if "progress(" not in each[1]]
     after = [IMPORTS, "progress()", "hand_in()", f"use_earlier_work(*{NAMES})"]
     *run_all, _, progress, handed, earlier = run_cells(folder, *cells, *after, notebook=open_file)
     handed = handed.rpartition("… Running")[2]
-    everything = {p.name: p.read_bytes() for p in folder.iterdir() if p.is_file() and p.name != ZIP}
-    student = folder.parent.parent.name
     (step,) = steps(folder.parent)
     return {
         "check": set(re.findall(r"✓ (\w+): passed", "\n".join(run_all))),
@@ -84,22 +104,7 @@ def opinions(course, folder, open_file):
         "use_earlier_work": {name for name in NAMES if f"`{name}` (notebook" not in earlier},
         "start page": {name for name, status in step.statuses.items() if status == "passed"},
         "hand_in": {name for name in NAMES if not re.search(f"[✗○…] {name}:", handed)},
-        "grader, zip": graders_passes(course, f"{student}z", {ZIP: (folder / ZIP).read_bytes()}),
-        "grader, folder": graders_passes(course, student, everything),
     }
-
-
-def assert_all_pass(course, folder, open_file=SLOPES):
-    found = opinions(course, folder, open_file)
-    assert found == dict.fromkeys(found, set(NAMES))
-
-
-def test_a_fix_in_a_copy_counts_everywhere(course, folder):
-    shutil.copy(folder / SLOPES, folder / "2_slopes-Copy1.ipynb")
-    type_in(folder / SLOPES, descend=WRONG["descend"])
-    assert_all_pass(course, folder, "2_slopes-Copy1.ipynb")
-    with zipfile.ZipFile(folder / ZIP) as archive:
-        assert archive.namelist() == [SLOPES]
 
 
 def test_a_table_an_own_package_and_own_data_count_everywhere(course, folder):
@@ -120,7 +125,8 @@ def test_a_table_an_own_package_and_own_data_count_everywhere(course, folder):
     assert set(steps(folder.parent)[0].statuses.values()) == {"passed"}
     with zipfile.ZipFile(folder / ZIP) as archive:
         assert set(archive.namelist()) == {SLOPES, "myhelp.py", "tools/maths.py", "k.txt"}
-    assert graders_passes(course, "module", {ZIP: (folder / ZIP).read_bytes()}) == set(NAMES)
+    submission = {ZIP: (folder / ZIP).read_bytes()}
+    assert graders_passes(course, {"module": submission})["module"] == set(NAMES)
 
 
 def accident(rng, notebook, broken, retyped):
@@ -158,8 +164,8 @@ def accident(rng, notebook, broken, retyped):
         answer.source = f"def {name}():\n    raise NotImplementedError()"
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_all_agree_after_any_accidents(course, folder, seed):
+def after_accidents(course, folder, seed):
+    """The open file, the exercises that are still right, and those that are no longer code."""
     rng, broken, retyped = random.Random(seed), set(), set()
     with editing(folder / SLOPES) as notebook:
         for _ in range(4):
@@ -170,9 +176,32 @@ def test_all_agree_after_any_accidents(course, folder, seed):
     shutil.copy(course.root / "release/primers" / SLOPES, worse)
     if rng.random() < 0.7:
         type_in(worse, **WRONG, error_slope="def error_slope(dial, gain, target): return 1")
+    return folder / name, set(NAMES) - broken, retyped
 
-    found, right = opinions(course, folder, name), set(NAMES) - broken
 
+@pytest.fixture(scope="module")
+def graded_class(course, tmp_path_factory):
+    """A student for each seed, and one whose fix is in a copy of the notebook."""
+    folder = own_copy(course, tmp_path_factory.mktemp("copy"))
+    open_files = {"copy": shutil.copy(folder / SLOPES, folder / "2_slopes-Copy1.ipynb")}
+    type_in(folder / SLOPES, descend=WRONG["descend"])
+    expected = {}
+    for seed in SEEDS:
+        folder = own_copy(course, tmp_path_factory.mktemp("seed"))
+        open_files[f"seed{seed}"], *expected[seed] = after_accidents(course, folder, seed)
+    return SimpleNamespace(files=open_files, expected=expected, found=opinions(course, open_files))
+
+
+def test_a_fix_in_a_copy_counts_everywhere(graded_class):
+    found = graded_class.found["copy"]
+    assert found == dict.fromkeys(found, set(NAMES))
+    with zipfile.ZipFile(graded_class.files["copy"].with_name(ZIP)) as archive:
+        assert archive.namelist() == [SLOPES]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_all_agree_after_any_accidents(graded_class, seed):
+    found, (right, retyped) = graded_class.found[f"seed{seed}"], graded_class.expected[seed]
     # The check of a retyped cell names that cause instead, since its code cannot be run.
     assert found == dict.fromkeys(found, right) | {"check": right - retyped}
 
@@ -193,7 +222,8 @@ def test_a_notebook_in_progress_works_after_its_lesson_is_revised(course, tmp_pa
     autograder(old.root, "build")
     shutil.copy(old.root / "release/primers/checker.zip", folder)
 
-    assert_all_pass(old, folder)
+    found = opinions(old, {"student": folder / SLOPES})["student"]
+    assert found == dict.fromkeys(found, set(NAMES))
     assert steps(folder.parent)[0].written == [False]
 
 
@@ -224,7 +254,8 @@ def test_an_answer_typed_below_its_assert_test_passes_as_at_grading(mixed, tmp_p
     type_in(folder / SLOPES, why="So.")
     add_after(folder / SLOPES, "test_total", new_code_cell("total = 3"))
     assert "4 of 4 pass" in run_cells(folder, IMPORTS, "hand_in()")[-1]
-    assert "test_total" in graders_passes(mixed, "below", {SLOPES: (folder / SLOPES).read_bytes()})
+    submission = {SLOPES: (folder / SLOPES).read_bytes()}
+    assert "test_total" in graders_passes(mixed, {"below": submission})["below"]
 
 
 def test_a_written_answer_turned_into_code_is_named_and_counts(mixed, tmp_path):
@@ -247,9 +278,9 @@ def test_a_name_from_a_cell_that_waited_is_explained(mixed, tmp_path):
     assert "comes from" not in said[3]
 
 
-def test_a_slip_in_an_answer_is_not_blamed_on_a_cell_below_it(mixed, tmp_path):
-    slip = HEAD + "return final"
-    cells = [IMPORTS, slip, 'check("slope_between")', "slope_between(1, 2, 3, 4)"]
+def test_a_typo_in_an_answer_is_not_blamed_on_a_cell_below_it(mixed, tmp_path):
+    typo = HEAD + "return final"
+    cells = [IMPORTS, typo, 'check("slope_between")', "slope_between(1, 2, 3, 4)"]
     for said in run_cells(own_copy(mixed, tmp_path), *cells)[2:]:
         assert "NameError" in said and "comes from" not in said
 
