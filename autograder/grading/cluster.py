@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import Path
 
 from autograder.assignment.model import Assignment, grader_digest
 from autograder.errors import UserError
@@ -19,7 +20,8 @@ _lock = threading.Lock()
 
 
 @contextmanager
-def cluster_workers(address: str, assignment: Assignment) -> Iterator[Workers]:
+def cluster_workers(address: str, assignment: Assignment, private: list[Path]) -> Iterator[Workers]:
+    """`private` has the course's paths, which a worker on the same disk must protect too."""
     try:
         from distributed import Client
     except ImportError:
@@ -38,14 +40,18 @@ def cluster_workers(address: str, assignment: Assignment) -> Iterator[Workers]:
         pool, ours = client.get_executor(pure=False), _version()
         # Twice the threads, and room for workers that join later.
         width = 2 * sum(client.nthreads().values()) + 16
-        yield Workers(lambda one: pool.submit(grade_on_worker, assignment, one, ours), width)
+        yield Workers(
+            lambda one: pool.submit(grade_on_worker, assignment, one, private, ours), width
+        )
 
 
 def _version() -> str:
     return f"{version('backprop-course')} (code {grader_digest()[:8]})"
 
 
-def grade_on_worker(assignment: Assignment, submission: Submission, wanted: str) -> Graded:
+def grade_on_worker(
+    assignment: Assignment, submission: Submission, private: list[Path], wanted: str
+) -> Graded:
     if (ours := _version()) != wanted:
         raise UserError(f"A worker has backprop-course {ours}. Install {wanted} there.")
     modules = tuple(modules_of(assignment))
@@ -53,5 +59,5 @@ def grade_on_worker(assignment: Assignment, submission: Submission, wanted: str)
         if modules not in _servers:
             _servers[modules] = ForkServer(modules)
         prepare(assignment)
-    launcher = Launcher.of(_servers[modules], assignment.settings)
+    launcher = Launcher.of(_servers[modules], assignment.settings, private)
     return grade_submission(launcher, assignment, submission)

@@ -59,15 +59,16 @@ def grade_class(
     name = assignment.name
     rows, notes = {}, _misplaced(course, name)
     students = _students(course, name, options.students)
+    private = course.private_paths()
     with ExitStack() as stack:
         if options.scheduler:
             from autograder.grading.cluster import cluster_workers
 
-            workers = stack.enter_context(cluster_workers(options.scheduler, assignment))
+            workers = stack.enter_context(cluster_workers(options.scheduler, assignment, private))
         else:
             if not server or not set(modules_of(assignment)) <= set(server.modules):
                 server = stack.enter_context(ForkServer(modules_of(assignment)))
-            launcher = Launcher.of(server, course.settings, course.private_paths())
+            launcher = Launcher.of(server, course.settings, private)
             workers = stack.enter_context(local_workers(launcher, assignment, options.jobs))
         prepare(assignment)
         if options.dry_run:
