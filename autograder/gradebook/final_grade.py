@@ -72,7 +72,7 @@ def decide_grade(
 
     penalty, warnings = round(min(penalty, earned), 2), []
     if penalty:
-        note = f"{note} That is {penalty:g} off {raw:g}.".strip()
+        note = f"{note} The mark of {raw:g} is reduced by {penalty:g}.".strip()
         warnings.append(note)
     if stale := [cell.id for cell in marks.cells if cell.stale]:
         warnings.append(f"The work or its test changed after you marked {', '.join(stale)}.")

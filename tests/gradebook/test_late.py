@@ -50,7 +50,7 @@ def test_each_day_begun_costs_a_share_of_the_whole_mark(final_grade, time, score
 def test_the_student_is_told_how_late_and_what_it_cost(final_grade):
     assert final_grade(at("2026-10-07 09:00")).late_note == (
         "2 days late (handed in 7 Oct 2026, 09:00:00 EDT, due 5 Oct 2026, 23:59:59 EDT), "
-        "which costs 20% of the mark. That is 1.6 off 8."
+        "which costs 20% of the mark. The mark of 8 is reduced by 1.6."
     )
 
 

@@ -79,4 +79,4 @@ def test_a_messy_class_from_download_to_filled_sheet(tmp_path, lms):
     with zipfile.ZipFile(tmp_path / "tiny-feedback.zip") as feedback:
         assert len(feedback.namelist()) == 4
         page = feedback.read(FEEDBACK_FOR_THE_LATE_STUDENT[name_of(lms)]).decode()
-    assert "Bo Late" in page and "That is 2 off 10." in page
+    assert "Bo Late" in page and "The mark of 10 is reduced by 2." in page
