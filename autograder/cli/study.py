@@ -47,8 +47,9 @@ def study(lab_options: LabOptions = None, update: Update = False) -> None:
         raise typer.Exit(subprocess.call([sys.executable, "-m", "autograder", "study", "--update"]))
 
     from autograder.authoring.build import plan_build
+    from autograder.selfstudy.command_name import own_command
     from autograder.selfstudy.generate import FOLDER, START, study_editions
-    from autograder.selfstudy.update import own_command, plan_refresh
+    from autograder.selfstudy.update import plan_refresh
 
     course = Course.open(Path.cwd())
     assignments = [plan_build(course, name).assignment for name in course.assignments() or [""]]

@@ -1,8 +1,6 @@
 """Bring a folder of the self-study edition up to date, without losing a learner's work."""
 
 import json
-import shutil
-import sysconfig
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,6 +14,7 @@ from autograder.assignment.model import digest
 from autograder.authoring.build import notebook_bytes
 from autograder.authoring.bundle import ARCHIVE, LOADER
 from autograder.files import write_file
+from autograder.selfstudy.command_name import own_command
 from autograder.selfstudy.merge import carry_over, holds_work, same_text, stamp_of, successor
 
 BACKUPS = "backups"
@@ -107,17 +106,6 @@ def plan_refresh(edition: StudyFolder, move_work: bool = False) -> Refresh:
         else:
             plan.left[path] = HOLDS_WORK.format(own_command())
     return plan
-
-
-def own_command() -> str:
-    """How to run this program from the user's terminal, where .venv may not be activated."""
-    installed = shutil.which("autograder", path=sysconfig.get_path("scripts"))
-    on_path = shutil.which("autograder")
-    if not installed or (on_path and Path(on_path).samefile(installed)):
-        return "autograder"
-    path = Path(installed)
-    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return f'"{text}"' if " " in text else text
 
 
 def _plan_files(edition: StudyFolder) -> Refresh:

@@ -120,13 +120,14 @@ def test_a_slider_works_while_its_kernel_lives_and_then_says_what_to_do(visit):
         assert "still picture" not in output.inner_text()
 
     restart(page)
-    for _ in ("as the page stands", "after a reload"):
+    for after_a_reload in (False, True):
+        if after_a_reload:
+            reload(page, SLOPES)
         output = output_of(page, "Primer 2", "pictures.nudged")
         shows(output, "This is a still picture. To get its sliders, choose Run")
         expect(output.get_by_role("img", name="The error curve")).to_be_visible()
         expect(output.get_by_role("slider")).to_have_count(0)
         assert "Error" not in output.inner_text()
-        reload(page, SLOPES)
 
 
 def test_the_progress_table_follows_saves_while_its_kernel_lives_and_then_says_so(visit, folder):

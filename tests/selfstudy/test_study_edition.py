@@ -89,12 +89,20 @@ def test_a_rebuild_refreshes_only_notebooks_without_work(course):
     assert sources(course / "notebooks/primers" / ARRAYS)["recap"] == "A new recap."
 
 
-def test_check_passes_for_a_learner_but_not_on_drift(course, monkeypatch):
+def test_a_learners_work_does_not_fail_the_build_check(course):
     type_in(course / MINE, slope_between=ANSWER)
     assert "up to date" in autograder(course, "build", "--check")
+
+
+def test_a_changed_master_fails_the_build_check(course):
+    type_in(course / MINE, slope_between=ANSWER)
     type_in(course / "source/start.ipynb", title="# A new title")
     with pytest.raises(UserError, match=r"outdated:\s+\S+start.ipynb$"):
         autograder(course, "build", "--check")
+
+
+def test_in_ci_a_learners_work_fails_the_build_check(course, monkeypatch):
+    type_in(course / MINE, slope_between=ANSWER)
     monkeypatch.setenv("CI", "true")
     with pytest.raises(UserError, match=SLOPES):
         autograder(course, "build", "--check")

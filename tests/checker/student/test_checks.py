@@ -1,4 +1,4 @@
-"""`check`, `progress` and `restore` when a notebook's cells have had an accident."""
+"""`check`, `progress` and `restore` when cells have been changed, duplicated or deleted."""
 
 import copy
 import shutil
