@@ -6,7 +6,7 @@ from autograder.course import SETTINGS_FILE
 from autograder.gradebook.late_policy import Policy, entry
 from autograder.gradebook.late_table import table_name
 from autograder.gradebook.marks import StudentMarks
-from autograder.gradebook.receipt import Receipt
+from autograder.gradebook.receipt import PLAIN, Receipt
 
 
 class Undecided(Exception):
@@ -22,7 +22,7 @@ def late_penalty(
 ) -> tuple[float, str]:
     """The points to subtract, and a note for the student."""
     # Prefer the receipt: if a new submission has no time, the gradebook keeps the earlier time.
-    receipt = receipt or Receipt("plain", marks.student, time=_in_utc(marks.timestamp))
+    receipt = receipt or Receipt(PLAIN, marks.student, time=_in_utc(marks.timestamp))
     if policy:
         return _by_policy(assignment, marks, receipt, policy, earned)
     return _by_nbgrader(assignment, marks, receipt)

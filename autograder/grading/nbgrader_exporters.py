@@ -19,13 +19,14 @@ from nbgrader.converters.base import NbGraderException
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.gradebook.autograded_folder import earlier_result, read_result
+from autograder.gradebook.autograded_folder import earlier_result, read_result, write_result
 from autograder.gradebook.database import marks_in, open_gradebook, read_marks
 from autograder.gradebook.final_grade import FinalGrade, GradeReader
 from autograder.gradebook.group_sharing import share_with_group
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
+from autograder.gradebook.snapshot import Snapshot, restore, take_snapshots
 from autograder.gradebook.sync_masters import sync
 from autograder.grading.scoring.grade_submission import grade_submission
 from autograder.grading.student_result import StudentResult, reason_to_grade, record, submission_of
@@ -102,6 +103,7 @@ class Grader(_WholeSubmission):
         self._close = weakref.finalize(self, server.close)
         self._launcher = Launcher.of(server, course.settings, course.private_paths())
         self._before: dict[tuple[str, str], Result] = {}
+        self._snapshots: dict[str, dict[str, Snapshot]] = {}
         command.assignments = {}
         for name, assignment in self._assignments.items():
             prepare(assignment)
@@ -110,6 +112,7 @@ class Grader(_WholeSubmission):
                 notes = sync(course, gradebook, assignment)
                 for note in notes + follow_students(course, gradebook, name):
                     command.log.warning("%s", note)
+                self._snapshots[name] = take_snapshots(gradebook, name)
             for student in fnmatch.filter(course.students("submitted", name), directory.student_id):
                 submission = submission_of(course, assignment, student)
                 before = earlier_result(course, name, submission)
@@ -122,12 +125,16 @@ class Grader(_WholeSubmission):
                     command.assignments[str(folder)] = paths
         self._grades = {each.name: GradeReader(course, each.name, each) for each in found}
         command.force = True
+        # With "*", nbgrader deletes the stored result too: before grading, and again on Ctrl+C.
+        command.coursedir.notebook_id = "?*"
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
         course, found = self.course, self._assignments[assignment]
+        before = self._before.pop((assignment, student))
+        self._put_back(before)
         submission = submission_of(course, found, student)
         graded = grade_submission(self._launcher, found, submission)
-        latest = StudentResult.of(graded, submission, self._before.pop((assignment, student)))
+        latest = StudentResult.of(graded, submission, before)
         with course.locked(), open_gradebook(course) as gradebook:
             result = record(course, Recorder(course, gradebook, found), latest)
             marks = marks_in(gradebook, assignment, [student])[student]
@@ -143,6 +150,16 @@ class Grader(_WholeSubmission):
             for name in result.gaps:
                 self.command.log.warning("%s: %s.ipynb was not handed in.", student, name)
         return {m.name: graded.files[f"{m.name}.ipynb"].decode() for m in found.masters}
+
+    def _put_back(self, before: Result) -> None:
+        """nbgrader has changed the student's rows and deleted their notebooks. Undo that first, so
+        that a run that is killed while grading loses nothing."""
+        assignment, student = before.assignment, before.student
+        if snapshot := self._snapshots[assignment].get(student):
+            with self.course.locked(), open_gradebook(self.course) as gradebook:
+                restore(gradebook, assignment, student, snapshot)
+                if before.items:  # without the digest, as its notebooks are gone
+                    write_result(self.course, replace(before, assignment_digest=""))
 
 
 class Feedback(_WholeSubmission):

@@ -49,7 +49,8 @@ def test_autograde_feedback_and_export_use_the_engine(tmp_path):
     assert {path.name for path in pages} == {"sums.html", "timestamp.txt"}
     assert not any("4321" in path.read_text() for path in pages)
     assert not list(tmp_path.glob("autograded/*/*/key.txt"))
-    assert not any(row["regraded"] for row in grade(course).values())
+    regraded = [student for student, row in grade(course).items() if row["regraded"]]
+    assert regraded == ["nosy"]  # a refused read is tried again at every run
     run_nbgrader(course, ExportApp)
     exported = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
     assert {row["student_id"]: row["score"] for row in exported} == dict.fromkeys(marks, "")
