@@ -49,6 +49,10 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER
 
 
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
 def printable(name: str) -> str:
     """The name with `_` for each character that is invisible or could control a terminal."""
     return "".join(c if c.isprintable() else "_" for c in name)
@@ -78,6 +82,7 @@ class Unpacker:
         self.count = 0
         self.size = 0
         self.links: list[str] = []
+        self._placed: dict[tuple[str, ...], bytes] = {}
 
     def count_towards_limits(self, entries: Sequence[FileEntry]) -> None:
         self.count += len(entries)
@@ -89,6 +94,7 @@ class Unpacker:
 
     def open(self, parts: tuple[str, ...], data: bytes, depth: int) -> Iterator[UnpackedFile]:
         if not parts[-1].lower().endswith(".zip"):
+            self._placed.setdefault(parts, data)
             yield parts, data
             return
         if depth > MAX_ZIPS_DEEP:
@@ -100,8 +106,18 @@ class Unpacker:
         self.links += [entry.name for entry in entries if entry.is_link]
         entries = [entry for entry in entries if not entry.is_link]
         self.count_towards_limits(entries)
-        for entry in entries:
-            yield from self.open((*parts[:-1], *entry.parts), entry.read(), depth + 1)
+        contents = [(entry.parts, entry.read()) for entry in entries]
+        folder = parts if self._is_another_version(parts[:-1], contents) else parts[:-1]
+        for inner, content in contents:
+            yield from self.open((*folder, *inner), content, depth + 1)
+
+    def _is_another_version(self, folder: tuple[str, ...], contents: list[UnpackedFile]) -> bool:
+        """Whether unpacking here would mix its modules or data with another notebook's."""
+        differs = any(
+            self._placed.get((*folder, *parts), data) != data and not is_notebook(parts[-1])
+            for parts, data in contents
+        )
+        return differs and any(is_notebook(parts[-1]) for parts in self._placed)
 
 
 def list_student_zip(data: bytes) -> list[FileEntry]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment
@@ -29,6 +30,8 @@ class Matched:
     )  # by the name of the master that they affect
     # Where a notebook has several, the first of them counts until `take` is given another.
     versions: dict[str, list[Version]] = field(default_factory=dict)
+    # For each notebook, its own copy of any file that differs between the notebooks' folders.
+    beside: dict[str, dict[str, bytes]] = field(default_factory=dict)
     _taken: dict[str, Version] = field(default_factory=dict)
     _submitted_files: dict[str, bytes] = field(default_factory=dict)
     _reserved: list[str] = field(default_factory=list)
@@ -46,6 +49,20 @@ class Matched:
             self.repairs += (f"{name}: {repair}" for repair in taken.rebuilt.repairs)
             _move_to_top(files, PurePosixPath(taken.file).parent)
         self.files = _without_clashes(files, self._reserved)
+        folders = {
+            name: _in_folder(self._submitted_files, PurePosixPath(taken.file).parent)
+            for name, taken in self._taken.items()
+        }
+        differing = {
+            file
+            for own in folders.values()
+            for file, data in own.items()
+            if self.files.get(file, data) != data
+        }
+        self.beside = {
+            name: {file: own[file] for file in differing & own.keys()}
+            for name, own in folders.items()
+        }
 
 
 def match(assignment: Assignment, submission: Submission) -> Matched:
@@ -67,8 +84,15 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
         for name, owner in matcher.owners.items()
         if not owner
     ]
+
+    @cache
+    def contents(folder: PurePosixPath) -> frozenset[tuple[str, bytes]]:
+        return frozenset(_in_folder(others, folder).items())
+
     for master in masters:
-        if versions := matcher.versions(master, look_in_others=not doubts):
+        if versions := matcher.versions(
+            master, not doubts, lambda file: contents(PurePosixPath(file).parent)
+        ):
             matched.versions[master.name] = versions
             matched.take(versions[0])
         elif doubts or not notebooks:
@@ -129,6 +153,11 @@ def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes
     return {
         name for entry in used_entries(code, files_under, modules_in) for name in files_under[entry]
     }
+
+
+def _in_folder(files: dict[str, bytes], folder: PurePosixPath) -> dict[str, bytes]:
+    prefix = f"{folder}/" if folder.parts else ""
+    return {n.removeprefix(prefix): data for n, data in files.items() if n.startswith(prefix)}
 
 
 def _move_to_top(files: dict[str, bytes], folder: PurePosixPath) -> None:

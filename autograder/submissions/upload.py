@@ -14,6 +14,7 @@ from autograder.submissions.archive import (
     UnpackedFile,
     Unpacker,
     is_clutter,
+    is_notebook,
     list_student_zip,
 )
 from autograder.submissions.submission_files import HOLD_FILE, NBGRADERS_OWN
@@ -70,17 +71,13 @@ def _last_saved(files: Iterable[tuple[FileEntry, bytes]]) -> datetime | None:
         if entry.name.lower().endswith(".zip"):
             with suppress(Refused):
                 entries += list_student_zip(data)
-    notebook_dates = [e.modified for e in entries if e.modified and _is_notebook(e.name)]
+    notebook_dates = [e.modified for e in entries if e.modified and is_notebook(e.name)]
     return max(notebook_dates or [e.modified for e in entries if e.modified], default=None)
-
-
-def _is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
 
 
 def _without_outer_folder(files: list[UnpackedFile]) -> list[UnpackedFile]:
     """If one folder holds all the notebooks, it becomes the top, with whatever they import."""
-    folders = {parts[:-1] for parts, _ in files if _is_notebook(parts[-1])}
+    folders = {parts[:-1] for parts, _ in files if is_notebook(parts[-1])}
     top = folders.pop() if len(folders) == 1 else ()
     moved = []
     for parts, data in files:
@@ -115,7 +112,7 @@ def _safe(name: str) -> str:
 
 def _under_masters_names(files: dict[str, bytes], notebooks: Collection[str]) -> dict[str, bytes]:
     """`sums-1.ipynb` becomes `sums.ipynb` if no other file fits, as nbgrader matches by name."""
-    stems = {name: PurePosixPath(name).stem for name in files if _is_notebook(name)}
+    stems = {name: PurePosixPath(name).stem for name in files if is_notebook(name)}
     renamed = {}
     for master in notebooks:
         copies = rf"(copy of )*{re.escape(master)}( ?\(\d+\)|-\d+|[- ]+copy\d*)*"

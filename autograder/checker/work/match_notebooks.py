@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -49,7 +49,12 @@ class Matcher:
     def files_of(self, master: Master) -> list[str]:
         return [name for name, owner in self.owners.items() if owner == master.name]
 
-    def versions(self, master: Master, look_in_others: bool) -> list[Version]:
+    def versions(
+        self,
+        master: Master,
+        look_in_others: bool,
+        beside: Callable[[str], Hashable] = lambda file: None,
+    ) -> list[Version]:
         """The different versions of this notebook, the one with the most answers first."""
         found = [self.version(master, name) for name in self.files_of(master)]
         if look_in_others and not any(version.rebuilt.answered for version in found):
@@ -59,7 +64,7 @@ class Matcher:
                 for name, theirs in self._files_clues.items()
                 if _holds_answers(self._distinctive[master.name], theirs)
             ]
-        return distinct(found)
+        return distinct(found, beside)
 
     def version(self, master: Master, name: str) -> Version:
         if (master.name, name) not in self._rebuilt:

@@ -1,6 +1,6 @@
 """Several files that are the same notebook. The version with the most points is graded."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ..verdict import Status
@@ -28,17 +28,23 @@ class Version:
         return tuple((part.cell.id if part.cell else "", trimmed(part.source)) for part in own)
 
 
-def distinct(versions: Iterable[Version]) -> list[Version]:
-    """Without repeats and blank copies. Most answers first; then the right name; then by name."""
+def distinct(versions: Iterable[Version], beside: Callable[[str], Hashable]) -> list[Version]:
+    """Without repeats and blank copies. Most answers first; then the right name; then by name.
+
+    `beside` stands for the other files in a notebook's folder, which may hold some of the work.
+    """
 
     def rank(version: Version) -> tuple[int, bool, str]:
         misnamed = version.file != f"{version.master}.ipynb"
         return -version.rebuilt.answered, misnamed, version.file
 
-    by_work: dict[tuple[tuple[str, str], ...], Version] = {}
-    for version in sorted(versions, key=rank):
-        if version.rebuilt.answered or not by_work:
-            by_work.setdefault(version.work, version)
+    ranked = sorted(versions, key=rank)
+    if len(ranked) < 2:
+        return ranked
+    by_work: dict[Hashable, Version] = {}
+    for version in [each for each in ranked if each.rebuilt.answered] or ranked:
+        work = version.work if version.rebuilt.answered else ()
+        by_work.setdefault((work, beside(version.file)), version)
     return list(by_work.values())
 
 

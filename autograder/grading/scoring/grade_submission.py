@@ -93,7 +93,7 @@ def _mark(
     budget = TimeBudget(assignment.settings.limits, trial.seconds)
     runner = Runner(launcher, assignment, matched.notebooks, matched.files, budget)
     choose_versions(matched, lambda version: _try_version(runner, trial, matched, version))
-    runner = replace(runner, own_files=matched.files)
+    runner = replace(runner, own_files=matched.files, beside=matched.beside)
     marker, marked = NotebookScorer(runner, trial.value), {}
     for name, rebuilt in matched.notebooks.items():
         try:
@@ -112,7 +112,7 @@ def _mark(
 def _try_version(
     runner: Runner, trial: MasterTrial, matched: Matched, version: Version
 ) -> ScoredNotebook | None:
-    runner = replace(runner, own_files=matched.files)
+    runner = replace(runner, own_files=matched.files, beside=matched.beside)
     marker = NotebookScorer(runner, trial.value)
     try:
         for rebuilt in matched.notebooks.values():

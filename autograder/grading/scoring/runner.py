@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from autograder.assignment.model import Assignment
@@ -27,6 +27,7 @@ class Runner:
     notebooks: Mapping[str, Rebuilt]
     own_files: Files
     budget: TimeBudget
+    beside: Mapping[str, Files] = field(default_factory=dict)  # see `Matched.beside`
 
     def start(self, rebuilt: Rebuilt, files: Files, why: str, strict: bool = False) -> Session:
         log(f"Running {rebuilt.master.name} {why}.")
@@ -38,16 +39,21 @@ class Runner:
         session.tell(Prepare(supplied, assignment.exercises, earlier, watch, strict))
         return session
 
+    def files_beside(self, rebuilt: Rebuilt) -> Files:
+        """The files that this notebook has its own copy of. Supplied ones still win."""
+        own = self.beside.get(rebuilt.master.name, {})
+        files = self.assignment.files_with(own)
+        return {name: files[name] for name in own}
+
     @cached_property
     def own_code(self) -> list[str]:
         """All that the student wrote: cells and modules."""
         cells = [p.code for each in self.notebooks.values() for p in each.parts if p.own]
         supplied = self.assignment.files.keys() - {*self.assignment.students_own}
         modules = [name for name in self.own_files.keys() - supplied if name.endswith(".py")]
-        return [
-            *cells,
-            *(self.own_files[name].decode(errors="replace") for name in sorted(modules)),
-        ]
+        folders = [self.own_files, *self.beside.values()]
+        sources = (files[name] for files in folders for name in sorted(modules) if name in files)
+        return [*cells, *(source.decode(errors="replace") for source in sources)]
 
 
 def code_of(rebuilt: Rebuilt) -> list[str]:

@@ -42,6 +42,8 @@ class NotebookScorer:
         self._passed: set[str] = set()
 
     def mark(self, rebuilt: Rebuilt) -> ScoredNotebook:
+        beside = self._runner.files_beside(rebuilt)
+        self._files = {hidden: {**files, **beside} for hidden, files in self._files.items()}
         assignment, before = self._assignment, self._files[True]
         clean = before == self._files[False]
         with self._session(rebuilt, hidden=True) as session:
