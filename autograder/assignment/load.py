@@ -15,6 +15,7 @@ from traitlets import import_item
 from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
+from autograder.assignment.pasted_solutions import Pasted
 from autograder.assignment.solution_scan import Solutions
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
@@ -31,6 +32,7 @@ class Source:
     masters: tuple[Master, ...]
     files: dict[str, bytes]  # what students may have
     withheld: dict[str, str]  # the other files, and why
+    pasted: list[Pasted]  # solutions that the notebooks themselves would give away
 
 
 def load_assignment(course: Course, name: str) -> Assignment:
@@ -76,7 +78,7 @@ def read_source(course: Course, name: str) -> Source:
                 f"{path} {reason}, but the notebooks need it. Take that out of the file. If "
                 f"students should have it as it is, copy it to {release / file} yourself."
             )
-    return Source(name, masters, files, withheld)
+    return Source(name, masters, files, withheld, solutions.pasted)
 
 
 def _require_python(master: Master, folder: Path) -> None:
@@ -90,11 +92,15 @@ def _require_python(master: Master, folder: Path) -> None:
         )
 
 
-def _master(course: Course, assignment: str, path: Path) -> Master:
+def read_notebook(path: Path) -> Any:
     try:
-        notebook = nbformat.read(path, as_version=4)
+        return nbformat.read(path, as_version=4)
     except Exception as error:
         raise UserError(f"{path} is not a notebook ({error}). Restore it from a copy.") from None
+
+
+def _master(course: Course, assignment: str, path: Path) -> Master:
+    notebook = read_notebook(path)
     converter = GenerateAssignment(coursedir=course.directory, config=course.directory.config)
     names = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": names, "unique_key": path.stem, "metadata": {"path": str(path.parent)}}

@@ -1,19 +1,14 @@
 """Whether a file beside the masters holds a solution or a hidden test, by its content alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
-
+from autograder.assignment.delimiters import delimiters
 from autograder.assignment.file_contents import Unreadable, texts_in
-from autograder.assignment.master_forms import Cell, Master
-
-# What saving, escaping and rendering add or remove. NUL is here for UTF-16.
-IGNORED = bytes(c for c in range(128) if not (chr(c).isalnum() or chr(c) in "+-/=()[]@.:"))
-# Shorter text could be anywhere by chance.
-MIN_PIECE, MIN_NAMED_CODE, MIN_CODE, MIN_PROSE = 10, 16, 30, 40
-Secret = tuple[bytes, ...]  # a text holds it if it holds every piece, in any order
+from autograder.assignment.master_forms import Master
+from autograder.assignment.pasted_solutions import find_pasted
+from autograder.assignment.secret_text import IGNORED, MIN_PIECE, holds, secrets_of, squeeze
 
 
 class Solutions:
@@ -23,10 +18,14 @@ class Solutions:
         cells = [cell for master in masters for cell in master.cells]
         self._released = "\n".join(cell.released for cell in cells)
         self._released_code = "\n".join(cell.released for cell in cells if cell.is_code)
-        public = _squeeze(self._released)
-        own = [secret for cell in cells for secret in _secrets(cell, public)]
-        markers = [*_delimiters(config), (_squeeze("from autograder.declare import"),)]
-        self._secrets = list(dict.fromkeys([*markers, *own]))
+        self.pasted = find_pasted(masters)
+        leaking = {id(cell) for pasted in self.pasted for cell in pasted.cells}
+        pairs = [(squeeze(begin), squeeze(end)) for begin, end in delimiters(config)]
+        self._secrets = [
+            *(pair for pair in pairs if len(pair[0]) >= MIN_PIECE),
+            (squeeze("from autograder.declare import"),),
+            *secrets_of(cells, public=[cell for cell in cells if id(cell) not in leaking]),
+        ]
 
     def reason_to_withhold(self, name: str, data: bytes) -> str:
         """Empty if students may have the file."""
@@ -53,54 +52,4 @@ class Solutions:
         # nbgrader adds a checksum to each cell that it releases, so this is a master.
         if b"solution:true" in text and b"gradeid:" in text and b"checksum:" not in text:
             return True
-        return any(all(piece in text for piece in secret) for secret in self._secrets)
-
-
-def _delimiters(config: Any) -> list[Secret]:
-    solutions, tests = ClearSolutions(config=config), ClearHiddenTests(config=config)
-    scheme = ClearMarkScheme(config=config)
-    pairs = [
-        (solutions.begin_solution_delimeter, solutions.end_solution_delimeter),
-        (tests.begin_test_delimeter, tests.end_test_delimeter),
-        (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
-    ]
-    squeezed = [(_squeeze(begin), _squeeze(end)) for begin, end in pairs]
-    return [pair for pair in squeezed if len(pair[0]) >= MIN_PIECE]
-
-
-def _secrets(cell: Cell, public: bytes) -> Iterator[Secret]:
-    """Line by line, since a swap file stores lines backwards, and a copy may lack the comments."""
-    if not cell.is_code:
-        hidden = [line for line in map(_squeeze, cell.worked.splitlines()) if line not in public]
-        yield from _secret(hidden, MIN_PROSE)
-        return
-    if not cell.is_answer:
-        lines = [_code(line) for line in cell.worked.splitlines()]
-        hidden = [line for line in lines if line not in public]
-        yield from _secret(hidden, MIN_CODE)
-        for line in hidden:
-            if b"assert" in line:
-                yield from _secret([line], MIN_NAMED_CODE)
-        return
-    for block in re.split(r"(?m)^(?=def |class )", cell.worked):
-        lines = [_code(line) for line in block.splitlines()]
-        hidden = [line for line in lines if line not in public]
-        if hidden and block.startswith(("def ", "class ")):
-            yield from _secret([lines[0], *hidden], MIN_NAMED_CODE)
-        else:
-            yield from _secret(hidden, MIN_CODE)
-
-
-def _secret(lines: list[bytes], least: int) -> Iterator[Secret]:
-    """Longest piece first: most files are cleared by looking for that one."""
-    if sum(map(len, lines)) >= least:
-        pieces = lines if max(map(len, lines)) >= MIN_PIECE else [b"".join(lines)]
-        yield tuple(sorted(pieces, key=len, reverse=True))
-
-
-def _code(line: str) -> bytes:
-    return _squeeze(line.partition("#")[0])
-
-
-def _squeeze(text: str) -> bytes:
-    return text.encode(errors="ignore").translate(None, IGNORED)
+        return any(holds(text, secret) for secret in self._secrets)

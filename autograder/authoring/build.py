@@ -8,10 +8,11 @@ from typing import Any
 import nbformat
 from nbgrader.utils import compute_checksum
 
-from autograder.assignment.load import assignment_of, read_source
+from autograder.assignment.load import assignment_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.solution_scan import Solutions
 from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, bundle
+from autograder.authoring.release_checks import read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file, write_folder
@@ -42,7 +43,7 @@ class Plan:
 
 
 def plan_build(course: Course, name: str) -> Plan:
-    source = read_source(course, course.require(name))
+    source = read_for_release(course, course.require(name))
     assignment = assignment_of(course, source)
     folder = course.folder("source", assignment.name)
     # nbgrader releases what lies beside the masters, so the generated files must lie there.

@@ -11,7 +11,7 @@ from typing import Any, cast
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
-from autograder.assignment.load import read_source
+from autograder.authoring.release_checks import read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
 
@@ -34,7 +34,7 @@ class Release(NotebookExporter):
             for name in fnmatch.filter(course.assignments(), directory.assignment_id):
                 # Spelled as nbgrader spells it, since it compares paths as text.
                 folder = directory.format_path(directory.source_directory, ".", name)
-                for file, reason in read_source(course, name).withheld.items():
+                for file, reason in read_for_release(course, name).withheld.items():
                     path = os.path.join(folder, *file.split("/"))
                     command.log.warning("Not released: %s %s.", path, reason)
                     patterns.append(_WithheldPattern(glob.escape(path)))

@@ -1,0 +1,28 @@
+"""What stops a release. Grading goes on despite these, because students have the files by then."""
+
+from autograder.assignment.delimiters import delimiters
+from autograder.assignment.load import Source, read_notebook, read_source
+from autograder.authoring.markers import Markers
+from autograder.course import Course
+from autograder.errors import UserError
+
+
+def read_for_release(course: Course, name: str) -> Source:
+    folder = course.folder("source", name)
+    markers = Markers(delimiters(course.directory.config))
+    for path in sorted(folder.glob("*.ipynb")):
+        for number, cell in enumerate(read_notebook(path).cells, start=1):
+            if fault := next(markers.faults(cell.source, cell.cell_type == "code"), ""):
+                grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
+                label = f"cell {number} (`{grade_id}`)" if grade_id else f"cell {number}"
+                raise UserError(f"{path}, {label}: {fault}.")
+
+    source = read_source(course, name)
+    if source.pasted:
+        pasted = source.pasted[0]
+        raise UserError(
+            f"{folder / pasted.notebook}.ipynb holds a solution or a hidden test in "
+            f"{pasted.where}, and students would get it. Delete it, or move the notebook out of "
+            f"{folder}. If students should see that text, put it in a read-only cell."
+        )
+    return source
