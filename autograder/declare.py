@@ -25,6 +25,7 @@ class Loading:
     """The assignment whose suite is being imported."""
 
     solutions: Mapping[str, Any]
+    sources: Mapping[str, str]  # each solution as it is written in its cell
     files: Mapping[str, bytes]
     exercises: dict[str, "Exercise"] = field(default_factory=dict)
 
@@ -73,6 +74,7 @@ class Mistake:
     says: str
     credit: float
     sign: str
+    edits: tuple[tuple[str, str], ...] = ()  # if it is the solution with these replacements
 
 
 @dataclass
@@ -117,6 +119,19 @@ class Exercise:
 
         return declare
 
+    def edit(
+        self, name: str, edits: Mapping[str, str], says: str, credit: float = 0.6, sign: str = ""
+    ) -> None:
+        """Declare a mistake as changes to the solution's text: each key is replaced by its value.
+
+        Two such mistakes are also recognised together, if they change different text.
+        """
+        source = LOADING.get().sources[self.name]
+        if missing := [old for old in edits if old not in source]:
+            raise ValueError(f"the solution of `{self.name}` has no {missing[0]!r} for {name}")
+        pairs = tuple(edits.items())
+        self.mistakes.append(Mistake(name, edited(source, pairs) or "", says, credit, sign, pairs))
+
     def _as_typed(self, answer: Answer) -> str:
         """The answer as a student would type it in the exercise's cell."""
         function = ast.parse(textwrap.dedent(inspect.getsource(answer))).body[0]
@@ -130,3 +145,12 @@ class Exercise:
             elif isinstance(node, ast.AnnAssign):
                 node.annotation = ast.Name("object")
         return ast.unparse(function).replace(": object = ", " = ")
+
+
+def edited(source: str, edits: Iterable[tuple[str, str]]) -> str | None:
+    """Every occurrence is replaced. None if an edit finds nothing to replace."""
+    for old, new in edits:
+        if old not in source:
+            return None
+        source = source.replace(old, new)
+    return source

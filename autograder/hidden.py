@@ -1,48 +1,50 @@
 """`marks`, the hidden line of each check cell, for a kernel that nbgrader itself has started.
 
 This is how the masters grade in a course with an empty `nbgrader_config.py`. Nothing is
-contained there. The kit's own engine never runs this line: it judges from outside.
+sandboxed there. The kit's own engine never runs this line: it judges from outside.
 """
 
 import json
 import sys
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from autograder.assignment.master_forms import master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_files, suite_of
+from autograder.checker.in_process import LIBRARIES
 from autograder.checker.probe import Outcome
-from autograder.checker.verdict import LIBRARIES, Verdict
+from autograder.checker.subject import Description, Edited
+from autograder.checker.verdict import Verdict
 from autograder.checker.views import verdict_text
 from autograder.course import Settings
 from autograder.errors import UserError
 from autograder.grading.scoring.best_verdict import best_verdict
 from autograder.sandbox.inside.function_runner import FunctionRunner
 
-_passed: set[str] = set()
+_verdicts: dict[str, Verdict] = {}
 
 
 def marks(assignment: str, exercise: str) -> float:
     """The points that the notebook's function earns. nbgrader reads a cell's last value."""
     found = _assignment(assignment)
     suite, order = suite_of(found), found.exercises
-    earlier = order[: order.index(exercise)]
-    desk = FunctionRunner(vars(sys.modules["__main__"]), order)
+    key = suite.key(exercise, found.settings.seed)
+    runner = FunctionRunner(vars(sys.modules["__main__"]), order)
     LIBRARIES.restore()
+
+    def call(correct: Sequence[str], args: list[Any], edited: Edited | None) -> Outcome:
+        copy = (edited.source, edited.steps) if edited else None
+        return Outcome.deserialized(runner.call(exercise, args, correct, copy, LIBRARIES))
+
     verdict = Verdict(exercise, "not started", says="there is no function of that name.")
-    if described := desk.describe(exercise):
-        desk.learn({name: suite.sources[name] for name in earlier})
-        verdict = best_verdict(
-            suite.key(exercise, found.settings.seed),
-            lambda correct, args: Outcome.unpacked(desk.call(exercise, args, correct, LIBRARIES)),
-            described,
-            earlier,
-            _passed,
-        )
-    if verdict.status == "passed":
-        _passed.add(exercise)
-    else:
+    if described := runner.describe(exercise):
+        runner.load_solutions({name: suite.sources[name] for name in key.earlier})
+        verdict = best_verdict(key, call, Description.deserialized(described), _verdicts)
+    _verdicts[exercise] = verdict
+    if verdict.status != "passed":
         says = verdict.says or f"it fails on this case: {verdict.case}."
         print(verdict_text(Verdict(exercise, verdict.status, says=says)))
     points = next(m.exercises[exercise] for m in found.masters if exercise in m.exercises)

@@ -27,7 +27,7 @@ def own_seconds(folder: Path, name: str) -> float:
     signal.signal(signal.SIGPROF, signal.default_int_handler)
     order = assignment.exercises
     desk = FunctionRunner(shell.user_ns, order)
-    desk.learn(suite_of(assignment).sources if order else {})
+    desk.load_solutions(suite_of(assignment).sources if order else {})
     for student in course.students("submitted", name):
         handed = read_submission(student, course.folder("submitted", name, student))
         notebooks = match(assignment, handed).notebooks.values()

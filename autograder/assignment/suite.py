@@ -1,7 +1,10 @@
 """Import an assignment's suite, and derive each exercise's key from it."""
 
+import ast
 import importlib.machinery
 import importlib.util
+import itertools
+import re
 import sys
 import tempfile
 import threading
@@ -16,15 +19,23 @@ import numpy as np
 import pandas as pd
 
 from autograder.assignment.model import Assignment
-from autograder.checker.key import Key, KeyCase, KeyMistake
-from autograder.checker.probe import probe
-from autograder.checker.serialization import serialize
+from autograder.checker.diagnose.effort import steps_of
+from autograder.checker.diagnose.fingerprint import fingerprint
+from autograder.checker.diagnose.search import STEPS_TO_CONFIRM
+from autograder.checker.diagnose.student_code import StudentCode
+from autograder.checker.edited_copy import probe_copy
+from autograder.checker.key import Key, KeyCase, KeyMistake, KeyPair
+from autograder.checker.probe import Outcome, probe
+from autograder.checker.serialization import File, serialize
+from autograder.checker.source import statements
+from autograder.checker.subject import Edited, Source
 from autograder.checker.work.extract import define, needed_source
 from autograder.course import TEMPLATE
-from autograder.declare import LOADING, Case, Exercise, Loading, Mistake
+from autograder.declare import LOADING, Case, Exercise, Loading, Mistake, edited
 from autograder.errors import UserError
 
 VISIBLE_SEED = "visible"
+TRIES, TRIES_ON_TABLES, TRIES_TO_DRAW = 400, 150, 20
 PUBLIC_MODULES = ("rules.py", "pictures.py")  # the only files of a suite that students get,
 MORE_RULES = "rules_*.py"  # with these, from which a long rules.py may import its rules
 _LOCK = threading.RLock()  # a probe borrows pyplot, the random state and stdout
@@ -62,13 +73,19 @@ class Suite:
                 self.solutions |= define([self.sources[name]], [name], self.solutions)
                 if name not in self.solutions:
                     raise UserError(f"{master.name}.ipynb marks `{name}`. Define it there.")
+        self.written = {name: _written(assignment, name) for name in assignment.exercises}
         self.exercises = self._import()
 
     def function(self, name: str, source: str) -> Callable[..., Any]:
         """An answer to the exercise, set among the solutions of the earlier ones."""
+        return define([source], [name], self._namespace(name))[name]
+
+    def _namespace(self, name: str) -> dict[str, Any]:
         order = self.assignment.exercises
         earlier = {other: self.solutions[other] for other in order[: order.index(name)]}
-        return define([source], [name], {"np": np, "pd": pd, "plt": plt, **earlier})[name]
+        imports = self.solutions[name].__globals__
+        given = {key: value for key, value in imports.items() if key not in order}
+        return {**given, "np": np, "pd": pd, "plt": plt, **earlier}
 
     def key(self, name: str, seed: str | None) -> Key:
         """The visible cases and, given a seed, the hidden ones after them."""
@@ -87,7 +104,46 @@ class Suite:
             cases.append(self._case(exercise, case, hidden=seed is not None))
         mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
         parameters = solution.__code__.co_varnames[: solution.__code__.co_argcount]
-        return Key(name, parameters, cases, mistakes, list(exercise.hints))
+        order, answers = (
+            self.assignment.exercises,
+            [self.written[name], *exercise.right_answers.values()],
+        )
+        return Key(
+            name,
+            parameters,
+            cases,
+            mistakes,
+            list(exercise.hints),
+            earlier=order[: order.index(name)],
+            parts=_returned_names(self.written[name]),
+            pairs=[self._pair(name, *each, cases) for each in self.pairs(name).items()],
+            tries=_tries(cases[0]),
+            steps=[steps_of(code) for text in answers if (code := _as_code(name, text))],
+        )
+
+    def pairs(self, name: str) -> dict[tuple[str, str], str]:
+        """The source for each two mistakes that are edits of different parts of the solution."""
+        edits = [mistake for mistake in self.exercises[name].mistakes if mistake.edits]
+        found = {}
+        for one, other in itertools.combinations(edits, 2):
+            source = edited(one.source, other.edits)
+            if source and source == edited(other.source, one.edits):
+                found[one.name, other.name] = source
+        return found
+
+    def _pair(
+        self, name: str, names: tuple[str, str], source: str, cases: list[KeyCase]
+    ) -> KeyPair:
+        @cache
+        def of_case(number: int) -> list[Any]:
+            copy = Edited(source, STEPS_TO_CONFIRM)  # two edits may make a loop endless
+            with _LOCK:
+                outcome = probe_copy(
+                    self._namespace(name), name, copy, cases[number].calls[0], None
+                )
+            return fingerprint([Outcome.deserialized(outcome)])
+
+        return KeyPair(list(names), of_case)
 
     def _case(self, exercise: Exercise, case: Case, hidden: bool) -> KeyCase:
         calls = [serialize(list(args)) for args in case.calls]
@@ -98,7 +154,7 @@ class Suite:
         if crash := next((outcome["crash"] for outcome in expected if "crash" in outcome), None):
             raise UserError(
                 f"The solution of `{exercise.name}` in {self.assignment.name} fails on the case "
-                f"'{case.title}' with {crash[0]}: {crash[1]}. Fix the master or the case."
+                f"'{case.title}' with {crash['kind']}: {crash['message']}. Fix the master or the case."
             )
         return KeyCase(case.title, calls, expected, case.rule or exercise.rule, case.facts, hidden)
 
@@ -111,15 +167,18 @@ class Suite:
                 function = self.function(name, mistake.source)
                 found = [probe(function, args) for args in cases[number].calls]
             # A crash quotes the line where it happened, which may be a line of a solution.
-            return [{"crash": [*o["crash"][:2], "", 0, ""]} if "crash" in o else o for o in found]
+            return [{"crash": _error_alone(o["crash"])} if "crash" in o else o for o in found]
 
-        return KeyMistake(mistake.name, mistake.says, mistake.credit, mistake.sign, outcomes)
+        is_edit = bool(mistake.edits)
+        return KeyMistake(
+            mistake.name, mistake.says, mistake.credit, mistake.sign, outcomes, is_edit
+        )
 
     def _import(self) -> dict[str, Exercise]:
         """Import every module of the suite but its pictures, as one package."""
         assignment = self.assignment
         package = f"suite_{assignment.content_digest[:16]}"
-        loading = Loading(self.solutions, assignment.files)
+        loading = Loading(self.solutions, self.written, assignment.files)
         LOADING.set(loading)
         with tempfile.TemporaryDirectory() as folder:
             for name, data in assignment.suite.items():
@@ -141,3 +200,34 @@ class Suite:
                     f"`Exercise({name!r}, ...)` and its cases there."
                 )
         return {name: loading.exercises[name] for name in assignment.exercises}
+
+
+def _written(assignment: Assignment, name: str) -> str:
+    """The solution's `def` as it stands in its cell, without its docstring and comment lines."""
+    cell = assignment.answer_cell(name).worked
+    nodes = (each.node for each in statements(cell) if name in each.binds)
+    text = "\n".join(ast.get_source_segment(cell, node) or "" for node in nodes)
+    return re.sub(r"\n *#.*", "", re.sub(r'(?s)\n *""".*?"""', "", text, count=1))
+
+
+def _as_code(name: str, text: str) -> StudentCode | None:
+    return StudentCode.parse([Source(name, text, 1)])
+
+
+def _returned_names(source: str) -> list[str]:
+    """Of `return dA_prev, dW, db`. An item that is no plain variable has no name."""
+    returns = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Return))
+    items = next((value.elts for value in returns if isinstance(value, ast.Tuple)), [])
+    return [item.id if isinstance(item, ast.Name) else "" for item in items]
+
+
+def _tries(case: KeyCase) -> int:
+    """Fewer for the kinds of exercise whose calls are slow, so that a check answers in time."""
+    if case.solved[0].panels:
+        return TRIES_TO_DRAW
+    is_table = any(isinstance(arg, pd.DataFrame | File) for arg in case.args[0])
+    return TRIES_ON_TABLES if is_table or len(case.calls) > 1 else TRIES
+
+
+def _error_alone(crash: dict[str, Any]) -> dict[str, Any]:
+    return {"kind": crash["kind"], "message": crash["message"]}

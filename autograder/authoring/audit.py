@@ -12,10 +12,13 @@ from autograder.assignment.model import Assignment
 from autograder.assignment.suite import Suite, suite_of
 from autograder.authoring.case_ranges import range_gaps
 from autograder.authoring.mutants import mutants
+from autograder.checker.in_process import judge_function
+from autograder.checker.judge import judge
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import serialize
-from autograder.checker.verdict import Verdict, judge, judge_function
+from autograder.checker.subject import Subject
+from autograder.checker.verdict import Verdict
 from autograder.checker.views import MAX_LINES
 from autograder.declare import Exercise
 
@@ -97,13 +100,13 @@ def _unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
     cheats = {"an answer that repeats the visible results": _parrot(key)}
     cheats |= {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
     for label, call in cheats.items():
-        verdict = judge(key, call)
+        verdict = judge(key, Subject(lambda args, _, call=call: call(args)))  # type: ignore[misc]
         if verdict.credit or verdict.status == "unjudged":
             yield f"{label} {_summary(verdict)}"
 
 
 def _always(value: Any) -> Callable[[list[Any]], Outcome]:
-    return lambda args: Outcome.unpacked({"value": serialize(value)})
+    return lambda args: Outcome.deserialized({"value": serialize(value)})
 
 
 def _parrot(key: Key) -> Callable[[list[Any]], Outcome]:
@@ -113,7 +116,7 @@ def _parrot(key: Key) -> Callable[[list[Any]], Outcome]:
         if not case.hidden
         for pair in zip(case.calls, case.expected, strict=True)
     ]
-    return lambda args: Outcome.unpacked(next((o for a, o in known if a == args), known[0][1]))
+    return lambda args: Outcome.deserialized(next((o for a, o in known if a == args), known[0][1]))
 
 
 def _summary(verdict: Verdict) -> str:

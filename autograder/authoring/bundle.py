@@ -21,7 +21,7 @@ ARCHIVE, LOADER = "checker.zip", "checker.py"
 CONTENTS = "assignment.json"
 INTEGRITY_TAG = "integrity"
 STUDY_SEED = "self-study"  # not the course's seed, because the self-study keys are public
-KEY_FORMAT = 2  # raise it when a change to the checker gives the same suite another key
+KEY_FORMAT = 3  # raise it when a change to the checker gives the same suite another key
 
 
 @cache
@@ -61,7 +61,7 @@ def bundle(
             members[member] = old[member]
         else:
             key = _study_key(assignment, name) if study else suite.key(name, None)
-            members[member] = json.dumps(key.packed()).encode()
+            members[member] = json.dumps(key.serialized()).encode()
     archive = existing if existing and members == old else _zipped(members, stamp)
     return {LOADER: checker_source(), ARCHIVE: archive}
 

@@ -11,11 +11,14 @@ from typing import Any, TypeVar
 
 SECONDS, MEMORY_MB = 10, 1024  # for one call
 TICK = 0.1
+BY_HAND = "you interrupted it"
 T = TypeVar("T")
 
 
 class Interrupted(BaseException):
     """The message says why, and where the student's code had got to."""
+
+    timed_out = False  # as opposed to the stop button
 
 
 def call_within_limits(call: Callable[[], T]) -> T:
@@ -61,11 +64,12 @@ class _Watchdog(threading.Thread):
                 frames.append(each)
         if not self._reason and "ipykernel" not in sys.modules:
             raise KeyboardInterrupt  # Ctrl+C in a terminal ends the whole command
-        self._reason = self._reason or "you interrupted it"
+        self._reason = self._reason or BY_HAND
         if not frames:
             return  # the checker's own code is running; the next tick tries again
         where = f"line {frames[0].f_lineno} of `{frames[0].f_code.co_name}`"
         error = Interrupted(f"{self._reason}, at {where}. Does every loop end?")
+        error.timed_out = self._reason != BY_HAND
 
         def raise_again(traced: FrameType, event: str, argument: Any) -> Any:
             """A bare `except:` would catch the error, so its first line raises it once more."""

@@ -11,6 +11,8 @@ from .figures import Panel
 from .probe import Outcome
 from .serialization import deserialize, serialize
 
+PAIR_CASES = 3
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -36,8 +38,8 @@ def same_values(trial: Trial) -> None:
 @dataclass(frozen=True)
 class KeyCase:
     title: str
-    calls: list[list[Any]]  # the packed arguments of each call
-    expected: list[dict[str, Any]]  # the solution's packed outcome of each call
+    calls: list[list[Any]]  # the serialized arguments of each call
+    expected: list[dict[str, Any]]  # the solution's serialized outcome of each call
     rule: Rule
     facts: dict[str, Any]
     hidden: bool
@@ -48,7 +50,7 @@ class KeyCase:
 
     @cached_property
     def solved(self) -> list[Outcome]:
-        return [Outcome.unpacked(data) for data in self.expected]
+        return [Outcome.deserialized(data) for data in self.expected]
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,19 @@ class KeyMistake:
     credit: float
     sign: str  # a pattern for the error or warning that gives it away
     outcomes: Callable[[int], list[dict[str, Any]]]  # by the number of the case
+    is_edit: bool = False  # whether it was declared as an edit, and so can be one of two
 
     @cached_property
     def behaviour(self) -> Callable[[int], list[Outcome]]:
-        return cache(lambda number: [Outcome.unpacked(data) for data in self.outcomes(number)])
+        return cache(lambda number: [Outcome.deserialized(data) for data in self.outcomes(number)])
+
+
+@dataclass(frozen=True)
+class KeyPair:
+    """Two mistakes at once. A release has their fingerprints for the first few cases only."""
+
+    names: list[str]
+    fingerprint: Callable[[int], list[Any] | None]  # by the number of the case
 
 
 @dataclass(frozen=True)
@@ -71,19 +82,26 @@ class Key:
     cases: Sequence[KeyCase]
     mistakes: Sequence[KeyMistake]
     hints: Sequence[str]
+    earlier: Sequence[str] = ()  # the exercises before it
+    parts: list[str] = field(default_factory=list)  # the names of a returned tuple's items
+    pairs: Sequence[KeyPair] = ()
+    tries: int = 0  # how many calls a search for a repair may make
+    steps: Sequence[frozenset[str]] = ()  # that right answers take; never released
     solution: str = ""  # in the self-study edition only
     explanation: str = ""
 
-    def packed(self) -> dict[str, Any]:
+    def serialized(self) -> dict[str, Any]:
         numbers = range(len(self.cases))
         cases = [
             _fields(c) | {"rule": c.rule.__name__, "facts": serialize(c.facts)} for c in self.cases
         ]
         mistakes = [_fields(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
-        return _fields(self) | {"cases": cases, "mistakes": mistakes}
+        prints = ((p.names, [*map(p.fingerprint, numbers[:PAIR_CASES])]) for p in self.pairs)
+        pairs = [[names, each] for names, each in prints if all(each)]
+        return _fields(self) | {"cases": cases, "mistakes": mistakes, "pairs": pairs, "steps": []}
 
     @classmethod
-    def unpacked(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
+    def deserialized(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
         rules = {"same_values": same_values, **rules}
         cases = [
             KeyCase(**case | {"rule": rules[case["rule"]], "facts": deserialize(case["facts"])})
@@ -93,7 +111,8 @@ class Key:
             KeyMistake(**mistake | {"outcomes": mistake["outcomes"].__getitem__})
             for mistake in data["mistakes"]
         ]
-        return replace(cls(**data), cases=cases, mistakes=mistakes)
+        pairs = [KeyPair(names, dict(enumerate(prints)).get) for names, prints in data["pairs"]]
+        return replace(cls(**data), cases=cases, mistakes=mistakes, pairs=pairs)
 
 
 def trial(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Trial:

@@ -4,12 +4,13 @@ import dis
 import io
 import linecache
 import random
+import re
 import tempfile
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType
@@ -19,10 +20,18 @@ import numpy as np
 import pandas as pd
 
 from .causes import Cause, as_cause, outside_cause
+from .compare import brief, describe
 from .figures import Panel, read_panels, recording
 from .libraries import Libraries
 from .serialization import File, deserialize, serialize
-from .source import global_reads, nested_code
+from .source import nested_code
+
+COPY_FILE = "<edited copy>"
+MAX_VALUES = 4
+
+
+class EndlessLoop(BaseException):
+    """An edited copy has used up its steps. No `except Exception` of the student's catches it."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +42,17 @@ class Crash:
     line: int = 0
     text: str = ""
     cause: Cause = ""
+    values: str = ""  # what the variables on that line held
+    in_copy: bool = False  # whether the line is one of an edited copy
 
     @classmethod
-    def unpacked(
-        cls, kind: Any, message: Any, function: Any, line: Any, text: Any, cause: Any = ""
-    ) -> "Crash":
-        return cls(str(kind), str(message), str(function), int(line), str(text), as_cause(cause))
+    def deserialized(cls, data: dict[str, Any]) -> "Crash":
+        """From a student's process, which may send anything."""
+        kind, message, function, text, values = (
+            str(data.get(name, "")) for name in ("kind", "message", "function", "text", "values")
+        )
+        line, cause = int(data.get("line", 0)), as_cause(data.get("cause"))
+        return cls(kind, message, function, line, text, cause, values, bool(data.get("in_copy")))
 
 
 @dataclass(frozen=True)
@@ -47,17 +61,20 @@ class Outcome:
     panels: list[Panel] = field(default_factory=list)
     crash: Crash | None = None
     warned: str = ""
+    steps: int = 0  # the lines that an edited copy ran
     stopped: str = ""  # why the grader had to end the process
+    timed_out: bool = False
     grader_failed: bool = False  # whether that was a failure of the grader's own code
 
     @classmethod
-    def unpacked(cls, data: dict[str, Any]) -> "Outcome":
+    def deserialized(cls, data: dict[str, Any]) -> "Outcome":
         crash = data.get("crash")
         return cls(
             deserialize(data.get("value")),
             [Panel(**panel) for panel in deserialize(data.get("panels", []))],
-            Crash.unpacked(*crash) if crash else None,
+            Crash.deserialized(crash) if crash else None,
             str(data.get("warned", "")),
+            int(data.get("steps", 0)),
         )
 
 
@@ -67,14 +84,14 @@ class _Discard(io.TextIOBase):
 
 
 def probe(
-    function: Callable[..., Any], packed_args: list[Any], libraries: Libraries | None = None
+    function: Callable[..., Any], serialized_args: list[Any], libraries: Libraries | None = None
 ) -> dict[str, Any]:
-    """The packed `Outcome` of one call, made on fresh copies of the arguments.
+    """The serialized `Outcome` of one call, made on fresh copies of the arguments.
 
     Only an error of the function is a crash. Any other is the probe's own, and is raised.
     """
     with ExitStack() as stack:
-        args = [_on_disk(arg, stack) for arg in deserialize(packed_args)]
+        args = [_on_disk(arg, stack) for arg in deserialize(serialized_args)]
         stack.enter_context(redirect_stdout(_Discard()))
         stack.enter_context(redirect_stderr(_Discard()))
         stack.enter_context(_seeded())
@@ -83,14 +100,14 @@ def probe(
         caught = stack.enter_context(warnings.catch_warnings(record=True, action="default"))
         figures = stack.enter_context(recording())
         namespace = getattr(function, "__globals__", {})
-        stack.callback(namespace.update, {n: namespace[n] for n in _functions_assigned(function)})
+        stack.callback(namespace.update, {n: namespace[n] for n in functions_assigned(function)})
         try:
             with ExitStack() as after_call:
                 if libraries:
                     after_call.callback(libraries.restore)
                 value = function(*args)
-        except (Exception, SystemExit) as error:
-            outcome = {"crash": _crash(error)}
+        except (Exception, SystemExit, EndlessLoop) as error:
+            outcome: dict[str, Any] = {"crash": vars(_crash(error))}
         else:
             panels = [vars(panel) for panel in read_panels(figures)]
             outcome = {"value": serialize(value), "panels": serialize(panels)}
@@ -98,29 +115,7 @@ def probe(
         return outcome | {"warned": "\n".join(said[:5])}
 
 
-def name_use(function: Callable[..., Any]) -> dict[str, list[str]]:
-    """What it takes from the notebook or overwrites there, and the arguments that it ignores."""
-    if not hasattr(function, "__code__"):
-        return {"outside": [], "ignored": [], "overwritten": []}
-    code, namespace = function.__code__, function.__globals__
-    data = np.ndarray | pd.DataFrame | pd.Series | dict
-    used: set[str] = set()
-    for part in nested_code(code):
-        for step in dis.get_instructions(part):
-            if "LOAD_FAST" in step.opname or "LOAD_DEREF" in step.opname:
-                used.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    ignored = [name for name in code.co_varnames[: code.co_argcount] if name not in used]
-    # With an argument ignored, even a number or a path from outside is likely to stand in for it.
-    suspect = data | str | int | float | list if ignored else data
-    outside = [name for name in global_reads(code) if isinstance(namespace.get(name), suspect)]
-    return {
-        "outside": sorted(outside),
-        "ignored": ignored,
-        "overwritten": _functions_assigned(function),
-    }
-
-
-def _functions_assigned(function: Callable[..., Any]) -> list[str]:
+def functions_assigned(function: Callable[..., Any]) -> list[str]:
     """The notebook's functions that this one declares `global` and assigns to."""
     if not hasattr(function, "__code__"):
         return []
@@ -162,17 +157,38 @@ def _seeded() -> Iterator[None]:
         np.random.set_state(numpy_state)
 
 
-def _crash(error: BaseException) -> list[Any]:
-    function, line, text = "", 0, ""
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals.get("__name__") == "__main__":
-            function, line = frame.f_code.co_qualname.split(".")[0], number
-            text = linecache.getline(frame.f_code.co_filename, number).strip()
-    return [
-        type(error).__name__,
-        str(error)[:300],
-        function,
-        line,
-        text[:200],
-        outside_cause(error),
+def _crash(error: BaseException) -> Crash:
+    crash = Crash(type(error).__name__, str(error)[:300], cause=outside_cause(error))
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == "__main__"
     ]
+    if not frames:
+        return crash
+    frame, line = frames[-1]
+    code = frame.f_code
+    text = linecache.getline(code.co_filename, line).strip()[:200]
+    return replace(
+        crash,
+        function=code.co_qualname.split(".")[0],
+        line=line,
+        text=text,
+        values=_values_on(text, frame.f_locals),
+        in_copy=code.co_filename == COPY_FILE,
+    )
+
+
+def _values_on(line: str, variables: dict[str, Any]) -> str:
+    read = re.sub(r"^[\w, ]+=(?!=)", "", line.partition("#")[0])
+    names = dict.fromkeys(re.findall(r"(?<![\w.\"'])[^\W\d]\w*", read))
+    values = [f"`{name}` is {_in_short(variables[name])}" for name in names if name in variables]
+    return f"On that line, {'; '.join(values[:MAX_VALUES])}." if values else ""
+
+
+def _in_short(value: Any) -> str:
+    if isinstance(value, np.ndarray | pd.DataFrame | pd.Series | tuple):
+        return describe(value)
+    if isinstance(value, dict):
+        return f"a dictionary with the keys {brief(list(value)[:8])}"
+    return brief(deserialize(serialize(value)), 40)

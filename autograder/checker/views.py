@@ -36,16 +36,9 @@ def sign(status: str) -> tuple[str, str]:
 
 
 def verdict_text(verdict: Verdict) -> str:
-    if verdict.status == "passed":
-        lines = ["passed."]
-    elif verdict.says:
-        # A named crash still needs its line; the sentence stands in for the rest.
-        where = verdict.detail.splitlines()[:3] if verdict.status == "crashed" else []
-        lines = [*verdict.says.splitlines(), *(line[:1].upper() + line[1:] for line in where)]
-    else:
-        lines = [*verdict.detail.splitlines(), f"The case: {verdict.case}."]
-    lines = [*lines[: MAX_LINES - 2], verdict.note] if verdict.note else lines
-    return f"{sign(verdict.status)[0]} {verdict.exercise}: " + "\n  ".join(lines[: MAX_LINES - 1])
+    note = [verdict.note] if verdict.note else []
+    lines = [*verdict.lines[: MAX_LINES - 1 - len(note)], *note]
+    return f"{sign(verdict.status)[0]} {verdict.exercise}: " + "\n  ".join(lines)
 
 
 def show_verdict(verdict: Verdict, key: Key) -> None:

@@ -56,7 +56,7 @@ class RunStatement:
 
 @dataclass(frozen=True)
 class Describe:
-    """Which exercises and variables a function reads."""
+    """The reply has the fields of `checker.subject.Description`, or is None."""
 
     name: str
 
@@ -68,9 +68,12 @@ class LoadSolutions:
 
 @dataclass(frozen=True)
 class Call:
+    """The reply is a serialized `checker.probe.Outcome`."""
+
     name: str
     args: list[Any]  # serialized
     correct: list[str]  # the earlier exercises to replace with their solutions
+    edited: tuple[str, int] | None = None  # the source and the steps of a copy to call instead
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.authoring.audit import audit_exercise
 from autograder.authoring.case_ranges import range_gaps
+from autograder.checker.in_process import judge_function
 from autograder.checker.key import Key, KeyCase, same_values
 from autograder.checker.serialization import serialize
-from autograder.checker.verdict import judge_function
 from autograder.course import Course
 
 matplotlib.use("agg")

@@ -13,7 +13,7 @@ from courses import REPOSITORY
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker import interrupt
-from autograder.checker.verdict import judge_function
+from autograder.checker.in_process import judge_function
 from autograder.course import Course
 
 ENDLESS = {

@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.authoring.bundle import STUDY_SEED
-from autograder.checker.verdict import judge_function
+from autograder.checker.in_process import judge_function
 from autograder.course import Course
 
 NAME = "deep-network"

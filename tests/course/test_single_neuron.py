@@ -11,7 +11,7 @@ import pytest
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
-from autograder.checker.verdict import judge_function
+from autograder.checker.in_process import judge_function
 from autograder.checker.work.extract import define
 from autograder.course import Course
 

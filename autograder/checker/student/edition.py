@@ -47,7 +47,7 @@ def key(name: str) -> Key:
     if name not in outline():
         raise ValueError(f"There is no exercise {name!r}. Choose from: {', '.join(outline())}.")
     rules = importlib.import_module(".rules", PACKAGE)
-    return Key.unpacked(_read(f"keys/{name}.json", ARCHIVE), vars(rules))
+    return Key.deserialized(_read(f"keys/{name}.json", ARCHIVE), vars(rules))
 
 
 def where(name: str) -> str:

@@ -1,19 +1,17 @@
 """The verdict on a function of this process, given the exercises that it calls."""
 
-import inspect
 from contextlib import suppress
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from ..compare import describe
-from ..source import defined_inside_itself, global_reads
-from ..verdict import Verdict, judge_function
+from ..diagnose.conventions import Convention
+from ..in_process import judge_function
+from ..source import global_reads
+from ..verdict import Verdict
 from . import edition
 
-DEF_INSIDE = (
-    "it has a second line `def {name}(...)` inside it, so your code never runs. Delete the inner "
-    "`def` line, and move the lines under it one step to the left."
-)
+_conventions: dict[str, tuple[Convention, ...]] = {}  # as each exercise last showed them
 _passed: dict[str, list[Any]] = {}  # for each exercise, the `_state` in which it last passed
 
 
@@ -42,14 +40,11 @@ def examine(name: str, namespace: dict[str, Any], again: bool = False) -> Verdic
         ):
             says = f"it calls {edition.where(helper)}, which does not pass yet. Finish that first."
             return Verdict(name, "waiting", says=says)
-    verdict = judge_function(key, function)
+    conventions = [rule for each in key.earlier for rule in _conventions.get(each, ())]
+    verdict = judge_function(key, function, conventions)
+    _conventions[name] = verdict.conventions
     if verdict.status == "passed":
         _passed[name] = _state(function)
-    elif defined_inside_itself(_source(function), name):
-        return Verdict(name, "wrong", says=DEF_INSIDE.format(name=name))
-    elif verdict.status == "not started" and code and _has_work_above_the_stub(code):
-        says = "it still reaches the line `raise NotImplementedError()`. Delete that line."
-        return Verdict(name, "crashed", says=says)
     return verdict
 
 
@@ -77,15 +72,3 @@ def _state(function: Any) -> list[Any]:
             state.append((id(value), value))  # held here, so that its id is not used again
         seen.add(id(value))
     return state
-
-
-def _source(function: Any) -> str:
-    try:
-        return inspect.getsource(function)
-    except (OSError, TypeError):
-        return ""
-
-
-def _has_work_above_the_stub(code: CodeType) -> bool:
-    begun = len(code.co_names) > 1 or len(code.co_varnames) > code.co_argcount
-    return begun and "NotImplementedError" in code.co_names

@@ -1,17 +1,21 @@
 """Judge a notebook's exercises: the child gets inputs, and its outputs are compared here."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
+from autograder.checker.diagnose.message import detail_of
+from autograder.checker.diagnose.results import Results
+from autograder.checker.judge import judge_broken_cell
+from autograder.checker.key import Key
 from autograder.checker.probe import Crash, Outcome
 from autograder.checker.source import binds
-from autograder.checker.verdict import Verdict, judge
+from autograder.checker.subject import Description, Edited, Subject
+from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.best_verdict import best_verdict
 from autograder.grading.scoring.run_cells import Ran
@@ -20,92 +24,132 @@ from autograder.sandbox.process import Stopped
 from autograder.sandbox.protocol import Call, Describe, LoadSolutions
 from autograder.sandbox.session import Session, WorkerFailed
 
-Description = dict[str, list[str]]  # the names that a function calls, reads, ignores and overwrites
+BAD_REPLY = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 
 class ExerciseJudge:
     """Judges exercises in their order, in one session."""
 
-    def __init__(
-        self,
-        session: Session,
-        assignment: Assignment,
-        rebuilt: Rebuilt,
-        passed: Collection[str],
-        verdicts: Mapping[str, Verdict],
-    ) -> None:
-        """`passed` holds exercises of earlier notebooks, and `verdicts` this one's so far."""
-        self._session, self._assignment = session, assignment
-        self._passed, self._verdicts = passed, verdicts
-        self._words = set(re.findall(r"\w+", "\n".join(part.source for part in rebuilt.parts)))
+    def __init__(self, session: Session, assignment: Assignment, rebuilt: Rebuilt) -> None:
+        self._session, self._assignment, self._rebuilt = session, assignment, rebuilt
+        self._text = "\n".join(part.source for part in rebuilt.parts)
         self._loaded = 0  # how many solutions the child has
 
     def describe(self, name: str) -> Description | None:
-        """None if there is no such function."""
-        with suppress(Stopped, TypeError, KeyError):
+        """None if there is no such function. Only what the notebook itself holds is believed."""
+        try:
             reply = self._session.ask(Describe(name), self._session.limits.seconds)
-            keys = ("calls", "outside", "ignored", "overwritten")
-            return {key: [word for word in reply[key] if word in self._words] for key in keys}
-        return None
+            found = Description.deserialized(reply)
+        except (Stopped, *BAD_REPLY):
+            return None
+        words = {*re.findall(r"\w+", self._text), *self._assignment.exercises}
+        names: dict[str, Any] = {
+            field: [word for word in said if word in words]
+            for field, said in vars(found).items()
+            if field != "sources"
+        }
+        own = [s for s in found.sources if s.name in words and s.text.strip() in self._text]
+        return Description(**names, sources=own if own[:1] == found.sources[:1] else [])
 
-    def judge(self, name: str, description: Description, brief: bool = False) -> Verdict:
-        session, suite = self._session, suite_of(self._assignment)
-        earlier = self._assignment.exercises[: self._assignment.exercises.index(name)]
-        # A solution enters the child only once its exercise has been judged.
-        session.tell(
-            LoadSolutions({other: suite.sources[other] for other in earlier[self._loaded :]})
+    def judge(
+        self,
+        name: str,
+        description: Description,
+        verdicts: Mapping[str, Verdict],
+        brief: bool = False,
+    ) -> Verdict:
+        limits = self._session.limits
+        call = partial(
+            _call, self._session, name, limits.brief_seconds if brief else limits.seconds
         )
-        self._loaded = len(earlier)
-        statuses = {other: verdict.status for other, verdict in self._verdicts.items()}
-        seconds = session.limits.brief_seconds if brief else session.limits.seconds
-        verdict = best_verdict(
-            suite.key(name, self._assignment.settings.seed),
-            partial(_call, session, name, seconds),
-            description,
-            earlier,
-            passed={*self._passed, *(n for n, status in statuses.items() if status == "passed")},
-            stopped=[n for n, status in statuses.items() if status == "stopped"],
-        )
-        return _discreet(verdict)
+        return _safe_to_show(best_verdict(self._key(name), call, description, verdicts))
+
+    def judge_undefined(self, name: str, ran: Ran) -> Verdict:
+        """A syntax error or a misspelt name may be all that keeps the function from working."""
+        answer, key = self._assignment.answer_cell(name), self._key(name)
+        call = partial(_call, self._session, name, self._session.limits.seconds, key.earlier)
+        subject = Subject(call, Description(functions=list(key.earlier)))
+        cells = (part.source for part in self._rebuilt.parts if part.cell == answer and part.own)
+        if verdict := judge_broken_cell(key, next(cells, ""), subject):
+            return verdict
+        for number, run in reversed(ran.shown().items()):
+            part = self._rebuilt.parts[number]
+            if part.cell != answer and name not in binds(part.source):
+                continue
+            if run.stopped:
+                return Verdict(name, "stopped", says=run.stopped)
+            if error := run.error:
+                lines = [f"its cell fails with {error.kind}: {error.message}", *error.frames]
+                return Verdict(name, "crashed", says="\n".join(lines), crash=Crash(error.kind, ""))
+        return Verdict(name, "wrong", says=f"the notebook defines no function called `{name}`.")
+
+    def _key(self, name: str) -> Key:
+        """A solution enters the child only now, once its exercise has been judged."""
+        suite = suite_of(self._assignment)
+        key = suite.key(name, self._assignment.settings.seed)
+        new = {other: suite.sources[other] for other in key.earlier[self._loaded :]}
+        self._session.tell(LoadSolutions(new))
+        self._loaded = len(key.earlier)
+        return key
 
 
 def judge_exercises(
-    session: Session, assignment: Assignment, rebuilt: Rebuilt, ran: Ran, passed: Collection[str]
+    session: Session,
+    assignment: Assignment,
+    rebuilt: Rebuilt,
+    ran: Ran,
+    earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
+    """`earlier` has the verdicts of the notebooks before this one."""
     verdicts: dict[str, Verdict] = {}
-    exercises = ExerciseJudge(session, assignment, rebuilt, passed, verdicts)
+    exercises = ExerciseJudge(session, assignment, rebuilt)
     # Asked before any hidden case is sent, so that the answers cannot repeat one.
     described = {name: exercises.describe(name) for name in rebuilt.master.exercises}
     for name, description in described.items():
         if description is None:
-            verdicts[name] = _undefined(assignment, name, rebuilt, ran)
+            verdicts[name] = exercises.judge_undefined(name, ran)
         else:
-            verdicts[name] = exercises.judge(name, description)
+            verdicts[name] = exercises.judge(name, description, {**earlier, **verdicts})
     return verdicts
 
 
-def is_unexplained(verdict: Verdict) -> bool:
-    return verdict.status in ("wrong", "crashed") and not verdict.mistake and bool(verdict.failed)
+def lacks_detail(verdict: Verdict) -> bool:
+    """Whether the student's own check would also show values or an error."""
+    is_told_all = verdict.diagnosis.is_complete and not verdict.crash
+    return verdict.status in ("wrong", "crashed") and bool(verdict.failed) and not is_told_all
 
 
-def explain(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
-    """Add what the student's own check says, from a child that has met nothing hidden."""
-    name = verdict.exercise
-    call = partial(_call, session, name, session.limits.seconds, [])
-    seen = judge(suite_of(assignment).key(name, None), call)
-    if seen.status == verdict.status and seen.case == verdict.case and seen.detail:
-        return replace(verdict, says=f"{seen.detail}\nThe case: {seen.case}.")
-    return verdict
+def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
+    """Add those, from a child that has met nothing hidden."""
+    key = suite_of(assignment).key(verdict.exercise, None)
+    call = partial(_call, session, key.name, session.limits.seconds, [])
+    try:
+        results = Results.of(key.cases[: verdict.failed[0] + 1], lambda args: call(args, None))
+        is_the_same = list(results.objections) == list(verdict.failed[:1])
+    except Exception:  # it was stopped this time, or the rule failed
+        return verdict
+    if not is_the_same or bool(results.crash) != bool(verdict.crash):
+        return verdict
+    says = verdict.says if verdict.diagnosis.findings else ""
+    seen = replace(verdict, says=says, detail=detail_of(key, results, verdict.diagnosis))
+    return replace(verdict, says="\n".join(seen.lines))
 
 
 def _call(
-    session: Session, name: str, seconds: float, correct: Sequence[str], args: Any
+    session: Session,
+    name: str,
+    seconds: float,
+    correct: Sequence[str],
+    args: list[Any],
+    edited: Edited | None,
 ) -> Outcome:
+    request = Call(name, args, list(correct), (edited.source, edited.steps) if edited else None)
     try:
-        outcome = Outcome.unpacked(session.ask(Call(name, args, list(correct)), seconds))
+        outcome = Outcome.deserialized(session.ask(request, seconds))
     except Stopped as stop:
-        return Outcome(stopped=str(stop), grader_failed=isinstance(stop, WorkerFailed))
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        failed = isinstance(stop, WorkerFailed)
+        return Outcome(stopped=str(stop), timed_out=stop.timed_out, grader_failed=failed)
+    except BAD_REPLY:
         return Outcome(stopped="the grader could not read its result.", grader_failed=True)
     if outcome.crash and outcome.crash.kind == "MemoryError":
         session.undo()
@@ -113,22 +157,7 @@ def _call(
     return outcome
 
 
-def _undefined(assignment: Assignment, name: str, rebuilt: Rebuilt, ran: Ran) -> Verdict:
-    answer = assignment.answer_cell(name)
-    for number, run in reversed(ran.shown().items()):
-        part = rebuilt.parts[number]
-        if part.cell == answer or name in binds(part.source):
-            if run.stopped:
-                return Verdict(name, "stopped", says=run.stopped)
-            if error := run.error:
-                says = "\n".join(
-                    [f"its cell fails with {error.kind}: {error.message}", *error.frames]
-                )
-                return Verdict(name, "crashed", says=says, crash=Crash(error.kind, ""))
-    return Verdict(name, "wrong", says=f"the notebook defines no function called `{name}`.")
-
-
-def _discreet(verdict: Verdict) -> Verdict:
+def _safe_to_show(verdict: Verdict) -> Verdict:
     """Drop all that came from the child or quotes a case: either could give a hidden one away."""
     crash = verdict.crash and Crash(builtin_error(verdict.crash.kind), "")
     says = verdict.says

@@ -8,6 +8,7 @@ from typing import Any
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
+from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Part
@@ -107,7 +108,7 @@ def _tested(assignment: Assignment, item: Item, marked: ScoredNotebook, span: li
     )
     if verdict.status == "passed":
         return item
-    lines = [re.sub(r"^[a-z]+(?= )", lambda word: word[0].capitalize(), verdict.says)]
+    lines = [capitalized(verdict.says)]
     if verdict.status == "not started" and any(parts[n].own and parts[n].is_answer for n in work):
         item = replace(item, status="crashed")
         lines = ["It reaches the line `raise NotImplementedError()`. Put your code in its place."]
@@ -147,9 +148,13 @@ def _next_step(assignment: Assignment, item: Item, verdict: Verdict) -> str:
         return "Restart the kernel, run this cell by itself, and watch where it gets stuck."
     if item.kind == "test":
         return "Restart the kernel, run all cells, and try your answer on inputs of your own."
-    # A named mistake says itself what to mend; otherwise start from the first hint.
-    hints = [] if verdict.mistake else suite_of(assignment).exercises[item.title].hints[:1]
-    return " ".join([*hints, f'Mend it, and run `check("{item.title}")` until it passes.'])
+    # A named mistake says itself what to fix; otherwise start from the first hint.
+    hints = (
+        []
+        if verdict.diagnosis.is_complete
+        else suite_of(assignment).exercises[item.title].hints[:1]
+    )
+    return " ".join([*hints, f'Fix it, and run `check("{item.title}")` until it passes.'])
 
 
 def _behaviour(verdict: Verdict) -> str:

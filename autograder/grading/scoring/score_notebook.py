@@ -11,7 +11,7 @@ from autograder.checker.source import reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.assert_tests import judge_test
-from autograder.grading.scoring.judge_exercises import explain, is_unexplained, judge_exercises
+from autograder.grading.scoring.judge_exercises import judge_exercises, lacks_detail, with_detail
 from autograder.grading.scoring.run_cells import Ran, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
@@ -39,7 +39,7 @@ class NotebookScorer:
                 f"{name}.ipynb": _as_released(each) for name, each in runner.notebooks.items()
             }
         self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without
-        self._passed: set[str] = set()
+        self._judged: dict[str, Verdict] = {}  # by exercise
 
     def mark(self, rebuilt: Rebuilt) -> ScoredNotebook:
         beside = self._runner.files_beside(rebuilt)
@@ -50,9 +50,9 @@ class NotebookScorer:
             ran = run_cells(session, rebuilt, hidden=True)
             exercises = {}
             if rebuilt.master.exercises:
-                exercises = judge_exercises(session, assignment, rebuilt, ran, self._passed)
-        exercises = at_their_checks(self._runner, rebuilt, before, ran, exercises, self._passed)
-        self._passed |= {name for name, verdict in exercises.items() if verdict.status == "passed"}
+                exercises = judge_exercises(session, assignment, rebuilt, ran, self._judged)
+        exercises = at_their_checks(self._runner, rebuilt, before, ran, exercises, self._judged)
+        self._judged |= exercises
 
         shown = ran.shown() if clean else {}
         # With a failed helper, the student's own check would only point at that helper.
@@ -60,14 +60,16 @@ class NotebookScorer:
         unexplained = [
             name
             for name, verdict in exercises.items()
-            if is_unexplained(verdict) and self._may_explain(rebuilt, name, order)
+            if lacks_detail(verdict) and self._may_explain(rebuilt, name, order)
         ]
         withheld = [(rebuilt.parts[n], run) for n, run in ran.cells.items() if n not in shown]
         more = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
         if more or unexplained or (withheld and self._files[True] != before):
             with self._session(rebuilt, hidden=False) as session:
                 shown = run_cells(session, rebuilt, hidden=False, before=ran).cells
-                exercises |= {n: explain(session, assignment, exercises[n]) for n in unexplained}
+                exercises |= {
+                    n: with_detail(session, assignment, exercises[n]) for n in unexplained
+                }
         elif clean:
             self._files[False] = self._files[True]
         verdicts = self._verdicts(rebuilt, ran, shown, exercises)
@@ -77,7 +79,8 @@ class NotebookScorer:
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
         called = reachable([name], uses(code_of(rebuilt))) - {name}
-        return called.intersection(order) <= self._passed
+        verdicts = (self._judged.get(helper) for helper in called.intersection(order))
+        return all(verdict and verdict.status == "passed" for verdict in verdicts)
 
     def _verdicts(
         self, rebuilt: Rebuilt, ran: Ran, shown: dict[int, CellRun], exercises: dict[str, Verdict]

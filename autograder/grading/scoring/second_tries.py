@@ -1,7 +1,7 @@
 """Run a notebook again where something other than an answer may have made it fail."""
 
 import ast
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 
 from autograder.checker.source import DEFINITIONS, Statement, reads, statements
 from autograder.checker.verdict import Verdict
@@ -22,7 +22,7 @@ def at_their_checks(
     files: Files,
     ran: Ran,
     verdicts: Mapping[str, Verdict],
-    passed: Collection[str],
+    earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
     """Exercises are judged after the last cell. Judge failed ones again, with no later code run."""
     checks = {
@@ -39,12 +39,14 @@ def at_their_checks(
     with runner.start(
         rebuilt, files, "again, to judge failed exercises at their checks"
     ) as session:
-        judge = ExerciseJudge(session, runner.assignment, rebuilt, passed, best)
+        judge = ExerciseJudge(session, runner.assignment, rebuilt)
 
         def try_again(number: int) -> None:
             if (name := checks.get(number)) and (description := judge.describe(name)):
                 first = best[name]
-                again = judge.judge(name, description, brief=first.status == "stopped")
+                again = judge.judge(
+                    name, description, {**earlier, **best}, brief=first.status == "stopped"
+                )
                 if again.credit > first.credit or first.status == "unjudged":
                     best[name] = again
 

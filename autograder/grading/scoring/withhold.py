@@ -49,7 +49,7 @@ def _look_for_another_cause(
         marked.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
     elif "library" in causes and (says := _missing_library(runner, trial, marked, grade_id)):
         marked.withhold(grade_id, says, verdict.says, try_again=True)
-    elif not verdict.mistake:
+    elif not verdict.diagnosis.is_complete:
         masters = trial.marked(marked.rebuilt.master.name).verdicts[grade_id]
         if _is_fault(masters) and masters.credit <= verdict.credit:
             marked.withhold(grade_id, MASTER_FAILS, f"The master's answer: {masters.says}", True)

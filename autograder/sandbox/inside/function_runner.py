@@ -1,18 +1,20 @@
-"""Where a student's functions are called for marking, beside their own or correct helpers."""
+"""Call a student's functions, beside their own helpers or correct ones."""
 
 from collections.abc import Mapping, Sequence
-from types import FunctionType
+from dataclasses import asdict
 from typing import Any
 from unittest.mock import patch
 
+from autograder.checker.describe_function import describe_function
+from autograder.checker.edited_copy import probe_copy
 from autograder.checker.libraries import Libraries
-from autograder.checker.probe import name_use, probe
-from autograder.checker.source import global_reads, reachable
+from autograder.checker.probe import probe
+from autograder.checker.subject import Edited
 from autograder.checker.work.extract import define
 
 
 class FunctionRunner:
-    """Lives in the student's process. It is told inputs, and never what they should give."""
+    """Runs in the student's process. It never receives expected outputs."""
 
     def __init__(self, namespace: dict[str, Any], exercises: Sequence[str]) -> None:
         self.namespace, self.exercises = namespace, exercises
@@ -31,23 +33,24 @@ class FunctionRunner:
         """What the function reads; None if there is no such function."""
         if name not in self._functions:
             return None
-        uses = {
-            n: global_reads(f.__code__)
-            for n, f in self.namespace.items()
-            if isinstance(f, FunctionType) and f.__module__ == "__main__"
-        }
-        reached = reachable([name], uses) - {name}
-        calls = [other for other in self.exercises if other in reached]
-        return {"calls": calls, **name_use(self._functions[name])}
+        return asdict(describe_function(self._functions[name], name, self.exercises))
 
-    def learn(self, sources: Mapping[str, str]) -> None:
+    def load_solutions(self, sources: Mapping[str, str]) -> None:
         """Take in correct versions of earlier exercises, in their order."""
         for name, source in sources.items():
             self._correct |= define([source], [name], self._correct, module="correct")
 
     def call(
-        self, name: str, args: list[Any], correct: Sequence[str], libraries: Libraries | None = None
-    ) -> Any:
-        """The packed outcome, with the helpers named in `correct` replaced."""
-        with patch.dict(self.namespace, {helper: self._correct[helper] for helper in correct}):
+        self,
+        name: str,
+        args: list[Any],
+        correct: Sequence[str],
+        edited: tuple[str, int] | None = None,
+        libraries: Libraries | None = None,
+    ) -> dict[str, Any]:
+        """The serialized outcome, with the helpers named in `correct` replaced."""
+        solutions = {helper: self._correct[helper] for helper in correct}
+        if edited:
+            return probe_copy(self.namespace | solutions, name, Edited(*edited), args, libraries)
+        with patch.dict(self.namespace, solutions):
             return probe(self.namespace[name], args, libraries)

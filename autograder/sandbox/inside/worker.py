@@ -44,9 +44,9 @@ class Worker:
             case protocol.Describe(name):
                 return self._functions.describe(name)
             case protocol.LoadSolutions(sources):
-                self._functions.learn(sources)
-            case protocol.Call(name, args, correct):
-                return self._functions.call(name, args, correct, self._libraries)
+                self._functions.load_solutions(sources)
+            case protocol.Call(name, args, correct, edited):
+                return self._functions.call(name, args, correct, edited, self._libraries)
         return None
 
     def _prepare(self, request: protocol.Prepare) -> None:

@@ -1,0 +1,174 @@
+"""A student's own way to lay out a result, learned from one exercise and followed in later ones.
+
+Such a convention is charged once. Later functions get their arguments in that layout, and if they
+are right in it, they keep their marks.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .layout import Place, places, richest
+from .results import Results
+from .structure import Form, Path, at, children, is_container, leaves, with_leaves
+
+Shape = Any  # a tuple's nesting, with None for each leaf
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A leaf in the student's layout: where it comes from, and how it is turned."""
+
+    path: Path
+    form: Form
+
+
+@dataclass(frozen=True)
+class TupleRule:
+    """Tuples that are nested like `shape` are built like `template`."""
+
+    exercise: str
+    shape: Shape
+    template: Any  # containers, with a Slot or None at each leaf
+
+
+@dataclass(frozen=True)
+class NumberedRule:
+    """Where the student keeps the entries `W1`, `W2`, ... or the items of a list."""
+
+    exercise: str
+    letters: str  # empty for a list
+    path: Path  # with "{}" in one step, or the step `int`, for the number
+    offset: int
+    form: Form
+
+
+Convention = TupleRule | NumberedRule
+
+
+def learn(exercise: str, results: Results) -> list[Convention]:
+    sample = richest(results)
+    if sample is None or not is_container(sample.expected) or not is_container(sample.got):
+        return []
+    found = places(sample.got, sample.expected)
+    if len(found) < len([*leaves(sample.expected)]):
+        return []
+    return list(_rules(exercise, sample.got, sample.expected, found, ()))
+
+
+def _rules(
+    exercise: str, got: Any, expected: Any, found: dict[Path, Place], path: Path
+) -> Iterator[Convention]:
+    part = at(expected, path)
+    if not is_container(part):
+        return
+    inside = {p[len(path) :]: place for p, place in found.items() if p[: len(path)] == path}
+    root = _common([place.path for place in inside.values()])
+    own = {p: Slot(place.path[len(root) :], place.form) for p, place in inside.items()}
+    if isinstance(part, tuple) and any(s.path != p or s.form != "same" for p, s in own.items()):
+        slots = {slot.path: Slot(p, slot.form) for p, slot in own.items()}
+        template = with_leaves(at(got, root), lambda p, _: slots.get(p))
+        yield TupleRule(exercise, _shape(part), template)
+    elif not isinstance(part, tuple):
+        yield from _numbered(exercise, part, own)
+    for step, _ in children(part)[: None if isinstance(part, tuple) else 1]:
+        yield from _rules(exercise, got, expected, found, (*path, step))
+
+
+def _numbered(exercise: str, part: Any, own: dict[Path, Slot]) -> Iterator[NumberedRule]:
+    groups: dict[str, dict[int, Slot]] = {}
+    for step, _ in children(part):
+        if match := re.fullmatch(r"(\D*)(\d+)", str(step)):
+            slots = [slot for path, slot in own.items() if path[0] == step]
+            slot = slots[0] if match[1] else Slot(slots[0].path[:1], "same")
+            groups.setdefault(match[1], {})[int(match[2])] = slot
+    for letters, slots_by_number in groups.items():
+        (first, one), (last, other) = min(slots_by_number.items()), max(slots_by_number.items())
+        differing = [
+            n
+            for n, pair in enumerate(zip(one.path, other.path, strict=False))
+            if pair[0] != pair[1]
+        ]
+        if first == last or len(differing) != 1:
+            continue
+        step = one.path[differing[0]]
+        if not (digits := re.search(r"\d+", str(step))):
+            continue
+        pattern = int if isinstance(step, int) else re.sub(r"\d+", "{}", step, count=1)
+        path = (*one.path[: differing[0]], pattern, *one.path[differing[0] + 1 :])
+        rule = NumberedRule(exercise, letters, path, int(digits[0]) - first, one.form)
+        if (path, rule.offset, rule.form) != ((f"{letters}{{}}" if letters else int,), 0, "same"):
+            yield rule
+
+
+def follow(value: Any, rules: Sequence[Convention], name: str = "") -> Any:
+    """An argument in the student's layout. `name` is the parameter's, such as `W`."""
+    numbered = {rule.letters: rule for rule in rules if isinstance(rule, NumberedRule)}
+    if not is_container(value):
+        return _turned(value, numbered[name].form) if name and name in numbered else value
+    if isinstance(value, tuple):
+        for rule in (rule for rule in rules if isinstance(rule, TupleRule)):
+            if (inner := _where(rule.shape, _shape(value))) is not None:
+                return _filled(rule.template, value, inner)
+        return tuple(follow(each, rules) for each in value)
+    entries: dict[Path, Any] = {}
+    for step, child in children(value):
+        match = re.fullmatch(r"(\D*)(\d+)", str(step))
+        if match and (own := numbered.get(match[1])):
+            number = int(match[2]) + own.offset
+            path = tuple(
+                number if s is int else s.format(number) if isinstance(s, str) else s
+                for s in own.path
+            )
+            entries[path] = _turned(follow(child, rules), own.form)
+        else:
+            entries[step,] = follow(child, rules)
+    return _built(entries)
+
+
+def _filled(template: Any, value: Any, inner: Path) -> Any:
+    """`value` may be just one inner tuple of what the template was learned from."""
+    if isinstance(template, dict):
+        return {key: _filled(each, value, inner) for key, each in template.items()}
+    if isinstance(template, tuple | list):
+        return type(template)(_filled(each, value, inner) for each in template)
+    if template is None or template.path[: len(inner)] != inner:
+        return None
+    return _turned(at(value, template.path[len(inner) :]), template.form)
+
+
+def _built(entries: dict[Path, Any]) -> Any:
+    """Nested containers from their leaves' paths. Steps 0, 1, 2, ... make a list."""
+    if () in entries:
+        return entries[()]
+    steps = dict.fromkeys(path[0] for path in entries)
+    items = {s: _built({p[1:]: v for p, v in entries.items() if p[0] == s}) for s in steps}
+    return [items[n] for n in range(len(items))] if set(items) == set(range(len(items))) else items
+
+
+def _turned(leaf: Any, form: Form) -> Any:
+    if not isinstance(leaf, np.ndarray) or form == "same":
+        return leaf
+    return leaf.ravel() if form == "flat" else leaf.T
+
+
+def _shape(value: Any) -> Shape:
+    return tuple(map(_shape, value)) if isinstance(value, tuple) else None
+
+
+def _where(whole: Shape, part: Shape) -> Path | None:
+    if whole == part:
+        return ()
+    return next(((n,) for n, each in enumerate(whole) if each == part), None)
+
+
+def _common(paths: list[Path]) -> Path:
+    shared = [steps[0] for steps in zip(*paths, strict=False) if len(set(steps)) == 1]
+    return next(
+        tuple(shared[:n])
+        for n in range(len(shared), -1, -1)
+        if all(p[:n] == tuple(shared[:n]) for p in paths)
+    )

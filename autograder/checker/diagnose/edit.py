@@ -1,0 +1,87 @@
+"""A small change to a student's code, and what to tell them if it repairs their function."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..probe import Crash
+
+# The order in which edits are tried. A sure edit is kept as soon as it gets the function further.
+SURE, LIKELY, POSSIBLE, UNLIKELY = range(4)
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A kind of edit. Its sentence points at the mistake, and does not write the fix."""
+
+    name: str
+    rank: int
+    credit: float
+    says: str  # `{0}` and `{1}` stand for pieces of the student's own code
+
+
+@dataclass(frozen=True)
+class Edit:
+    slip: Slip
+    old: Any
+    new: Any
+    pieces: tuple[Any, ...] = ()  # nodes or text, for the sentence
+    at: Any = None  # the node to point at, if not `old`
+
+    @property
+    def line(self) -> int:
+        return (self.at or self.old).lineno
+
+    @property
+    def says(self) -> str:
+        texts = (each if isinstance(each, str) else ast.unparse(each) for each in self.pieces)
+        return self.slip.says.format(*(_short(text) for text in texts))
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of the failure, which decides the edits that are worth trying."""
+
+    crash: Crash | None
+    returns_none: bool  # in the failing case, where something else is expected
+    result_items: int  # how many items the expected tuple has; 0 for any other result
+    has_arrays: bool
+    texts: Sequence[str]  # the keys, columns and options among the inputs
+    options: Sequence[str]  # arguments that are a word, such as the name of an activation
+    functions: Sequence[str]  # other exercises that could be called
+    outside: Sequence[str]  # the notebook's variables that the function reads
+
+    def error_is(self, *kinds: str) -> bool:
+        return self.crash is not None and self.crash.kind in kinds
+
+    def error_says(self, *phrases: str) -> bool:
+        return self.crash is not None and any(each in self.crash.message for each in phrases)
+
+
+def name(text: str) -> ast.expr:
+    """A name, or a dotted one such as `np.sum`."""
+    return ast.parse(text, mode="eval").body if "." in text else ast.Name(text, ast.Load())
+
+
+def call(function: str | ast.expr, *args: ast.expr) -> ast.Call:
+    return ast.Call(name(function) if isinstance(function, str) else function, list(args), [])
+
+
+def attribute(value: ast.expr, attr: str) -> ast.Attribute:
+    return ast.Attribute(value, attr, ast.Load())
+
+
+def plus(value: ast.expr, amount: int) -> ast.expr:
+    return ast.BinOp(value, ast.Add() if amount > 0 else ast.Sub(), ast.Constant(abs(amount)))
+
+
+def called_name(node: Any) -> str:
+    """`sum` for both `sum(x)` and `x.sum()`; empty for anything but a call."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", None) or getattr(function, "attr", "")
+
+
+def _short(text: str) -> str:
+    text = " ".join(text.split()).replace("`", "'")
+    return text if len(text) <= 50 else f"{text[:47]}..."

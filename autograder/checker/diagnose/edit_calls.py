@@ -1,0 +1,328 @@
+"""Edits to calls: the function, its brackets, its arguments, and the shapes that it is given."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, call, called_name, name
+from .student_code import StudentCode, changed, names_read, parameters_of
+
+NOT_CALLED = Slip(
+    "not_called", SURE, 0.72, "`{0}` is a method, and a method runs only with `()` after its name."
+)
+CALLED = Slip(
+    "not_a_function", SURE, 0.78, "`{0}` is a value and not a function, so it takes no `()`."
+)
+ROUND = Slip(
+    "round_brackets_for_square",
+    SURE,
+    0.72,
+    "`{0}` uses round brackets, which call a function. Taking items needs square ones.",
+)
+SQUARE = Slip(
+    "square_brackets_for_round",
+    SURE,
+    0.72,
+    "`{0}` uses square brackets, which take items. Calling a function needs round ones.",
+)
+NO_TIMES = Slip(
+    "times_missing",
+    SURE,
+    0.72,
+    "in `{0}` a bracket follows a value. Python does not multiply unless you write the `*`.",
+)
+SINGLE = Slip(
+    "single_number_function",
+    LIKELY,
+    0.58,
+    "`{0}` works on single numbers, and here it gets a whole array. NumPy has a function that "
+    "works on each entry.",
+)
+OTHER = Slip("wrong_function", LIKELY, 0.62, "`{0}` is not the function that is needed in `{1}`.")
+EXTRA = Slip("extra_call", POSSIBLE, 0.68, "`{0}` is not needed here, and it changes the result.")
+CAST = Slip(
+    "cut_to_whole_numbers",
+    LIKELY,
+    0.75,
+    "`{0}` turns values into whole numbers, and loses their decimals.",
+)
+ARGUMENTS = Slip(
+    "arguments_out_of_order", LIKELY, 0.65, "the arguments of `{0}` are in the wrong order."
+)
+PRODUCT = Slip(
+    "operands_swapped",
+    LIKELY,
+    0.58,
+    "the two sides of `{0}` are the wrong way round. In a matrix product, the order matters.",
+)
+NO_ARGUMENT = Slip(
+    "argument_missing", LIKELY, 0.68, "the call of `{0}` lacks one of its arguments."
+)
+TOO_MANY = Slip(
+    "extra_argument", POSSIBLE, 0.72, "the argument `{0}` does not belong in this call of `{1}`."
+)
+NO_TUPLE = Slip(
+    "shape_not_a_tuple",
+    SURE,
+    0.78,
+    "`{0}` takes its shape as one argument, so the two sizes need brackets of their own.",
+)
+NO_T = Slip(
+    "transpose_missing",
+    LIKELY,
+    0.6,
+    "a transpose is missing in `{0}`. Write down each shape: in a product, the inner sizes must "
+    "match.",
+)
+EXTRA_T = Slip(
+    "extra_transpose", LIKELY, 0.62, "`{0}` should not be transposed here. Write down each shape."
+)
+NO_AXIS = Slip(
+    "axis_missing",
+    LIKELY,
+    0.62,
+    "`{0}` needs to be told which `axis` to work along.",
+)
+NO_KEEPDIMS = Slip(
+    "dimension_dropped",
+    LIKELY,
+    0.72,
+    "`{0}` drops the axis that it works along, so its result is flat. Look up `keepdims`.",
+)
+PAIR = Slip(
+    "tuple_not_unpacked",
+    LIKELY,
+    0.65,
+    "`{0}` returns several things, and here they are all used as if they were one.",
+)
+DIRECTION = Slip("sorted_the_wrong_way", LIKELY, 0.7, "`{0}` sorts in the opposite direction.")
+NOT_A_RANGE = Slip(
+    "loop_over_a_number",
+    SURE,
+    0.7,
+    "`{0}` is one number, and a `for` loop needs several values to go through. Look up `range`.",
+)
+ITEMS = Slip(
+    "items_for_positions",
+    LIKELY,
+    0.6,
+    "this loop goes through the items of `{0}`, but its variable is used as a position.",
+)
+POSITIONS = Slip(
+    "positions_for_items",
+    LIKELY,
+    0.6,
+    "this loop goes through the positions of `{0}`, but its variable is used as an item.",
+)
+NO_LEN = Slip(
+    "range_of_a_list",
+    SURE,
+    0.7,
+    "`range` needs a number, and `{0}` is not one. How many items has it?",
+)
+CHANGING = Slip(
+    "changed_while_looping",
+    LIKELY,
+    0.6,
+    "`{0}` is changed while the loop goes through it, so the loop skips items.",
+)
+LAZY = Slip(
+    "lazy_result",
+    SURE,
+    0.75,
+    "`{0}` gives an object that makes its values only on request, and not a list or an array.",
+)
+
+FAMILIES = [
+    ("sum", "mean"),
+    ("max", "min"),
+    ("maximum", "minimum", "max"),
+    ("std", "var"),
+    ("log", "log10", "log2"),
+    ("exp", "log"),
+    ("append", "extend"),
+    ("zeros", "ones"),
+    ("dot", "multiply"),
+    ("any", "all"),
+    ("floor", "ceil", "round"),
+    ("argmax", "max"),
+    ("lower", "upper"),
+    ("remove", "pop"),
+    ("index", "count"),
+    ("len", "sum"),
+    ("sorted", "reversed"),
+]
+ENTRYWISE = {
+    "max": "np.maximum",
+    "min": "np.minimum",
+    "round": "np.round",
+    "sum": "np.sum",
+    "float": "np.array",
+}
+REDUCTIONS = ("sum", "mean", "std", "var", "max", "min", "median", "average")
+PRODUCTS = ("dot", "matmul")
+KEPT = ("print", "len", "range", "append", "enumerate", "zip", "str", "array", "copy")
+
+
+def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        parent = code.parent(node)
+        match node:
+            case ast.Call():
+                yield from _brackets(node, context)
+                yield from _functions(node, context)
+                yield from _arguments(code, node, context)
+                yield from _axes(node, context)
+                if called_name(node) in context.functions and not _is_unpacked(parent):
+                    yield Edit(PAIR, node, _item(node, 0), (node.func,))
+            case ast.Attribute(attr="T", value=value):
+                yield Edit(EXTRA_T, node, value, (value,))
+            case ast.Attribute(ctx=ast.Load(), attr=attr) if _may_be_a_method(node, parent):
+                yield Edit(NOT_CALLED, node, call(node), (f".{attr}",))
+            case ast.Subscript(ctx=ast.Load()) if context.error_says("not subscriptable"):
+                args = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+                yield Edit(SQUARE, node, call(node.value, *args), (node,))
+            case ast.For() | ast.comprehension():
+                yield from _loops(node, context)
+            case ast.Return(value=ast.GeneratorExp() | ast.Call() as value):
+                if called_name(value) in ("", "map", "filter", "zip", "reversed", "keys", "values"):
+                    yield Edit(LAZY, value, call("list", value), (called_name(value) or value,))
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
+            sides = [node.left, node.right]
+        else:
+            sides = _factors(node) if called_name(node) in PRODUCTS else []
+        for side in sides:
+            if getattr(side, "attr", "") != "T":
+                yield Edit(NO_T, side, attribute(side, "T"), (node,))
+
+
+def _brackets(node: ast.Call, context: Context) -> Iterator[Edit]:
+    if not (context.error_says("not callable", "_call__", "No axis named")):
+        return
+    if not node.args:
+        yield Edit(CALLED, node, node.func, (node.func,))
+        return
+    index = ast.Tuple(node.args, ast.Load()) if node.args[1:] else node.args[0]
+    yield Edit(ROUND, node, ast.Subscript(node.func, index, ast.Load()), (node,))
+    yield Edit(NO_TIMES, node, ast.BinOp(node.func, ast.Mult(), node.args[0]), (node,))
+
+
+def _functions(node: Any, context: Context) -> Iterator[Edit]:
+    called, function = called_name(node), node.func
+    owner = getattr(function, "value", None)
+    is_library = getattr(owner, "id", "") in ("np", "numpy", "math", "pd", "plt")
+    if getattr(owner, "id", "") == "math" or (not owner and called in ENTRYWISE):
+        for_arrays = name(f"np.{called}" if owner else ENTRYWISE[called])
+        if context.has_arrays:
+            yield Edit(SINGLE, node, changed(node, func=for_arrays), (function,))
+    for other in dict.fromkeys(each for family in FAMILIES if called in family for each in family):
+        if other != called:
+            new = changed(function, attr=other) if owner else name(other)
+            yield Edit(OTHER, node, changed(node, func=new), (called, node))
+    if called in KEPT or getattr(owner, "id", "") in ("plt", "ax"):
+        return
+    inner = node.args[0] if node.args and (not owner or is_library) else owner
+    if inner and not (is_library and inner is owner):
+        casts = called == "int" or (called == "astype" and "int" in ast.unparse(node.args))
+        yield Edit(CAST if casts else EXTRA, node, inner, (called,))
+
+
+def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[Edit]:
+    args, called = node.args, called_name(node)
+    if called in ("print", "range"):
+        if called == "range" and args and context.error_says("cannot be interpreted"):
+            yield Edit(NO_LEN, args[-1], call("len", args[-1]), (args[-1],))
+        return
+    for one, other in itertools.combinations(range(len(args)), 2):
+        swapped = list(args)
+        swapped[one], swapped[other] = args[other], args[one]
+        slip, shown = (PRODUCT, node) if called in PRODUCTS else (ARGUMENTS, called)
+        yield Edit(slip, node, changed(node, args=swapped), (shown,))
+    if called in PRODUCTS and len(args) == 1:
+        left, right = _factors(node)
+        yield Edit(PRODUCT, node, call(attribute(right, "dot"), left), (node,))
+    for value in (*args, *(each.value for each in node.keywords)):
+        if isinstance(value, ast.Tuple) and len(value.elts) == 2:
+            yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))
+    if context.error_says("data type", "positional argument") and len(args) == 2:
+        yield Edit(NO_TUPLE, node, changed(node, args=[ast.Tuple(args, ast.Load())]), (node.func,))
+    if context.error_says("required positional"):
+        for parameter, place in itertools.product(
+            parameters_of(code.scope(node)), range(len(args) + 1)
+        ):
+            longer = [*args[:place], name(parameter), *args[place:]]
+            yield Edit(NO_ARGUMENT, node, changed(node, args=longer[:]), (called,))
+    for place in range(len(args)) if context.error_says("were given") else ():
+        shorter = args[:place] + args[place + 1 :]
+        yield Edit(TOO_MANY, node, changed(node, args=shorter), (args[place], called))
+    for keyword in node.keywords:
+        rest = [each for each in node.keywords if each is not keyword]
+        slip = CAST if keyword.arg == "dtype" and "int" in ast.unparse(keyword) else TOO_MANY
+        slip = DIRECTION if keyword.arg == "reverse" else slip
+        yield Edit(
+            slip,
+            node,
+            changed(node, keywords=rest),
+            (keyword if slip is not DIRECTION else called, called),
+        )
+    if called in ("sort", "sorted") and all(each.arg != "reverse" for each in node.keywords):
+        yield Edit(DIRECTION, node, _with_keywords(node, reverse=True), (called,))
+
+
+def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
+    called, given = called_name(node), {each.arg for each in node.keywords}
+    if called == "drop" and not given & {"axis", "columns"}:
+        yield Edit(NO_AXIS, node, _with_keywords(node, axis=1), (node,))
+    if called not in REDUCTIONS or not context.has_arrays or isinstance(node.func, ast.Name):
+        return
+    if "keepdims" not in given:
+        yield Edit(NO_KEEPDIMS, node, _with_keywords(node, keepdims=True), (node,))
+    for axis in (0, 1) if "axis" not in given else ():
+        more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}
+        yield Edit(NO_AXIS, node, _with_keywords(node, **more), (node,))
+        yield Edit(NO_AXIS, node, _with_keywords(node, axis=axis), (node,))
+
+
+def _loops(loop: Any, context: Context) -> Iterator[Edit]:
+    over = loop.iter
+    if context.error_says("not iterable"):
+        yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
+    if isinstance(over, ast.Name):
+        yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
+        changes = [
+            n for n in ast.walk(loop) if called_name(n) in ("remove", "pop", "insert", "append")
+        ]
+        if any(over.id in names_read(each.func) for each in changes):  # type: ignore[attr-defined]
+            yield Edit(CHANGING, over, call("list", over), (over,))
+    match over:
+        case ast.Call(args=[*_, ast.Call(args=[items]) as length]) if called_name(length) == "len":
+            yield Edit(POSITIONS, over, items, (items,))
+
+
+def _factors(node: Any) -> list[Any]:
+    """The two sides of `np.dot(a, b)` or of `a.dot(b)`."""
+    owner = getattr(node.func, "value", None)
+    return [owner, *node.args] if len(node.args) == 1 and owner else node.args[:2]
+
+
+def _may_be_a_method(node: ast.Attribute, parent: Any) -> bool:
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    is_data = node.attr in ("shape", "size", "columns", "index", "iloc", "loc", "values", "random")
+    is_library = getattr(node.value, "id", "") in ("np", "math")
+    return not (is_called or is_data or is_library)
+
+
+def _is_unpacked(parent: Any) -> bool:
+    if isinstance(parent, ast.Assign):
+        return isinstance(parent.targets[0], ast.Tuple)
+    return isinstance(parent, ast.Subscript)
+
+
+def _item(value: ast.expr, place: int) -> ast.expr:
+    return ast.Subscript(value, ast.Constant(place), ast.Load())
+
+
+def _with_keywords(node: ast.Call, **values: Any) -> ast.Call:
+    added = [ast.keyword(key, ast.Constant(value)) for key, value in values.items()]
+    return changed(node, keywords=[*node.keywords, *added])

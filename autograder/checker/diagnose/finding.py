@@ -1,0 +1,42 @@
+"""One mistake, as it is told to the student."""
+
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Line:
+    function: str
+    number: int  # in its cell
+    text: str
+
+    def __str__(self) -> str:
+        return f"Line {self.number} of `{self.function}`: `{self.text.replace('`', chr(39))}`"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`says` holds only the course's words and the student's own source, so it reveals no case."""
+
+    name: str  # stable, for the class report
+    says: str
+    credit: float  # the share of the points that is left if this is the only mistake
+    line: Line | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    findings: list[Finding] = field(default_factory=list)
+    credit: float = 0.0
+    right_parts: list[str] = field(default_factory=list)
+    is_complete: bool = False
+    is_attempt: bool = False
+
+
+def capitalized(text: str) -> str:
+    """Not where it starts with a name from the code."""
+    return re.sub(r"^[a-z]+(?=[ ,])", lambda word: word[0].capitalize(), text)
+
+
+def listing(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -1,0 +1,101 @@
+"""What the inputs of the failing cases share, and no passing case has."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from .finding import Finding
+from .results import Results
+
+Test = Callable[..., Any]
+FEWEST_PASSING = 2
+CREDIT = 0.72
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple | str | dict)
+
+
+def _numbers(value: Any) -> np.ndarray:
+    return np.asarray(value, dtype=float)
+
+
+# In the order in which they are believed, where several fit.
+OF_ONE: list[tuple[str, Test, str]] = [
+    ("empty_input", lambda x: len(x) == 0, "is empty"),
+    ("zero_input", lambda x: isinstance(x, int | float) and x == 0, "is 0"),
+    ("single_item", lambda x: _is_sequence(x) and len(x) == 1, "has just one item"),
+    ("empty_or_single_item", lambda x: _is_sequence(x) and len(x) < 2, "has one item or none"),
+    ("single_column", lambda x: x.shape[1] == 1, "has just one column"),
+    ("single_row", lambda x: x.shape[0] == 1, "has just one row"),
+    ("capital_letters", lambda x: x != x.lower(), "has capital letters"),
+    ("negative_input", lambda x: x and (_numbers(x) < 0).all(), "has only negative numbers"),
+    (
+        "repeated_items",
+        lambda x: isinstance(x, list) and any(x.count(y) > 1 for y in x),
+        "has the same item twice",
+    ),
+    ("negative_input", lambda x: (_numbers(x) < 0).any(), "has a negative number"),
+    ("large_input", lambda x: (abs(_numbers(x)) > 400).any(), "has very large numbers"),
+    ("decimal_input", lambda x: (_numbers(x) % 1).any(), "has numbers that are not whole"),
+    ("not_square", lambda x: x.shape[0] != x.shape[1], "has unequal numbers of rows and columns"),
+    ("several_rows", lambda x: x.shape[0] > 1, "has more than one row"),
+    ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),
+]
+OF_TWO: list[tuple[str, Test, str]] = [
+    ("above_all_items", lambda x, seq: all(x > y for y in seq), "is larger than everything in"),
+    (
+        "below_all_items",
+        lambda x, seq: seq and all(x < y for y in seq),
+        "is smaller than everything in",
+    ),
+    ("item_absent", lambda x, seq: isinstance(x, int | float | str) and x not in seq, "is not in"),
+    (
+        "item_present",
+        lambda x, seq: isinstance(x, int | float | str) and x in seq,
+        "equals an item of",
+    ),
+    ("longer_than_input", lambda x, seq: x > len(seq), "is more than the length of"),
+    ("equal_inputs", lambda x, y: isinstance(x, int | float) and x == y, "equals"),
+]
+
+
+def shared_by_failures(results: Results, parameters: Sequence[str]) -> Finding | None:
+    failing = [number in results.objections for number in range(len(results.cases))]
+    if failing.count(False) < FEWEST_PASSING or not any(failing):
+        return None
+    cases = [case.args[0] for case in results.cases]
+    for name, test, places, words in _conditions(cases, parameters):
+        if [_holds(test, [args[place] for place in places]) for args in cases] == failing:
+            says = f"it fails only when {words}. Follow your code by hand for that case."
+            return Finding(f"fails_on_{name}", says, CREDIT)
+    return None
+
+
+def _conditions(
+    cases: list[list[Any]], parameters: Sequence[str]
+) -> Iterator[tuple[str, Test, tuple[int, ...], str]]:
+    names = list(enumerate(parameters[: min(map(len, cases))]))
+    for place, parameter in names:  # an option, such as the name of an activation
+        options = [args[place] for args in cases]
+        if all(isinstance(each, str | bool) for each in options) and 2 * len({*options}) <= len(
+            cases
+        ):
+            for option in dict.fromkeys(options):
+                yield "one_option", option.__eq__, (place,), f"`{parameter}` is {option!r}"
+    for rank, (name, test, words) in enumerate(OF_ONE):
+        for place, parameter in names:
+            yield name, test, (place,), f"`{parameter}` {words}"
+        if rank == 3:  # how two arguments stand to each other says more than what follows
+            for name, test, words in OF_TWO:
+                for (one, first), (other, second) in permutations(names, 2):
+                    yield name, test, (one, other), f"`{first}` {words} `{second}`"
+
+
+def _holds(test: Test, values: list[Any]) -> bool:
+    try:
+        return bool(test(*values))
+    except (TypeError, ValueError, AttributeError, IndexError):
+        return False

@@ -1,0 +1,159 @@
+"""Right numbers in another layout: their order, their nesting, their keys or their shapes."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..compare import describe
+from .finding import Finding, listing
+from .parts import part_of
+from .results import Results, Sample
+from .structure import MAX_LEAVES, Form, Path, forms, is_container, leaves, same, with_leaves
+
+CREDIT = 0.78
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the student's result has a leaf of the expected one."""
+
+    path: Path
+    form: Form
+    value: Any  # in the expected shape
+    is_right: bool
+
+
+def places(got: Any, expected: Any) -> dict[Path, Place]:
+    """Match leaves by their values, and what is left by their paths and shapes."""
+    free, wanted = dict(leaves(got)), dict(leaves(expected))
+    found: dict[Path, Place] = {}
+    if len(free) > MAX_LEAVES or len(wanted) > MAX_LEAVES:
+        return found
+
+    def match(by_value: bool, likeness: int) -> None:
+        for path in [path for path in wanted if path not in found]:
+            options = (
+                Place(other, form, value, by_value)
+                for other in free
+                if _likeness(path, other) >= likeness
+                for form, value in forms(free[other], wanted[path])
+                if (same(value, wanted[path]) if by_value else _fits(value, wanted[path], likeness))
+            )
+            if place := next(options, None):
+                found[path] = place
+                del free[place.path]
+
+    for likeness in (2, 1, 0):
+        match(True, likeness)
+    for likeness in (2, 1, 0):
+        match(False, likeness)
+    for path in (wanted.keys() & free.keys()) - found.keys():  # in its place, but the wrong size
+        found[path] = Place(path, "same", free[path], False)
+    return found
+
+
+def restored(got: Any, expected: Any) -> Any:
+    """The student's leaves in the expected layout, with None for those that are missing."""
+    found = places(got, expected)
+    return with_leaves(expected, lambda path, _: found[path].value if path in found else None)
+
+
+def layout_findings(results: Results, names: list[str]) -> list[Finding]:
+    """What is different about the layout, by the case that has the most in it."""
+    sample = richest(results)
+    if sample is None or sample.got is None:
+        return []
+    got, expected = sample.got, sample.expected
+    found, findings = places(got, expected), []
+    moved = {path: place for path, place in found.items() if place.path != path}
+    if moved or _is_another_container(got, expected):
+        findings.append(_rearranged(sample, found, moved, names))
+    elif isinstance(got, tuple) and len(dict(leaves(got))) > len(found) == len([*leaves(expected)]):
+        says = f"it returns {len(got)} things, which is more than the exercise asks for."
+        findings.append(Finding("extra_results", says, CREDIT))
+    for form, words in SHAPES.items():
+        paths = [path for path, place in found.items() if place.form == form]
+        if paths and (is_container(expected) or found[paths[0]].is_right):
+            parts = list(dict.fromkeys(part_of(expected, path, names) for path in paths))
+            findings.append(Finding(f"{form}_result", f"{listing(parts)} {words}", CREDIT))
+    return findings
+
+
+def richest(results: Results) -> Sample | None:
+    """Small cases fit any layout, so take one with many leaves, of many different sizes."""
+
+    def richness(sample: Sample) -> tuple[int, int]:
+        shapes = [getattr(leaf, "shape", ()) for _, leaf in leaves(sample.expected)]
+        return len(set(shapes)), sum(len(set(shape) - {1}) for shape in shapes)
+
+    return max(results.samples, key=richness, default=None)
+
+
+SHAPES: dict[Form, str] = {
+    "transposed": "has its rows and columns swapped. Compare its shape with the one asked for.",
+    "flat": "has lost a dimension: it is flat, but should keep both its rows and its columns.",
+    "reshaped": "has the right number of entries, but not the shape that the exercise asks for.",
+}
+
+
+def _rearranged(
+    sample: Sample, found: dict[Path, Place], moved: dict[Path, Place], names: list[str]
+) -> Finding:
+    got, expected = sample.got, sample.expected
+    renamed = [
+        (path[-1], place.path[-1])
+        for path, place in moved.items()
+        if path and path[:-1] == place.path[:-1] and place.path and isinstance(path[-1], str)
+    ]
+    if renamed and len(renamed) == len(moved) and all(isinstance(own, str) for _, own in renamed):
+        key, own = renamed[0]
+        if re.sub(r"\d", "", key) == re.sub(r"\d", "", own):
+            says = "its keys are numbered differently from the exercise's. Where should they start?"
+            return Finding("key_numbering", says, CREDIT)
+        how = "Capital letters matter." if key.lower() == own.lower() else "Spell them exactly."
+        says = f"its keys are not spelled as the exercise asks: there is no {key!r}. {how}"
+        return Finding("key_spelling", says, CREDIT)
+    parts = list(dict.fromkeys(part_of(expected, path, names) for path in moved))
+    if not is_container(expected):
+        says = (
+            f"it returns {describe(got).split(' of ')[0]}, but should return just one of its items."
+        )
+        return Finding("extra_results", says, CREDIT)
+    if not is_container(got):
+        lacking = [part_of(expected, p, names) for p, _ in leaves(expected) if p not in found]
+        says = f"it returns {listing(parts)} alone. {listing(list(dict.fromkeys(lacking)))} is missing."
+        return Finding("missing_results", says, CREDIT - 0.13)
+    if {place.path for place in found.values()} == found.keys():
+        inside = len(parts) == 1
+        which = f"the items of {parts[0]}" if inside else listing(parts)
+        return Finding("results_out_of_order", f"{which} are in the wrong order.", CREDIT)
+    subject = parts[0] if len(parts) == 1 else "the result"
+    says = (
+        f"{subject} is not put together as the exercise describes: it uses other containers, "
+        "or nests them differently."
+    )
+    return Finding("result_nested_differently", says, CREDIT - 0.05)
+
+
+def _is_another_container(got: Any, expected: Any) -> bool:
+    return isinstance(got, dict) and is_container(got) and isinstance(expected, tuple | list)
+
+
+def _likeness(path: Path, other: Path) -> int:
+    """2 for the same path; 1 where its last key starts with the same letters."""
+    if path == other:
+        return 2
+    ours, theirs = (re.sub(r"[^a-z]", "", "".join(map(str, p)).lower()) for p in (path, other))
+    return int(bool(ours) and theirs.startswith(ours))
+
+
+def _fits(value: Any, expected: Any, likeness: int) -> bool:
+    """With other values, only a table or an array says enough by its shape to be moved."""
+    if likeness == 2:
+        return True
+    shaped = np.ndarray | pd.DataFrame
+    is_shaped = isinstance(value, shaped) and isinstance(expected, shaped)
+    return is_shaped and value.shape == expected.shape

@@ -1,0 +1,86 @@
+"""The mistakes that the exercise's author has listed. Their sentences teach best, so they win."""
+
+import re
+from collections.abc import Sequence
+
+from ..key import PAIR_CASES, Key, KeyCase, KeyMistake
+from ..probe import Outcome
+from .finding import Finding
+from .fingerprint import fingerprint, matches
+from .parts import Part, parts_of
+from .results import Results, accepts
+from .structure import same
+
+
+def as_finding(mistake: KeyMistake) -> Finding:
+    return Finding(mistake.name, mistake.says, mistake.credit)
+
+
+def by_sign(key: Key, results: Results) -> list[Finding]:
+    """By the error or warning of the first failure."""
+    heard = "\n".join(
+        f"{each.crash.kind}: {each.crash.message}\n{each.warned}" if each.crash else each.warned
+        for each in results.outcomes[results.first_failure]
+    )
+    return [as_finding(m) for m in key.mistakes if m.sign and re.search(m.sign, heard)][:1]
+
+
+def by_outputs(key: Key, results: Results) -> list[Finding]:
+    """The mistake that behaves as the student's function does, in every case."""
+    numbers = dict.fromkeys([results.first_failure, *range(len(results.cases))])
+    for mistake in key.mistakes:
+        if not mistake.sign and all(
+            _behaves_like(results.cases[n], results.outcomes[n], mistake.behaviour(n))
+            for n in numbers
+        ):
+            return [as_finding(mistake)]
+    return []
+
+
+def by_pairs(key: Key, results: Results) -> list[Finding]:
+    """Two mistakes that were declared as edits, and together behave as the function does."""
+    hidden = [number for number, case in enumerate(results.cases) if case.hidden]
+    numbers = [*range(min(PAIR_CASES, len(results.cases))), *hidden[:1]]
+    ours = {number: fingerprint(results.outcomes[number]) for number in numbers if key.pairs}
+    mistakes = {mistake.name: mistake for mistake in key.mistakes}
+    for pair in key.pairs if all(ours.values()) else ():
+        theirs = ((own, pair.fingerprint(number)) for number, own in ours.items())
+        if all(other is None or matches(own, other) for own, other in theirs):
+            return [as_finding(mistakes[name]) for name in pair.names]
+    return []
+
+
+def by_rule(key: Key, results: Results) -> list[Finding]:
+    """The mistake that the rule names at the first failure."""
+    named = results.objections[results.first_failure].mistake
+    return [as_finding(mistake) for mistake in key.mistakes if mistake.name == named]
+
+
+def of_one_part(key: Key, results: Results, part: Part) -> list[Finding]:
+    """An edit that spoils just this part, and in the same way."""
+    for mistake in key.mistakes:
+        if mistake.sign or not mistake.is_edit:
+            continue
+        theirs = Results(results.cases, [mistake.behaviour(n) for n in range(len(results.cases))])
+        if theirs.ever_crashes:
+            continue
+        try:
+            parts = parts_of(theirs, key.parts)
+        except (TypeError, LookupError):  # it has a layout of its own
+            continue
+        spoilt = [p for p in parts if not all(same(s.got, s.expected) for s in p.samples)]
+        if [p.name for p in spoilt] == [part.name] and all(
+            same(own.got, other.got)
+            for own, other in zip(part.samples, spoilt[0].samples, strict=False)
+        ):
+            return [as_finding(mistake)]
+    return []
+
+
+def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: Sequence[Outcome]) -> bool:
+    our_crashes, their_crashes = (
+        [o.crash and (o.crash.kind, o.crash.message) for o in each] for each in (got, theirs)
+    )
+    if any(our_crashes) or any(their_crashes):
+        return our_crashes == their_crashes
+    return accepts(case, got, theirs)

@@ -1,0 +1,44 @@
+"""A diagnosis in words."""
+
+from ..compare import brief
+from ..key import Key, KeyCase
+from ..serialization import File
+from .finding import Diagnosis, listing
+from .results import Results
+
+MOST_NAMED = 2
+
+
+def says_of(diagnosis: Diagnosis) -> str:
+    """Safe to show from any process: it quotes no case and no output."""
+    lines, shown = [], diagnosis.findings[:MOST_NAMED]
+    for place, finding in enumerate(shown):
+        lines.append(f"Also, {finding.says}" if place else finding.says)
+        if finding.line and all(later.line != finding.line for later in shown[place + 1 :]):
+            lines.append(str(finding.line))
+    if diagnosis.right_parts and lines:
+        lines.append(f"Already right: {listing(diagnosis.right_parts)}.")
+    return "\n".join(lines)
+
+
+def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
+    """The error or the values of the first failing case, where the findings do not say it all."""
+    case, crash = results.cases[results.first_failure], results.crash
+    symptom = results.objections[results.first_failure].message
+    if crash and any(finding.line for finding in diagnosis.findings):
+        error = f"{crash.kind}: {' '.join(crash.message.split())}"
+        return "\n".join(filter(None, [error, crash.values]))
+    if crash:
+        return "\n".join(filter(None, [symptom, crash.values or _inputs(key, case)]))
+    if diagnosis.is_complete or any(each.name == "returns_nothing" for each in diagnosis.findings):
+        return ""
+    return "\n".join(filter(None, [symptom, _inputs(key, case)]))
+
+
+def _inputs(key: Key, case: KeyCase) -> str:
+    shown = [
+        f"{name} = {f'the file {arg.name}' if isinstance(arg, File) else brief(arg)}"
+        for name, arg in zip(key.parameters, case.args[0], strict=False)
+        if name != "rng"
+    ]
+    return f"It was called with {'; '.join(shown)}." if shown else ""

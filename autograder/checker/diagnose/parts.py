@@ -1,0 +1,90 @@
+"""The parts of a result, such as `dA_prev`, `dW` and `db`, each judged by itself."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .results import Results, Sample, accepts
+from .structure import Path, at, is_container, is_echo, leaves, same, with_leaves
+
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+WHOLE = "the result"
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str  # as a message calls it
+    place: int | None  # in the returned tuple
+    samples: list[Sample]  # one for each of its leaves in each case
+    is_work: bool  # False if it only hands arguments back
+
+
+def part_of(expected: Any, path: Path, names: list[str]) -> str:
+    """`names` are those of the solution's returned variables. `dW1` and `dW2` are one part."""
+    if not path:
+        return WHOLE
+    if isinstance(expected, dict):
+        letters = re.sub(r"\d+$", "", str(path[0]))
+        return f"`{path[0]}`" if letters == str(path[0]) else f"each `{letters}`"
+    if isinstance(expected, list) or path[0] >= len(ORDINALS):
+        return WHOLE
+    name = names[path[0]] if len(names) == len(expected) else ""
+    return f"`{name}`" if name else f"the {ORDINALS[path[0]]} result"
+
+
+def parts_of(results: Results, names: list[str]) -> list[Part]:
+    """Of results that are in the expected layout already."""
+    samples: dict[str, list[Sample]] = {}
+    places: dict[str, int | None] = {}
+    for sample in results.samples:
+        for path, leaf in leaves(sample.expected):
+            name = part_of(sample.expected, path, names)
+            samples.setdefault(name, []).append(Sample(at(sample.got, path), leaf, sample.args))
+            places[name] = path[0] if isinstance(sample.expected, tuple) and path else None
+    return [
+        Part(name, places[name], own, not all(is_echo(each.expected, each.args) for each in own))
+        for name, own in samples.items()
+    ]
+
+
+def wrong_parts(results: Results, parts: list[Part], names: list[str]) -> list[Part]:
+    """A part may differ from the solution's and still be right, so the rule has the last word."""
+    differing = [p for p in parts if not all(same(s.got, s.expected) for s in p.samples)] or parts
+    if len(differing) == 1:
+        return differing
+    wrong = []
+    for part in differing:
+        others = {other.name for other in parts} - {part.name}
+        if not _passes_where_it_failed(results, corrected(results, others, names)):
+            wrong.append(part)
+    return wrong or differing
+
+
+def corrected(results: Results, parts: Collection[str], names: list[str]) -> Results:
+    """With these parts taken from the solution."""
+
+    def correct(got: Any, expected: Any) -> Any:
+        if not is_container(expected):
+            return expected if WHOLE in parts else got
+
+        def leaf(path: Path, right: Any) -> Any:
+            return right if part_of(expected, path, names) in parts else at(got, path)
+
+        return with_leaves(expected, leaf)
+
+    return results.changed(correct)
+
+
+def without(results: Results, failed: Collection[int]) -> Results:
+    """As if these cases had passed."""
+    outcomes = [
+        [replace(each) for each in case.solved] if number in failed else got
+        for number, (case, got) in enumerate(zip(results.cases, results.outcomes, strict=True))
+    ]
+    return Results(results.cases, outcomes)
+
+
+def _passes_where_it_failed(before: Results, after: Results) -> bool:
+    failed = [n for n in before.objections if not any(each.crash for each in before.outcomes[n])]
+    return all(accepts(after.cases[number], after.outcomes[number]) for number in failed)

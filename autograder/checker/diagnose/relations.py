@@ -1,0 +1,253 @@
+"""A wrong result that is the right one, changed in the same way in every case."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..serialization import Opaque
+from .finding import Finding
+from .results import Sample
+from .structure import as_array, same
+
+Array = np.ndarray[Any, Any]
+Pair = tuple[Array, Array]  # got, expected
+Relation = tuple[str, Callable[[Any, Any], Any], str, float]  # name, test, words, credit
+
+
+def _close(one: Any, other: Any) -> bool:
+    return np.shape(one) == np.shape(other) and np.allclose(one, other, rtol=1e-5, atol=1e-9)
+
+
+def _is_rounded(got: Array, right: Array) -> bool:
+    return any(_close(got, right.round(places)) for places in range(1, 7))
+
+
+def _is_whole(got: Array, right: Array) -> bool:
+    return any(_close(got, cut(right)) for cut in (np.trunc, np.floor, np.ceil, np.round))
+
+
+def _is_unreduced(got: Array, right: Array) -> bool:
+    return got.size > 1 == right.size and any(
+        _close(f(got), right.item()) for f in (np.sum, np.mean)
+    )
+
+
+NUMBERS: list[Relation] = [
+    (
+        "sign_flipped",
+        lambda g, e: _close(g, -e),
+        "has the right size, but the opposite sign.",
+        0.62,
+    ),
+    ("one_too_high", lambda g, e: _close(g, e + 1), "is always 1 too high.", 0.68),
+    ("one_too_low", lambda g, e: _close(g, e - 1), "is always 1 too low.", 0.68),
+    (
+        "opposite_result",
+        lambda g, e: _close(g, 1 - e),
+        "is the exact opposite of the right one: 1 minus it, or True in place of False.",
+        0.58,
+    ),
+    (
+        "upside_down",
+        lambda g, e: _close(g * e, e * 0 + 1),
+        "is upside down: 1 over the right one.",
+        0.55,
+    ),
+    ("sign_lost", lambda g, e: _close(g, abs(e)), "has lost its sign: it is never negative.", 0.6),
+    (
+        "thresholded",
+        lambda g, e: ((e > 0) & (e < 1)).all() and _close(g, e.round()),
+        "holds only 0 and 1, but the numbers in between are wanted here, before any threshold.",
+        0.52,
+    ),
+    ("whole_numbers", _is_whole, "has been cut to whole numbers, so the decimals are lost.", 0.65),
+    ("rounded", _is_rounded, "is rounded. Return it with all its decimals.", 0.82),
+    ("squared", lambda g, e: _close(g, e**2), "is the square of the right one.", 0.6),
+    ("square_root", lambda g, e: _close(g**2, e), "is the square root of the right one.", 0.6),
+    (
+        "not_combined",
+        _is_unreduced,
+        "still has a number for each entry. They should be combined into a single number.",
+        0.55,
+    ),
+]
+
+
+def _is_shuffled(got: list[Any], right: list[Any]) -> bool:
+    return len(got) == len(right) and all(got.count(x) == right.count(x) for x in right)
+
+
+def _has_repeats(got: list[Any], right: list[Any]) -> bool:
+    return len(got) >= len(right) and _distinct(got) == right
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return [item for place, item in enumerate(items) if item not in items[:place]]
+
+
+SEQUENCES: list[Relation] = [
+    ("reversed", lambda g, e: g == e[::-1], "has the right items, but in reverse order.", 0.68),
+    ("last_item_missing", lambda g, e: g == e[:-1], "lacks its last item.", 0.68),
+    ("first_item_missing", lambda g, e: g == e[1:], "lacks its first item.", 0.68),
+    ("extra_last_item", lambda g, e: g[:-1] == e, "has one item too many, at the end.", 0.68),
+    ("extra_first_item", lambda g, e: g[1:] == e, "has one item too many, at the start.", 0.68),
+    ("only_the_first_item", lambda g, e: g == e[:1], "holds only its first item.", 0.5),
+    ("only_the_last_item", lambda g, e: g == e[-1:], "holds only its last item.", 0.5),
+    ("items_out_of_order", _is_shuffled, "has the right items, but in another order.", 0.55),
+    ("items_repeated", _has_repeats, "has the right items, but some more than once.", 0.55),
+    (
+        "repeats_lost",
+        lambda g, e: g == _distinct(e),
+        "has each item once, and loses repeats.",
+        0.55,
+    ),
+]
+TEXTS: list[Relation] = [
+    (
+        "spaces_differ",
+        lambda g, e: "".join(g.split()) == "".join(e.split()),
+        "has the right characters, but its spaces differ.",
+        0.78,
+    ),
+    ("case_differs", lambda g, e: g.lower() == e.lower(), "differs in its capital letters.", 0.72),
+]
+MAX_ITEMS = 300
+
+
+def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> list[Finding]:
+    """One finding, or two where a scale and a sign are both wrong. `subject` names the part."""
+    differing = [each for each in samples if not same(each.got, each.expected)]
+    if not differing:
+        return []
+    if found := _other_kind(subject, samples):
+        return [found]
+    arrays = [(as_array(each.got), as_array(each.expected)) for each in samples]
+    pairs = [(got, right) for got, right in arrays if got is not None and right is not None]
+    # One wrong number fits many relations by chance.
+    evidence = sum(right.size for got, right in pairs if not _close(got, right))
+    if len(pairs) == len(samples) and evidence > 1:
+        with np.errstate(all="ignore"):
+            found = _first(subject, NUMBERS, pairs)
+            if findings := [found] if found else _scaled(subject, pairs, samples, parameters):
+                return findings
+    texts = [(each.got, each.expected) for each in samples]
+    if all(isinstance(x, str) for pair in texts for x in pair) and (
+        found := _first(subject, TEXTS, texts)
+    ):
+        return [found]
+    items = [(_items(each.got), _items(each.expected)) for each in samples]
+    if all(x is not None for pair in items for x in pair) and len(differing) > 1:
+        found = _first(subject, SEQUENCES, items)
+    return [found] if found else []
+
+
+def _first(subject: str, relations: list[Relation], pairs: Sequence[Any]) -> Finding | None:
+    for name, holds, words, credit in relations:
+        try:
+            if all(holds(got, right) for got, right in pairs):
+                return Finding(name, f"{subject} {words}", credit)
+        except ValueError:  # shapes that do not go together
+            continue
+    return None
+
+
+def _other_kind(subject: str, samples: Sequence[Sample]) -> Finding | None:
+    """The right content, as another kind of thing."""
+
+    def always(test: Callable[[Any, Any], Any]) -> bool:
+        return all(test(each.got, each.expected) for each in samples)
+
+    if always(lambda g, e: isinstance(g, str) and not isinstance(e, str) and g == str(e)):
+        return Finding("text_for_a_value", f"{subject} is text. Return the value itself.", 0.72)
+    if always(
+        lambda g, e: (
+            isinstance(e, pd.DataFrame) and isinstance(g, np.ndarray) and same(g, e.to_numpy())
+        )
+    ):
+        says = f"{subject} has the right numbers, but is an array. It should be a DataFrame."
+        return Finding("array_for_a_table", says, 0.72)
+    if always(lambda g, e: isinstance(g, list) and len(g) == 1 and same(g[0], e)):
+        says = f"{subject} is right, but it is wrapped in a list. Return it by itself."
+        return Finding("wrapped_in_a_list", says, 0.78)
+    if always(lambda g, e: isinstance(g, Opaque) and g.kind.endswith(("method", "function"))):
+        says = f"{subject} is a function, not its result. A function runs only with `()` after it."
+        return Finding("not_called", says, 0.6)
+    return None
+
+
+def _scaled(
+    subject: str, pairs: list[Pair], samples: Sequence[Sample], parameters: Sequence[str]
+) -> list[Finding]:
+    known = [(pair, each) for pair, each in zip(pairs, samples, strict=True) if pair[1].any()]
+    if not known or any(g.shape != e.shape or (g.any() and not e.any()) for g, e in pairs):
+        return []
+    ratios = np.array([g.flat[abs(e).argmax()] / e.flat[abs(e).argmax()] for (g, e), _ in known])
+    is_multiple = all(_close(g, r * e) for ((g, e), _), r in zip(known, ratios, strict=True))
+    if not (
+        is_multiple and np.isfinite(ratios).all() and len(set(np.sign(ratios))) == 1 and ratios[0]
+    ):
+        return _shifted(subject, pairs)
+    sizes = _sizes([each for _, each in known], parameters)
+    is_shown = any(np.count_nonzero(e) > 1 for (_, e), _ in known)  # by several entries at once
+    if not (words := _factor(abs(ratios), sizes, is_shown)):
+        return _shifted(subject, pairs)
+    findings = [Finding("wrong_scale", f"{subject} {words}", 0.62)]
+    if ratios[0] < 0:
+        findings.append(Finding("sign_flipped", f"{subject} also has the opposite sign.", 0.68))
+    return findings
+
+
+def _factor(ratios: Array, sizes: Iterator[tuple[str, Array]], is_shown: bool) -> str:
+    if np.allclose(ratios, ratios[0], rtol=1e-4) and (len(ratios) > 1 or is_shown):
+        factor, direction = (ratios[0], "large") if ratios[0] > 1 else (1 / ratios[0], "small")
+        if np.isclose(factor, 100) and direction == "large":
+            return "is 100 times too large. Is it a percentage, where a fraction is wanted?"
+        if np.isclose(factor, round(factor), rtol=1e-4) and 1 < round(factor) <= 1000:
+            return f"is always {round(factor)} times too {direction}. Look at its constant factors."
+        return f"is always too {direction} by the same factor. Look at its constant factors."
+    for words, size in sizes:
+        if _close(ratios, size):
+            return f"is too large by a factor of {words}. Is a division missing, as in a sum for a mean?"
+        if _close(ratios, 1 / size):
+            return f"is too small by a factor of {words}. Is there a division too many?"
+        if any(_close(ratios, size / (size + step)) for step in (1, -1)):
+            return f"is divided by a count that is one off {words}."
+    if is_shown:
+        return "has the right pattern, but the wrong scale. Look at what it is divided or multiplied by."
+    return ""
+
+
+def _sizes(samples: list[Sample], parameters: Sequence[str]) -> Iterator[tuple[str, Array]]:
+    """What a factor that changes from case to case may be."""
+    for place, name in enumerate(parameters[: min(len(each.args) for each in samples)]):
+        values = [each.args[place] for each in samples]
+        if all(
+            isinstance(value, np.ndarray | pd.DataFrame) and value.ndim == 2 for value in values
+        ):
+            yield f"the number of rows of `{name}`", np.array([v.shape[0] for v in values], float)
+            yield (
+                f"the number of columns of `{name}`",
+                np.array([v.shape[1] for v in values], float),
+            )
+        elif all(isinstance(v, list | str | pd.Series) or getattr(v, "ndim", 0) for v in values):
+            yield f"the length of `{name}`", np.array([len(v) for v in values], float)
+
+
+def _shifted(subject: str, pairs: list[Pair]) -> list[Finding]:
+    shifts = np.concatenate([(got - right).ravel() for got, right in pairs])
+    if shifts.size < 3 or not np.allclose(shifts, shifts[0]) or not np.isfinite(shifts[0]):
+        return []
+    direction = "high" if shifts[0] > 0 else "low"
+    return [Finding("shifted", f"{subject} is always too {direction} by the same amount.", 0.6)]
+
+
+def _items(value: Any) -> list[Any] | None:
+    if isinstance(value, np.ndarray) and value.ndim:
+        value = value.ravel().tolist() if value.size == max(value.shape) else value.tolist()
+    if not isinstance(value, list | tuple | str) or len(value) > MAX_ITEMS:
+        return None
+    if any(isinstance(item, np.ndarray | pd.DataFrame | pd.Series) for item in value):
+        return None
+    return [round(item, 8) if isinstance(item, float) else item for item in value]

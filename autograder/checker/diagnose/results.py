@@ -1,0 +1,131 @@
+"""A function's outcomes on some cases, and what the exercise's rules say about them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..compare import Wrong
+from ..key import KeyCase, trial
+from ..probe import Crash, Outcome
+
+Call = Callable[[list[Any]], Outcome]  # from serialized arguments
+
+
+class Stopped(Exception):
+    """A call did not come back, so there are no results."""
+
+    def __init__(self, outcome: Outcome, case: KeyCase) -> None:
+        super().__init__(outcome.stopped)
+        self.outcome, self.case = outcome, case
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The first call of one case."""
+
+    got: Any
+    expected: Any
+    args: list[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """The cases are the first ones of the key, so their numbers are the key's."""
+
+    cases: Sequence[KeyCase]
+    outcomes: Sequence[Sequence[Outcome]]
+
+    @classmethod
+    def of(cls, cases: Sequence[KeyCase], call: Call) -> "Results":
+        return cls(cases, [run_case(case, call) for case in cases])
+
+    @cached_property
+    def objections(self) -> dict[int, Wrong]:
+        found = (objection(case, got) for case, got in zip(self.cases, self.outcomes, strict=True))
+        return {number: wrong for number, wrong in enumerate(found) if wrong}
+
+    @property
+    def passes(self) -> bool:
+        return not self.objections
+
+    @property
+    def first_failure(self) -> int:
+        return min(self.objections)
+
+    @property
+    def crash(self) -> Crash | None:
+        """Only that of the first failure: a later one may have another cause."""
+        return crash_in(self.outcomes[self.first_failure]) if self.objections else None
+
+    @property
+    def ever_crashes(self) -> bool:
+        return any(map(crash_in, self.outcomes))
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [
+            Sample(got[0].value, case.solved[0].value, case.args[0])
+            for case, got in zip(self.cases, self.outcomes, strict=True)
+            if not got[0].crash
+        ]
+
+    def visible(self) -> "Results":
+        count = sum(not case.hidden for case in self.cases)
+        if count == len(self.cases):
+            return self
+        part = Results(self.cases[:count], self.outcomes[:count])
+        vars(part)["objections"] = {n: wrong for n, wrong in self.objections.items() if n < count}
+        return part
+
+    def changed(self, change: Callable[[Any, Any], Any]) -> "Results":
+        """With each returned value replaced by `change(value, expected)`."""
+
+        def each(got: Outcome, solved: Outcome) -> Outcome:
+            return got if got.crash else replace(got, value=change(got.value, solved.value))
+
+        pairs = zip(self.cases, self.outcomes, strict=True)
+        return Results(self.cases, [list(map(each, got, case.solved)) for case, got in pairs])
+
+
+def run_case(case: KeyCase, call: Call) -> list[Outcome]:
+    outcomes = []
+    for args in case.calls:
+        outcomes.append(call(args))
+        if outcomes[-1].stopped:
+            raise Stopped(outcomes[-1], case)
+    return outcomes
+
+
+def crash_in(outcomes: Sequence[Outcome]) -> Crash | None:
+    return next((outcome.crash for outcome in outcomes if outcome.crash), None)
+
+
+def objection(
+    case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome] = ()
+) -> Wrong | None:
+    """What the case's rule holds against these outcomes. A fault of the rule itself is raised."""
+    if crash := crash_in(got):
+        where = f" at line {crash.line} of `{crash.function}`:\n`{crash.text}`"
+        message = " ".join(crash.message.split())
+        return Wrong(f"it crashed{where if crash.line else '.'}\n{crash.kind}: {message}")
+    try:
+        with np.errstate(all="ignore"):
+            case.rule(trial(case, got, expected or case.solved))
+    except Wrong as wrong:
+        return wrong
+    return None
+
+
+def accepts(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome] = ()) -> bool:
+    """For made-up outcomes, which a rule need not cope with."""
+    try:
+        return objection(case, got, expected) is None
+    except Exception:
+        return False
+
+
+def all_accepted(results: Results) -> bool:
+    return all(map(accepts, results.cases, results.outcomes))

@@ -1,0 +1,82 @@
+"""Call an edited copy of a student's function, and leave their notebook as it was."""
+
+import copy
+import re
+import sys
+import warnings
+from contextlib import suppress
+from functools import lru_cache
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .libraries import Libraries
+from .probe import COPY_FILE, EndlessLoop, probe
+from .subject import Edited
+
+MUTABLE = list | dict | set | np.ndarray | pd.DataFrame | pd.Series
+# An edit can make a value double in every round of a loop, long before the steps run out.
+MAX_BYTES, MAX_INTEGER_BYTES, STEPS_UNWATCHED = 2**24, 2**12, 20
+WRITES_AN_ATTRIBUTE = re.compile(r"\.\w+ = ")
+
+
+def probe_copy(
+    namespace: dict[str, Any],
+    name: str,
+    edited: Edited,
+    args: list[Any],
+    libraries: Libraries | None,
+) -> dict[str, Any]:
+    """As `probe`, with the number of lines that it ran."""
+    counter, own = _StepCounter(edited.steps), dict(namespace)
+    for word in set(re.findall(r"\w+", edited.source)) & own.keys():
+        if isinstance(own[word], MUTABLE):
+            with suppress(Exception):
+                own[word] = copy.deepcopy(own[word])
+
+    def run(*values: Any) -> Any:
+        exec(_compiled(edited.source), own)
+        usual = sys.gettrace()
+        sys.settrace(counter.on_call)
+        try:
+            return own[name](*values)
+        finally:
+            sys.settrace(usual)
+
+    watched = libraries if WRITES_AN_ATTRIBUTE.search(edited.source) else None
+    return probe(run, args, watched) | {"steps": counter.steps}
+
+
+@lru_cache(maxsize=4)
+def _compiled(source: str) -> CodeType:
+    # A bare `except:` would catch the end of the steps, and go on for ever.
+    source = re.sub(r"except( BaseException\b|(?=:))", "except Exception", source)
+    with warnings.catch_warnings(action="ignore"):
+        return compile(source, COPY_FILE, "exec")
+
+
+class _StepCounter:
+    def __init__(self, most: int) -> None:
+        self.steps, self._most = 0, most
+
+    def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        return self._on_line if frame.f_code.co_filename == COPY_FILE else None
+
+    def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "line":
+            self.steps += 1
+            is_watched = self.steps > STEPS_UNWATCHED and self.steps % 5 == 0
+            if self.steps > self._most or (is_watched and _has_exploded(frame)):
+                raise EndlessLoop("it does not come to an end")
+        return self._on_line
+
+
+def _has_exploded(frame: FrameType) -> bool:
+    for value in frame.f_locals.values():
+        if isinstance(value, int) and value.bit_length() > 8 * MAX_INTEGER_BYTES:
+            return True
+        if isinstance(value, list | str | tuple | np.ndarray) and sys.getsizeof(value) > MAX_BYTES:
+            return True
+    return False

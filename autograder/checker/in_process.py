@@ -1,0 +1,56 @@
+"""Judge a function of this process: in a student's kernel, or in the audit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from .describe_function import describe_function
+from .diagnose.conventions import Convention
+from .edited_copy import probe_copy
+from .interrupt import Interrupted, call_within_limits
+from .judge import judge
+from .key import Key
+from .libraries import Libraries
+from .probe import Outcome, probe
+from .subject import Description, Edited, Subject
+from .verdict import Verdict
+
+LIBRARIES = Libraries()  # as they are when the notebook imports its checker
+
+
+def judge_function(
+    key: Key, function: Callable[..., Any], conventions: Sequence[Convention] = ()
+) -> Verdict:
+    with LIBRARIES.restored() as overwrites:
+        description = describe_function(function, key.name, [*key.earlier, key.name])
+        subject = local_subject(
+            key.name, function, getattr(function, "__globals__", {}), description
+        )
+        verdict = judge(key, subject, conventions=conventions)
+    if slips := [each for each in overwrites if each.is_slip]:
+        name = f"{slips[0].owner.__name__}.{slips[0].name}"
+        note = (
+            f"`{name}` is a function, but a cell has overwritten it with `=`. Change that line "
+            f"to `{slips[0].name}(...)`, then restart the kernel (Kernel > Restart Kernel)."
+        )
+        verdict = replace(verdict, note=note)
+    return verdict
+
+
+def local_subject(
+    name: str, function: Any, namespace: dict[str, Any], description: Description
+) -> Subject:
+    def probed(args: list[Any], edited: Edited | None) -> dict[str, Any]:
+        if edited:
+            return probe_copy(namespace, name, edited, args, LIBRARIES)
+        return probe(function, args, LIBRARIES)
+
+    def call(args: list[Any], edited: Edited | None) -> Outcome:
+        try:
+            return Outcome.deserialized(call_within_limits(lambda: probed(args, edited)))
+        except Interrupted as stop:
+            return Outcome(stopped=str(stop), timed_out=stop.timed_out)
+        except Exception as error:
+            return Outcome(stopped=f"the check itself failed: {error!r}.", grader_failed=True)
+
+    return Subject(call, description)
