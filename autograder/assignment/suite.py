@@ -104,10 +104,8 @@ class Suite:
             cases.append(self._case(exercise, case, hidden=seed is not None))
         mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
         parameters = solution.__code__.co_varnames[: solution.__code__.co_argcount]
-        order, answers = (
-            self.assignment.exercises,
-            [self.written[name], *exercise.right_answers.values()],
-        )
+        order = self.assignment.exercises
+        answers = [self.written[name], *exercise.right_answers.values()]
         return Key(
             name,
             parameters,
@@ -154,15 +152,14 @@ class Suite:
         if crash := next((outcome["crash"] for outcome in expected if "crash" in outcome), None):
             raise UserError(
                 f"The solution of `{exercise.name}` in {self.assignment.name} fails on the case "
-                f"'{case.title}' with {crash['kind']}: {crash['message']}. Fix the master or the case."
+                f"'{case.title}' with {crash['kind']}: {crash['message']}. "
+                "Fix the master or the case."
             )
         return KeyCase(case.title, calls, expected, case.rule or exercise.rule, case.facts, hidden)
 
     def _mistake(self, name: str, mistake: Mistake, cases: list[KeyCase]) -> KeyMistake:
         @cache  # and lazy: most mistakes are told apart at the first case
         def outcomes(number: int) -> list[dict[str, Any]]:
-            if mistake.sign:
-                return []
             with _LOCK:
                 function = self.function(name, mistake.source)
                 found = [probe(function, args) for args in cases[number].calls]

@@ -34,6 +34,9 @@ class Audit:
     right_answers: int
     mistakes: int
     mutants: int
+    diagnosed_mutants: int  # of those that fail
+    pairs: int
+    diagnosed_pairs: int  # with both mistakes named
     survivors: list[tuple[str, str]]  # each change that kept full marks, and why it may
     faults: list[str]
     gaps: list[str]  # where hidden cases go beyond the visible ones; these do not fail the audit
@@ -49,10 +52,11 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
     for where, key in keys.items():
         faults += (f"{where}: {fault}" for fault in _misjudged(suite, exercise, key))
 
-    survivors, all_mutants = [], list(mutants(suite.sources[name], name))
+    survivors, diagnosed, all_mutants = [], 0, list(mutants(suite.sources[name], name))
     for mutant in all_mutants:
         function = suite.function(name, mutant.source)
         seen = judge_function(visible, function)
+        diagnosed += bool(seen.mistake)
         if seen.status == "unjudged":
             faults.append(f"the rule fails with {seen.detail} on the mutant {mutant.change}")
         elif seen.status == "passed" and judge_function(hidden, function).status != "passed":
@@ -61,8 +65,33 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
             excuses = (why for p, why in exercise.harmless.items() if re.search(p, mutant.change))
             survivors.append((mutant.change, next(excuses, "")))
     faults += (f"a mutant keeps full marks: {change}" for change, why in survivors if not why)
-    counts = len(exercise.right_answers), len(exercise.mistakes), len(all_mutants)
-    return Audit(name, *counts, survivors, faults, list(range_gaps(*keys.values())))
+    pairs = {
+        names: judge_function(hidden, suite.function(name, source))
+        for names, source in suite.pairs(name).items()
+    }
+    return Audit(
+        name,
+        right_answers=len(exercise.right_answers),
+        mistakes=len(exercise.mistakes),
+        mutants=len(all_mutants),
+        diagnosed_mutants=diagnosed,
+        pairs=len(pairs),
+        diagnosed_pairs=sum(len(verdict.diagnosis.findings) > 1 for verdict in pairs.values()),
+        survivors=survivors,
+        faults=faults,
+        gaps=list(range_gaps(*keys.values())),
+    )
+
+
+def summary(audits: list[Audit]) -> str:
+    def share(part: int, whole: int) -> str:
+        return f"{part} of {whole} ({part / whole:.0%})" if whole else "none to try"
+
+    failing = sum(each.mutants - len(each.survivors) for each in audits)
+    of_mutants = share(sum(each.diagnosed_mutants for each in audits), failing)
+    pairs = sum(each.pairs for each in audits)
+    of_pairs = share(sum(each.diagnosed_pairs for each in audits), pairs)
+    return f"Failing mutants diagnosed: {of_mutants}. Pairs with both mistakes named: {of_pairs}."
 
 
 def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
@@ -89,7 +118,9 @@ def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
             yield f"{label} is right, but {_summary(verdict)}"
     for mistake in exercise.mistakes:
         verdict = judge_function(key, suite.function(name, mistake.source))
-        if (verdict.mistake, verdict.credit) != (mistake.name, mistake.credit):
+        is_named = (verdict.mistake, verdict.credit) == (mistake.name, mistake.credit)
+        hides_another = verdict.crash and str(verdict.mistake).startswith(f"{mistake.name}+")
+        if not (is_named or hides_another):
             yield f"the mistake {mistake.name} {_summary(verdict)}"
 
 
@@ -97,6 +128,12 @@ def _unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
     blank = judge_function(key, suite.function(name, suite.assignment.answer_cell(name).released))
     if blank.status != "not started":
         yield f"the blank {_summary(blank)}"
+    listed = {mistake.name for mistake in key.mistakes}  # their credit is the author's choice
+    for body in ("pass", "return 0", *(f"return {each}" for each in key.parameters)):
+        stub = f"def {name}({', '.join(key.parameters)}):\n    {body}"
+        verdict = judge_function(key, suite.function(name, stub))
+        if verdict.credit and verdict.mistake not in listed:
+            yield f"the stub `{body}` {_summary(verdict)}"
     cheats = {"an answer that repeats the visible results": _parrot(key)}
     cheats |= {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
     for label, call in cheats.items():

@@ -17,8 +17,10 @@ from .probe import COPY_FILE, EndlessLoop, probe
 from .subject import Edited
 
 MUTABLE = list | dict | set | np.ndarray | pd.DataFrame | pd.Series
-# An edit can make a value double in every round of a loop, long before the steps run out.
-MAX_BYTES, MAX_INTEGER_BYTES, STEPS_UNWATCHED = 2**24, 2**12, 20
+# An edit can make a value double in every round of a loop, or put a list into itself. NumPy
+# cannot be interrupted while it unpacks such a value.
+MAX_BYTES, MAX_INTEGER_BYTES, MAX_NESTING = 2**24, 2**12, 10
+STEPS_ALL_WATCHED = 200
 WRITES_AN_ATTRIBUTE = re.compile(r"\.\w+ = ")
 
 
@@ -67,7 +69,7 @@ class _StepCounter:
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":
             self.steps += 1
-            is_watched = self.steps > STEPS_UNWATCHED and self.steps % 5 == 0
+            is_watched = self.steps < STEPS_ALL_WATCHED or self.steps % 5 == 0
             if self.steps > self._most or (is_watched and _has_exploded(frame)):
                 raise EndlessLoop("it does not come to an end")
         return self._on_line
@@ -79,4 +81,14 @@ def _has_exploded(frame: FrameType) -> bool:
             return True
         if isinstance(value, list | str | tuple | np.ndarray) and sys.getsizeof(value) > MAX_BYTES:
             return True
+        if _nesting(value, 0) > MAX_NESTING or _nesting(value, -1) > MAX_NESTING:
+            return True
     return False
+
+
+def _nesting(value: Any, end: int) -> int:
+    """How deep lists go at one end."""
+    depth = 0
+    while isinstance(value, list | tuple) and value and depth <= MAX_NESTING:
+        value, depth = value[end], depth + 1
+    return depth

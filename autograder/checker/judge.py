@@ -166,6 +166,7 @@ def _with_overwriting(verdict: Verdict, description: Description) -> Verdict:
         status="wrong" if verdict.status == "passed" else verdict.status,
         credit=OVERWRITING_CREDIT * (verdict.credit if verdict.credit < 1 else 1),
         mistake="overwrites_a_function",
+        diagnosis=Diagnosis([Finding("overwrites_a_function", says, OVERWRITING_CREDIT)]),
         says=says,
     )
 

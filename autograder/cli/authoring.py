@@ -54,14 +54,14 @@ def audit(
     import matplotlib
 
     from autograder.assignment.load import load_assignment
-    from autograder.authoring.audit import audit_exercise
+    from autograder.authoring.audit import audit_exercise, summary
 
     course = Course.open(Path.cwd())
     loaded = [load_assignment(course, name) for name in assignments or course.assignments() or [""]]
     work = [(a, name) for a in loaded for name in a.exercises if not exercise or name in exercise]
     if not work:
         raise UserError("There is no such exercise to audit. See docs/writing-exercises.md.")
-    faults = 0
+    audits = []
     with ProcessPoolExecutor(initializer=matplotlib.use, initargs=("agg",)) as pool:
         futures = [pool.submit(audit_exercise, *item, seeds) for item in work]
         for (assignment, _), future in zip(work, futures, strict=True):
@@ -69,7 +69,9 @@ def audit(
             print(
                 f"{'✗' if done.faults else '✓'} {assignment.name}: {done.exercise}: "
                 f"other right answers {done.right_answers}, mistakes {done.mistakes}, "
-                f"mutants {done.mutants}, surviving {len(done.survivors)}"
+                f"mutants {done.mutants}, surviving {len(done.survivors)}, "
+                f"diagnosed {done.diagnosed_mutants}; pairs {done.pairs}, "
+                f"diagnosed {done.diagnosed_pairs}"
             )
             for why in dict.fromkeys(why for _, why in done.survivors if why):
                 changes = [change for change, reason in done.survivors if reason == why]
@@ -82,6 +84,7 @@ def audit(
                 )
             for fault in done.faults:
                 print(f"    FAULT: {fault}")
-            faults += len(done.faults)
-    if faults:
+            audits.append(done)
+    print(summary(audits))
+    if faults := sum(len(each.faults) for each in audits):
         raise UserError(f"The audit found {faults} faults. Fix the suite and run it again.")

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..key import Key
 from ..subject import Description, Edited, Subject
 from . import effort, listed
+from .edit import SURE
 from .errors import explain_error
 from .finding import Diagnosis, Finding, capitalized
 from .inputs import shared_by_failures
@@ -19,6 +20,7 @@ from .student_code import StudentCode
 
 STEPS_ON_HIDDEN_CASES = 2_000_000
 SHARE_TO_FIND_A_LINE = 6  # the budget is this many times smaller where the cause is known already
+LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
 UNCONFIRMED = 0.8  # what is left of a credit when other cases fail in some other way too
 
 
@@ -31,73 +33,99 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     code = StudentCode.parse(subject.description.sources)
     is_attempt = code is None or effort.is_attempt(code)
     outputs = explain_outputs(key, seen)
-    named = [] if outputs.is_listed else listed.by_rule(key, seen)
+    named = [] if outputs.is_listed else listed.by_rule_in_each_part(key, seen)
     repair, furthest = None, None
-    if code and is_attempt and not outputs.is_listed and not _is_final(key, named):
-        tries = key.tries // SHARE_TO_FIND_A_LINE if outputs.is_complete else key.tries
-        search = Search(key, subject, tries, lambda left: explain_outputs(key, left).is_complete)
+    if code and is_attempt and _may_hide_more(seen, outputs, named):
+        is_known = outputs.is_complete and not seen.crash
+        tries = key.tries // SHARE_TO_FIND_A_LINE if is_known else key.tries
+        search = Search(key, subject, tries, lambda left: bool(_explained(key, left)))
         repair, furthest = search.repair(Attempt(code, seen)), search.furthest
 
     unexplained = _credit_without_a_cause(key, results, code) if is_attempt else 0
-    right = outputs.right_parts
-    if repair and not (outputs.is_complete and _count(key, repair) > len(outputs.findings)):
+
+    def complete(findings: list[Finding], is_confirmed: bool) -> Diagnosis:
+        credit = _product(findings) if is_confirmed else _unconfirmed(findings, unexplained)
+        right = _still_right(outputs, findings)
+        return Diagnosis(findings, credit, right, is_complete=True, is_attempt=is_attempt)
+
+    if repair:
         findings = _of_repair(key, repair)
-        if outputs.is_complete and len(findings) == len(outputs.findings) == 1 and not named:
-            findings = [_with_symptom(findings[0], outputs.findings[0])]
-        confirmed = _confirms(key, subject, repair, results)
-        credit = _product(findings) if confirmed else _unconfirmed(findings, unexplained)
-        return Diagnosis(findings, credit, right, True, is_attempt)
+        if seen.crash or not outputs.is_complete or len(findings) <= len(outputs.findings):
+            if not named and _is_one_unlisted(outputs, findings):
+                findings = [_with_symptom(findings[0], outputs.findings[0])]
+            return complete(findings, _confirms(key, subject, repair, results))
     if outputs.is_listed or (outputs.is_complete and is_attempt and not named):
-        findings = _with_lines(outputs, code, seen)
-        confirmed = seen is results or _names(explain_outputs(key, results)) == _names(outputs)
-        credit = _product(findings) if confirmed else _unconfirmed(findings, unexplained)
-        return Diagnosis(findings, credit, right, True, is_attempt)
+        is_confirmed = seen is results or _names(key, results) == _names(key, seen)
+        return complete(_with_lines(outputs, code, seen), is_confirmed)
     if misuse := _misused_names(subject.description, seen, code, bool(named)):
-        return Diagnosis(
-            [misuse],
-            min(unexplained, *[each.credit for each in named], 1),
-            right,
-            False,
-            is_attempt,
-        )
+        credit = min([unexplained, *(each.credit for each in named)])
+        return Diagnosis([misuse], credit, outputs.right_parts, is_attempt=is_attempt)
     if named:
-        return Diagnosis(named, _credit_by_rule(key, results, named[0]), [], True, is_attempt)
+        credit = _credit_by_rule(key, results, named)
+        return Diagnosis(named, credit, is_complete=True, is_attempt=is_attempt)
 
     last = furthest or (Attempt(code, seen) if code else None)
-    findings = _of_repair(key, furthest, explain_the_rest=False) if furthest else []
+    findings = _of_edits(key, furthest) if furthest else []
     findings += _symptoms(key, last.results if last else seen, last, outputs)
-    if is_attempt and right and not furthest:
-        unexplained = max(
-            unexplained, _product(outputs.findings) * _parts_hold(key, results, right)
-        )
-    return Diagnosis(findings, unexplained, right, False, is_attempt)
+    right = _still_right(outputs, findings)
+    if is_attempt and right and not furthest and _parts_hold(key, results, right):
+        unexplained = max(unexplained, _product(outputs.findings))
+    return Diagnosis(_once_each(findings), unexplained, right, is_attempt=is_attempt)
 
 
-def _is_final(key: Key, named: list[Finding]) -> bool:
-    """A mistake with a sign has no outputs in the key, so the rule's word is all there is."""
-    return any(m.sign or not m.credit for m in key.mistakes if named and m.name == named[0].name)
+def _may_hide_more(results: Results, outputs: Explanation, named: list[Finding]) -> bool:
+    """Outputs that equal a listed mistake's say it all. A crash hides whatever comes after it."""
+    if outputs.is_listed:
+        return bool(results.crash and _product(outputs.findings))
+    return len(named) < 2 and _product(named) > 0
 
 
-def _count(key: Key, repair: Attempt) -> int:
-    return len(_of_repair(key, repair))
+def _explained(key: Key, attempt: Attempt) -> list[Finding]:
+    """What accounts for every failure that an edit leaves, unless the edit has caused it.
+
+    A wrong edit easily makes another error, or a result that a rule has a name for. So those
+    count only after an edit that is sure, or that has made more of the result right.
+    """
+    assert attempt.edit and attempt.before
+    results = attempt.results
+    is_trusted = attempt.edit.slip.rank == SURE or not attempt.before.results.ever_crashes
+    outputs = explain_outputs(key, results)
+    findings = outputs.findings if outputs.is_complete else []
+    if is_trusted and not outputs.is_listed:
+        findings = listed.by_rule(key, results) or findings
+    is_believed = (is_trusted or not results.ever_crashes) and _product(findings) >= LEAST_LEFT
+    return findings if is_believed else []
 
 
-def _of_repair(key: Key, repair: Attempt, explain_the_rest: bool = True) -> list[Finding]:
+def _is_one_unlisted(outputs: Explanation, findings: list[Finding]) -> bool:
+    is_one = len(findings) == len(outputs.findings) == 1
+    return is_one and outputs.is_complete and not outputs.is_listed
+
+
+def _still_right(outputs: Explanation, findings: list[Finding]) -> list[str]:
+    """A part that a finding speaks of is not called right, whatever its numbers."""
+    said = " ".join(each.says for each in findings)
+    return [part for part in outputs.right_parts if part not in said]
+
+
+def _of_repair(key: Key, repair: Attempt) -> list[Finding]:
+    findings = _of_edits(key, repair)
+    if not repair.results.passes:
+        rest = replace(explain_outputs(key, repair.results), findings=_explained(key, repair))
+        findings += _with_lines(rest, repair.code, repair.results)
+    return _once_each(findings)
+
+
+def _of_edits(key: Key, last: Attempt) -> list[Finding]:
     """Each edit, under the sentence of a listed mistake if that is what it fixed."""
     findings = []
-    for attempt in repair.history:
+    for attempt in last.history:
         assert attempt.edit and attempt.before
         edit, line = attempt.edit, attempt.code.line(attempt.edit.line)
-        named = listed.by_rule(key, attempt.before.results)
-        if named and (attempt.results.passes or listed.by_rule(key, attempt.results) != named):
-            findings.append(replace(named[0], line=line))
-        else:
-            findings.append(Finding(edit.slip.name, edit.says, edit.slip.credit, line))
-    if explain_the_rest and not repair.results.passes:
-        rest = explain_outputs(key, repair.results)
-        named = [] if rest.is_listed else listed.by_rule(key, repair.results)
-        findings += named or _with_lines(rest, repair.code, repair.results)
-    return _once_each(findings)
+        own = Finding(edit.slip.name, edit.says, edit.slip.credit)
+        named = listed.by_any_means(key, attempt.before.results)
+        findings.append(replace(named[0] if named else own, line=line))
+    return findings
 
 
 def _once_each(findings: list[Finding]) -> list[Finding]:
@@ -149,13 +177,15 @@ def _confirms(key: Key, subject: Subject, repair: Attempt, results: Results) -> 
         whole = Results(results.cases, [*tried.outcomes, *rest.outcomes])
         if tried.passes:
             return rest.passes
-        return _names(explain_outputs(key, whole)) == _names(explain_outputs(key, tried))
+        return _names(key, whole) == _names(key, tried)
     except Stopped:
         return False
 
 
-def _names(explanation: Explanation) -> list[str]:
-    return [each.name for each in explanation.findings] if explanation.is_complete else []
+def _names(key: Key, results: Results) -> list[str]:
+    outputs = explain_outputs(key, results)
+    findings = outputs.findings if outputs.is_complete else listed.by_rule(key, results)
+    return [each.name for each in findings]
 
 
 def _product(findings: list[Finding]) -> float:
@@ -172,10 +202,10 @@ def _credit_without_a_cause(key: Key, results: Results, code: StudentCode | None
     return max(for_steps, effort.credit_for_cases(results))
 
 
-def _credit_by_rule(key: Key, results: Results, first: Finding) -> float:
+def _credit_by_rule(key: Key, results: Results, named: list[Finding]) -> float:
     names = {wrong.mistake for wrong in results.objections.values()}
     credit = min(each.credit for each in key.mistakes if each.name in names)
-    return credit * UNCONFIRMED if None in names else min(credit, first.credit)
+    return min(credit * UNCONFIRMED if None in names else credit, _product(named))
 
 
 def _parts_hold(key: Key, results: Results, right: list[str]) -> bool:

@@ -44,7 +44,12 @@ SHADOWS = Slip(
     "`{0}` is the name of a function and also of your variable, so the variable hides the "
     "function. Give the variable another name.",
 )
-VARIABLE = Slip("wrong_variable", UNLIKELY, 0.65, "`{0}` is the wrong variable in `{1}`.")
+VARIABLE = Slip(
+    "wrong_variable",
+    UNLIKELY,
+    0.65,
+    "look at `{0}` in `{1}`. Is it the variable that is needed here?",
+)
 FUNCTION = Slip("wrong_helper", POSSIBLE, 0.62, "`{0}` is not the function that is needed here.")
 ATTRIBUTE = Slip(
     "misspelt_attribute", SURE, 0.78, "there is no `.{0}` here. Check its spelling in the lesson."

@@ -38,6 +38,12 @@ BRACKETS = Slip(
     0.62,
     "look at the brackets in `{0}`. Python multiplies and divides before it adds and subtracts.",
 )
+UNBRACKETED = Slip(
+    "comparisons_without_brackets",
+    LIKELY,
+    0.68,
+    "in `{0}`, `&` and `|` act before the comparisons do. Each comparison needs its own brackets.",
+)
 TERM = Slip("extra_term", POSSIBLE, 0.62, "`{0}` does not belong in `{1}`.")
 BOUNDARY = Slip(
     "boundary_comparison",
@@ -131,6 +137,10 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         match node:
             case ast.BinOp() | ast.AugAssign():
                 yield from _arithmetic(node, context)
+            case ast.Compare(ops=[one, two], comparators=[ast.BinOp() as both, last]):
+                left = ast.Compare(node.left, [one], [both.left])
+                right = ast.Compare(both.right, [two], [last])
+                yield Edit(UNBRACKETED, node, ast.BinOp(left, both.op, right), (node,))
             case ast.Compare(ops=[op]):
                 yield from _comparison(node, type(op))
             case ast.BoolOp(op=op, values=values):

@@ -1,11 +1,23 @@
-"""Edits that add, drop or move a statement: `return`, indentation, and results that are not kept."""
+"""Edits that add, drop or move a statement: `return`, indentation, and results not kept."""
 
 import ast
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit, Slip, call, called_name, name
+from .edit import (
+    LIKELY,
+    POSSIBLE,
+    SURE,
+    UNLIKELY,
+    Context,
+    Edit,
+    Slip,
+    attribute,
+    call,
+    called_name,
+    name,
+)
 from .student_code import StudentCode, changed, deep_copy, names_read, parameters_of, variables_of
 
 STUB = Slip(
@@ -21,7 +33,7 @@ NO_RETURN = Slip(
     "returns_nothing",
     SURE,
     0.72,
-    "it works out its result, but returns None. Is the `return` missing?",
+    "it returns None. Is the `return` missing?",
 )
 NO_LAST_RETURN = Slip(
     "no_return_after_loop",
@@ -60,6 +72,18 @@ RESET = Slip(
     LIKELY,
     0.62,
     "`{0}` starts afresh in every round of the loop, so what it has gathered is lost.",
+)
+NOT_RESET = Slip(
+    "not_reset",
+    LIKELY,
+    0.62,
+    "`{0}` is set only once, before the loop, so each round starts with what the last one left.",
+)
+NOT_APPENDED = Slip(
+    "assigned_past_the_end",
+    SURE,
+    0.68,
+    "`{0}` can only replace an item that exists. A list grows in another way.",
 )
 NOT_KEPT = Slip(
     "result_not_kept",
@@ -210,6 +234,11 @@ def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
                 yield Edit(
                     UNPACK_COUNT, target, changed(target, elts=rest) if rest[1:] else rest[0]
                 )
+        case ast.Assign(targets=[ast.Subscript() as item], value=value) if context.error_says(
+            "list assignment index"
+        ):
+            adds = ast.Expr(call(attribute(item.value, "append"), value))
+            yield Edit(NOT_APPENDED, node, adds, (item,))
         case ast.Assign(targets=[target], value=value):
             if any(isinstance(each, LOOPS) for each in code.ancestors(node)):
                 yield from _gathered(node, target, value)
@@ -290,6 +319,10 @@ def _of_a_loop(code: StudentCode, loop: Any, context: Context) -> Iterator[Edit]
     uses = [each.id for each in ast.walk(loop) if isinstance(each, ast.Name)]
     for each in function.body:
         match each:
+            case ast.Assign(targets=[ast.Name(id=total)], value=ast.Constant() | ast.List()) if (
+                total in uses and any(isinstance(inner, LOOPS) for inner in loop.body)
+            ):
+                yield Edit(NOT_RESET, loop, changed(loop, body=[each, *loop.body]), (total,), each)
             case ast.Assign(targets=[ast.Name(id=empty)], value=ast.List(elts=[])) if (
                 empty not in uses
             ):

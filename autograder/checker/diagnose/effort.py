@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 
+from .edit_names import LIBRARIES
 from .results import Results
 from .structure import is_echo, leaves, same
 from .student_code import StudentCode, names_read, parameters_of
@@ -30,7 +31,8 @@ def is_attempt(code: StudentCode) -> bool:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             inputs |= {n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)}
     work = [node for node in code.nodes if isinstance(node, WORK) and _step(node) not in NO_WORK]
-    return any(names_read(node) & inputs for node in work) or len(work) > 3
+    on_variables = [node for node in work if names_read(node) - LIBRARIES.keys()]
+    return any(names_read(node) & inputs for node in work) or len(on_variables) > 1
 
 
 def steps_of(code: StudentCode) -> frozenset[str]:

@@ -124,7 +124,7 @@ def _rearranged(
         return Finding("extra_results", says, CREDIT)
     if not is_container(got):
         lacking = [part_of(expected, p, names) for p, _ in leaves(expected) if p not in found]
-        says = f"it returns {listing(parts)} alone. {listing(list(dict.fromkeys(lacking)))} is missing."
+        says = f"it returns {listing(parts)} alone, without {listing([*dict.fromkeys(lacking)])}."
         return Finding("missing_results", says, CREDIT - 0.13)
     if {place.path for place in found.values()} == found.keys():
         inside = len(parts) == 1

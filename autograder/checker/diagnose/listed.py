@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..key import PAIR_CASES, Key, KeyCase, KeyMistake
 from ..probe import Outcome
 from .finding import Finding
 from .fingerprint import fingerprint, matches
-from .parts import Part, parts_of
+from .layout import layout_findings
+from .parts import Part, corrected, parts_of, wrong_parts
 from .results import Results, accepts
 from .structure import same
 
@@ -29,7 +31,7 @@ def by_outputs(key: Key, results: Results) -> list[Finding]:
     """The mistake that behaves as the student's function does, in every case."""
     numbers = dict.fromkeys([results.first_failure, *range(len(results.cases))])
     for mistake in key.mistakes:
-        if not mistake.sign and all(
+        if (results.ever_crashes or not mistake.sign) and all(
             _behaves_like(results.cases[n], results.outcomes[n], mistake.behaviour(n))
             for n in numbers
         ):
@@ -51,9 +53,37 @@ def by_pairs(key: Key, results: Results) -> list[Finding]:
 
 
 def by_rule(key: Key, results: Results) -> list[Finding]:
-    """The mistake that the rule names at the first failure."""
-    named = results.objections[results.first_failure].mistake
-    return [as_finding(mistake) for mistake in key.mistakes if mistake.name == named]
+    """The mistake that the rule names. A small case can make it look milder than it is."""
+    names = [wrong.mistake for wrong in results.objections.values()]
+    named = [m for name in names for m in key.mistakes if m.name == name]
+    return [as_finding(min(named, key=lambda m: m.credit))] if named and names[0] else []
+
+
+def by_any_means(key: Key, results: Results) -> list[Finding]:
+    if results.passes:
+        return []
+    return by_sign(key, results) or by_outputs(key, results) or by_rule(key, results)
+
+
+def by_rule_in_each_part(key: Key, results: Results) -> list[Finding]:
+    """A rule stops at its first objection, so it is asked again about each other wrong part.
+
+    That needs a part that is right: where all are wrong, one mistake may have spoilt them all.
+    """
+    findings = by_rule(key, results)
+    if not findings or results.ever_crashes or layout_findings(results, key.parts):
+        return findings
+    with suppress(Exception):  # a rule need not cope with results that were put together here
+        parts = parts_of(results, key.parts)
+        wrong = wrong_parts(results, parts, key.parts)
+        if len(wrong) > 1 and any(part.is_work and part not in wrong for part in parts):
+            alone = [
+                corrected(results, {each.name for each in parts} - {part.name}, key.parts)
+                for part in wrong
+            ]
+            named = [each for one in alone if not one.passes for each in by_rule(key, one)]
+            return list(dict.fromkeys(named)) if findings[0] in named else findings
+    return findings
 
 
 def of_one_part(key: Key, results: Results, part: Part) -> list[Finding]:

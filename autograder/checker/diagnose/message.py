@@ -6,7 +6,7 @@ from ..serialization import File
 from .finding import Diagnosis, listing
 from .results import Results
 
-MOST_NAMED = 2
+MOST_NAMED, LONGEST_INPUTS = 2, 240
 
 
 def says_of(diagnosis: Diagnosis) -> str:
@@ -26,7 +26,7 @@ def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
     case, crash = results.cases[results.first_failure], results.crash
     symptom = results.objections[results.first_failure].message
     if crash and any(finding.line for finding in diagnosis.findings):
-        error = f"{crash.kind}: {' '.join(crash.message.split())}"
+        error = f"{crash.kind}: {' '.join(crash.message.split())}".removesuffix(": ")
         return "\n".join(filter(None, [error, crash.values]))
     if crash:
         return "\n".join(filter(None, [symptom, crash.values or _inputs(key, case)]))
@@ -41,4 +41,5 @@ def _inputs(key: Key, case: KeyCase) -> str:
         for name, arg in zip(key.parameters, case.args[0], strict=False)
         if name != "rng"
     ]
-    return f"It was called with {'; '.join(shown)}." if shown else ""
+    inputs = "; ".join(shown)
+    return f"It was called with {inputs}." if 0 < len(inputs) <= LONGEST_INPUTS else ""

@@ -113,7 +113,7 @@ TEXTS: list[Relation] = [
     ),
     ("case_differs", lambda g, e: g.lower() == e.lower(), "differs in its capital letters.", 0.72),
 ]
-MAX_ITEMS = 300
+MAX_ITEMS, MAX_LABELS = 300, 3
 
 
 def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> list[Finding]:
@@ -130,7 +130,8 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     if len(pairs) == len(samples) and evidence > 1:
         with np.errstate(all="ignore"):
             found = _first(subject, NUMBERS, pairs)
-            if findings := [found] if found else _scaled(subject, pairs, samples, parameters):
+            findings = [found] if found else _scaled(subject, pairs, samples, parameters)
+            if findings := findings or _of_the_change(subject, pairs, samples, parameters):
                 return findings
     texts = [(each.got, each.expected) for each in samples]
     if all(isinstance(x, str) for pair in texts for x in pair) and (
@@ -140,7 +141,44 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     items = [(_items(each.got), _items(each.expected)) for each in samples]
     if all(x is not None for pair in items for x in pair) and len(differing) > 1:
         found = _first(subject, SEQUENCES, items)
+    if not found and _is_relabelled(samples):
+        says = "tells the cases apart rightly, but not with the values that the exercise asks for."
+        found = Finding("other_labels", f"{subject} {says}", 0.62)
     return [found] if found else []
+
+
+def _of_the_change(
+    subject: str, pairs: list[Pair], samples: Sequence[Sample], parameters: Sequence[str]
+) -> list[Finding]:
+    """Where the result is an argument plus a step, the step may have the wrong scale."""
+    for place, name in enumerate(parameters[: min(len(each.args) for each in samples)]):
+        starts = [each.args[place] for each in samples]
+        if all(
+            isinstance(start, np.ndarray) and start.shape == got.shape == right.shape
+            for start, (got, right) in zip(starts, pairs, strict=True)
+        ):
+            steps = [(g - start, e - start) for start, (g, e) in zip(starts, pairs, strict=True)]
+            words = f"the change to `{name}`"
+            found = _first(words, NUMBERS[:1], steps)
+            if findings := [found] if found else _scaled(words, steps, samples, parameters):
+                return findings
+    return []
+
+
+def _is_relabelled(samples: Sequence[Sample]) -> bool:
+    """A few values, such as 0 and 1, are each replaced by another throughout."""
+    pairs = []
+    for each in samples:
+        got, right = (
+            _items(value) if np.iterable(value) and not isinstance(value, str) else [value]
+            for value in (each.got, each.expected)
+        )
+        if got is None or right is None or len(got) != len(right):
+            return False
+        pairs += [(repr(one), repr(other)) for one, other in zip(got, right, strict=True)]
+    ours, theirs = ({pair[side] for pair in pairs} for side in (0, 1))
+    is_one_to_one = len(ours) == len(theirs) == len(set(pairs))
+    return is_one_to_one and 1 < len(theirs) <= MAX_LABELS and len(pairs) >= 3 * len(theirs)
 
 
 def _first(subject: str, relations: list[Relation], pairs: Sequence[Any]) -> Finding | None:
@@ -195,7 +233,7 @@ def _scaled(
         return _shifted(subject, pairs)
     findings = [Finding("wrong_scale", f"{subject} {words}", 0.62)]
     if ratios[0] < 0:
-        findings.append(Finding("sign_flipped", f"{subject} also has the opposite sign.", 0.68))
+        findings.append(Finding("sign_flipped", f"{subject} has the opposite sign.", 0.68))
     return findings
 
 
@@ -209,13 +247,13 @@ def _factor(ratios: Array, sizes: Iterator[tuple[str, Array]], is_shown: bool) -
         return f"is always too {direction} by the same factor. Look at its constant factors."
     for words, size in sizes:
         if _close(ratios, size):
-            return f"is too large by a factor of {words}. Is a division missing, as in a sum for a mean?"
+            return f"is too large by a factor of {words}. Is a division missing?"
         if _close(ratios, 1 / size):
             return f"is too small by a factor of {words}. Is there a division too many?"
         if any(_close(ratios, size / (size + step)) for step in (1, -1)):
             return f"is divided by a count that is one off {words}."
     if is_shown:
-        return "has the right pattern, but the wrong scale. Look at what it is divided or multiplied by."
+        return "has the right pattern, but the wrong scale. What is it divided or multiplied by?"
     return ""
 
 

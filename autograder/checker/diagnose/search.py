@@ -14,14 +14,14 @@ import pandas as pd
 from ..key import Key, KeyCase
 from ..probe import Outcome
 from ..subject import Edited, Subject
-from .edit import SURE, Context, Edit
+from .edit import LIKELY, SURE, Context, Edit
 from .edit_calls import call_edits
 from .edit_names import name_edits
 from .edit_operators import operator_edits
 from .edit_statements import statement_edits
 from .fingerprint import fingerprint
 from .results import Results, accepts, run_case
-from .structure import leaves, same
+from .structure import forms, leaves, same
 from .student_code import StudentCode
 
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
@@ -50,7 +50,7 @@ class Attempt:
 
 class Search:
     def __init__(
-        self, key: Key, subject: Subject, tries: int, is_explained: Callable[[Results], bool]
+        self, key: Key, subject: Subject, tries: int, is_explained: Callable[[Attempt], bool]
     ) -> None:
         """`is_explained` says whether what is left after an edit has a known cause."""
         self._key, self._subject, self._is_explained = key, subject, is_explained
@@ -94,8 +94,9 @@ class Search:
         leads.sort(key=lambda lead: -lead[0])
         followed = [self._attempt(start, edit, code) for _, edit, code in leads[: 2 * MAX_LEADS]]
         attempts = [each for each in followed if each]
-        if explained := next((each for each in attempts if self._is_explained(each.results)), None):
-            return explained
+        for attempt in attempts:
+            if _is_credible(attempt) and self._is_explained(attempt):
+                return attempt
         may_go_on = sum(a.edit.slip.rank != SURE for a in start.history if a.edit) == 0
         for place, attempt in enumerate(attempts[:MAX_LEADS] if may_go_on else ()):
             left = min(MAX_LEADS, len(attempts)) - place
@@ -108,7 +109,7 @@ class Search:
         return None
 
     def _follow(self, attempt: Attempt) -> Attempt | None:
-        if self._is_explained(attempt.results):
+        if self._is_explained(attempt):
             return attempt
         return self.repair(attempt) if len(attempt.history) < MAX_EDITS else None
 
@@ -116,8 +117,11 @@ class Search:
         """On the first failing case. Higher is better, and 0 is none."""
         case = start.results.cases[start.results.first_failure]
         if now.crash:
-            moved = first.crash and now.crash.message != first.crash.message
-            is_later = moved and now.steps > first.steps and not _ran_out(now)
+            if not first.crash:
+                return NONE
+            moved = now.crash.message != first.crash.message
+            is_next_name = moved and first.crash.kind == now.crash.kind == "NameError"
+            is_later = moved and (now.steps > first.steps or is_next_name) and not _ran_out(now)
             return CRASHES_LATER if is_later else NONE
         right = _right_leaves(now, case)
         is_whole = right == len([*leaves(case.solved[0].value)])
@@ -221,7 +225,21 @@ def _ran_out(outcome: Outcome) -> bool:
 def _right_leaves(outcome: Outcome, case: KeyCase) -> int:
     got = dict(leaves(outcome.value))
     wanted = leaves(case.solved[0].value)
-    return 0 if outcome.crash else sum(p in got and same(got[p], leaf) for p, leaf in wanted)
+    return sum(
+        any(same(value, leaf) for _, value in forms(got[path], leaf))
+        for path, leaf in wanted
+        if path in got and not outcome.crash
+    )
+
+
+def _is_credible(attempt: Attempt) -> bool:
+    """Almost any edit can trade a crash for a wrong result, so that alone shows little."""
+    assert attempt.edit and attempt.before
+    if not (at := crash_line(attempt.before)):
+        return True
+    rank = attempt.edit.slip.rank
+    is_there = attempt.edit.line in _statement_lines(attempt.before.code, at)
+    return rank == SURE or (rank == LIKELY and is_there)
 
 
 def _fails_less(now: Results, before: Results) -> bool:
