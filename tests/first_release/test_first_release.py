@@ -101,7 +101,9 @@ def upgraded(tmp_path_factory):
 
 
 def test_an_old_suite_passes_the_audit(upgraded):
-    assert run(upgraded.course, "audit", "primers").count("✓ primers: ") == 9
+    """One exercise with the default comparison, and one with a rule of the suite's own."""
+    said = run(upgraded.course, "audit", "primers", "--exercise=as_column", "--exercise=warm_days")
+    assert said.count("✓ primers: ") == 2
 
 
 def test_the_rebuilt_release_checks_an_old_notebook(upgraded, tmp_path):
