@@ -1,10 +1,20 @@
 """Tell an error that the machine or the sandbox caused from one that the code earned."""
 
 import errno
+import re
 import socket
-from typing import Any, Literal, get_args
+import traceback
+from types import ModuleType
+from typing import Any
 
-Cause = Literal["", "library", "sandbox", "machine"]
+# Empty, or a kind and then its names, with spaces between them. Of two, the greater matters more.
+#   attribute MODULE NAME   an object whose class is from that module has no such attribute
+#   export MODULE NAME      the module itself has no such name
+#   library MODULE...       none of these modules is installed
+#   machine                 the disk is full or failing
+#   sandbox                 the sandbox refused something
+Cause = str
+VALID = re.compile(r"(attribute|export)( [\w.]+){2}|library( [\w.]+)*|machine|sandbox")
 MACHINE_ERRORS = (errno.ENOSPC, errno.EIO, errno.ENFILE)
 
 
@@ -13,7 +23,7 @@ def outside_cause(error: BaseException) -> Cause:
     link: BaseException | None = error
     for _ in range(20):
         if isinstance(link, ModuleNotFoundError):
-            return "library"
+            return as_cause(f"library {link.name or ''}".strip()) or "library"
         if isinstance(link, OSError) and link.errno in MACHINE_ERRORS:
             return "machine"
         if isinstance(link, PermissionError | socket.gaierror):
@@ -21,9 +31,36 @@ def outside_cause(error: BaseException) -> Cause:
         if isinstance(link, OSError) and link.errno == errno.EROFS:
             return "sandbox"
         link = link and (link.__cause__ or link.__context__)
-    return ""
+    if isinstance(error, ImportError):
+        return as_cause(_failed_import(error))
+    return as_cause(_missing_attribute(error)) if isinstance(error, AttributeError) else ""
 
 
 def as_cause(value: Any) -> Cause:
     """From a student's process, which may send anything."""
-    return value if value in get_args(Cause) else ""
+    return value if isinstance(value, str) and len(value) < 200 and VALID.fullmatch(value) else ""
+
+
+def _failed_import(error: ImportError) -> Cause:
+    quoted = re.findall(r"'(\w+)'", str(error))
+    if error.name:
+        return f"export {error.name} {quoted[0]}" if quoted else ""
+    # A library that has tried several optional ones raises an error of its own, which lists them.
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if files and re.search("(site|dist)-packages", files[-1]):
+        return " ".join(["library", *list(dict.fromkeys(quoted))[:4]])
+    return ""
+
+
+def _missing_attribute(error: AttributeError) -> Cause:
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        code = frame.f_code
+        # A module's own `__getattr__`, such as NumPy's, may leave `error.obj` empty.
+        if code.co_qualname == "__getattr__" and code.co_argcount == 1:
+            name = frame.f_locals.get(code.co_varnames[0])
+            return f"export {frame.f_globals.get('__name__')} {name}"
+    owner = error.obj
+    if isinstance(owner, ModuleType):
+        return f"export {owner.__name__} {error.name}"
+    kind = owner if isinstance(owner, type) else type(owner)
+    return "" if owner is None else f"attribute {kind.__module__} {error.name}"

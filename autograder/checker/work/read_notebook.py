@@ -34,6 +34,8 @@ class SubmittedCell:
     attachments: Any = None
     explores: bool = False  # only `hand_in` looks at this, to save time
     outputs: Any = None  # as saved; shown to a marker where a question asks about them
+    execution_count: int = 0  # 0 if it was not run
+    python: str = ""  # the version that the notebook says it ran on
 
     @property
     def code(self) -> str:
@@ -53,12 +55,13 @@ class SubmittedCell:
 
 
 def read_cells(data: bytes) -> list[SubmittedCell]:
-    """Outputs, tags and other metadata never affect a mark."""
+    """Outputs, tags and other metadata never earn or cost points."""
     try:
         notebook = json.loads(data)
         sheets = notebook.get("worksheets") or [notebook]  # nbformat 3 has worksheets
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
-        found = [_cell(cell) for cell in cells[: MAX_CELLS + 1] if isinstance(cell, dict)]
+        python = _python_version(notebook)
+        found = [_cell(cell, python) for cell in cells[: MAX_CELLS + 1] if isinstance(cell, dict)]
     except (ValueError, RecursionError):
         start = data[:4000].removeprefix(b"\xef\xbb\xbf").lstrip()
         kinds = (kind for pattern, kind in SIGNATURES.items() if re.match(pattern, start))
@@ -75,7 +78,13 @@ def trimmed(source: str) -> str:
     return "\n".join(line.rstrip() for line in source.strip().splitlines())
 
 
-def _cell(cell: dict[str, Any]) -> SubmittedCell:
+def _python_version(notebook: Any) -> str:
+    with contextlib.suppress(KeyError, TypeError):
+        return str(notebook["metadata"]["language_info"]["version"])
+    return ""
+
+
+def _cell(cell: dict[str, Any], python: str) -> SubmittedCell:
     source = "".join(cell.get("source") or cell.get("input") or "")
     source = source.encode(errors="replace").decode().replace("\r\n", "\n")
     kind = cell.get("cell_type")
@@ -90,7 +99,10 @@ def _cell(cell: dict[str, Any]) -> SubmittedCell:
     with contextlib.suppress(KeyError, TypeError):
         explores = "explore" in cell["metadata"]["tags"]
     attachments, outputs = cell.get("attachments"), cell.get("outputs")
-    return SubmittedCell(kind, source, grade_id, cell_id, untouched, attachments, explores, outputs)
+    count = cell["execution_count"] if isinstance(cell.get("execution_count"), int) else 0
+    return SubmittedCell(
+        kind, source, grade_id, cell_id, untouched, attachments, explores, outputs, count, python
+    )
 
 
 def _checksum(kind: str, source: str, marks: dict[str, Any]) -> str:

@@ -70,7 +70,7 @@ def rebuild(
     own_order = [numbers[part] for part in in_order(_students_order(submitted, kept, len(cells)))]
     missing = [place for place, slot in enumerate(slots) if place not in kept and not slot.own]
     repairs = list(dict.fromkeys(repairs))
-    return Rebuilt(master, parts, repairs, own_order, missing, retyped, repeated)
+    return Rebuilt(master, parts, repairs, own_order, missing, retyped, repeated, submitted)
 
 
 def can_drop_duplicates(cell: Cell) -> bool:

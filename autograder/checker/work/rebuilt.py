@@ -6,6 +6,7 @@ from typing import Any
 
 from ..source import binds
 from .master import Cell, Master
+from .read_notebook import SubmittedCell
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Rebuilt:
     missing: Sequence[int] = ()  # the places of the master's cells that were put back
     retyped: dict[str, str] = field(default_factory=dict)  # by grade_id, the kind that it became
     repeated: Sequence[str] = ()  # the grade_ids of answer cells whose copies differ
+    submitted: Sequence[SubmittedCell] = ()  # as the student saved them
 
     @property
     def answers(self) -> list[tuple[Cell, str]]:

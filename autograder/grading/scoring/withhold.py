@@ -1,15 +1,14 @@
 """A mark needs evidence. Withhold it where a failure may not be the student's, or a pass earned."""
 
-from collections.abc import Iterable, Iterator
 from functools import partial
 
-from autograder.checker.causes import Cause
-from autograder.checker.source import reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
 from autograder.errors import GraderFailure
 from autograder.grading.scoring.assert_tests import judge_test
-from autograder.grading.scoring.imports import imported_modules, is_installed
 from autograder.grading.scoring.master_trial import MasterTrial
+from autograder.grading.scoring.missing_library import describe, missing_imports, unreported_imports
+from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode, needed_code
+from autograder.grading.scoring.other_versions import newer_python, other_version
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.tricks import needs_a_strict_run, strict_runs
@@ -33,6 +32,8 @@ def withhold_doubtful(runner: Runner, trial: MasterTrial, marked: ScoredNotebook
             marked.withhold(grade_id, runner.budget.reason, detail=verdict.says)
         elif _is_fault(verdict):
             _look_for_another_cause(runner, trial, marked, grade_id)
+        elif verdict.status == "not started":
+            _look_for_an_unread_answer(runner, marked, grade_id)
     _note_missing_figures(trial, marked)
 
 
@@ -40,14 +41,19 @@ def _look_for_another_cause(
     runner: Runner, trial: MasterTrial, marked: ScoredNotebook, grade_id: str
 ) -> None:
     verdict = marked.verdicts[grade_id]
-    causes = {verdict.cause, *_earlier_causes(marked, grade_id)}
+    needed = needed_code(marked, grade_id)
+    causes = {verdict.cause, *(error.cause for _, error in needed.failures)}
     if "machine" in causes:
         raise GraderFailure("The disk is full or failing. Make room in the temporary folder.")
     if failure := next((run.stopped for run in marked.runs.values() if run.grader_failed), ""):
         marked.withhold(grade_id, failure, try_again=True)
     elif "sandbox" in causes:
         marked.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
-    elif "library" in causes and (says := _missing_library(runner, trial, marked, grade_id)):
+    elif says := (
+        _missing_library(runner, trial, marked, grade_id, needed)
+        or newer_python(runner, marked, needed)
+        or other_version(runner, marked, needed, verdict.cause)
+    ):
         marked.withhold(grade_id, says, verdict.says, try_again=True)
     elif not verdict.diagnosis.is_complete:
         masters = trial.marked(marked.rebuilt.master.name).verdicts[grade_id]
@@ -55,45 +61,34 @@ def _look_for_another_cause(
             marked.withhold(grade_id, MASTER_FAILS, f"The master's answer: {masters.says}", True)
 
 
+def _look_for_an_unread_answer(runner: Runner, marked: ScoredNotebook, grade_id: str) -> None:
+    """An answer in a new cell is not found if that cell does not compile."""
+    broken = any(run.error and run.error.kind in SYNTAX_ERRORS for run in marked.runs.values())
+    if broken and (says := newer_python(runner, marked, needed_code(marked, grade_id))):
+        marked.withhold(grade_id, says, try_again=True)
+
+
 def _is_fault(verdict: Verdict) -> bool:
     return verdict.status in ("wrong", "crashed", "stopped")
 
 
-def _earlier_causes(marked: ScoredNotebook, grade_id: str) -> Iterator[Cause]:
-    """Of statements that failed before they could define something that this test needs."""
-    parts = marked.rebuilt.parts
-    failed = [(parts[n], run.error) for n, run in marked.runs.items() if run.error]
-    if not (failed := [(part, error) for part, error in failed if error.cause]):
-        return
-    test = next(part.source for part in parts if part.cell and part.cell.id == grade_id)
-    graph = uses(part.code for part in parts if not part.is_test)
-    needed = reachable([marked.verdicts[grade_id].exercise, *reads(test)], graph)
-    for part, error in failed:
-        for statement in statements(part.code):
-            lines = range(statement.node.lineno, (statement.node.end_lineno or 0) + 1)
-            imports_all = statement.imports and not statement.binds
-            if error.line in lines and (statement.binds & needed or imports_all):
-                yield error.cause
-
-
 def _missing_library(
-    runner: Runner, trial: MasterTrial, marked: ScoredNotebook, grade_id: str
+    runner: Runner, trial: MasterTrial, marked: ScoredNotebook, grade_id: str, needed: NeededCode
 ) -> str:
-    """Named from the source: an error's message could repeat a hidden test."""
-    files = runner.assignment.files_with(runner.own_files)
-    local = {name.removesuffix(".py").partition("/")[0] for name in files} | {"autograder"}
-
-    def missing(sources: Iterable[str]) -> dict[str, str]:
-        imports = (each for source in sources for each in imported_modules(source).items())
-        return {name: line for name, line in imports if not (name in local or is_installed(name))}
-
-    master = marked.rebuilt.master
-    supplied = missing(cell.source for cell in master.cells if cell.is_code)
-    own = {name: line for name, line in missing(runner.own_code).items() if name not in supplied}
-    if supplied and not own and not _is_fault(trial.marked(master.name).verdicts[grade_id]):
+    verdict, master = marked.verdicts[grade_id], marked.rebuilt.master
+    causes = [verdict.cause, *(error.cause for _, error in needed.failures)]
+    reported = [cause.split()[1:] for cause in causes if cause.startswith("library")]
+    unreported = unreported_imports(runner, needed.names, crashed=verdict.status == "crashed")
+    if not (reported or unreported):
+        return ""
+    names = {name for each in reported for name in each} | unreported.keys()
+    supplied = missing_imports(runner, (cell.source for cell in master.cells if cell.is_code))
+    imported = missing_imports(runner, runner.own_code)
+    own = {name: line for name, line in imported.items() if name not in supplied}
+    only_supplied = supplied and not own and {n.partition(".")[0] for n in names} <= supplied.keys()
+    if only_supplied and not _is_fault(trial.marked(master.name).verdicts[grade_id]):
         return ""  # the student was to write that module
-    named = [f"`{name}` (`{line}`)" for name, line in sorted((own or supplied).items())[:4]]
-    return f"it needs {' or '.join(named) or 'a module'}, which the grader does not have."
+    return describe(runner, own or supplied, names)
 
 
 def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, marked: ScoredNotebook) -> None:
