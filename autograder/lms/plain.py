@@ -8,6 +8,7 @@ from autograder.gradebook.receipt import PLAIN, Receipt
 from autograder.lms.blackboard import Blackboard
 from autograder.lms.download import Claim, Download, Unplaced, claim_file, unwrap
 from autograder.lms.interface import Lms
+from autograder.lms.sections import without_sections
 from autograder.lms.sheets.layout import Layout, squash, standard_columns
 from autograder.lms.sheets.match_rows import Identity, match_rows
 from autograder.lms.sheets.roster import Roster
@@ -22,6 +23,10 @@ class PlainFolders(Lms):
         assignment = download.assignment
         entries = unwrap(download.entries) if _has_class_folder(download) else download.entries
         ending = _ending_pattern(download)
+        entries, unclear = without_sections(
+            download, entries, lambda name: _split_file_name(name, ending)[0]
+        )
+        yield from unclear
         # nbgrader's own layout is <student>/<assignment>/<file>.
         nested = {e.parts[0] for e in entries if len(e.parts) > 2 and e.parts[1] == assignment}
         is_nbgrader_layout = all(len(entry.parts) != 2 for entry in entries)
