@@ -1,23 +1,24 @@
 """Sort a submission's files into versions of each notebook, other files, and problems."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment
 from autograder.checker.work.match_notebooks import Matcher
-from autograder.checker.work.own_files import used_entries
-from autograder.checker.work.read_notebook import NotANotebook, SubmittedCell, read_cells
+from autograder.checker.work.read_notebook import NotANotebook, read_cells
 from autograder.checker.work.rebuilt import Rebuilt
+from autograder.checker.work.unread_files import UnreadFile
 from autograder.checker.work.versions import EARLIER_ZIPS, Version
 from autograder.submissions.archive import Refused, Unpacker
+from autograder.submissions.other_work import OtherWork, loose_files, other_work
 from autograder.submissions.submission_files import Submission
 
 # Files of these kinds cannot be a notebook in the wrong format, so they are never a problem.
 DATA_SUFFIXES = re.compile(r"(?i)\.(png|jpe?g|svg|gif|csv|np[yz]|pkl|txt|md|json)")
-MAX_PATH_BYTES, MAX_MODULE_BYTES = 200, 2**18
+MAX_PATH_BYTES = 200
 
 
 @dataclass
@@ -32,10 +33,15 @@ class Matched:
     versions: dict[str, list[Version]] = field(default_factory=dict)
     # For each notebook, its own copy of any file that differs between the notebooks' folders.
     beside: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    other_work: dict[str, OtherWork] = field(default_factory=dict)
+    shown: dict[str, list[UnreadFile]] = field(default_factory=dict)  # of those, to the marker
     _taken: dict[str, Version] = field(default_factory=dict)
     _submitted_files: dict[str, bytes] = field(default_factory=dict)
     _reserved: list[str] = field(default_factory=list)
     _links: list[str] = field(default_factory=list)
+
+    def file_of(self, master: str) -> str:
+        return self._taken[master].file
 
     def take(self, version: Version) -> None:
         """Make this the version of its notebook that counts, with the files in its folder."""
@@ -67,23 +73,39 @@ class Matched:
 
 def match(assignment: Assignment, submission: Submission) -> Matched:
     masters = assignment.masters
-    links = [f"`{name}` is a link, and was not followed" for name in submission.links]
-    notebooks, others, doubts = _sort_files(assignment, submission)
+    links = [UnreadFile(name, b"", "a link, and was not followed") for name in submission.links]
+    files, refused = _unpacked(submission)
+    notebooks, unread = {}, []
+    for name, data in files.items():
+        try:
+            notebooks[name] = read_cells(data)
+        except NotANotebook as kind:
+            unread.append(UnreadFile(name, data, str(kind)))
+    others = {file.name: file.data for file in unread}
     reserved = [*assignment.files, *(f"{master.name}.ipynb" for master in masters)]
     matched = Matched(
         files=_without_clashes(others, reserved),
-        repairs=[f"{link}." for link in links],
+        repairs=[f"{link.remark}." for link in links],
         _submitted_files=others,
         _reserved=reserved,
-        _links=links,
+        _links=[link.remark for link in links],
     )
     matcher = Matcher(masters, notebooks)
-    doubts += links
-    doubts += [
-        f"`{name}` is a notebook, but not one of this assignment"
+    loose = loose_files(assignment, unread, notebooks.values())
+    foreign = [
+        UnreadFile(name, files[name], "a notebook, but not one of this assignment")
         for name, owner in matcher.owners.items()
         if not owner
     ]
+    unexpected = [f for f in loose if not DATA_SUFFIXES.fullmatch(PurePosixPath(f.name).suffix)]
+    doubts = [*refused, *unexpected, *links, *foreign]
+    matched.other_work = other_work(
+        masters,
+        loose,
+        unopened=[*refused, *(link for link in links if link.is_damaged_notebook)],
+        foreign=[f for f in foreign if any(cell.source.strip() for cell in notebooks[f.name])],
+        notebooks=notebooks.values(),
+    )
 
     @cache
     def contents(folder: PurePosixPath) -> frozenset[tuple[str, bytes]]:
@@ -95,64 +117,32 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
         ):
             matched.versions[master.name] = versions
             matched.take(versions[0])
-        elif doubts or not notebooks:
-            reason = "; ".join(doubts[:5]) or "the submission holds no notebook"
+        elif (suspects := doubts or matched.other_work[master.name].versions) or not notebooks:
+            reason = "; ".join(f.remark for f in suspects[:5]) or "the submission holds no notebook"
             matched.problems[master.name] = f"{master.name} cannot be graded: {reason}."
     return matched
 
 
-def _sort_files(
-    assignment: Assignment, submission: Submission
-) -> tuple[dict[str, list[SubmittedCell]], dict[str, bytes], list[str]]:
-    """The notebooks, the other files, and a remark on each that may be meant as a notebook."""
-    notebooks, doubts, files, unpacker = {}, [], {}, Unpacker()
+def _unpacked(submission: Submission) -> tuple[dict[str, bytes], list[UnreadFile]]:
+    """The files, and the zips that could not be opened."""
+    files, refused, unpacker = {}, [], Unpacker()
     for name, data in _without_earlier_zips(submission.files.items()):
         try:
             unpacked = list(unpacker.open(tuple(name.split("/")), data, 1))
         except Refused as reason:
-            doubts.append(f"`{name}` {reason}")
+            refused.append(UnreadFile(name, data, f"a zip that {reason}"))
             continue
         for parts, content in unpacked:  # under its zip's name, if the plain one is taken
             inner = "/".join(parts)
             taken = inner != name and (inner in files or inner in submission.files)
             files[f"{name}/{inner}" if taken else inner] = content
-    supplied = {PurePosixPath(name).name for name in assignment.files}
-    others, unexpected = {}, {}
-    for name, data in _without_earlier_zips(files.items()):
-        path = PurePosixPath(name)
-        try:
-            notebooks[name] = read_cells(data)
-        except NotANotebook as kind:
-            others[name] = data
-            if not DATA_SUFFIXES.fullmatch(path.suffix) and path.name not in supplied:
-                unexpected[name] = f"`{name}` is {kind}"
-    used = _used_files(notebooks.values(), others) if unexpected else set()
-    doubts += [doubt for name, doubt in unexpected.items() if name not in used]
-    return notebooks, others, doubts
+    return dict(_without_earlier_zips(files.items())), refused
 
 
 def _without_earlier_zips(files: Iterable[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
     """Earlier zips that `hand_in` has kept count only if there is nothing else."""
     everything = list(files)
     return [file for file in everything if EARLIER_ZIPS not in file[0].split("/")] or everything
-
-
-def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes]) -> set[str]:
-    """The student's own modules and data files that the notebooks use."""
-    files_under: dict[str, list[str]] = {}
-    for name in files:
-        if ".ipynb" not in name.lower():
-            for part in name.split("/"):
-                files_under.setdefault(part, []).append(name)
-
-    def modules_in(entry: str) -> Iterator[str]:
-        modules = (files[name] for name in files_under[entry] if name.endswith(".py"))
-        return (data.decode(errors="replace") for data in modules if len(data) < MAX_MODULE_BYTES)
-
-    code = (cell.code for cells in notebooks for cell in cells)
-    return {
-        name for entry in used_entries(code, files_under, modules_in) for name in files_under[entry]
-    }
 
 
 def _in_folder(files: dict[str, bytes], folder: PurePosixPath) -> dict[str, bytes]:

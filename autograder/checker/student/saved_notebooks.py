@@ -10,6 +10,7 @@ from ..work.master import Master
 from ..work.match_notebooks import Matcher
 from ..work.own_files import used_entries
 from ..work.read_notebook import NotANotebook, SubmittedCell, read_cells
+from ..work.unread_files import UnreadFile, version_of
 from ..work.versions import Version
 from .edition import Edition
 
@@ -48,6 +49,25 @@ class SavedFolder:
         else:
             why = "is not in this folder. Move it here, or its exercises will get no points."
         return f"`{master.name}.ipynb` {why}"
+
+    def unread_work(self) -> dict[str, list[UnreadFile]]:
+        """By master, the damaged notebooks and the unused scripts that may hold answers."""
+        notebooks = [saved.cells for saved in self.notebooks.values()]
+        scripts = {path.name for path in self.path.glob("[!.]*.py") if path.stem != "checker"}
+        code = [cell.code for cells in notebooks for cell in cells]
+        scripts -= used_entries(code, scripts, self._modules_in)
+        names = (self.stamps.keys() - self.notebooks.keys()) | scripts
+        found: dict[str, list[UnreadFile]] = {master.name: [] for master in self.edition.masters}
+        for name in sorted(names - {*self.edition.supplied, *self.edition.students_own}):
+            try:
+                read_cells(data := (self.path / name).read_bytes())
+            except OSError:
+                continue
+            except NotANotebook as kind:
+                file = UnreadFile(name, data, str(kind))
+                for master in version_of(file, self.edition.masters, notebooks):
+                    found[master.name].append(file)
+        return found
 
     def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
         """The student's files that these notebooks use, and those that are over the limit."""

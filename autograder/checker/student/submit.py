@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .. import views
+from ..work.unread_files import UnreadFile
 from ..work.versions import Version, other_writing
 from . import edition, kernel_state
 from .dry_run import GRADING, SECONDS
@@ -34,13 +35,15 @@ def hand_in(seconds: float = SECONDS) -> None:
     sections: list[ColouredText] = []
     packed: dict[str, Version] = {}
     passed, complete = 0, True
+    unread = folder.unread_work()
 
     def starting(file: str) -> None:
         panel.show_notes([*sections, (f"… Running `{file}`.", views.GREY)])
 
     for master, found in try_versions(folder, seconds, starting):
         if not found:
-            sections.append((f"✗ {folder.missing_message(master)}", views.ORANGE))
+            missing = [f"✗ {folder.missing_message(master)}", *map(_unread, unread[master.name])]
+            sections.append(("\n    ".join(missing), views.ORANGE))
             complete = False
             continue
         version, saved = found.version, folder.notebooks[found.version.file]
@@ -53,11 +56,21 @@ def hand_in(seconds: float = SECONDS) -> None:
             f"{'✗' if problems else '✓'} `{version.file}`, saved {_age(saved)}: "
             f"{passing} of {len(master.tests)} pass."
         )
-        lines = "\n".join([*_copies(folder, found), *problems, *cell_notes(version.rebuilt)])
+        others = [*map(_unread, unread[master.name]), *_copies(folder, found)]
+        lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt)])
         text = "\n    ".join([heading, *lines.splitlines()])
         sections.append((text, views.ORANGE if problems else views.GREEN))
         passed, complete = passed + passing, complete and not problems
-    panel.show_notes([*sections, *_pack(folder, packed, passed, complete)])
+    unread_files = {file.name: file.data for files in unread.values() for file in files}
+    panel.show_notes([*sections, *_pack(folder, packed, unread_files, passed, complete)])
+
+
+def _unread(file: UnreadFile) -> str:
+    fix = "restore a copy that opens" if file.is_damaged_notebook else "copy it into the notebook"
+    return (
+        f"! {file.remark}, so it cannot be graded automatically. It goes into the zip for your "
+        f"instructor. If it has your latest work, {fix}. If not, move it out of the folder."
+    )
 
 
 def _age(saved: SavedNotebook) -> str:
@@ -153,10 +166,14 @@ def _showed_a_pass(saved: SavedNotebook, name: str) -> bool:
 
 
 def _pack(
-    folder: SavedFolder, packed: dict[str, Version], passed: int, complete: bool
+    folder: SavedFolder,
+    packed: dict[str, Version],
+    unread: dict[str, bytes],
+    passed: int,
+    complete: bool,
 ) -> Iterator[ColouredText]:
     """Write the zip, and yield the final messages."""
-    if not packed:
+    if not (packed or unread):
         yield "✗ There is nothing to pack. Keep the notebooks beside `checker.py`.", views.ORANGE
         return
     path = folder.path / f"{folder.edition.name}-hand-in.zip"
@@ -171,6 +188,10 @@ def _pack(
         limit = f"the limit is {MAX_FILES} files and {MAX_MB} MB"
         yield f"✗ `{entry}` is left out: {limit}. Make your answers work without it.", views.ORANGE
     files = {name: folder.notebooks[version.file].content for name, version in packed.items()}
+    for name, data in unread.items():
+        while name in files:  # a readable copy goes in under this name
+            name = f"unreadable {name}"
+        files[name] = data
     try:
         files |= {name: (folder.path / name).read_bytes() for name in own}
         if kept := pack(path, files, folder.edition.masters):

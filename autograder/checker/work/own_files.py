@@ -11,16 +11,20 @@ WRITERS = re.compile(r"save\w*|to_\w+")
 
 
 def used_entries(
-    code: Iterable[str], entries: Collection[str], modules_in: Callable[[str], Iterable[str]]
+    code: Iterable[str],
+    entries: Collection[str],
+    modules_in: Callable[[str], Iterable[str]],
+    with_outputs: bool = False,
 ) -> set[str]:
     """The files and subfolders of a folder that the code names, directly or not.
 
-    `modules_in` gives the Python source that one of them holds.
+    `modules_in` gives the Python source that one of them holds. Files that the code only writes
+    are left out, unless `with_outputs` is set.
     """
     used: set[str] = set()
     waiting = list(code)
     while waiting:
-        for pattern in set(_patterns(waiting.pop())):
+        for pattern in set(_patterns(waiting.pop(), with_outputs)):
             for entry in fnmatch.filter(entries, pattern) if "*" in pattern else [pattern]:
                 if entry in entries and entry not in used:
                     used.add(entry)
@@ -28,9 +32,10 @@ def used_entries(
     return used
 
 
-def _patterns(source: str) -> Iterator[str]:
+def _patterns(source: str, with_outputs: bool) -> Iterator[str]:
     nodes = [node for statement in statements(source) for node in ast.walk(statement.node)]
-    skipped = {node.args[0] for node in nodes if isinstance(node, ast.Call) and _writes(node)}
+    calls = [] if with_outputs else [node for node in nodes if isinstance(node, ast.Call)]
+    skipped = {call.args[0] for call in calls if _writes(call)}
     for node in nodes:
         match node:
             case _ if node in skipped:

@@ -25,7 +25,7 @@ def marker_notebook(
     notes: Sequence[str],
     held: Mapping[str, bytes],
 ) -> bytes:
-    """`held` has the submitted files, if this notebook could not be graded."""
+    """`held` has the submitted files, if some of this notebook's work may not have been read."""
     parts = marked.rebuilt.parts if marked else [_unread(cell) for cell in master.cells]
     by_id = {item.id: item for item in items if item.notebook == master.name}
     cells = []

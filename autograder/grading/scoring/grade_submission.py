@@ -19,6 +19,7 @@ from autograder.grading.scoring.retry import with_one_retry
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.score_notebook import NotebookScorer
 from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.grading.scoring.unread_work import hold_for_unread_work, waiting_for_a_marker
 from autograder.grading.scoring.withhold import withhold_doubtful
 from autograder.log import log, logging_for
 from autograder.result import Item, Result
@@ -99,6 +100,7 @@ def _mark(
         try:
             notebook = marker.mark(rebuilt)
             withhold_doubtful(runner, trial, notebook)
+            matched.shown[name] = hold_for_unread_work(matched, notebook)
             marked[name] = notebook
         except TooManyStops:
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
@@ -143,9 +145,11 @@ def _graded(
     problems, gaps = list(dict.fromkeys(matched.problems.values())), []
     for master in assignment.masters:
         if master.name in marked:
-            items += items_of(assignment, marked[master.name])
+            own = items_of(assignment, marked[master.name])
+            items += waiting_for_a_marker(own, matched.shown[master.name])
+            said = matched.problems.get(master.name, "")
             for grade_id, verdict in marked[master.name].verdicts.items():
-                if verdict.status == "unjudged":
+                if verdict.status == "unjudged" and not (said and verdict.says in said):
                     problems.append(f"{master.name}: `{grade_id}` has no mark: {verdict.says}")
         elif master.name in matched.problems:
             items += blank_items(master, "unjudged", None, WAITING)
@@ -161,8 +165,10 @@ def _graded(
     files = assignment.files_with(inert)
     notes = [*problems, *(f"{name}.ipynb was not handed in." for name in gaps), *matched.repairs]
     unread = _unread_files(assignment, submission, matched, marked) if matched.problems else {}
+    unread |= {file.name: file.data for each in matched.shown.values() for file in each}
     for master in assignment.masters:
-        held = unread if master.name in matched.problems and master.name not in marked else {}
+        is_ungraded = master.name in matched.problems and master.name not in marked
+        held = unread if is_ungraded or matched.shown.get(master.name) else {}
         files |= copies(held)
         notebook = marker_notebook(assignment, master, marked.get(master.name), items, notes, held)
         files[f"{master.name}.ipynb"] = notebook

@@ -125,8 +125,8 @@ def test_the_students_code_is_escaped(troubled):
     assert "<b>'" not in shown["text/html"] and "&lt;b&gt;" in shown["text/html"]
 
 
-def test_a_damaged_notebook_is_not_packed(troubled):
-    assert list(packed(troubled[0])) == [SLOPES]
+def test_a_damaged_notebook_is_packed_too(troubled):
+    assert list(packed(troubled[0])) == [SLOPES, ARRAYS]
 
 
 def test_a_renamed_copy_is_found_and_a_crash_is_placed(folder):

@@ -1,0 +1,91 @@
+"""The files of a submission that are not graded, but may hold some of a notebook's work."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from autograder.assignment.model import Assignment
+from autograder.checker.work.master import Master
+from autograder.checker.work.own_files import used_entries
+from autograder.checker.work.read_notebook import SubmittedCell
+from autograder.checker.work.unread_files import MAX_SCRIPT_BYTES, UnreadFile, version_of
+
+DOCUMENT = re.compile(
+    r"(?i)\.(txt|md|rst|tex|rtf|pdf|docx?|odt|pages|pptx?|html?|png|jpe?g|heic|webp|zip|ipynb)"
+)
+FORMS = (".txt", ".md", ".docx")  # supplied files that a student may have written answers in
+
+
+@dataclass
+class OtherWork:
+    """For one notebook."""
+
+    versions: list[UnreadFile] = field(default_factory=list)  # may be later than any that was read
+    documents: list[UnreadFile] = field(default_factory=list)  # may hold a written answer
+
+
+def other_work(
+    masters: Sequence[Master],
+    unread: Sequence[UnreadFile],
+    unopened: Sequence[UnreadFile],
+    foreign: Sequence[UnreadFile],
+    notebooks: Collection[list[SubmittedCell]],
+) -> dict[str, OtherWork]:
+    """By master. A file that does not show which notebook it belongs to counts for all.
+
+    `unread` files are not notebooks, `unopened` ones are links and zips that could hold anything,
+    and `foreign` notebooks were read but match no master.
+    """
+    found = {master.name: OtherWork() for master in masters}
+    for file in unread:
+        owners = version_of(file, masters, notebooks)
+        if not owners and file.data and file.is_damaged_notebook:
+            owners = list(masters)
+        for master in owners:
+            found[master.name].versions.append(file)
+        if not owners and file.data.strip() and DOCUMENT.fullmatch(PurePosixPath(file.name).suffix):
+            for master in file.named_after(masters) or masters:
+                found[master.name].documents.append(file)
+    for work in found.values():
+        work.versions += unopened
+        work.documents += foreign
+    return found
+
+
+def loose_files(
+    assignment: Assignment, unread: list[UnreadFile], notebooks: Iterable[list[SubmittedCell]]
+) -> list[UnreadFile]:
+    """The student's own files that their notebooks neither read nor write."""
+    supplied = {PurePosixPath(name).name: data for name, data in assignment.files.items()}
+
+    def is_own(file: UnreadFile) -> bool:
+        path = PurePosixPath(file.name)
+        if path.name not in supplied:
+            return True
+        return path.suffix in FORMS and file.data.split() != supplied[path.name].split()
+
+    if not (own := list(filter(is_own, unread))):
+        return []
+    used = _used_files(notebooks, {file.name: file.data for file in unread})
+    return [file for file in own if file.name not in used]
+
+
+def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes]) -> set[str]:
+    """The student's own modules and data files that the notebooks use or write."""
+    files_under: dict[str, list[str]] = {}
+    for name in files:
+        if ".ipynb" not in name.lower():
+            for part in name.split("/"):
+                files_under.setdefault(part, []).append(name)
+
+    def modules_in(entry: str) -> Iterator[str]:
+        modules = (files[name] for name in files_under[entry] if name.endswith(".py"))
+        return (data.decode(errors="replace") for data in modules if len(data) < MAX_SCRIPT_BYTES)
+
+    code = (cell.code for cells in notebooks for cell in cells)
+    return {
+        name
+        for entry in used_entries(code, files_under, modules_in, with_outputs=True)
+        for name in files_under[entry]
+    }
