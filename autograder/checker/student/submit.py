@@ -56,7 +56,7 @@ def hand_in(seconds: float = SECONDS) -> None:
             f"{'✗' if problems else '✓'} `{version.file}`, saved {_age(saved)}: "
             f"{passing} of {len(master.tests)} pass."
         )
-        others = [*map(_unread, unread[master.name]), *_copies(folder, found)]
+        others = [*_copies(folder, found), *map(_unread, unread[master.name])]
         lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt)])
         text = "\n    ".join([heading, *lines.splitlines()])
         sections.append((text, views.ORANGE if problems else views.GREEN))
