@@ -40,6 +40,9 @@ def expect(
             if key not in got:
                 raise Wrong(f"{name} has no key {key!r}. Its keys are {brief(list(got))}.")
             expect(got[key], value, str(key), **options)
+    elif isinstance(expected, list) and not expected:
+        if got.size if isinstance(got, np.ndarray) else not isinstance(got, tuple | list) or got:
+            raise Wrong(f"{name} is {brief(got)}, but it should be an empty list.")
     elif isinstance(expected, tuple | list) and not _is_number_list(expected):
         for place, part in enumerate(parts(got, len(expected), name)):
             expect(part, expected[place], f"item {place} of {name}", **options)
@@ -66,7 +69,8 @@ def agrees(got: Any, expected: Any, **options: Any) -> bool:
 def parts(value: Any, count: int, name: str = "the result") -> list[Any]:
     """The items of a tuple or list that must have `count` of them."""
     if not isinstance(value, tuple | list) or len(value) != count:
-        raise Wrong(f"{name} is {describe(value)}, but it should hold {count} items.")
+        items = f"{count} item{'s' * (count != 1)}"
+        raise Wrong(f"{name} is {describe(value)}, but it should hold {items}.")
     return list(value)
 
 

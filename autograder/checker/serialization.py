@@ -33,9 +33,11 @@ class Opaque:
     kind: str
 
 
-def serialize(value: Any, depth: int = 0) -> Any:
+def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
+    """`around` has the ids of the containers that the value is in."""
+
     def each(values: Any) -> list[Any]:
-        return [serialize(item, depth + 1) for item in values]
+        return [serialize(item, (*around, id(value))) for item in values]
 
     if value is None or value is pd.NA:
         return None
@@ -49,7 +51,9 @@ def serialize(value: Any, depth: int = 0) -> Any:
         return float(value)
     if isinstance(value, str):
         return str(value)
-    if depth > MAX_DEPTH or _too_large(value):
+    if id(value) in around:
+        return {"opaque": f"{type(value).__name__} that contains itself"}
+    if len(around) > MAX_DEPTH or _too_large(value):
         return {"opaque": f"very large {type(value).__name__}"}
     if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biuf":
         value = np.ma.filled(value.astype(float), np.nan)
@@ -62,7 +66,7 @@ def serialize(value: Any, depth: int = 0) -> Any:
         columns = [_values(column) for _, column in value.items()]
         return {"table": each(columns), "names": each(value.columns), "index": _index(value)}
     if isinstance(value, pd.Series):
-        return {"series": serialize(_values(value), depth + 1), "index": _index(value)}
+        return {"series": each([_values(value)])[0], "index": _index(value)}
     if isinstance(value, Mapping):
         return {"keys": each(value.keys()), "values": each(value.values())}
     if isinstance(value, tuple):
@@ -112,7 +116,7 @@ def _too_large(value: Any) -> bool:
 
 
 def _index(value: Any) -> Any:
-    return serialize(value.index.to_numpy(), MAX_DEPTH - 2)
+    return serialize(value.index.to_numpy(), (0,) * (MAX_DEPTH - 2))  # a label may be a tuple
 
 
 def _values(column: Any) -> Any:

@@ -11,7 +11,7 @@ from . import effort, listed
 from .edit import SURE
 from .errors import explain_error
 from .finding import Diagnosis, Finding, capitalized
-from .inputs import shared_by_failures
+from .inputs import shared_by_crashes, shared_by_failures
 from .outputs import Explanation, explain_outputs
 from .parts import without
 from .results import Results, Stopped, crash_in
@@ -20,6 +20,8 @@ from .student_code import StudentCode
 
 STEPS_ON_HIDDEN_CASES = 2_000_000
 SHARE_TO_FIND_A_LINE = 6  # the budget is this many times smaller where the cause is known already
+LEAST_FOR_ANOTHER = 0.65  # what a mistake leaves at least, beside a graver one
+WITH_A_CAUSE = 1.2  # a crash with a known cause is likelier to be a slip than a wrong idea
 LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
 UNCONFIRMED = 0.8  # what is left of a credit when other cases fail in some other way too
 
@@ -65,12 +67,17 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         return Diagnosis(named, credit, is_complete=True, is_attempt=is_attempt)
 
     last = furthest or (Attempt(code, seen) if code else None)
-    findings = _of_edits(key, furthest) if furthest else []
-    findings += _symptoms(key, last.results if last else seen, last, outputs)
+    edits = _of_edits(key, furthest) if furthest else []
+    findings = _once_each(edits + _symptoms(key, last.results if last else seen, last, outputs))
     right = _still_right(outputs, findings)
-    if is_attempt and right and not furthest and _parts_hold(key, results, right):
-        unexplained = max(unexplained, _product(outputs.findings))
-    return Diagnosis(_once_each(findings), unexplained, right, is_attempt=is_attempt)
+    credit = unexplained * (WITH_A_CAUSE if findings and seen.crash else 1)
+    if furthest:
+        passing = 1 - len(furthest.results.objections) / len(seen.cases)
+        most = _product(edits) * UNCONFIRMED
+        credit = min(most, credit if results.visible().passes else max(credit, most * passing))
+    elif is_attempt and right and _parts_hold(key, results, right):
+        credit = max(unexplained, _product(outputs.findings))
+    return Diagnosis(findings, min(credit, effort.MOST), right, is_attempt=is_attempt)
 
 
 def _may_hide_more(results: Results, outputs: Explanation, named: list[Finding]) -> bool:
@@ -190,7 +197,8 @@ def _names(key: Key, results: Results) -> list[str]:
 
 def _product(findings: list[Finding]) -> float:
     """So a second mistake never raises a mark, and is never free."""
-    return math.prod(each.credit for each in findings)
+    gravest, *others = sorted(each.credit for each in findings) or [1]
+    return gravest * math.prod(max(credit, LEAST_FOR_ANOTHER) for credit in others)
 
 
 def _unconfirmed(findings: list[Finding], unexplained: float) -> float:
@@ -198,7 +206,7 @@ def _unconfirmed(findings: list[Finding], unexplained: float) -> float:
 
 
 def _credit_without_a_cause(key: Key, results: Results, code: StudentCode | None) -> float:
-    for_steps = effort.credit_for_steps(code, key.steps) if code else 0
+    for_steps = effort.credit_for_steps(code, key.steps, results) if code else 0
     return max(for_steps, effort.credit_for_cases(results))
 
 
@@ -251,9 +259,10 @@ def _symptoms(
         return [Finding("returns_nothing", says, 0)]
     if attempt and attempt.before:
         outputs = explain_outputs(key, results)
-    if named := listed.by_rule(key, results):
-        return named
     crashing = [number for number, got in enumerate(results.outcomes) if crash_in(got)]
-    if crashing and not outputs.findings and not when:  # two failures, each with its own inputs
+    if crashing and not when:  # two failures, each with its own inputs
         when = shared_by_failures(without(results, crashing), key.parameters)
-    return _with_lines(outputs, code, results) or ([when] if when else [])
+        when = when or shared_by_crashes(results, key.parameters)
+    findings = listed.by_rule(key, results) or _with_lines(outputs, code, results)
+    is_edited = attempt and attempt.before  # then a finding of no work at all is the edit's doing
+    return [each for each in findings if each.credit or not is_edited] or ([when] if when else [])

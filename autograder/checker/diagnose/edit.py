@@ -28,6 +28,7 @@ class Edit:
     new: Any
     pieces: tuple[Any, ...] = ()  # nodes or text, for the sentence
     at: Any = None  # the node to point at, if not `old`
+    places: int = 1
 
     @property
     def line(self) -> int:
@@ -36,7 +37,8 @@ class Edit:
     @property
     def says(self) -> str:
         texts = (each if isinstance(each, str) else ast.unparse(each) for each in self.pieces)
-        return self.slip.says.format(*(_short(text) for text in texts))
+        says = self.slip.says.format(*(_short(text) for text in texts))
+        return says if self.places == 1 else f"{says} The same slip is in other places too."
 
 
 @dataclass(frozen=True)

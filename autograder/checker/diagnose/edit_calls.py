@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, call, called_name, name
+from .edit_operators import AXIS
 from .student_code import StudentCode, changed, names_read, parameters_of
 
 NOT_CALLED = Slip(
@@ -67,6 +68,12 @@ NO_TUPLE = Slip(
     SURE,
     0.78,
     "`{0}` takes its shape as one argument, so the two sizes need brackets of their own.",
+)
+ONE_ITEM = Slip(
+    "items_not_a_tuple",
+    SURE,
+    0.72,
+    "`{0}` takes one item. Values that belong together need brackets of their own.",
 )
 NO_T = Slip(
     "transpose_missing",
@@ -247,6 +254,8 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
             yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))
     if context.error_says("data type", "positional argument") and len(args) == 2:
         yield Edit(NO_TUPLE, node, changed(node, args=[ast.Tuple(args, ast.Load())]), (node.func,))
+    if context.error_says("takes exactly one argument") and len(args) > 1:
+        yield Edit(ONE_ITEM, node, changed(node, args=[ast.Tuple(args, ast.Load())]), (called,))
     if context.error_says("required positional"):
         for parameter, place in itertools.product(
             parameters_of(code.scope(node)), range(len(args) + 1)
@@ -277,6 +286,10 @@ def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
     if called not in REDUCTIONS or not context.has_arrays or isinstance(node.func, ast.Name):
         return
     if "keepdims" not in given:
+        for axis in (0, 1) if given == {"axis"} else ():
+            if ast.unparse(node.keywords[0].value) == str(1 - axis):
+                other = _with_keywords(changed(node, keywords=[]), axis=axis, keepdims=True)
+                yield Edit(AXIS, node, other, (node,))
         yield Edit(NO_KEEPDIMS, node, _with_keywords(node, keepdims=True), (node,))
     for axis in (0, 1) if "axis" not in given else ():
         more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}

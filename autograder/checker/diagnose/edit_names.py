@@ -22,6 +22,12 @@ UNDEFINED = Slip(
     0.72,
     "`{0}` is not defined in this function. Which of its arguments or variables did you mean?",
 )
+NO_VALUE = Slip(
+    "count_never_defined",
+    LIKELY,
+    0.7,
+    "`{0}` is never given a value. Work it out from the size of an argument.",
+)
 NO_PREFIX = Slip(
     "library_name_missing",
     SURE,
@@ -30,6 +36,7 @@ NO_PREFIX = Slip(
 )
 NO_IMPORT = Slip("import_missing", SURE, 0.82, "`{0}` is not imported, or not under that name.")
 NO_QUOTES = Slip("quotes_missing", LIKELY, 0.72, "`{0}` is read as a variable. Text needs quotes.")
+QUOTED = Slip("text_for_a_value", LIKELY, 0.75, 'with its quotes, "{0}" is text and not the value.')
 GLOBAL = Slip(
     "uses_a_global",
     LIKELY,
@@ -137,6 +144,9 @@ def _undefined(function: ast.FunctionDef, missing: str, context: Context) -> Ite
         yield everywhere(NO_QUOTES, ast.Constant(missing))
     for other in (each for each in own if each not in near):
         yield everywhere(UNDEFINED, name(other))
+    for other in own[:6] if len(missing) <= 2 else ():  # a count, such as a formula's `m`
+        for size in (f"len({other})", f"{other}.shape[1]")[: 1 + context.has_arrays]:
+            yield everywhere(NO_VALUE, ast.parse(size, mode="eval").body)
 
 
 def _whole_function(function: ast.FunctionDef, context: Context) -> Iterator[Edit]:
@@ -156,6 +166,8 @@ def _whole_function(function: ast.FunctionDef, context: Context) -> Iterator[Edi
 def _other_names(code: StudentCode, node: ast.Name, context: Context) -> Iterator[Edit]:
     function, parent = code.scope(node), code.parent(node)
     parameters = parameters_of(function)
+    if node.id in context.options and isinstance(parent, ast.Compare | ast.Call):
+        yield Edit(NO_QUOTES, node, ast.Constant(node.id), (node,))
     if node.id in context.functions:
         for other in _near(node.id, context.functions, cutoff=0)[:4]:
             yield Edit(FUNCTION, node, name(other), (node,))
@@ -193,11 +205,13 @@ def _text(code: StudentCode, node: Any, own: list[str], context: Context) -> Ite
             ast.copy_location(each, node)
         yield Edit(NO_F, node, filled, (repr(text),))
         return
+    if text in ("None", "True", "False"):
+        yield Edit(QUOTED, node, ast.Constant(ast.literal_eval(text)), (text,))
     near = [text.lower(), text.upper(), text[:1] + text[1:].upper(), *_near(text, context.texts)]
     for other in dict.fromkeys(near):
         if other != text:
             yield Edit(TEXT, node, ast.Constant(other), (f'"{text}"',))
-    for other in dict.fromkeys([*own, *context.options][:8]):
+    for other in dict.fromkeys([*own, *context.options, *context.texts][:10]):
         if other != text and other not in near:
             yield Edit(OTHER_TEXT, node, ast.Constant(other), (f'"{text}"', parent))
 

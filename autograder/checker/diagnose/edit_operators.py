@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .edit import LIKELY, POSSIBLE, Context, Edit, Slip, attribute, call, called_name, name, plus
-from .student_code import StudentCode, changed, parameters_of
+from .student_code import StudentCode, changed, parameters_of, variables_of
 
 SIGN = Slip("wrong_sign", LIKELY, 0.62, "a plus or minus sign is the wrong way round in `{0}`.")
 OPERATOR = Slip(
@@ -136,7 +136,7 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
         match node:
             case ast.BinOp() | ast.AugAssign():
-                yield from _arithmetic(node, context)
+                yield from _arithmetic(code, node, context)
             case ast.Compare(ops=[one, two], comparators=[ast.BinOp() as both, last]):
                 left = ast.Compare(node.left, [one], [both.left])
                 right = ast.Compare(both.right, [two], [last])
@@ -173,7 +173,7 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             yield Edit(COUNT, node, columns, (node,))
 
 
-def _arithmetic(node: Any, context: Context) -> Iterator[Edit]:
+def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     op = type(node.op)
 
     def using(other: Any) -> Any:
@@ -207,6 +207,8 @@ def _arithmetic(node: Any, context: Context) -> Iterator[Edit]:
         yield Edit(BRACKETS, node, changed(left, right=changed(node, left=left.right)), (node,))
     if isinstance(right, ast.BinOp):
         yield Edit(BRACKETS, node, changed(right, left=changed(node, right=right.left)), (node,))
+    if op in (ast.FloorDiv, ast.Add) and isinstance(code.parent(node), ast.Subscript):
+        yield Edit(ONE_OFF, node, plus(node, -1), (code.parent(node),))
     for kept, dropped in (left, right), (right, left):
         is_one = (
             isinstance(dropped, ast.Constant) and dropped.value == 1 and op in (ast.Add, ast.Sub)
@@ -298,6 +300,13 @@ def _is_a_position(code: StudentCode, node: Any) -> bool:
         return called_name(node) == "len" and called_name(parent) != "range"
     if isinstance(parent, ast.Subscript):
         return parent.slice is node
+    if isinstance(parent, ast.Tuple) or called_name(parent) == "append":
+        loops = (each for each in code.ancestors(node) if isinstance(each, ast.For))
+        return any(
+            called_name(loop.iter) in ("range", "enumerate")
+            and node.id in variables_of(loop.target)[:1]
+            for loop in loops
+        )
     return (
         isinstance(parent, ast.FormattedValue | ast.Return)
         or called_name(parent) == "str"

@@ -152,6 +152,28 @@ ELIF = Slip(
     0.7,
     "this `if` is tested even when the one above it has matched. Should it be its alternative?",
 )
+COMPARES = Slip(
+    "compares_for_assigns", LIKELY, 0.68, "`==` only compares, so this line stores nothing."
+)
+NEW_KEY = Slip(
+    "key_never_started",
+    SURE,
+    0.58,
+    "`{0}` has no value yet when its key comes up for the first time, so there is nothing to "
+    "add to.",
+)
+SPREADS = Slip(
+    "items_added_singly",
+    POSSIBLE,
+    0.65,
+    "`+=` puts each item of the right side into the list by itself, not all of it as one item.",
+)
+LAST_ROUND = Slip(
+    "last_round_left_out",
+    POSSIBLE,
+    0.65,
+    "this check runs only inside the loop, so what is gathered at the very end is never looked at.",
+)
 NOT_COLLECTED = Slip(
     "never_collected",
     LIKELY,
@@ -166,8 +188,6 @@ KEYWORDS = {ast.For: "for", ast.While: "while", ast.If: "if"}
 
 def statement_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
-        if isinstance(node, ast.FunctionDef):
-            yield from _returns(node, context)
         if isinstance(node, ast.stmt):
             yield from _of_one(code, node, context)
         if isinstance(node, LOOPS):
@@ -175,6 +195,8 @@ def statement_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         for block in ("body", "orelse"):
             if isinstance(node, ast.stmt) and isinstance(getattr(node, block, None), list):
                 yield from _moves(node, block)
+    for function in (node for node in code.nodes if isinstance(node, ast.FunctionDef)):
+        yield from _returns(function, context)
 
 
 def _returns(function: ast.FunctionDef, context: Context) -> Iterator[Edit]:
@@ -212,6 +234,8 @@ def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
             values = [each for each in args if not isinstance(each, ast.Constant)] or args
             if context.returns_none and values:
                 yield from _prints(code, node)
+        case ast.Expr(value=ast.Compare(ast.Name() | ast.Subscript() as left, [ast.Eq()], [right])):
+            yield Edit(COMPARES, node, ast.Assign([changed(left, ctx=ast.Store())], right))
         case ast.Expr(value=value):
             if context.returns_none:
                 yield Edit(NO_RETURN, node, ast.Return(value))
@@ -245,6 +269,12 @@ def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
             if names_read(value) & names_read(changed(target, ctx=ast.Load())):
                 yield Edit(EXTRA, node, [])
         case ast.AugAssign(target=target, value=value):
+            if isinstance(target, ast.Subscript) and context.error_is("KeyError"):
+                old = call(attribute(target.value, "get"), target.slice, ast.Constant(0))
+                new = ast.Assign([target], ast.BinOp(old, node.op, value))
+                yield Edit(NEW_KEY, node, new, (target,))
+            if isinstance(node.op, ast.Add) and not context.has_arrays:
+                yield Edit(SPREADS, node, changed(node, value=ast.List([value], ast.Load())))
             yield Edit(ADDS, node, ast.Assign([target], value), (target,))
             yield Edit(EXTRA, node, [])
         case ast.If(test=test, body=body, orelse=[]):
@@ -315,6 +345,9 @@ def _of_a_loop(code: StudentCode, loop: Any, context: Context) -> Iterator[Edit]
         for counter, step in itertools.product(sorted(names_read(loop.test)), (ast.Add, ast.Sub)):
             moves = ast.AugAssign(ast.Name(counter, ast.Store()), step(), ast.Constant(1))
             yield Edit(NO_STEP, loop, changed(loop, body=[*loop.body, moves]), (counter,))
+    for inner in ast.walk(loop):
+        if isinstance(inner, ast.If) and code.parent(inner) is not loop:
+            yield Edit(LAST_ROUND, loop, [loop, deep_copy(inner)], at=inner)
     function = code.scope(loop)
     uses = [each.id for each in ast.walk(loop) if isinstance(each, ast.Name)]
     for each in function.body:
@@ -351,8 +384,20 @@ def _moves(node: Any, field: str) -> Iterator[Edit]:
         if isinstance(one, ast.If) and isinstance(other, ast.If) and not one.orelse:
             joined = changed(one, orelse=[other])
             yield Edit(ELIF, node, changed(node, **{field: [*before, joined, *after]}), at=other)
+            if after and isinstance(after[0], ast.If):
+                chain = changed(node, **{field: [*before, *_chained(block[place:])]})
+                yield Edit(ELIF, node, chain, at=other)
         if not isinstance(other, ast.Return) and names_read(one) & set(variables_of(other)):
             yield Edit(ORDER, node, changed(node, **{field: [*before, other, one, *after]}), at=one)
+
+
+def _chained(block: list[Any]) -> list[Any]:
+    """With each `if` at its start as the `elif` of the one before."""
+    match block:
+        case [ast.If(orelse=[]) as first, ast.If(), *_]:
+            second, *rest = _chained(block[1:])
+            return [changed(first, orelse=[second]), *rest]
+    return block
 
 
 def _is_in_place(value: Any) -> bool:

@@ -10,6 +10,7 @@ from .student_code import StudentCode, names_read, parameters_of
 
 WORK = ast.BinOp | ast.AugAssign | ast.Compare | ast.Call | ast.Subscript | ast.For | ast.UnaryOp
 NO_WORK = {"print", "NotImplementedError", "array", "asarray", "copy", "float", "list", "range"}
+NO_WORK |= {"zeros", "ones", "zeros_like", "ones_like", "full_like", "random", "rand", "DataFrame"}
 SYNONYMS = {
     **dict.fromkeys(("dot", "matmul"), "MatMult"),
     **dict.fromkeys(("Lt", "LtE", "Gt", "GtE", "maximum", "max", "min", "where"), "Compare"),
@@ -19,8 +20,10 @@ SYNONYMS = {
     **{"multiply": "Mult", "divide": "Div", "add": "Add", "transpose": "T", "While": "For"},
     **{"comprehension": "For", "NotEq": "Eq", "NotIn": "In", "IfExp": "If", "sorted": "sort"},
 }
-FEWEST_STEPS = 0.45  # the share of a right answer's steps below which an answer earns nothing
-FOR_ALL_STEPS, FOR_ALL_CASES, MOST = 0.5, 0.8, 0.75
+# An answer earns something if it has this share of a right answer's operations, or, where it
+# takes another way, if it is this long and returns the right kind of thing.
+FEWEST_OPERATIONS, FEWEST_LINES = 0.4, 4
+FOR_AN_ATTEMPT, FOR_ALL_STEPS, FOR_ALL_CASES, MOST = 0.22, 0.4, 0.75, 0.75
 
 
 def is_attempt(code: StudentCode) -> bool:
@@ -43,11 +46,32 @@ def steps_of(code: StudentCode) -> frozenset[str]:
     return frozenset(arguments | set(map(_step, code.nodes)) - NO_WORK - {""})
 
 
-def credit_for_steps(code: StudentCode, right_answers: Sequence[frozenset[str]]) -> float:
+def credit_for_steps(
+    code: StudentCode, right_answers: Sequence[frozenset[str]], results: Results
+) -> float:
     own = steps_of(code)
-    shares = (len(own & steps) / len(steps) for steps in right_answers if steps)
-    share = max(shares, default=0)
-    return FOR_ALL_STEPS * share if share >= FEWEST_STEPS else 0
+    operations = frozenset(step for step in own if not step.startswith("argument"))
+    arguments = frozenset(f"argument {n}" for n in range(len(parameters_of(code.function))))
+
+    def share(ours: frozenset[str], theirs: list[frozenset[str]]) -> float:
+        return max((len(ours & each) / len(each) for each in theirs if each), default=0)
+
+    if share(operations, [each - arguments for each in right_answers]) >= FEWEST_OPERATIONS:
+        return max(FOR_AN_ATTEMPT, FOR_ALL_STEPS * share(own, list(right_answers)))
+    working = {n.lineno for n in code.nodes if isinstance(n, WORK) and _step(n) not in NO_WORK}
+    is_right_kind = all(type(each.got) is type(each.expected) for each in results.samples[:1])
+    is_long = len(working) >= FEWEST_LINES and arguments <= own
+    return FOR_AN_ATTEMPT if is_long and is_right_kind and not _is_constant(results) else 0
+
+
+def _is_constant(results: Results) -> bool:
+    """Such as the visible results, typed in, with one of them for every other input."""
+    unseen = [
+        got[0].value
+        for case, got in zip(results.cases, results.outcomes, strict=True)
+        if case.hidden and not got[0].crash
+    ]
+    return len(unseen) > 1 and all(same(each, unseen[0]) for each in unseen)
 
 
 def credit_for_cases(results: Results) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .finding import Finding
-from .results import Results
+from .results import Results, crash_in
 
 Test = Callable[..., Any]
 FEWEST_PASSING = 2
@@ -16,6 +16,11 @@ CREDIT = 0.72
 
 def _is_sequence(value: Any) -> bool:
     return isinstance(value, list | tuple | str | dict)
+
+
+def _may_hold(sequence: Any, item: Any) -> bool:
+    is_letter = isinstance(item, str) and len(item) == 1
+    return isinstance(item, int | float | str) and (is_letter or not isinstance(sequence, str))
 
 
 def _numbers(value: Any) -> np.ndarray:
@@ -31,6 +36,7 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ("single_column", lambda x: x.shape[1] == 1, "has just one column"),
     ("single_row", lambda x: x.shape[0] == 1, "has just one row"),
     ("capital_letters", lambda x: x != x.lower(), "has capital letters"),
+    ("small_letters", lambda x: x != x.upper(), "has small letters"),
     ("negative_input", lambda x: x and (_numbers(x) < 0).all(), "has only negative numbers"),
     (
         "repeated_items",
@@ -40,6 +46,7 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ("negative_input", lambda x: (_numbers(x) < 0).any(), "has a negative number"),
     ("large_input", lambda x: (abs(_numbers(x)) > 400).any(), "has very large numbers"),
     ("decimal_input", lambda x: (_numbers(x) % 1).any(), "has numbers that are not whole"),
+    ("even_length", lambda x: _is_sequence(x) and len(x) % 2 == 0, "has an even length"),
     ("not_square", lambda x: x.shape[0] != x.shape[1], "has unequal numbers of rows and columns"),
     ("several_rows", lambda x: x.shape[0] > 1, "has more than one row"),
     ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),
@@ -51,10 +58,10 @@ OF_TWO: list[tuple[str, Test, str]] = [
         lambda x, seq: seq and all(x < y for y in seq),
         "is smaller than everything in",
     ),
-    ("item_absent", lambda x, seq: isinstance(x, int | float | str) and x not in seq, "is not in"),
+    ("item_absent", lambda x, seq: _may_hold(seq, x) and x not in seq, "is not in"),
     (
         "item_present",
-        lambda x, seq: isinstance(x, int | float | str) and x in seq,
+        lambda x, seq: _may_hold(seq, x) and x in seq,
         "equals an item of",
     ),
     ("longer_than_input", lambda x, seq: x > len(seq), "is more than the length of"),
@@ -64,13 +71,26 @@ OF_TWO: list[tuple[str, Test, str]] = [
 
 def shared_by_failures(results: Results, parameters: Sequence[str]) -> Finding | None:
     failing = [number in results.objections for number in range(len(results.cases))]
-    if failing.count(False) < FEWEST_PASSING or not any(failing):
+    says = "it fails only when {}. Follow your code by hand for that case."
+    return _shared(results, failing, parameters, says)
+
+
+def shared_by_crashes(results: Results, parameters: Sequence[str]) -> Finding | None:
+    """For a function that is wrong in other cases too."""
+    crashing = [bool(crash_in(got)) for got in results.outcomes]
+    says = "it crashes when {}. Other inputs give a wrong result, for another reason."
+    return _shared(results, crashing, parameters, says)
+
+
+def _shared(
+    results: Results, chosen: list[bool], parameters: Sequence[str], says: str
+) -> Finding | None:
+    if chosen.count(False) < FEWEST_PASSING or not any(chosen):
         return None
     cases = [case.args[0] for case in results.cases]
     for name, test, places, words in _conditions(cases, parameters):
-        if [_holds(test, [args[place] for place in places]) for args in cases] == failing:
-            says = f"it fails only when {words}. Follow your code by hand for that case."
-            return Finding(f"fails_on_{name}", says, CREDIT)
+        if [_holds(test, [args[place] for place in places]) for args in cases] == chosen:
+            return Finding(f"fails_on_{name}", says.format(words), CREDIT)
     return None
 
 

@@ -139,7 +139,7 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     ):
         return [found]
     items = [(_items(each.got), _items(each.expected)) for each in samples]
-    if all(x is not None for pair in items for x in pair) and len(differing) > 1:
+    if all(x is not None for pair in items for x in pair) and sum(g != e for g, e in items) > 1:
         found = _first(subject, SEQUENCES, items)
     if not found and _is_relabelled(samples):
         says = "tells the cases apart rightly, but not with the values that the exercise asks for."
@@ -209,6 +209,9 @@ def _other_kind(subject: str, samples: Sequence[Sample]) -> Finding | None:
     if always(lambda g, e: isinstance(g, list) and len(g) == 1 and same(g[0], e)):
         says = f"{subject} is right, but it is wrapped in a list. Return it by itself."
         return Finding("wrapped_in_a_list", says, 0.78)
+    if always(lambda g, e: isinstance(e, str) and isinstance(g, list) and g == list(e)):
+        says = f"{subject} has the right characters, but is a list. It should be text."
+        return Finding("list_for_text", says, 0.68)
     if always(lambda g, e: isinstance(g, Opaque) and g.kind.endswith(("method", "function"))):
         says = f"{subject} is a function, not its result. A function runs only with `()` after it."
         return Finding("not_called", says, 0.6)

@@ -14,10 +14,12 @@ import pandas as pd
 from ..key import Key, KeyCase
 from ..probe import Outcome
 from ..subject import Edited, Subject
-from .edit import LIKELY, SURE, Context, Edit
+from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit
 from .edit_calls import call_edits
+from .edit_missing import missing_steps
 from .edit_names import name_edits
 from .edit_operators import operator_edits
+from .edit_repeats import repeated_edits
 from .edit_statements import statement_edits
 from .fingerprint import fingerprint
 from .results import Results, accepts, run_case
@@ -27,6 +29,7 @@ from .student_code import StudentCode
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
 STEPS_A_TRY = 400  # a long run uses up more of the budget
 MAX_EDITS, MAX_LEADS = 3, 3
+FEWEST_FIXED = {LIKELY: 1, POSSIBLE: 3, UNLIKELY: 4}  # cases, for an edit that does not fix all
 
 
 class _OutOfTries(Exception):
@@ -55,7 +58,7 @@ class Search:
         """`is_explained` says whether what is left after an edit has a known cause."""
         self._key, self._subject, self._is_explained = key, subject, is_explained
         self._tries, self._steps = tries, STEPS
-        self.furthest: Attempt | None = None  # after sure edits that helped, if none is complete
+        self.furthest: Attempt | None = None  # after edits that helped, if none is complete
 
     def repair(self, start: Attempt) -> Attempt | None:
         """An attempt that passes, or whose remaining failure is explained."""
@@ -76,7 +79,9 @@ class Search:
                 break
             code = start.code.replaced(edit.old, edit.new)
             outcome = self._call(code, case.calls[0], self._steps)
-            if (own := fingerprint([outcome])) and own in seen and len(case.calls) == 1:
+            own = fingerprint([outcome])
+            is_seen = own and own in seen and len(case.calls) == 1 and not outcome.crash
+            if is_seen and not accepts(case, [outcome]):
                 continue
             seen.append(own)
             progress = self._progress(start, code, first, outcome)
@@ -89,6 +94,9 @@ class Search:
                     return self._follow(attempt)
                 if not (attempt and _fails_less(attempt.results, start.results)):
                     continue
+                if _helps(attempt) and _is_better(attempt, self.furthest):
+                    self.furthest = attempt
+                progress += len(start.results.objections) - len(attempt.results.objections)
             if progress:
                 leads.append((progress, edit, code))
         leads.sort(key=lambda lead: -lead[0])
@@ -119,9 +127,10 @@ class Search:
         if now.crash:
             if not first.crash:
                 return NONE
-            moved = now.crash.message != first.crash.message
-            is_next_name = moved and first.crash.kind == now.crash.kind == "NameError"
-            is_later = moved and (now.steps > first.steps or is_next_name) and not _ran_out(now)
+            is_next_name = first.crash.kind == now.crash.kind == "NameError" and (
+                now.crash.message != first.crash.message
+            )
+            is_later = (now.steps > first.steps or is_next_name) and not _ran_out(now)
             return CRASHES_LATER if is_later else NONE
         right = _right_leaves(now, case)
         is_whole = right == len([*leaves(case.solved[0].value)])
@@ -163,8 +172,9 @@ class Search:
         """The likeliest first: by their kind, and by how near they are to a crash."""
         code, context = start.code, self._context(start.results)
         at = crash_line(start)
-        kinds = statement_edits, name_edits, call_edits, operator_edits
+        kinds = statement_edits, name_edits, call_edits, operator_edits, missing_steps
         edits = [edit for kind in kinds for edit in kind(code, context)]
+        edits += list(repeated_edits(code, edits))
         if not at or context.error_is("EndlessLoop"):
             return sorted(edits, key=lambda edit: edit.slip.rank)
         statement = _statement_lines(code, at)
@@ -180,12 +190,13 @@ class Search:
         expected = case.solved[0].value
         inputs = [leaf for each in results.cases for _, leaf in leaves(tuple(each.args[0]))]
         options = [each for each in inputs if isinstance(each, str) and each.isidentifier()]
+        answers = [v for each in results.cases if isinstance(v := each.solved[0].value, str)]
         return Context(
             results.crash,
             returns_none=not outcome.crash and outcome.value is None and expected is not None,
             result_items=len(expected) if isinstance(expected, tuple) else 0,
             has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
-            texts=list(dict.fromkeys([*options, *_labels([*case.args[0], expected])])),
+            texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
             options=list(dict.fromkeys(options))[:4],
             functions=self._subject.description.functions,
             outside=self._subject.description.outside,
@@ -230,6 +241,21 @@ def _right_leaves(outcome: Outcome, case: KeyCase) -> int:
         for path, leaf in wanted
         if path in got and not outcome.crash
     )
+
+
+def _helps(attempt: Attempt) -> bool:
+    """Whether each edit fixes too many cases for that to be chance. Rare slips need more."""
+    for step in attempt.history:
+        assert step.edit and step.before
+        left, rank = len(step.results.objections), step.edit.slip.rank
+        fixed = len(step.before.results.objections) - left
+        if rank != SURE and fixed < max(left, FEWEST_FIXED[rank]):
+            return False
+    return True
+
+
+def _is_better(attempt: Attempt, other: Attempt | None) -> bool:
+    return other is None or len(attempt.results.objections) < len(other.results.objections)
 
 
 def _is_credible(attempt: Attempt) -> bool:

@@ -103,11 +103,24 @@ class StudentCode:
         return next((own.lineno for own, other in pairs if other.lineno == line), 0)
 
 
+def substituted(node: Any, replacements: dict[int, Any]) -> Any:
+    """A copy with several nodes replaced, each given by its id."""
+    if isinstance(node, list):
+        items = [substituted(each, replacements) for each in node]
+        return [one for each in items for one in (each if isinstance(each, list) else [each])]
+    if not isinstance(node, ast.AST):
+        return node
+    if id(node) in replacements:
+        return substituted(replacements.pop(id(node)), replacements)
+    fields = {field: substituted(value, replacements) for field, value in ast.iter_fields(node)}
+    return changed(node, **fields)
+
+
 def parameters_of(function: ast.FunctionDef) -> list[str]:
     return [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
 
 
-def variables_of(function: ast.FunctionDef) -> list[str]:
+def variables_of(function: ast.AST) -> list[str]:
     """The names that it assigns, in order."""
     names = (n for n in _walk(function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
     return list(dict.fromkeys(name.id for name in names))

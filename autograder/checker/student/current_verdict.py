@@ -2,7 +2,11 @@
 
 from dataclasses import replace
 
+from ..diagnose.finding import capitalized
+from ..in_process import local_subject
+from ..judge import judge_broken_cell
 from ..source import binds, defined_functions
+from ..subject import Description
 from ..verdict import Verdict
 from ..work.versions import Version
 from . import edition, kernel_state
@@ -48,8 +52,17 @@ def _failed_run(name: str, version: Version | None) -> Verdict | None:
     lines = [f"its cell fails with {type(error).__name__}: {getattr(error, 'msg', error)}"]
     if isinstance(error, SyntaxError) and error.text:
         lines.append(f"line {error.lineno}: `{error.text.strip()}`")
+    if isinstance(error, SyntaxError) and (repaired := _broken_cell(name, run.source)):
+        lines[1:] = [capitalized(repaired.says)]
     lines.append("Fix that, run the cell again, then check again.")
     return Verdict(name, "crashed", says="\n".join(lines))
+
+
+def _broken_cell(name: str, source: str) -> Verdict | None:
+    key = edition.key(name)
+    description = Description(functions=list(key.earlier))
+    subject = local_subject(name, None, kernel_state.namespace(), description)
+    return judge_broken_cell(key, source, subject)
 
 
 def _outdated(name: str, version: Version) -> Verdict | None:

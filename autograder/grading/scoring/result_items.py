@@ -123,6 +123,7 @@ def _tested(assignment: Assignment, item: Item, marked: ScoredNotebook, span: li
         item,
         message="\n".join(lines),
         mistake=verdict.mistake,
+        is_attempt=verdict.diagnosis.is_attempt,
         next_step=_next_step(assignment, item, verdict),
         behaviour=_behaviour(verdict),
     )

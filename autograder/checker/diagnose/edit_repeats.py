@@ -1,0 +1,42 @@
+"""A student who makes a slip once often makes it everywhere. These edits change every place."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from .edit import POSSIBLE, Edit
+from .student_code import StudentCode, substituted
+
+
+def repeated_edits(code: StudentCode, edits: Sequence[Edit]) -> Iterator[Edit]:
+    """For each slip: in all its places, and in all places that look alike."""
+    variants: Counter[tuple[str, int]] = Counter()
+    groups: dict[Any, list[Edit]] = {}
+    for edit in edits:
+        if edit.slip.rank > POSSIBLE or edit.new == [] or code.scope(edit.old) is not code.function:
+            continue
+        slip = edit.slip.name
+        variants[slip, id(edit.old)] += 1
+        variant = variants[slip, id(edit.old)]
+        groups.setdefault((slip, variant, _looks(code, edit.old)), []).append(edit)
+        if edit.slip.rank < POSSIBLE:
+            groups.setdefault((slip, variant), []).append(edit)
+    for first, *others in {tuple(map(id, group)): group for group in groups.values()}.values():
+        if others:
+            new = substituted(code.function, {id(each.old): each.new for each in (first, *others)})
+            yield replace(
+                first, old=code.function, new=new, at=first.at or first.old, places=len(others) + 1
+            )
+
+
+def _looks(code: StudentCode, node: Any) -> Any:
+    """Such as a position in `caches`, a `>`, or the name `x`."""
+    parent = code.parent(node)
+    if isinstance(parent, ast.Subscript) and parent.slice is node:
+        return ast.dump(parent.value)
+    if isinstance(node, ast.Name | ast.Constant):
+        return ast.dump(node)
+    operators = getattr(node, "ops", [getattr(node, "op", node)])
+    return type(operators[0])
