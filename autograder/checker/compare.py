@@ -53,6 +53,8 @@ def expect(
     elif expected is None or isinstance(expected, str):
         if type(got) is not type(expected) or got != expected:
             raise Wrong(f"{name} is {brief(got)}, but it should be {expected!r}.")
+    elif _is_short_list(got) and _is_short_list(expected) and len(got) != len(expected):
+        raise Wrong(f"{name} is {brief(got)}, but it should be {brief(expected)}.")
     else:
         _expect_numbers(numbers(got, name), numbers(expected), name, **options)
 
@@ -124,6 +126,10 @@ def brief(value: Any, width: int = 70) -> str:
 
 def _is_simple_list(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(x, int | float | str) for x in value)
+
+
+def _is_short_list(value: Any) -> bool:
+    return _is_simple_list(value) and len(repr(value)) < 60
 
 
 def _is_number_list(value: Any) -> bool:

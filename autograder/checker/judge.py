@@ -144,7 +144,7 @@ def _stopped(key: Key, subject: Subject, stop: Stopped) -> Verdict:
         diagnosis = Diagnosis() if results.passes else diagnose(key, subject, results)
     except Exception:  # it hangs inside a library, say
         return verdict
-    if not diagnosis.is_complete:
+    if not diagnosis.findings:
         return replace(verdict, diagnosis=Diagnosis(is_attempt=True))
     found = _verdict(key, results, diagnosis, ())
     return replace(

@@ -73,18 +73,6 @@ def defined_functions(source: str) -> set[str]:
     return {s.node.name for s in statements(source) if isinstance(s.node, kinds)}
 
 
-def defined_inside_itself(source: str, name: str) -> bool:
-    """Whether the function holds a second `def` of its own name, and never uses it."""
-    for statement in statements(source):
-        outer = statement.node
-        if isinstance(outer, ast.FunctionDef) and outer.name == name:
-            inner = [s for s in outer.body if isinstance(s, ast.FunctionDef) and s.name == name]
-            rest = (node for line in outer.body if line not in inner for node in ast.walk(line))
-            if inner and not any(isinstance(node, ast.Name) and node.id == name for node in rest):
-                return True
-    return False
-
-
 def traceable(source: str) -> str:
     """A file name under which tracebacks find the lines of this cell."""
     filename = f"<cell {hash(source):x}>"

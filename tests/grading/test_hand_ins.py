@@ -261,7 +261,7 @@ def test_trouble_inside_a_function_costs_that_exercise_and_is_explained(kit, gra
     reasons = {f"fatal {name}": reason for name, reason in FATAL.items()}
     for student, reason in (reasons | {"syntax error": "SyntaxError"}).items():
         assert list(lost(kit, student)) == ["sigmoid"], student
-        assert lost(kit, student)["sigmoid"].score == 0
+        assert (lost(kit, student)["sigmoid"].score == 0) == (student != "syntax error")
         assert reason in (kit[0].folder("feedback", NAME, student) / f"{NOTEBOOK}.html").read_text()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, call, called_name, name
 from .edit_operators import AXIS
-from .student_code import StudentCode, changed, names_read, parameters_of
+from .student_code import StudentCode, changed, names_read, parameters_of, variables_of
 
 NOT_CALLED = Slip(
     "not_called", SURE, 0.72, "`{0}` is a method, and a method runs only with `()` after its name."
@@ -103,7 +103,7 @@ PAIR = Slip(
     0.65,
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
-DIRECTION = Slip("sorted_the_wrong_way", LIKELY, 0.7, "`{0}` sorts in the opposite direction.")
+DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "`{0}` sorts in the opposite direction.")
 NOT_A_RANGE = Slip(
     "loop_over_a_number",
     SURE,
@@ -302,7 +302,9 @@ def _loops(loop: Any, context: Context) -> Iterator[Edit]:
     if context.error_says("not iterable"):
         yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
     if isinstance(over, ast.Name):
-        yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
+        indices = [each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript)]
+        if any(names_read(index) & set(variables_of(loop.target)) for index in indices):
+            yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
         changes = [
             n for n in ast.walk(loop) if called_name(n) in ("remove", "pop", "insert", "append")
         ]

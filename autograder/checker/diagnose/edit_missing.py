@@ -38,10 +38,11 @@ def missing_steps(code: StudentCode, context: Context) -> Iterator[Edit]:
     function = code.function
     if context.has_arrays:
         return
+    has_loop = any(isinstance(node, ast.For | ast.While) for node in code.nodes)
     for parameter in parameters_of(function):
         uses = (node for node in code.nodes if getattr(node, "id", "") == parameter)
         if first := next(uses, None):
-            for slip, step in FOR_ARGUMENTS:
+            for slip, step in FOR_ARGUMENTS[has_loop:]:  # with a loop, sorting may be its job
                 prepare = _parsed(f"{parameter} = {step.format(parameter)}", first)
                 prepared = changed(function, body=[prepare, *function.body])
                 yield Edit(slip, function, prepared, (parameter,), at=first)

@@ -22,6 +22,18 @@ UNDEFINED = Slip(
     0.72,
     "`{0}` is not defined in this function. Which of its arguments or variables did you mean?",
 )
+NO_FUNCTION = Slip(
+    "undefined_function",
+    LIKELY,
+    0.7,
+    "there is no function `{0}`. What is the earlier exercise that does this job called?",
+)
+TYPED_IN = Slip(
+    "text_typed_in",
+    LIKELY,
+    0.62,
+    "{0} is typed in, so it fits only one input. Use the argument `{1}`.",
+)
 NO_VALUE = Slip(
     "count_never_defined",
     LIKELY,
@@ -144,6 +156,8 @@ def _undefined(function: ast.FunctionDef, missing: str, context: Context) -> Ite
         yield everywhere(NO_QUOTES, ast.Constant(missing))
     for other in (each for each in own if each not in near):
         yield everywhere(UNDEFINED, name(other))
+    for other in (each for each in context.functions if each not in near):
+        yield everywhere(NO_FUNCTION, name(other))
     for other in own[:6] if len(missing) <= 2 else ():  # a count, such as a formula's `m`
         for size in (f"len({other})", f"{other}.shape[1]")[: 1 + context.has_arrays]:
             yield everywhere(NO_VALUE, ast.parse(size, mode="eval").body)
@@ -205,6 +219,9 @@ def _text(code: StudentCode, node: Any, own: list[str], context: Context) -> Ite
             ast.copy_location(each, node)
         yield Edit(NO_F, node, filled, (repr(text),))
         return
+    function = code.scope(node)
+    for unused in sorted(set(parameters_of(function)) - names_read(function)):
+        yield Edit(TYPED_IN, node, name(unused), (f'"{text}"', unused))
     if text in ("None", "True", "False"):
         yield Edit(QUOTED, node, ast.Constant(ast.literal_eval(text)), (text,))
     near = [text.lower(), text.upper(), text[:1] + text[1:].upper(), *_near(text, context.texts)]

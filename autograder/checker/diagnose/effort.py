@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .edit_names import LIBRARIES
 from .results import Results
-from .structure import is_echo, leaves, same
+from .structure import as_array, is_echo, leaves, same
 from .student_code import StudentCode, names_read, parameters_of
 
 WORK = ast.BinOp | ast.AugAssign | ast.Compare | ast.Call | ast.Subscript | ast.For | ast.UnaryOp
@@ -35,7 +35,7 @@ def is_attempt(code: StudentCode) -> bool:
             inputs |= {n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)}
     work = [node for node in code.nodes if isinstance(node, WORK) and _step(node) not in NO_WORK]
     on_variables = [node for node in work if names_read(node) - LIBRARIES.keys()]
-    return any(names_read(node) & inputs for node in work) or len(on_variables) > 1
+    return any(names_read(node) & inputs for node in work) or bool(on_variables and work[1:])
 
 
 def steps_of(code: StudentCode) -> frozenset[str]:
@@ -56,9 +56,11 @@ def credit_for_steps(
     def share(ours: frozenset[str], theirs: list[frozenset[str]]) -> float:
         return max((len(ours & each) / len(each) for each in theirs if each), default=0)
 
+    working = {n.lineno for n in code.nodes if isinstance(n, WORK) and _step(n) not in NO_WORK}
+    if len(working) < FEWEST_LINES and _is_constant(results):
+        return 0
     if share(operations, [each - arguments for each in right_answers]) >= FEWEST_OPERATIONS:
         return max(FOR_AN_ATTEMPT, FOR_ALL_STEPS * share(own, list(right_answers)))
-    working = {n.lineno for n in code.nodes if isinstance(n, WORK) and _step(n) not in NO_WORK}
     is_right_kind = all(type(each.got) is type(each.expected) for each in results.samples[:1])
     is_long = len(working) >= FEWEST_LINES and arguments <= own
     return FOR_AN_ATTEMPT if is_long and is_right_kind and not _is_constant(results) else 0
@@ -71,7 +73,10 @@ def _is_constant(results: Results) -> bool:
         for case, got in zip(results.cases, results.outcomes, strict=True)
         if case.hidden and not got[0].crash
     ]
-    return len(unseen) > 1 and all(same(each, unseen[0]) for each in unseen)
+    arrays = [as_array(each) for each in unseen]
+    if all(each is not None for each in arrays):
+        unseen = [value for each in arrays if each is not None for value in each.flat[:20]]
+    return len(unseen) > 1 and unseen[0] is not None and all(same(x, unseen[0]) for x in unseen)
 
 
 def credit_for_cases(results: Results) -> float:

@@ -129,6 +129,7 @@ def _rearranged(
     if {place.path for place in found.values()} == found.keys():
         inside = len(parts) == 1
         which = f"the items of {parts[0]}" if inside else listing(parts)
+        which = "its results" if not inside and "`" not in which else which
         return Finding("results_out_of_order", f"{which} are in the wrong order.", CREDIT)
     subject = parts[0] if len(parts) == 1 else "the result"
     says = (

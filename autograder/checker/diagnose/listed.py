@@ -13,6 +13,8 @@ from .parts import Part, corrected, parts_of, wrong_parts
 from .results import Results, accepts
 from .structure import same
 
+LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
+
 
 def as_finding(mistake: KeyMistake) -> Finding:
     return Finding(mistake.name, mistake.says, mistake.credit)
@@ -84,6 +86,16 @@ def by_rule_in_each_part(key: Key, results: Results) -> list[Finding]:
             named = [each for one in alone if not one.passes for each in by_rule(key, one)]
             return list(dict.fromkeys(named)) if findings[0] in named else findings
     return findings
+
+
+def resembles_a_mistake(key: Key, number: int, outcome: Outcome) -> bool:
+    """In one case. It is then worth running on the others."""
+    own = fingerprint([outcome])
+    return bool(own) and any(
+        matches(own, fingerprint(mistake.behaviour(number)[:1]))
+        for mistake in key.mistakes
+        if mistake.credit >= LEAST_CREDIT_OF_A_SLIP and not mistake.sign
+    )
 
 
 def of_one_part(key: Key, results: Results, part: Part) -> list[Finding]:

@@ -25,7 +25,9 @@ def _is_rounded(got: Array, right: Array) -> bool:
 
 
 def _is_whole(got: Array, right: Array) -> bool:
-    return any(_close(got, cut(right)) for cut in (np.trunc, np.floor, np.ceil, np.round))
+    """It may be right where the input has decimals, and so makes the result have them."""
+    cuts: Any = np.trunc, np.floor, np.ceil, np.round, np.asarray
+    return any(_close(got, cut(right)) for cut in cuts)
 
 
 def _is_unreduced(got: Array, right: Array) -> bool:
@@ -83,6 +85,11 @@ def _has_repeats(got: list[Any], right: list[Any]) -> bool:
     return len(got) >= len(right) and _distinct(got) == right
 
 
+def _is_part(got: list[Any], right: list[Any]) -> bool:
+    rest = iter(right)
+    return all(item in rest for item in got)
+
+
 def _distinct(items: list[Any]) -> list[Any]:
     return [item for place, item in enumerate(items) if item not in items[:place]]
 
@@ -102,6 +109,19 @@ SEQUENCES: list[Relation] = [
         lambda g, e: g == _distinct(e),
         "has each item once, and loses repeats.",
         0.55,
+    ),
+    (
+        "last_items_missing",
+        lambda g, e: g == e[: len(g)],
+        "starts right, but stops too early: its last items are missing.",
+        0.55,
+    ),
+    ("items_missing", _is_part, "has only right items, in order, but some are missing.", 0.5),
+    (
+        "nested_items",
+        lambda g, e: [x for item in g for x in (item if isinstance(item, list) else [item])] == e,
+        "has the right items, but some are in a list inside the list.",
+        0.65,
     ),
 ]
 TEXTS: list[Relation] = [
@@ -125,9 +145,10 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
         return [found]
     arrays = [(as_array(each.got), as_array(each.expected)) for each in samples]
     pairs = [(got, right) for got, right in arrays if got is not None and right is not None]
-    # One wrong number fits many relations by chance.
+    # One wrong number fits many relations by chance, and so does a result that never changes.
     evidence = sum(right.size for got, right in pairs if not _close(got, right))
-    if len(pairs) == len(samples) and evidence > 1:
+    is_constant = len({each for got, _ in pairs for each in got.flat[:50]}) == 1
+    if len(pairs) == len(samples) and evidence > 1 and not is_constant:
         with np.errstate(all="ignore"):
             found = _first(subject, NUMBERS, pairs)
             findings = [found] if found else _scaled(subject, pairs, samples, parameters)
@@ -139,7 +160,10 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     ):
         return [found]
     items = [(_items(each.got), _items(each.expected)) for each in samples]
-    if all(x is not None for pair in items for x in pair) and sum(g != e for g, e in items) > 1:
+    if (
+        all(x is not None for pair in items for x in pair)
+        and sum(bool(g) and g != e for g, e in items) > 1
+    ):
         found = _first(subject, SEQUENCES, items)
     if not found and _is_relabelled(samples):
         says = "tells the cases apart rightly, but not with the values that the exercise asks for."

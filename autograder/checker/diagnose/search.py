@@ -21,10 +21,11 @@ from .edit_names import name_edits
 from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
 from .edit_statements import statement_edits
-from .fingerprint import fingerprint
+from .fingerprint import fingerprint, matches
+from .listed import resembles_a_mistake
 from .results import Results, accepts, run_case
 from .structure import forms, leaves, same
-from .student_code import StudentCode
+from .student_code import StudentCode, names_read, parameters_of
 
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
 STEPS_A_TRY = 400  # a long run uses up more of the budget
@@ -85,6 +86,8 @@ class Search:
                 continue
             seen.append(own)
             progress = self._progress(start, code, first, outcome)
+            if progress == LOOKS_LISTED and edit.slip.rank == UNLIKELY:
+                continue
             if progress == PASSES_THE_CASE or (progress and edit.slip.rank == SURE):
                 attempt = self._attempt(start, edit, code)
                 if attempt and attempt.results.passes:
@@ -137,12 +140,14 @@ class Search:
         if len(case.calls) == 1:
             if accepts(case, [now]):
                 return PASSES_THE_CASE
-        elif is_whole or first.crash or fingerprint([now]) != fingerprint([first]):
+        elif is_whole or first.crash or not matches(fingerprint([now]), fingerprint([first])):
             others = [self._call(code, args, STEPS_TO_CONFIRM) for args in case.calls[1:]]
             if accepts(case, [now, *others]):
                 return PASSES_THE_CASE
         if right > _right_leaves(first, case):
             return MORE_IS_RIGHT
+        if not first.crash and resembles_a_mistake(self._key, start.results.first_failure, now):
+            return LOOKS_LISTED
         gave_nothing = first.crash or (first.value is None and not first.panels)
         return RETURNS if gave_nothing and (now.value is not None or now.panels) else NONE
 
@@ -176,7 +181,7 @@ class Search:
         edits = [edit for kind in kinds for edit in kind(code, context)]
         edits += list(repeated_edits(code, edits))
         if not at or context.error_is("EndlessLoop"):
-            return sorted(edits, key=lambda edit: edit.slip.rank)
+            return sorted(edits, key=_likeliest_first)
         statement = _statement_lines(code, at)
         has_loop = any(isinstance(node, ast.For | ast.While) for node in code.nodes)
         near = [edit for edit in edits if has_loop or edit.line <= statement[-1]]
@@ -203,7 +208,7 @@ class Search:
         )
 
 
-NONE, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(5)
+NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
 
 
 def crash_line(attempt: Attempt) -> int:
@@ -213,6 +218,11 @@ def crash_line(attempt: Attempt) -> int:
     if crash.in_copy:
         return attempt.code.number_in_copy(crash.line)
     return attempt.code.number_in_cell(crash.function, crash.line)
+
+
+def _likeliest_first(edit: Edit) -> tuple[int, float]:
+    """Where two edits would each repair it, the smaller slip gets the blame."""
+    return edit.slip.rank, 0 if edit.slip.rank == SURE else -edit.slip.credit
 
 
 def _statement_lines(code: StudentCode, at: int) -> range:
@@ -259,8 +269,11 @@ def _is_better(attempt: Attempt, other: Attempt | None) -> bool:
 
 
 def _is_credible(attempt: Attempt) -> bool:
-    """Almost any edit can trade a crash for a wrong result, so that alone shows little."""
+    """Almost any edit can trade a crash for a wrong result, or drop an argument's part in it."""
     assert attempt.edit and attempt.before
+    lost = names_read(attempt.before.code.function) - names_read(attempt.code.function)
+    if lost.intersection(parameters_of(attempt.code.function)):
+        return False
     if not (at := crash_line(attempt.before)):
         return True
     rank = attempt.edit.slip.rank

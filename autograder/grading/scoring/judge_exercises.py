@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
+from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.diagnose.message import detail_of
 from autograder.checker.diagnose.results import Results
 from autograder.checker.judge import judge_broken_cell
@@ -70,8 +71,7 @@ class ExerciseJudge:
         call = partial(_call, self._session, name, self._session.limits.seconds, key.earlier)
         subject = Subject(call, Description(functions=list(key.earlier)))
         cells = (part.source for part in self._rebuilt.parts if part.cell == answer and part.own)
-        if verdict := judge_broken_cell(key, next(cells, ""), subject):
-            return verdict
+        repaired = judge_broken_cell(key, next(cells, ""), subject)
         for number, run in reversed(ran.shown().items()):
             part = self._rebuilt.parts[number]
             if part.cell != answer and name not in binds(part.source):
@@ -80,8 +80,11 @@ class ExerciseJudge:
                 return Verdict(name, "stopped", says=run.stopped)
             if error := run.error:
                 lines = [f"its cell fails with {error.kind}: {error.message}", *error.frames]
+                if repaired:
+                    return replace(repaired, says=f"{lines[0]}\n{capitalized(repaired.says)}")
                 return Verdict(name, "crashed", says="\n".join(lines), crash=Crash(error.kind, ""))
-        return Verdict(name, "wrong", says=f"the notebook defines no function called `{name}`.")
+        says = f"the notebook defines no function called `{name}`."
+        return repaired or Verdict(name, "wrong", says=says)
 
     def _key(self, name: str) -> Key:
         """A solution enters the child only now, once its exercise has been judged."""

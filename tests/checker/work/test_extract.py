@@ -2,7 +2,6 @@
 
 import pytest
 
-from autograder.checker.source import defined_inside_itself
 from autograder.checker.work.extract import define_at_checks, without_unused_cells
 
 CHECK = "CHECK"
@@ -83,9 +82,3 @@ def test_experiments_that_only_use_the_function_are_not_run(tmp_path):
 
 def test_an_overwritten_library_function_does_not_follow():
     assert taken(["import math\nmath.floor = 3", "def f(): return math.floor(1.5)", CHECK])() == 1
-
-
-@pytest.mark.parametrize(("last_line", "expected"), [("", True), ("    return f(x)", False)])
-def test_a_def_typed_inside_the_stub_is_detected(last_line, expected):
-    source = f"def f(x):\n    def f(x):\n        return x\n{last_line}"
-    assert defined_inside_itself(source, "f") == expected
