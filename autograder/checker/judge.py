@@ -11,7 +11,7 @@ from .diagnose.diagnosis import diagnose
 from .diagnose.finding import Diagnosis, Finding, capitalized
 from .diagnose.layout import layout_findings, restored
 from .diagnose.message import detail_of, says_of
-from .diagnose.results import Results, Stopped, all_accepted
+from .diagnose.results import CallStopped, Results, all_accepted
 from .diagnose.search import STEPS_TO_CONFIRM
 from .diagnose.student_code import StudentCode
 from .diagnose.syntax import repair_cell
@@ -30,7 +30,7 @@ def judge(key: Key, *ways: Subject, conventions: Sequence[Convention] = ()) -> V
     """`ways` are the same function beside different helpers. The best of them counts."""
     try:
         return _with_overwriting(_judge(key, ways, conventions), ways[0].description)
-    except Stopped as stop:
+    except CallStopped as stop:
         return _stopped(key, ways[0], stop)
     except Exception as error:  # a fault of the rule must not pass for a fault of the student
         says = "the check could not make sense of this result. Please tell your instructor."
@@ -97,7 +97,7 @@ def _run(key: Key, subject: Subject, cautiously: bool) -> Results | None:
         if small.ever_crashes or not (small.passes or all_accepted(small.changed(restored))):
             return None
         return Results(key.cases, [*small.outcomes, *Results.of(key.cases[1:], call).outcomes])
-    except Stopped:
+    except CallStopped:
         return None
 
 
@@ -131,7 +131,7 @@ def _verdict(
     )
 
 
-def _stopped(key: Key, subject: Subject, stop: Stopped) -> Verdict:
+def _stopped(key: Key, subject: Subject, stop: CallStopped) -> Verdict:
     """A loop that never ends can still be diagnosed, on a copy whose steps are counted."""
     status: Status = "unjudged" if stop.outcome.grader_failed else "stopped"
     verdict = Verdict(key.name, status, says=stop.outcome.stopped, case=stop.case.title)

@@ -13,7 +13,7 @@ import numpy as np
 
 from .layout import Place, places, richest
 from .results import Results
-from .structure import Form, Path, at, children, is_container, leaves, with_leaves
+from .structure import Form, ValuePath, at, children, is_container, leaves, with_leaves
 
 Shape = Any  # a tuple's nesting, with None for each leaf
 
@@ -22,7 +22,7 @@ Shape = Any  # a tuple's nesting, with None for each leaf
 class Slot:
     """A leaf in the student's layout: where it comes from, and how it is turned."""
 
-    path: Path
+    path: ValuePath
     form: Form
 
 
@@ -41,7 +41,7 @@ class NumberedRule:
 
     exercise: str
     letters: str  # empty for a list
-    path: Path  # with "{}" in one step, or the step `int`, for the number
+    path: ValuePath  # with "{}" in one step, or the step `int`, for the number
     offset: int
     form: Form
 
@@ -60,7 +60,7 @@ def learn(exercise: str, results: Results) -> list[Convention]:
 
 
 def _rules(
-    exercise: str, got: Any, expected: Any, found: dict[Path, Place], path: Path
+    exercise: str, got: Any, expected: Any, found: dict[ValuePath, Place], path: ValuePath
 ) -> Iterator[Convention]:
     part = at(expected, path)
     if not is_container(part):
@@ -78,7 +78,7 @@ def _rules(
         yield from _rules(exercise, got, expected, found, (*path, step))
 
 
-def _numbered(exercise: str, part: Any, own: dict[Path, Slot]) -> Iterator[NumberedRule]:
+def _numbered(exercise: str, part: Any, own: dict[ValuePath, Slot]) -> Iterator[NumberedRule]:
     groups: dict[str, dict[int, Slot]] = {}
     for step, _ in children(part):
         if match := re.fullmatch(r"(\D*)(\d+)", str(step)):
@@ -114,7 +114,7 @@ def follow(value: Any, rules: Sequence[Convention], name: str = "") -> Any:
             if (inner := _where(rule.shape, _shape(value))) is not None:
                 return _filled(rule.template, value, inner)
         return tuple(follow(each, rules) for each in value)
-    entries: dict[Path, Any] = {}
+    entries: dict[ValuePath, Any] = {}
     for step, child in children(value):
         match = re.fullmatch(r"(\D*)(\d+)", str(step))
         if match and (own := numbered.get(match[1])):
@@ -129,7 +129,7 @@ def follow(value: Any, rules: Sequence[Convention], name: str = "") -> Any:
     return _built(entries)
 
 
-def _filled(template: Any, value: Any, inner: Path) -> Any:
+def _filled(template: Any, value: Any, inner: ValuePath) -> Any:
     """`value` may be just one inner tuple of what the template was learned from."""
     if isinstance(template, dict):
         return {key: _filled(each, value, inner) for key, each in template.items()}
@@ -140,7 +140,7 @@ def _filled(template: Any, value: Any, inner: Path) -> Any:
     return _turned(at(value, template.path[len(inner) :]), template.form)
 
 
-def _built(entries: dict[Path, Any]) -> Any:
+def _built(entries: dict[ValuePath, Any]) -> Any:
     """Nested containers from their leaves' paths. Steps 0, 1, 2, ... make a list."""
     if () in entries:
         return entries[()]
@@ -159,13 +159,13 @@ def _shape(value: Any) -> Shape:
     return tuple(map(_shape, value)) if isinstance(value, tuple) else None
 
 
-def _where(whole: Shape, part: Shape) -> Path | None:
+def _where(whole: Shape, part: Shape) -> ValuePath | None:
     if whole == part:
         return ()
     return next(((n,) for n, each in enumerate(whole) if each == part), None)
 
 
-def _common(paths: list[Path]) -> Path:
+def _common(paths: list[ValuePath]) -> ValuePath:
     shared = [steps[0] for steps in zip(*paths, strict=False) if len(set(steps)) == 1]
     return next(
         tuple(shared[:n])

@@ -14,7 +14,7 @@ from .finding import Diagnosis, Finding, capitalized
 from .inputs import shared_by_crashes, shared_by_failures
 from .outputs import Explanation, explain_outputs
 from .parts import without
-from .results import Results, Stopped, crash_in
+from .results import CallStopped, Results, crash_in
 from .search import Attempt, Search, crash_line
 from .student_code import StudentCode
 
@@ -185,7 +185,7 @@ def _confirms(key: Key, subject: Subject, repair: Attempt, results: Results) -> 
         if tried.passes:
             return rest.passes
         return _names(key, whole) == _names(key, tried)
-    except Stopped:
+    except CallStopped:
         return False
 
 

@@ -11,7 +11,7 @@ from ..compare import describe
 from .finding import Finding, listing
 from .parts import part_of
 from .results import Results, Sample
-from .structure import MAX_LEAVES, Form, Path, forms, is_container, leaves, same, with_leaves
+from .structure import MAX_LEAVES, Form, ValuePath, forms, is_container, leaves, same, with_leaves
 
 CREDIT = 0.78
 
@@ -20,16 +20,16 @@ CREDIT = 0.78
 class Place:
     """Where the student's result has a leaf of the expected one."""
 
-    path: Path
+    path: ValuePath
     form: Form
     value: Any  # in the expected shape
     is_right: bool
 
 
-def places(got: Any, expected: Any) -> dict[Path, Place]:
+def places(got: Any, expected: Any) -> dict[ValuePath, Place]:
     """Match leaves by their values, and what is left by their paths and shapes."""
     free, wanted = dict(leaves(got)), dict(leaves(expected))
-    found: dict[Path, Place] = {}
+    found: dict[ValuePath, Place] = {}
     if len(free) > MAX_LEAVES or len(wanted) > MAX_LEAVES:
         return found
 
@@ -100,7 +100,7 @@ SHAPES: dict[Form, str] = {
 
 
 def _rearranged(
-    sample: Sample, found: dict[Path, Place], moved: dict[Path, Place], names: list[str]
+    sample: Sample, found: dict[ValuePath, Place], moved: dict[ValuePath, Place], names: list[str]
 ) -> Finding:
     got, expected = sample.got, sample.expected
     renamed = [
@@ -143,7 +143,7 @@ def _is_another_container(got: Any, expected: Any) -> bool:
     return isinstance(got, dict) and is_container(got) and isinstance(expected, tuple | list)
 
 
-def _likeness(path: Path, other: Path) -> int:
+def _likeness(path: ValuePath, other: ValuePath) -> int:
     """2 for the same path; 1 where its last key starts with the same letters."""
     if path == other:
         return 2

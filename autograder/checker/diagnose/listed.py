@@ -9,7 +9,7 @@ from ..probe import Outcome
 from .finding import Finding
 from .fingerprint import fingerprint, matches
 from .layout import layout_findings
-from .parts import Part, corrected, parts_of, wrong_parts
+from .parts import ResultPart, corrected, parts_of, wrong_parts
 from .results import Results, accepts
 from .structure import same
 
@@ -98,7 +98,7 @@ def resembles_a_mistake(key: Key, number: int, outcome: Outcome) -> bool:
     )
 
 
-def of_one_part(key: Key, results: Results, part: Part) -> list[Finding]:
+def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:
     """An edit that spoils just this part, and in the same way."""
     for mistake in key.mistakes:
         if mistake.sign or not mistake.is_edit:

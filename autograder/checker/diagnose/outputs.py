@@ -6,7 +6,7 @@ from ..key import Key
 from . import listed
 from .finding import Finding, listing
 from .layout import layout_findings, places, restored, richest
-from .parts import WHOLE, Part, corrected, parts_of, wrong_parts
+from .parts import WHOLE, ResultPart, corrected, parts_of, wrong_parts
 from .relations import fit
 from .results import Results, all_accepted, crash_in
 from .structure import is_container
@@ -55,7 +55,7 @@ def _explain_parts(key: Key, results: Results) -> Explanation:
     wrong = wrong_parts(results, parts, key.parts)
     work = [part for part in parts if part.is_work] or parts
     right = [part.name for part in work if part not in wrong]
-    found: dict[tuple[str, str], list[tuple[Part, Finding]]] = {}
+    found: dict[tuple[str, str], list[tuple[ResultPart, Finding]]] = {}
     explained = []
     for part in wrong:
         findings = listed.of_one_part(key, results, part) if len(parts) > 1 else []
@@ -98,11 +98,11 @@ def _weighed(key: Key, finding: Finding, share: float, others: list[str]) -> Fin
     )
 
 
-def _unexplained(part: Part) -> Finding:
+def _unexplained(part: ResultPart) -> Finding:
     if _is_absent(part):
         return Finding("part_missing", f"{part.name} is not worked out yet.", MISSING_PART)
     return Finding("part_wrong", f"{part.name} is not right.", WRONG_PART)
 
 
-def _is_absent(part: Part) -> bool:
+def _is_absent(part: ResultPart) -> bool:
     return all(sample.got is None for sample in part.samples)

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .results import Results, Sample, accepts
-from .structure import Path, at, is_container, is_echo, leaves, same, with_leaves
+from .structure import ValuePath, at, is_container, is_echo, leaves, same, with_leaves
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 WHOLE = "the result"
 
 
 @dataclass(frozen=True)
-class Part:
+class ResultPart:
     name: str  # as a message calls it
     place: int | None  # in the returned tuple
     samples: list[Sample]  # one for each of its leaves in each case
     is_work: bool  # False if it only hands arguments back
 
 
-def part_of(expected: Any, path: Path, names: list[str]) -> str:
+def part_of(expected: Any, path: ValuePath, names: list[str]) -> str:
     """`names` are those of the solution's returned variables. `dW1` and `dW2` are one part."""
     if not path:
         return WHOLE
@@ -33,7 +33,7 @@ def part_of(expected: Any, path: Path, names: list[str]) -> str:
     return f"`{name}`" if name else f"the {ORDINALS[path[0]]} result"
 
 
-def parts_of(results: Results, names: list[str]) -> list[Part]:
+def parts_of(results: Results, names: list[str]) -> list[ResultPart]:
     """Of results that are in the expected layout already."""
     samples: dict[str, list[Sample]] = {}
     places: dict[str, int | None] = {}
@@ -43,12 +43,14 @@ def parts_of(results: Results, names: list[str]) -> list[Part]:
             samples.setdefault(name, []).append(Sample(at(sample.got, path), leaf, sample.args))
             places[name] = path[0] if isinstance(sample.expected, tuple) and path else None
     return [
-        Part(name, places[name], own, not all(is_echo(each.expected, each.args) for each in own))
+        ResultPart(
+            name, places[name], own, not all(is_echo(each.expected, each.args) for each in own)
+        )
         for name, own in samples.items()
     ]
 
 
-def wrong_parts(results: Results, parts: list[Part], names: list[str]) -> list[Part]:
+def wrong_parts(results: Results, parts: list[ResultPart], names: list[str]) -> list[ResultPart]:
     """A part may differ from the solution's and still be right, so the rule has the last word."""
     differing = [p for p in parts if not all(same(s.got, s.expected) for s in p.samples)] or parts
     if len(differing) == 1:
@@ -68,7 +70,7 @@ def corrected(results: Results, parts: Collection[str], names: list[str]) -> Res
         if not is_container(expected):
             return expected if WHOLE in parts else got
 
-        def leaf(path: Path, right: Any) -> Any:
+        def leaf(path: ValuePath, right: Any) -> Any:
             return right if part_of(expected, path, names) in parts else at(got, path)
 
         return with_leaves(expected, leaf)

@@ -11,8 +11,8 @@ from .finding import Finding
 from .results import Sample
 from .structure import as_array, same
 
-Array = np.ndarray[Any, Any]
-Pair = tuple[Array, Array]  # got, expected
+NumericArray = np.ndarray[Any, Any]
+Pair = tuple[NumericArray, NumericArray]  # got, expected
 Relation = tuple[str, Callable[[Any, Any], Any], str, float]  # name, test, words, credit
 
 
@@ -20,17 +20,17 @@ def _close(one: Any, other: Any) -> bool:
     return np.shape(one) == np.shape(other) and np.allclose(one, other, rtol=1e-5, atol=1e-9)
 
 
-def _is_rounded(got: Array, right: Array) -> bool:
+def _is_rounded(got: NumericArray, right: NumericArray) -> bool:
     return any(_close(got, right.round(places)) for places in range(1, 7))
 
 
-def _is_whole(got: Array, right: Array) -> bool:
+def _is_whole(got: NumericArray, right: NumericArray) -> bool:
     """It may be right where the input has decimals, and so makes the result have them."""
     cuts: Any = np.trunc, np.floor, np.ceil, np.round, np.asarray
     return any(_close(got, cut(right)) for cut in cuts)
 
 
-def _is_unreduced(got: Array, right: Array) -> bool:
+def _is_unreduced(got: NumericArray, right: NumericArray) -> bool:
     return got.size > 1 == right.size and any(
         _close(f(got), right.item()) for f in (np.sum, np.mean)
     )
@@ -264,7 +264,7 @@ def _scaled(
     return findings
 
 
-def _factor(ratios: Array, sizes: Iterator[tuple[str, Array]], is_shown: bool) -> str:
+def _factor(ratios: NumericArray, sizes: Iterator[tuple[str, NumericArray]], is_shown: bool) -> str:
     if np.allclose(ratios, ratios[0], rtol=1e-4) and (len(ratios) > 1 or is_shown):
         factor, direction = (ratios[0], "large") if ratios[0] > 1 else (1 / ratios[0], "small")
         if np.isclose(factor, 100) and direction == "large":
@@ -284,7 +284,7 @@ def _factor(ratios: Array, sizes: Iterator[tuple[str, Array]], is_shown: bool) -
     return ""
 
 
-def _sizes(samples: list[Sample], parameters: Sequence[str]) -> Iterator[tuple[str, Array]]:
+def _sizes(samples: list[Sample], parameters: Sequence[str]) -> Iterator[tuple[str, NumericArray]]:
     """What a factor that changes from case to case may be."""
     for place, name in enumerate(parameters[: min(len(each.args) for each in samples)]):
         values = [each.args[place] for each in samples]

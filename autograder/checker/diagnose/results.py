@@ -11,10 +11,10 @@ from ..compare import Wrong
 from ..key import KeyCase, trial
 from ..probe import Crash, Outcome
 
-Call = Callable[[list[Any]], Outcome]  # from serialized arguments
+Caller = Callable[[list[Any]], Outcome]  # from serialized arguments
 
 
-class Stopped(Exception):
+class CallStopped(Exception):
     """A call did not come back, so there are no results."""
 
     def __init__(self, outcome: Outcome, case: KeyCase) -> None:
@@ -39,7 +39,7 @@ class Results:
     outcomes: Sequence[Sequence[Outcome]]
 
     @classmethod
-    def of(cls, cases: Sequence[KeyCase], call: Call) -> "Results":
+    def of(cls, cases: Sequence[KeyCase], call: Caller) -> "Results":
         return cls(cases, [run_case(case, call) for case in cases])
 
     @cached_property
@@ -90,12 +90,12 @@ class Results:
         return Results(self.cases, [list(map(each, got, case.solved)) for case, got in pairs])
 
 
-def run_case(case: KeyCase, call: Call) -> list[Outcome]:
+def run_case(case: KeyCase, call: Caller) -> list[Outcome]:
     outcomes = []
     for args in case.calls:
         outcomes.append(call(args))
         if outcomes[-1].stopped:
-            raise Stopped(outcomes[-1], case)
+            raise CallStopped(outcomes[-1], case)
     return outcomes
 
 

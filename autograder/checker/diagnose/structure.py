@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..compare import Wrong, agrees, numbers
 
-Path = tuple[Any, ...]
+ValuePath = tuple[Any, ...]
 Form = Literal["same", "transposed", "flat", "reshaped"]
 CLOSE: dict[str, Any] = {"rtol": 1e-4, "atol": 1e-7}
 MAX_LEAVES = 200
@@ -30,7 +30,7 @@ def children(value: Any) -> list[tuple[Any, Any]]:
     return list(value.items() if isinstance(value, dict) else enumerate(value))
 
 
-def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+def leaves(value: Any, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Any]]:
     if not is_container(value):
         yield path, value
         return
@@ -38,13 +38,13 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
         yield from leaves(child, (*path, step))
 
 
-def at(value: Any, path: Path) -> Any:
+def at(value: Any, path: ValuePath) -> Any:
     for step in path:
         value = value[step]
     return value
 
 
-def with_leaves(value: Any, leaf: Callable[[Path, Any], Any], path: Path = ()) -> Any:
+def with_leaves(value: Any, leaf: Callable[[ValuePath, Any], Any], path: ValuePath = ()) -> Any:
     """The same tree, with `leaf(path, old)` at each leaf."""
     if not is_container(value):
         return leaf(path, value)
