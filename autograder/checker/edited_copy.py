@@ -21,7 +21,7 @@ MUTABLE = list | dict | set | np.ndarray | pd.DataFrame | pd.Series
 # cannot be interrupted while it unpacks such a value.
 MAX_BYTES, MAX_INTEGER_BYTES, MAX_NESTING = 2**24, 2**12, 10
 STEPS_ALL_WATCHED = 200
-WRITES_AN_ATTRIBUTE = re.compile(r"\.\w+ = ")
+WRITES_AN_ATTRIBUTE = re.compile(r"\.\w+ *=(?!=)")
 
 
 def probe_copy(

@@ -6,7 +6,7 @@ from typing import Any
 
 from .describe_function import describe_function
 from .diagnose.conventions import Convention
-from .edited_copy import probe_copy
+from .edited_copy import WRITES_AN_ATTRIBUTE, probe_copy
 from .interrupt import Interrupted, call_within_limits
 from .judge import judge
 from .key import Key
@@ -40,10 +40,14 @@ def judge_function(
 def local_subject(
     name: str, function: Any, namespace: dict[str, Any], description: Description
 ) -> Subject:
+    # Looking through the libraries takes longer than most calls, and is rarely needed after each.
+    texts = [source.text for source in description.sources]
+    watched = LIBRARIES if not texts or any(map(WRITES_AN_ATTRIBUTE.search, texts)) else None
+
     def probed(args: list[Any], edited: Edited | None) -> dict[str, Any]:
         if edited:
             return probe_copy(namespace, name, edited, args, LIBRARIES)
-        return probe(function, args, LIBRARIES)
+        return probe(function, args, watched)
 
     def call(args: list[Any], edited: Edited | None) -> Outcome:
         try:
