@@ -41,37 +41,11 @@ def nested_lists(values: Array) -> Array:
     return np.array([[value] for value in values])
 
 
-@column.mistake(
-    "the result is still flat. `.T` does nothing to a flat array, and `reshape` gives back a new "
-    "array.\nAre you returning what `reshape` gives you?",
-    credit=0,
+says = (
+    "the result is still flat. `.T` does nothing to a flat array, and `reshape` makes a new\n"
+    "array. Do you return what `reshape` gives you?"
 )
-def still_flat(values: Array) -> Array:
-    return values.T
-
-
-@column.mistake("that is a row, of shape (1, n). In a shape, which comes first: rows or columns?")
-def a_row(values: Array) -> Array:
-    return values.reshape(1, -1)
-
-
-@column.mistake(
-    "the new shape does not have room for exactly these values. Did you type a size in?\n"
-    "Ask `values` how long it is.",
-    credit=0.5,
-    sign="cannot reshape array",
-)
-def size_typed_in(values: Array) -> Array:
-    return values.reshape(3, 1)
-
-
-@column.mistake(
-    "`n` is only our name for the length, so Python does not know it. Ask `values` how long it is.",
-    credit=0.5,
-    sign="NameError: name 'n' is not defined",
-)
-def bare_n(values: Array) -> Any:
-    return values.reshape(n, 1)  # type: ignore[name-defined]  # noqa: F821
+column.edit("still_flat", {"reshape(len(values), 1)": "T"}, says, 0)
 
 
 shares = Exercise(
@@ -110,32 +84,17 @@ def turned_and_back(sales: Array) -> Array:
     return (sales.T / sales.sum(axis=1)).T
 
 
-@shares.mistake(
-    "each column adds up to 1, but each row should.\nWhich axis must disappear to leave one total "
-    "for each day?"
-)
-def wrong_axis(sales: Array) -> Array:
-    return sales / sales.sum(axis=0)
+says = "each column adds up to 1, but each row should. Which axis leaves a total for each day?"
+shares.edit("wrong_axis", {"axis=1": "axis=0"}, says, 0.5)
 
+says = "you divided by each day's mean. A share is a part of the day's total."
+shares.edit("by_the_mean", {"sum": "mean"}, says, 0.6)
 
-@shares.mistake("you divided by the total of the whole table. Give `sum` an axis.")
-def grand_total(sales: Array) -> Array:
-    return sales / sales.sum()
-
-
-@shares.mistake("you divided by each day's mean. A share is a part of the day's total.", 0.6)
-def by_the_mean(sales: Array) -> Array:
-    return sales / sales.mean(axis=1, keepdims=True)
-
-
-@shares.mistake(
+says = (
     "the totals are flat, so NumPy lines them up with the columns, not the rows.\n"
-    "How do you keep them as a column?",
-    credit=0.5,
-    sign=r"broadcast together with shapes \((\d+),\d+\) \(\1,\)",
+    "How do you keep them as a column?"
 )
-def flat_totals(sales: Array) -> Array:
-    return sales / sales.sum(axis=1)
+shares.edit("flat_totals", {", keepdims=True": ""}, says, 0.55)
 
 
 used = Exercise(
@@ -178,28 +137,11 @@ def with_loops(sales: Array, recipes: Array) -> Any:
     return [[sum(day * recipe) for recipe in recipes] for day in sales]
 
 
-@used.mistake(
-    "the inner sizes of your product do not match.\n"
-    "Write both shapes down. Which array must be turned, so that the items meet in the middle?",
-    sign="mismatch in its core dimension|not aligned",
-)
-def not_transposed(sales: Array, recipes: Array) -> Array:
-    return sales @ recipes
+says = "`*` works entry by entry. Which operator multiplies in pairs and then adds?"
+used.edit("entry_by_entry", {"@ recipes.T": "* recipes"}, says, 0.3)
 
-
-@used.mistake(
-    "an entry-by-entry operation, such as `*`, cannot fit these shapes together.\n"
-    "Which operator multiplies in pairs and then adds?",
-    sign="could not be broadcast",
-)
-def entry_by_entry(sales: Array, recipes: Array) -> Array:
-    return sales * recipes
-
-
-@used.mistake(
+says = (
     "the numbers are right, but the rows are ingredients, and they should be days.\n"
-    "A product takes its rows from the array on its left.",
-    credit=0.7,
+    "A product takes its rows from the array on its left."
 )
-def on_its_side(sales: Array, recipes: Array) -> Array:
-    return recipes @ sales.T
+used.edit("on_its_side", {"sales @ recipes.T": "recipes @ sales.T"}, says, 0.6)

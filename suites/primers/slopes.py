@@ -52,19 +52,11 @@ def rise_and_run(x1: float, y1: float, x2: float, y2: float) -> float:
     return rise * run**-1
 
 
-@between.mistake("the fraction is upside down. The change in the output, y, goes on top.", 0.5)
-def upside_down(x1: float, y1: float, x2: float, y2: float) -> float:
-    return (x2 - x1) / (y2 - y1)
+says = "the fraction is upside down. The change in the output, y, goes on top."
+between.edit("upside_down", {"(y2 - y1) / (x2 - x1)": "(x2 - x1) / (y2 - y1)"}, says, 0.5)
 
-
-@between.mistake("the sign is wrong. Do both changes go from point 1 to point 2?", 0.6)
-def mixed_directions(x1: float, y1: float, x2: float, y2: float) -> float:
-    return (y2 - y1) / (x1 - x2)
-
-
-@between.mistake("Python divides before it subtracts. Put brackets round each change.", 0.6)
-def no_brackets(x1: float, y1: float, x2: float, y2: float) -> float:
-    return y2 - y1 / x2 - x1
+says = "Python divides before it subtracts. Put brackets around each change."
+between.edit("no_brackets", {"(y2 - y1) / (x2 - x1)": "y2 - y1 / x2 - x1"}, says, 0.5)
 
 
 chain = Exercise(
@@ -106,48 +98,31 @@ def by_nudging(dial: float, gain: float, target: float) -> float:
     return (above - below) / 2e-4
 
 
-@chain.mistake(
+says = (
     "that is the slope of the error against the temperature. One link is missing:\n"
-    "how far does the temperature move for each notch of the dial?",
-    credit=0.5,
+    "how far does the temperature move for each notch of the dial?"
 )
-def one_link(dial: float, gain: float, target: float) -> float:
-    return 2 * (gain * dial - target)
+chain.edit("one_link", {" * gain": ""}, says, 0.5)
 
+says = "you added the slopes of the two links. Along a chain, slopes multiply."
+chain.edit("links_added", {"* gain": "+ gain"}, says, 0.4)
 
-@chain.mistake("you added the slopes of the two links. Along a chain, slopes multiply.")
-def links_added(dial: float, gain: float, target: float) -> float:
-    return 2 * (gain * dial - target) + gain
+says = "it is half of what it should be. What is the slope of a square?"
+chain.edit("no_two", {"2 * ": ""}, says, 0.65)
 
+says = "you multiplied by the dial. How many degrees does one more notch add?"
+chain.edit("times_the_dial", {"* gain": "* dial"}, says, 0.55)
 
-@chain.mistake("it is half of what it should be. What is the slope of a square?", 0.7)
-def no_two(dial: float, gain: float, target: float) -> float:
-    return (gain * dial - target) * gain
+says = "that is the error itself. We want its slope: how fast it changes."
+chain.edit(
+    "the_error",
+    {"2 * (temperature - target)": "(temperature - target) ** 2", " * gain": ""},
+    says,
+    0.15,
+)
 
-
-@chain.mistake("the sign is wrong. The thing that is squared is T - t, in that order.", 0.6)
-def wrong_sign(dial: float, gain: float, target: float) -> float:
-    return 2 * (target - gain * dial) * gain
-
-
-@chain.mistake("you multiplied by the dial. How many degrees does one more notch add?", 0.5)
-def times_the_dial(dial: float, gain: float, target: float) -> float:
-    return 2 * (gain * dial - target) * dial
-
-
-@chain.mistake("that is the error itself. We want its slope: how fast it changes.", 0)
-def the_error(dial: float, gain: float, target: float) -> float:
-    return (gain * dial - target) ** 2
-
-
-@chain.mistake("the first link's slope is 5 only in our shower. What is it in any shower?", 0.7)
-def gain_typed_in(dial: float, gain: float, target: float) -> float:
-    return 2 * (gain * dial - target) * 5
-
-
-@chain.mistake("you multiplied the error itself by the gain. What is the slope of a square?")
-def square_kept(dial: float, gain: float, target: float) -> float:
-    return (gain * dial - target) ** 2 * gain
+says = "you multiplied the error itself by the gain. What is the slope of a square?"
+chain.edit("square_kept", {"2 * (temperature - target)": "(temperature - target) ** 2"}, says, 0.4)
 
 
 downhill = Exercise(
@@ -189,33 +164,16 @@ def in_closed_form(dial: float, gain: float, target: float, rate: float, steps: 
     return best + (dial - best) * (1 - 2 * rate * gain**2) ** steps
 
 
-@downhill.mistake("the dial climbs uphill, away from the target. Step against the slope.", 0.5)
-def uphill(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
-    for _ in range(steps):
-        dial = dial + rate * error_slope(dial, gain, target)
-    return dial
+says = "the dial climbs uphill, away from the target. Step against the slope."
+downhill.edit("uphill", {"- rate": "+ rate"}, says, 0.55)
 
-
-@downhill.mistake(
-    "every step uses the slope at the starting point. Find it again each time the dial moves.", 0.5
+says = "every step uses the slope at the starting point. Find it again each time the dial moves."
+downhill.edit(
+    "stale_slope",
+    {"_ in range(steps)": "first in [dial] * steps", "slope(dial": "slope(first"},
+    says,
+    0.45,
 )
-def stale_slope(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
-    return dial - steps * rate * error_slope(dial, gain, target)
 
-
-@downhill.mistake(
-    "it takes only one step. Is `return` inside the loop, or does each step start from the first "
-    "dial?",
-    credit=0.5,
-)
-def one_step(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
-    for _ in range(steps):
-        return dial - rate * error_slope(dial, gain, target)
-    return dial
-
-
-@downhill.mistake("it takes one step too few. Where does your `range` start?", 0.7)
-def a_step_short(dial: float, gain: float, target: float, rate: float, steps: int) -> float:
-    for _ in range(1, steps):
-        dial = dial - rate * error_slope(dial, gain, target)
-    return dial
+says = "it takes only one step. Is `return` inside the loop, or does each step start over?"
+downhill.edit("one_step", {"range(steps)": "range(1)"}, says, 0.5)

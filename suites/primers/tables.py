@@ -79,49 +79,20 @@ def by_query(diary: pd.DataFrame, degrees: float) -> Any:
     return diary.query(f"temperature > {degrees}").drop(columns=["temperature", "coffees"])
 
 
-@warm.mistake("a day at exactly `degrees` got in. Only days above it count as warm.", 0.7)
-def at_or_above(diary: pd.DataFrame, degrees: float) -> Any:
-    return diary[diary["temperature"] >= degrees][["day", "ices"]]
+says = "the rows are right, but every column is still there. Keep `day` and `ices`."
+warm.edit("every_column", {'[["day", "ices"]]': ""}, says, 0.5)
 
-
-@warm.mistake("those are the cool days. Which way does your comparison point?", 0.5)
-def cool_days(diary: pd.DataFrame, degrees: float) -> Any:
-    return diary[diary["temperature"] < degrees][["day", "ices"]]
-
-
-@warm.mistake("the rows are right, but every column is still there. Keep `day` and `ices`.", 0.5)
-def every_column(diary: pd.DataFrame, degrees: float) -> Any:
-    return diary[diary["temperature"] > degrees]
-
-
-@warm.mistake(
-    "every row is still there. Selecting gives a new table, and leaves `diary` as it was.\n"
-    "Did you keep that result, and use it?"
-)
-def result_not_kept(diary: pd.DataFrame, degrees: float) -> Any:
-    diary[diary["temperature"] > degrees]
-    return diary[["day", "ices"]]
-
-
-@warm.mistake(
-    "pandas looked for one column with both names. Several columns need a list, so two pairs of "
-    "square brackets.",
-    credit=0.6,
+says = "pandas looked for one column with both names. Several need a list: two pairs of `[ ]`."
+warm.edit(
+    "single_brackets",
+    {'["day", "ices"]': '"day", "ices"'},
+    says,
+    0.65,
     sign=r"KeyError: \('(day|ices)', '(day|ices)'\)",
 )
-def single_brackets(diary: pd.DataFrame, degrees: float) -> Any:
-    return diary[diary["temperature"] > degrees]["day", "ices"]
 
-
-@warm.mistake(
-    "it asks for `temperature` in a table that no longer has it. Pick the rows first, and then "
-    "the columns.",
-    credit=0.5,
-    sign="KeyError: 'temperature'",
-)
-def columns_first(diary: pd.DataFrame, degrees: float) -> Any:
-    diary = diary[["day", "ices"]]
-    return diary[diary["temperature"] > degrees]
+says = "it asks for `temperature` in a table that no longer has it. Pick the rows first."
+warm.edit("columns_first", {'diary["temperature"]': 'diary[["day"]]["temperature"]'}, says, 0.55)
 
 
 gaps = Exercise(
@@ -158,43 +129,17 @@ def column_by_column(diary: pd.DataFrame) -> Any:
     return {name: int(np.isnan(diary[name]).sum()) for name in diary}
 
 
-@gaps.mistake("it finds no gaps at all. `NaN` equals nothing, so `==` cannot find it.", 0)
-def compared_with_nan(diary: pd.DataFrame) -> Any:
-    return (diary == np.nan).sum()
+says = "it finds no gaps at all. `NaN` equals nothing, so `==` cannot find it."
+gaps.edit("compared_with_nan", {"isna()": "eq(np.nan)"}, says, 0)
 
+says = "that is the number of rows. `count` counts False as well as True: add them up."
+gaps.edit("counted", {"sum": "count"}, says, 0.35)
 
-@gaps.mistake("that is the number of rows. `count` counts False as well as True: add them up.")
-def counted(diary: pd.DataFrame) -> Any:
-    return diary.isna().count()
+says = "you counted the values that are there, not those that are missing."
+gaps.edit("values_present", {"isna": "notna"}, says, 0.5)
 
-
-@gaps.mistake("you counted the values that are there, not those that are missing.", 0.5)
-def values_present(diary: pd.DataFrame) -> Any:
-    return diary.count()
-
-
-@gaps.mistake("that is one count for each row. Which axis leaves one for each column?", 0.5)
-def for_each_row(diary: pd.DataFrame) -> Any:
-    return diary.isna().sum(axis=1)
-
-
-@gaps.mistake("that is the count for the whole table. Keep one for each column.", 0.5)
-def all_together(diary: pd.DataFrame) -> Any:
-    return diary.isna().to_numpy().sum()
-
-
-@gaps.mistake("that marks each gap as True, which is the first step. Now count them.")
-def only_marked(diary: pd.DataFrame) -> Any:
-    return diary.isna()
-
-
-@gaps.mistake(
-    "a method runs only with `()` after its name, even in the middle of a line.",
-    credit=0.5,
-    sign="'(function|method)' object has no attribute",
-)
-def method_not_called(diary: Any) -> Any:
-    return diary.isna.sum()
+says = "that marks each gap as True, which is the first step. Now count them."
+gaps.edit("only_marked", {".sum()": ""}, says, 0.45)
 
 
 dots = Exercise(
@@ -239,37 +184,17 @@ def dot_by_dot(temperatures: Array, ices: Array) -> None:
     plt.ylabel("ices")
 
 
-@dots.mistake("the temperature runs up the side. The horizontal values come first.", 0.6)
-def axes_swapped(temperatures: Array, ices: Array) -> None:
-    plt.scatter(ices, temperatures)
-    plt.xlabel("temperature")
-    plt.ylabel("ices")
+says = "the temperature runs up the side. The horizontal values come first."
+dots.edit("axes_swapped", {"scatter(temperatures, ices)": "scatter(ices, temperatures)"}, says, 0.6)
 
+says = "the horizontal axis only counts 0, 1, 2. Give one call both arrays, temperatures first."
+dots.edit("against_position", {"scatter(temperatures": "scatter(range(len(ices))"}, says, 0.4)
 
-@dots.mistake(
-    "the horizontal axis only counts 0, 1, 2 and so on. Give one call both arrays, temperatures "
-    "first."
-)
-def against_position(temperatures: Array, ices: Array) -> None:
-    plt.plot(ices, "o")
-    plt.xlabel(f"{len(temperatures)} days")
-    plt.ylabel("ices")
-
-
-@dots.mistake(
+says = (
     "the dots are right, but an axis has no label.\n"
-    "Call both `plt.xlabel(...)` and `plt.ylabel(...)`, before `plt.show()`.",
-    credit=0.7,
+    "Call both `plt.xlabel(...)` and `plt.ylabel(...)`, before `plt.show()`."
 )
-def unlabelled(temperatures: Array, ices: Array) -> None:
-    plt.scatter(temperatures, ices)
-    plt.show()
-    plt.xlabel("temperature")
-    plt.ylabel("ices")
+dots.edit("unlabelled", {"Ices sold": ""}, says, 0.7)
 
-
-@dots.mistake("it draws a line through the days, and no dots. Which call draws dots?", 0.6)
-def line_for_dots(temperatures: Array, ices: Array) -> None:
-    plt.plot(temperatures, ices)
-    plt.xlabel("temperature")
-    plt.ylabel("ices")
+says = "it draws a line through the days, and no dots. Which call draws dots?"
+dots.edit("line_for_dots", {"plt.scatter": "plt.plot"}, says, 0.55)

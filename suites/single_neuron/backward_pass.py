@@ -1,4 +1,4 @@
-"""Notebook 3: `backward`."""
+"""Notebook 3: `sigmoid_derivative` and `backward`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,55 @@ from .example import INPUTS, LABELS, WEIGHTS, WIDEST, WORKED, large_weights, som
 
 sigmoid, forward = solved("sigmoid"), solved("forward")
 sigmoid_derivative = solved("sigmoid_derivative")
+
+derivative = Exercise(
+    "sigmoid_derivative",
+    hints=[
+        "The argument is the formula's a: it has been through the sigmoid already.",
+        "Multiply three things, entry by entry: the constant, the output, and what the output "
+        "lacks to reach 1. Python needs a `*` for each product.",
+        "`return 0.005 * ____ * (1 - ____)`",
+    ],
+    explanation="The sigmoid's slope can be written with its own output, so the forward pass has "
+    "done the costly part already. Calling `sigmoid` here would squash the value a second time.",
+)
+
+
+@derivative.cases
+def _(rng: Rng, hidden: bool) -> Iterator[Case]:
+    yield Case("outputs far from one half", rng.uniform(0.02, 0.98, (8 if hidden else 3, 1)))
+    if hidden:
+        yield Case("outputs close to the ends", sigmoid(rng.uniform(-1500, 1500, (5, 1))))
+    else:
+        yield Case(WORKED, sigmoid(INPUTS @ WEIGHTS))
+        yield Case("outputs from end to end", sigmoid(np.linspace(-1600, 1600, 9).reshape(9, 1)))
+
+
+@derivative.right
+def multiplied_out(outputs: Array) -> Any:
+    return (outputs - outputs**2) / 200
+
+
+@derivative.right
+def in_a_loop(outputs: Array) -> Any:
+    return np.array([[0.005 * a * (1 - a) for a in row] for row in outputs])
+
+
+says = (
+    "it puts `outputs` through the sigmoid again, so the slope is nearly the same everywhere.\n"
+    "They have been through it already: use them as they are."
+)
+derivative.edit("sigmoid_applied_twice", {" outputs": " sigmoid(outputs)"}, says, 0.45)
+
+says = "every slope is 200 times too large. The factor 0.005 is missing."
+derivative.edit("slope_left_out", {"0.005 * ": ""}, says, 0.55)
+
+says = "every slope is negative, but the sigmoid only rises. Check the signs."
+derivative.edit("wrong_sign", {"return ": "return -"}, says, 0.6)
+
+says = "the factor a is missing. The formula multiplies three things."
+derivative.edit("factor_missing", {"outputs * (": "("}, says, 0.5)
+
 
 step = Exercise(
     "backward",
@@ -65,123 +114,47 @@ def recomputes_the_outputs(inputs: Array, labels: Array, outputs: Array, weights
     return weights + (((labels - outputs) * sigmoid_derivative(outputs)).T @ inputs).T
 
 
-@step.mistake(
+says = (
     "the weights move by the right amount in the wrong direction, so the neuron would get worse.\n"
-    "Check the order in the loss's subtraction, and that the change is added.",
-    0.5,
+    "Check the order in the loss's subtraction, and that the change is added."
 )
-def wrong_sign(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((outputs - labels) * sigmoid_derivative(outputs))
+step.edit("wrong_sign", {"loss * ": "-loss * "}, says, 0.6)
 
+says = "this is the change alone. Add it to the old weights, and return the sum."
+step.edit("returns_the_change", {"weights + ": ""}, says, 0.6)
 
-@step.mistake("this is the change alone. Add it to the old weights, and return the sum.", 0.6)
-def returns_the_change(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return inputs.T @ ((labels - outputs) * sigmoid_derivative(outputs))
+says = "the loss is used as it is. The tuning is the loss times the sigmoid's slope."
+step.edit("no_derivative", {" * sigmoid_derivative(outputs)": ""}, says, 0.45)
 
+says = "the tuning is the slope alone, so the labels play no part. Use the loss."
+step.edit("no_loss", {"loss * ": ""}, says, 0.35)
 
-@step.mistake("the weights come back unchanged. Do you return the new ones?", 0)
-def returns_the_old_weights(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights
+says = "the change is divided by the number of samples. Our rule adds them up."
+step.edit("averages_the_change", {"@ tuning": "@ tuning / len(inputs)"}, says, 0.7)
 
+says = "every change is 200 times too large. Call your `sigmoid_derivative`."
+step.edit("slope_left_out", {"sigmoid_derivative(outputs)": "outputs * (1 - outputs)"}, says, 0.6)
 
-@step.mistake("the loss is used as it is. The tuning is the loss times the sigmoid's slope.", 0.4)
-def no_derivative(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ (labels - outputs)
+says = "`sigmoid_derivative` is given the loss. It needs the outputs."
+step.edit("slope_of_the_loss", {"(outputs)": "(loss)"}, says, 0.55)
 
+says = "`sigmoid_derivative` is given the weighted sums. It needs the outputs."
+step.edit("slope_of_the_sums", {"(outputs)": "(inputs @ weights)"}, says, 0.55)
 
-@step.mistake("the tuning is the slope alone, so the labels play no part. Use the loss.", 0.25)
-def no_loss(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ sigmoid_derivative(outputs)
+says = "the loss has lost its sign, which says whether to go up or down. Keep it."
+step.edit("absolute_loss", {"labels - outputs": "np.abs(labels - outputs)"}, says, 0.55)
 
+says = "all samples share one mean loss. Each sample needs its own here."
+step.edit("mean_loss", {"labels - outputs": "np.mean(labels - outputs)"}, says, 0.5)
 
-@step.mistake("the change is divided by the number of samples. Our rule adds them up.", 0.7)
-def averages_the_change(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * sigmoid_derivative(outputs)) / len(inputs)
-
-
-@step.mistake("every change is 200 times too large. Call your `sigmoid_derivative`.", 0.5)
-def slope_left_out(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * outputs * (1 - outputs))
-
-
-@step.mistake("every change is 200 times too small. The derivative has the 0.005 already.", 0.6)
-def slope_applied_twice(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + 0.005 * inputs.T @ ((labels - outputs) * sigmoid_derivative(outputs))
-
-
-@step.mistake("`outputs` goes through the sigmoid again before its slope is taken.", 0.5)
-def sigmoid_applied_twice(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * sigmoid_derivative(sigmoid(outputs)))
-
-
-@step.mistake("the loss is multiplied by `sigmoid`, not by its derivative.", 0.4)
-def sigmoid_for_its_slope(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * sigmoid(outputs))
-
-
-@step.mistake("`sigmoid_derivative` is given the loss. It needs the outputs.", 0.4)
-def slope_of_the_loss(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * sigmoid_derivative(labels - outputs))
-
-
-@step.mistake("`sigmoid_derivative` is given the weighted sums. It needs the outputs.", 0.4)
-def slope_of_the_sums(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels - outputs) * sigmoid_derivative(inputs @ weights))
-
-
-@step.mistake("the loss has lost its sign, which says whether to go up or down. Keep it.", 0.4)
-def absolute_loss(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ (np.abs(labels - outputs) * sigmoid_derivative(outputs))
-
-
-@step.mistake("all samples share one mean loss. Each sample needs its own here.", 0.4)
-def mean_loss(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ (np.mean(labels - outputs) * sigmoid_derivative(outputs))
-
-
-@step.mistake("only `outputs` is multiplied by the slope. The loss needs brackets.", 0.5)
-def brackets_missing(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ (labels - outputs * sigmoid_derivative(outputs))
-
-
-@step.mistake(
+says = (
     "the result has a column for each sample. A flat array, (n,), met a column, (n, 1),\n"
-    "and NumPy made an n by n table of them. Keep `labels` and `outputs` as columns.",
-    0.5,
+    "and NumPy made an n by n table of them. Keep `labels` and `outputs` as columns."
 )
-def flat_meets_column(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T @ ((labels.ravel() - outputs) * sigmoid_derivative(outputs))
+step.edit("flat_meets_column", {"labels -": "labels.ravel() -"}, says, 0.65)
 
-
-@step.mistake(
+says = (
     "the result is a square table. The change is flat or a row, and NumPy spread it over the\n"
-    "column of weights. Give the change the shape (d, 1) before you add it.",
-    0.6,
+    "column of weights. Give the change the shape (d, 1) before you add it."
 )
-def change_in_a_row(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + ((labels - outputs) * sigmoid_derivative(outputs)).T @ inputs
-
-
-@step.mistake("the values are right, but they are flat, (d,). Return a column, (d, 1).", 0.7)
-def flat_weights(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return (weights + inputs.T @ ((labels - outputs) * sigmoid_derivative(outputs))).ravel()
-
-
-@step.mistake(
-    "the shapes in a matrix product do not fit. Only the last step has one, and it needs a\n"
-    "(d, n) array on the left of the (n, 1) tuning. Is the transpose missing?",
-    0.4,
-    sign=r"not aligned|mismatch in its core dimension",
-)
-def missing_transpose(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs @ ((labels - outputs) * sigmoid_derivative(outputs))
-
-
-@step.mistake(
-    "two arrays of different shapes meet in a `*`, `+` or `-`. Work out the tuning, (n, 1), on a\n"
-    "line of its own. Only then does a matrix product turn it into a change of shape (d, 1).",
-    0.3,
-    sign=r"could not be broadcast|non-broadcastable output",
-)
-def elementwise_product(inputs: Array, labels: Array, outputs: Array, weights: Array) -> Any:
-    return weights + inputs.T * ((labels - outputs) * sigmoid_derivative(outputs))
+step.edit("change_in_a_row", {"inputs.T @ tuning": "tuning.T @ inputs"}, says, 0.65)

@@ -69,39 +69,32 @@ def twin_axes(losses: Any, accuracies: Any) -> Any:
 @history.mistake(
     "the loss is there, but no curve shows `accuracies`.\n"
     "(If you want percent: `100 *` repeats a list, so make it an array first.)",
-    0.4,
+    0.45,
 )
 def no_accuracy(losses: Any, accuracies: Any) -> Any:
     plt.plot(losses)
 
 
-@history.mistake("the accuracy is there, but no curve shows `losses`.", 0.4)
-def no_loss(losses: Any, accuracies: Any) -> Any:
-    plt.plot(accuracies)
+says = "the accuracy is there, but no curve shows `losses`."
+history.edit("no_loss", {"(losses)": "([])"}, says, 0.45)
+
+says = "`plot(a, b)` draws one list against the other. Draw each against the iteration."
+history.edit("one_against_the_other", {"(losses)": "(losses, accuracies)"}, says, 0.3)
 
 
-@history.mistake(
-    "it plots one list against the other: `plot(a, b)` puts `a` on the x axis.\n"
-    "Draw two lines, each against the iteration.",
-    0.25,
-)
-def one_against_the_other(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses, accuracies)
-
-
-@history.mistake("the iterations run up the y axis. `plot` takes the x values first.", 0.5)
+@history.mistake("the iterations run up the y axis. `plot` takes the x values first.", 0.6)
 def axes_swapped(losses: Any, accuracies: Any) -> Any:
     plt.plot(losses, range(len(losses)))
     plt.plot(accuracies, range(len(losses)))
 
 
-@history.mistake("the x values are not the iterations. They should count up in ones.", 0.6)
-def not_against_iteration(losses: Any, accuracies: Any) -> Any:
-    plt.plot(np.linspace(0, 2500, len(losses)), losses)
-    plt.plot(np.linspace(0, 2500, len(losses)), accuracies)
+says = "the x values are not the iterations. They should count up in ones."
+history.edit(
+    "not_against_iteration", {"(losses)": "(2 * np.arange(len(losses)), losses)"}, says, 0.65
+)
 
 
-@history.mistake("a curve carries the other one's name. Check which label goes where.", 0.6)
+@history.mistake("a curve carries the other one's name. Check which label goes where.", 0.7)
 def names_swapped(losses: Any, accuracies: Any) -> Any:
     plt.plot(losses, label="accuracy")
     plt.plot(accuracies, label="loss")
@@ -132,20 +125,18 @@ def iteration_unnamed(losses: Any, accuracies: Any) -> Any:
     plt.legend()
 
 
-@history.mistake(
+says = (
     "there are not as many x values as entries. Is a number of iterations typed in?\n"
-    "The history may have any length, and `len` tells you which.",
-    0.6,
-    sign=r"x and y must (have same first dimension|be the same size)",
+    "The history may have any length, and `len` tells you which."
 )
-def iterations_typed_in(losses: Any, accuracies: Any) -> Any:
-    plt.plot(range(2500), losses)
-    plt.plot(range(2500), accuracies)
+history.edit(
+    "iterations_typed_in", {"(losses)": "(range(2500), losses)"}, says, 0.6, sign="x and y must"
+)
 
 
 @history.mistake(
     "on a pair of axes, the methods are called `set_xlabel`, `set_ylabel` and `set_title`.",
-    0.5,
+    0.65,
     sign=r"'Axes' object has no attribute '[xy]label'|'Text' object is not callable",
 )
 def pyplot_name_on_axes(losses: Any, accuracies: Any) -> Any:
@@ -155,8 +146,8 @@ def pyplot_name_on_axes(losses: Any, accuracies: Any) -> Any:
 
 
 @history.mistake(
-    "`plt.subplots(1, 2)` gives two pairs of axes in an array. Draw on one of them at a time.",
-    0.3,
+    "`plt.subplots(1, 2)` gives an array of two pairs of axes. Draw on one of them at a time.",
+    0.55,
     sign=r"'numpy.ndarray' object has no attribute '(plot|set_\w+)'",
 )
 def draws_on_the_array(losses: Any, accuracies: Any) -> Any:

@@ -57,89 +57,26 @@ def entry_by_entry(x: Array) -> Any:
     return np.vectorize(lambda value: 1 / (1 + math.exp(-0.005 * value)))(x)
 
 
-@squash.mistake("this is the textbook sigmoid, which is far steeper. Where does 0.005 go?", 0.5)
-def slope_left_out(x: Array) -> Any:
-    return 1 / (1 + np.exp(-x))
+says = "this is the textbook sigmoid, which is far steeper. Where does 0.005 go?"
+squash.edit("slope_left_out", {"0.005 * ": ""}, says, 0.5)
 
+says = "the curve runs backwards: a large sum gives an output near 0. Check the exponent's sign."
+squash.edit("wrong_sign", {"-": ""}, says, 0.6)
 
-@squash.mistake("the curve is ten times too steep. Count the zeros in 0.005.", 0.7)
-def slope_too_large(x: Array) -> Any:
-    return 1 / (1 + np.exp(-0.05 * x))
+says = "every output is above 1. Python divides before it adds: which part needs brackets?"
+squash.edit("brackets_missing", {"(1 + ": "1 + ("}, says, 0.5)
 
+says = "0.005 multiplies the power of e. It belongs inside the exponent, with x."
+squash.edit("slope_outside", {"np.exp(-0.005 * ": "0.005 * np.exp(-"}, says, 0.5)
 
-@squash.mistake("the curve is ten times too flat. Count the zeros in 0.005.", 0.7)
-def slope_too_small(x: Array) -> Any:
-    return 1 / (1 + np.exp(-0.0005 * x))
+says = "x multiplies the power of e. It belongs inside the exponent, with -0.005."
+squash.edit("x_outside", {" * x)": ") * x"}, says, 0.5)
 
-
-@squash.mistake(
-    "the curve runs backwards: a large sum gives an output near 0. Check the exponent's sign.", 0.5
-)
-def wrong_sign(x: Array) -> Any:
-    return 1 / (1 + np.exp(0.005 * x))
-
-
-@squash.mistake(
-    "every output is above 1. Python divides before it adds, so `1 / 1 + b` is `1 + b`.\n"
-    "Which part needs brackets?",
-    0.5,
-)
-def brackets_missing(x: Array) -> Any:
-    return 1 / 1 + np.exp(-0.005 * x)
-
-
-@squash.mistake("0.005 multiplies the power of e. It belongs inside the exponent, with x.", 0.5)
-def slope_outside(x: Array) -> Any:
-    return 1 / (1 + 0.005 * np.exp(-x))
-
-
-@squash.mistake("x multiplies the power of e. It belongs inside the exponent, with -0.005.", 0.5)
-def x_outside(x: Array) -> Any:
-    return 1 / (1 + np.exp(-0.005) * x)
-
-
-@squash.mistake("the lower half of the fraction subtracts the power of e. It should add it.", 0.5)
-def subtracts(x: Array) -> Any:
-    return 1 / (1 - np.exp(-0.005 * x))
-
-
-@squash.mistake(
-    "it treats `x` as one number, but `x` is an array. `math.exp` takes a single number;\n"
-    "NumPy has a function of the same name for arrays.",
-    0.5,
-    sign=r"arrays can be converted to Python scalars",
-)
-def one_number_only(x: Any) -> Any:
-    import math
-
-    return 1 / (1 + math.exp(-0.005 * x))
-
-
-@squash.mistake(
-    "in Python, `^` does not raise to a power. Use `np.exp(...)`, or `**`.",
-    0.4,
-    sign=r"bitwise_xor|operand type\(s\) for \^",
-)
-def caret_for_power(x: Any) -> Any:
-    return 1 / (1 + np.exp(1) ^ (-0.005 * x))
-
-
-@squash.mistake(
+says = (
     "it is very nearly right, but something is rounded. Did you type the digits of e?\n"
-    "`np.exp(...)` uses them all. Leave the result unrounded, too.",
-    0.9,
+    "`np.exp(...)` uses them all. Leave the result unrounded, too."
 )
-def rounded(x: Array) -> Any:
-    return 1 / (1 + 2.718 ** (-0.005 * x))
-
-
-@squash.mistake(
-    "Python does not know `e` or `exp` by itself. For e to a power, NumPy has `np.exp(...)`.",
-    0.5,
-    sign=r"NameError: name '(e|exp)' is not defined",
-)
-def bare_e(x: Array) -> Any:
-    return 1 / (1 + e ** (-0.005 * x))  # type: ignore[name-defined]  # noqa: F821
+squash.edit("rounded", {"np.exp": "2.718 ** "}, says, 0.85)
 
 
 feed = Exercise(
@@ -182,84 +119,33 @@ def by_loops(inputs: Array, weights: Array) -> Any:
     return sigmoid(np.array([[total] for total in sums]))
 
 
-@feed.mistake("these are the weighted sums. They still have to pass through `sigmoid`.", 0.4)
-def no_activation(inputs: Array, weights: Array) -> Any:
-    return inputs @ weights
+says = "these are the weighted sums. They still have to pass through `sigmoid`."
+feed.edit("no_activation", {"sigmoid(sums)": "sums"}, says, 0.45)
 
+says = "`sigmoid` is applied to the inputs. Sum first, and squash the sums."
+feed.edit(
+    "squashes_the_inputs", {"inputs @": "sigmoid(inputs) @", "sigmoid(sums)": "sums"}, says, 0.4
+)
 
-@feed.mistake("`sigmoid` is applied to the inputs. Sum first, and squash the sums.", 0.3)
-def squashes_the_inputs(inputs: Array, weights: Array) -> Any:
-    return sigmoid(inputs) @ weights
+says = "`sigmoid` is applied to the weights. Sum first, and squash the sums."
+feed.edit(
+    "squashes_the_weights", {"@ weights": "@ sigmoid(weights)", "sigmoid(sums)": "sums"}, says, 0.4
+)
 
+says = "it uses a sigmoid without the 0.005. Call the `sigmoid` that you wrote."
+feed.edit("textbook_sigmoid", {"sigmoid(sums)": "1 / (1 + np.exp(-sums))"}, says, 0.6)
 
-@feed.mistake("`sigmoid` is applied to the weights. Sum first, and squash the sums.", 0.3)
-def squashes_the_weights(inputs: Array, weights: Array) -> Any:
-    return inputs @ sigmoid(weights)
+says = "0.005 is applied twice. `sigmoid` has it already, so give it the plain sums."
+feed.edit("slope_applied_twice", {"sums =": "sums = 0.005 *"}, says, 0.65)
 
-
-@feed.mistake("the sums pass through `sigmoid` twice. Once is enough.", 0.5)
-def squashes_twice(inputs: Array, weights: Array) -> Any:
-    return sigmoid(sigmoid(inputs @ weights))
-
-
-@feed.mistake("it uses a sigmoid without the 0.005. Call the `sigmoid` that you wrote.", 0.5)
-def textbook_sigmoid(inputs: Array, weights: Array) -> Any:
-    return 1 / (1 + np.exp(-inputs @ weights))
-
-
-@feed.mistake("0.005 is applied twice. `sigmoid` has it already, so hand it the plain sums.", 0.6)
-def slope_applied_twice(inputs: Array, weights: Array) -> Any:
-    return sigmoid(0.005 * inputs @ weights)
-
-
-@feed.mistake(
+says = (
     "the values are right, but they are flat, (n,), and not a column, (n, 1).\n"
-    "Subtracted from a column of labels, they would make an n by n table. See `reshape` above.",
-    0.7,
+    "Subtracted from a column of labels, they would make an n by n table. See `reshape` above."
 )
-def flat_outputs(inputs: Array, weights: Array) -> Any:
-    return sigmoid(inputs @ weights).ravel()
+feed.edit("flat_outputs", {"(sums)": "(sums).ravel()"}, says, 0.75)
 
+says = "the products of a sample are never added up. Which operator multiplies and adds?"
+feed.edit("products_not_added", {"@ weights": "* weights.T"}, says, 0.4)
 
-@feed.mistake("the values are right, but they lie in a row, (1, n). Return a column.", 0.7)
-def outputs_in_a_row(inputs: Array, weights: Array) -> Any:
-    return sigmoid(weights.T @ inputs.T)
-
-
-@feed.mistake(
-    "each input is multiplied by its weight, but the products of a sample are never added up.\n"
-    "Which operator multiplies and adds?",
-    0.3,
-)
-def products_not_added(inputs: Array, weights: Array) -> Any:
-    return sigmoid(inputs * weights.T)
-
-
-@feed.mistake("it adds all the samples into one number. Each needs a sum of its own.", 0.3)
-def one_sum_for_all(inputs: Array, weights: Array) -> Any:
-    return sigmoid(np.sum(inputs @ weights))
-
-
-@feed.mistake("it rounds the outputs to 0 or 1. Learning needs the values in between.", 0.5)
-def rounds_the_outputs(inputs: Array, weights: Array) -> Any:
-    return sigmoid(inputs @ weights).round()
-
-
-@feed.mistake(
-    "it pairs two arrays entry by entry, as `*` does, and their shapes do not match.\n"
-    "Weighted sums need the matrix product.",
-    0.25,
-    sign=r"could not be broadcast",
-)
-def elementwise_product(inputs: Array, weights: Array) -> Any:
-    return sigmoid(inputs * weights)
-
-
-@feed.mistake(
-    "the shapes in the matrix product do not fit: the left one's columns must match the right\n"
-    "one's rows. `inputs` is (n, d) and `weights` is (d, 1). Which goes first?",
-    0.25,
-    sign=r"not aligned|mismatch in its core dimension",
-)
-def product_the_wrong_way(inputs: Array, weights: Array) -> Any:
-    return sigmoid(weights @ inputs)
+says = "it adds all the samples into one number. Each needs a sum of its own."
+feed.edit("one_sum_for_all", {"inputs @ weights": "np.sum(inputs @ weights)"}, says, 0.45)

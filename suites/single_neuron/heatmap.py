@@ -7,12 +7,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from autograder.declare import Case, Exercise, Rng, solved
+from autograder.declare import Case, Exercise, Rng
 
 from . import rules
 from .biopsies import FEATURES, RAW
 
-read_data = solved("read_data")
+TABLE = 'train.drop(columns="Class").corr()'  # the step that most mistakes change
 
 heatmap = Exercise(
     "plot_correlation",
@@ -44,10 +44,11 @@ def _whole_file() -> list[Any]:
 @heatmap.cases
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     # Invented grades, since any part of the real file has nearly the correlations of the whole.
+    # They are whole numbers, like the real ones, so that casting them to `int` does no harm.
     count = 37 if hidden else 38
     severity = rng.normal(size=(count, 1))
     pulls = rng.permutation(np.linspace(-2.5, 3, 9))
-    grades = np.clip(5.5 + severity * pulls + rng.normal(0, 1.5, (count, 9)), 1, 10).round(1)
+    grades = np.clip(5.5 + severity * pulls + rng.normal(0, 1.5, (count, 9)), 1, 10).round()
     train = pd.DataFrame(grades, rng.permutation(count), FEATURES)
     train["Class"] = (severity > np.median(severity)).astype(int)
     features, everything = train[FEATURES], train.corr()
@@ -107,83 +108,59 @@ def two_images_rows_reversed(train: Any) -> Any:
     ax.set_yticks(range(9), short[::-1])
 
 
-@heatmap.mistake(
+says = (
     "it shows the correlations of the whole file, not of the table that it is given.\n"
-    "The test rows must stay unseen: work from the argument `train`.",
-    0.5,
-    sign=r"FileNotFoundError.*\.csv",  # where the file is not at hand
+    "The test rows must stay unseen: work from the argument `train`."
 )
-def whole_data_set(train: Any) -> Any:
-    table = read_data("breast-cancer-wisconsin.csv").drop(columns="Class").corr()
-    plt.imshow(table)
-    plt.xticks(range(9), table.columns)
-    plt.yticks(range(9), table.columns)
+heatmap.edit(
+    "whole_data_set",
+    {TABLE: 'read_data("breast-cancer-wisconsin.csv").corr()'},
+    says,
+    0.5,
+    sign=r"FileNotFoundError.*\.csv",
+)
 
+says = "`Class` is in the heatmap. It is the label; show the nine features only."
+heatmap.edit("class_included", {TABLE: "train.corr()"}, says, 0.6)
 
-@heatmap.mistake("`Class` is in the heatmap. It is the label; show the nine features only.", 0.6)
-def class_included(train: Any) -> Any:
-    plt.imshow(train.corr())
-
-
-@heatmap.mistake(
+says = (
     "the heatmap is 9 by 9, but `Class` is in it and a feature is missing.\n"
-    "The ID is gone already, so the very first column is a feature. Choose columns by name.",
-    0.5,
+    "The ID is gone already, so the very first column is a feature. Choose columns by name."
 )
-def class_for_a_feature(train: Any) -> Any:
-    plt.imshow(train.iloc[:, 1:10].corr())
+heatmap.edit("class_for_a_feature", {TABLE: "train.iloc[:, 1:10].corr()"}, says, 0.55)
+
+says = "the heatmap has only eight features. The one column to leave out is `Class`."
+heatmap.edit("feature_lost", {TABLE: "train.iloc[:, 1:-1].corr()"}, says, 0.65)
 
 
 @heatmap.mistake(
-    "the heatmap has only eight features. The one column to leave out is `Class`.", 0.6
-)
-def feature_lost(train: Any) -> Any:
-    plt.imshow(train.iloc[:, 1:-1].corr())
-
-
-@heatmap.mistake(
-    "it draws the grades themselves, a row for each biopsy. Compute their correlations first.", 0.2
+    "it draws the grades themselves, a row for each biopsy. Compute their correlations first.", 0.25
 )
 def draws_the_data(train: Any) -> Any:
     plt.imshow(train.drop(columns="Class"))
 
 
-@heatmap.mistake(
+says = (
     "it compares biopsies with each other. Compare the features, which are the columns.\n"
-    "(`np.corrcoef` works on rows, and a DataFrame's `corr` on columns.)",
-    0.4,
+    "(`np.corrcoef` works on rows, and a DataFrame's `corr` on columns.)"
 )
-def correlates_the_rows(train: Any) -> Any:
-    plt.imshow(np.corrcoef(train.drop(columns="Class")))
+heatmap.edit("correlates_the_rows", {TABLE: "train.T.corr()"}, says, 0.5)
 
+says = "these are covariances, which depend on scale. Show correlations."
+heatmap.edit("covariance", {TABLE: "train.iloc[:, :9].cov()"}, says, 0.6)
 
-@heatmap.mistake("these are covariances, which depend on scale. Show correlations.", 0.5)
-def covariance(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class").cov())
+says = "negative correlations are shown as positive. Keep the sign: it gives the direction."
+heatmap.edit("signs_dropped", {TABLE: "train.iloc[:, :9].corr().abs()"}, says, 0.7)
+
+says = "these are correlations of ranks. Show Pearson's, which is the default."
+heatmap.edit("rank_correlation", {TABLE: 'train.iloc[:, :9].corr("spearman")'}, says, 0.8)
+
+says = "it shows the correlations of the correlations. Once is enough."
+heatmap.edit("correlated_twice", {TABLE: "train.iloc[:, :9].corr().corr()"}, says, 0.65)
 
 
 @heatmap.mistake(
-    "the negative correlations are shown as positive. Keep the sign: it gives the direction.", 0.7
-)
-def signs_dropped(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class").corr().abs())
-
-
-@heatmap.mistake("these are correlations of ranks. Show Pearson's, which is the default.", 0.8)
-def rank_correlation(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class").corr("spearman"))
-
-
-@heatmap.mistake("it shows the correlations of the correlations. Once is enough.", 0.5)
-def correlated_twice(train: Any) -> Any:
-    table = train.drop(columns="Class").corr()
-    plt.imshow(table.corr())
-
-
-@heatmap.mistake(
-    "the colours are right, but a reader cannot tell which feature is which.\n"
-    "Put the features' names on the ticks of both axes.",
-    0.7,
+    "the colours are right, but which feature is which? Put the names on both axes' ticks.", 0.65
 )
 def unlabelled(train: Any) -> Any:
     plt.imshow(train.drop(columns="Class").corr())
@@ -205,7 +182,7 @@ def labels_misplaced(train: Any) -> Any:
 @heatmap.mistake(
     "there are not as many names as ticks. Each axis needs nine places and nine names.\n"
     "Is a count left over from the timetable, or is `Class` among the names?",
-    0.5,
+    0.55,
     sign=r"number of FixedLocator locations",
 )
 def more_names_than_ticks(train: Any) -> Any:
@@ -213,19 +190,11 @@ def more_names_than_ticks(train: Any) -> Any:
     plt.xticks(range(9), train.columns)
 
 
-@heatmap.mistake(
-    "it tries to remove the ID, but `read_data` has done that already.",
-    0.5,
-    sign=r"KeyError.*Code_number",
+says = "it tries to remove the ID, but `read_data` has done that already."
+heatmap.edit(
+    "drops_the_id_again", {TABLE: 'train.drop(columns=["Code_number", "Class"])'}, says, 0.7
 )
-def drops_the_id_again(train: Any) -> Any:
-    plt.imshow(train.drop(columns=["Code_number", "Class"]).corr())
 
-
-@heatmap.mistake(
-    "`drop` must be told that `Class` is a column: say `columns=` before the name.",
-    0.4,
-    sign=r"\['Class'\] not found in axis|drop\(\) takes from 1 to 2 positional",
-)
-def drops_along_the_rows(train: Any) -> Any:
-    plt.imshow(train.drop("Class", 1).corr())
+says = "`drop` must be told that `Class` is a column: say `columns=` before the name."
+sign = r"\['Class'\] not found in axis"
+heatmap.edit("drops_along_the_rows", {TABLE: 'train.drop("Class", 1).corr()'}, says, 0.6, sign)

@@ -19,7 +19,7 @@ impute = Exercise(
         "First learn a typical value for each column, from the training rows alone. "
         "Then put those same values into the gaps of both tables.",
         "A statistic of a whole table, such as its median, has one value for each column. "
-        "`fillna` accepts that, and gives back a filled table: it does not change the old one.",
+        "`fillna` accepts that, and returns a filled table: it does not change the old one.",
         "`typical = ____.median()`, then `return train.fillna(____), test.fillna(____)`.",
     ],
     explanation="The statistic is computed once, from `train`, and used twice, so nothing about "
@@ -130,20 +130,17 @@ def drops_incomplete_rows(train: Any, test: Any) -> Any:
 
 
 @impute.mistake(
-    "it throws away a whole column for the sake of a few gaps. Keep it, and fill the gaps.", 0.25
+    "it throws away a whole column because of a few gaps. Keep it, and fill the gaps.", 0.2
 )
 def drops_the_column(train: Any, test: Any) -> Any:
     return train.dropna(axis=1), test.dropna(axis=1)
 
 
-@impute.mistake(
+says = (
     "the fills in `train` change when only the test rows change, so the test set leaks into\n"
-    "training. Learn the fill from `train` alone.",
-    0.5,
+    "training. Learn the fill from `train` alone."
 )
-def learns_from_all_rows(train: Any, test: Any) -> Any:
-    typical = pd.concat([train, test]).median()
-    return train.fillna(typical), test.fillna(typical)
+impute.edit("learns_from_all_rows", {"train.median": "pd.concat([train, test]).median"}, says, 0.5)
 
 
 @impute.mistake(
@@ -158,102 +155,56 @@ def test_fills_itself(train: Any, test: Any) -> Any:
 @impute.mistake(
     "the fill of a test row depends on that row's `Class`, which is the answer to be predicted.\n"
     "A new patient comes without it. Do not group by `Class`, or give it to an imputer.",
-    0.5,
+    0.45,
 )
 def fills_by_class(train: Any, test: Any) -> Any:
     typical = train.groupby("Class").median()
     return [part.fillna(typical.loc[part["Class"]].set_axis(part.index)) for part in (train, test)]
 
 
-@impute.mistake(
+says = (
     "gaps get a value from the very top or bottom of their column, such as its maximum or\n"
-    "minimum. Few patients have that grade. What is a typical value of the column?",
-    0.5,
+    "minimum. Few patients have that grade. What is a typical value of the column?"
 )
-def fills_with_an_extreme(train: Any, test: Any) -> Any:
-    return train.fillna(train.max()), test.fillna(train.max())
+impute.edit("fills_with_an_extreme", {"train.median": "train.max"}, says, 0.55)
 
-
-@impute.mistake(
+says = (
     "it fills gaps with 0 or -1. Grades run from 1 to 10, so the neuron would read that as\n"
-    "healthier than any real cell. What is a typical value of that column in `train`?",
-    0.3,
+    "healthier than any real cell. What is a typical value of that column in `train`?"
 )
-def fills_with_a_marker(train: Any, test: Any) -> Any:
-    return train.fillna(0), test.fillna(0)
+impute.edit("fills_with_a_marker", {"train.median()": "0"}, says, 0.3)
 
+says = "the fill stays the same when `train` changes. Is it typed in? Compute it from `train`."
+impute.edit("fill_typed_in", {"train.median()": "3.25"}, says, 0.5)
 
-@impute.mistake(
-    "the fill stays the same when the training rows change. Did you type the number in?\n"
-    "Let the function compute it from `train`.",
-    0.6,
-)
-def fill_typed_in(train: Any, test: Any) -> Any:
-    return train.fillna(1), test.fillna(1)
+says = "a gap gets a value far from the rest of its column. Each column needs its own fill."
+impute.edit("fill_from_another_column", {"train.median": "train.Bare_Nuclei.median"}, says, 0.6)
 
-
-@impute.mistake(
-    "a gap gets a value far from every training value of its own column.\n"
-    "Does each column get a typical value of its own?",
-    0.7,
-)
-def fill_from_another_column(train: Any, test: Any) -> Any:
-    typical = train["Bare_Nuclei"].median()
-    return train.fillna(typical), test.fillna(typical)
-
-
-@impute.mistake(
+says = (
     "`Bare_Nuclei` is filled, but other gaps are left. A gap may be in any feature,\n"
-    "even one that has no gap in `train`.",
-    0.8,
+    "even one that has no gap in `train`."
 )
-def fills_some_columns(train: Any, test: Any) -> Any:
-    typical = {"Bare_Nuclei": train["Bare_Nuclei"].median()}
-    return train.fillna(typical), test.fillna(typical)
+impute.edit("fills_some_columns", {"train.median": 'train[["Bare_Nuclei"]].median'}, says, 0.6)
 
 
-@impute.mistake("one table is filled, and the other still has all its gaps. Fill both.", 0.5)
+@impute.mistake("one table is filled, and the other still has all its gaps. Fill both.", 0.55)
 def fills_one_table(train: Any, test: Any) -> Any:
     return train.fillna(train.median()), test
 
 
 @impute.mistake(
-    "every gap is still there. `fillna` gives back a filled table and leaves the old one\n"
-    "as it was. Do you return the new ones?\n"
-    "(With `mode()`, take `.iloc[0]` of it: it gives a whole table, since there may be ties.)",
-    0,
-)
-def result_not_kept(train: Any, test: Any) -> Any:
-    train.fillna(train.median())
-    test.fillna(train.median())
-    return train, test
-
-
-@impute.mistake("it returns `test` first. Return the tables in the order they came in.", 0.7)
-def test_comes_first(train: Any, test: Any) -> Any:
-    return test.fillna(train.median()), train.fillna(train.median())
-
-
-@impute.mistake(
     "the column names are lost, and the next notebooks need them. Return DataFrames:\n"
     "`pd.DataFrame(values, columns=train.columns)` makes one from an array.",
-    0.7,
+    0.75,
 )
 def loses_the_column_names(train: Any, test: Any) -> Any:
     return train.fillna(train.mean()).to_numpy(), test.fillna(train.mean()).to_numpy()
 
 
 @impute.mistake(
-    "the gaps now hold a method, not its result. A method runs only with `()` after its name.", 0.5
-)
-def statistic_not_called(train: Any, test: Any) -> Any:
-    return train.fillna(train.median), test.fillna(train.median)
-
-
-@impute.mistake(
     "`table[name].fillna(..., inplace=True)` and `table[name][row] = ...` change only a copy\n"
     "of the column, whatever older tutorials say. Assign the result: `table[name] = ...`.",
-    0.5,
+    0.55,
     sign="ChainedAssignmentError",
 )
 def chained_assignment(train: Any, test: Any) -> Any:
@@ -276,12 +227,5 @@ def labels_taken_for_places(train: Any, test: Any) -> Any:
     return train, test
 
 
-@impute.mistake(
-    "it uses something that today's libraries have removed, such as `np.NaN`, `Imputer` or\n"
-    "`fillna(method=...)`. The weather example above shows a form that works.",
-    0.4,
-    sign=r"was removed in the NumPy|import name 'Imputer'|unexpected keyword argument 'method'"
-    r"|'DataFrame' object has no attribute '(append|ix)'",
-)
-def removed_idiom(train: Any, test: Any) -> Any:
-    return train.fillna(method="ffill"), test.fillna(method="ffill")
+says = "pandas has removed `fillna(method=...)`. The weather example above shows a form that works."
+impute.edit("removed_idiom", {"train.median()": 'train.fillna(method="ffill")'}, says, 0.45)

@@ -18,7 +18,7 @@ read = Exercise(
         "There are two jobs: read the file so that `?` counts as a gap, and remove one column. "
         "The weather example above does both.",
         "`pd.read_csv` takes the path, and `na_values` tells it which text marks a gap. "
-        "`drop` gives back a new table, so keep or return what it gives.",
+        "`drop` returns a new table, so keep or return what it gives.",
         "`data = pd.read_csv(____, na_values=____)`, then `return data.drop(columns=____)`.",
     ],
     explanation="Naming the marker while reading lets pandas make every column numeric at once, "
@@ -66,135 +66,54 @@ def line_by_line(csv_path: str) -> Any:
     return pd.DataFrame([[None if v == "?" else int(v) for v in r] for r in rows], columns=names)
 
 
-@read.mistake(
+says = (
     "the rows with a `?` are gone. Each of them is a patient, with eight good values.\n"
-    "Keep every row, with NaN in the gap; `impute` will fill it.",
-    0.4,
+    "Keep every row, with NaN in the gap; `impute` will fill it."
 )
-def drops_incomplete_rows(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop(columns="Code_number").dropna()
+read.edit("drops_incomplete_rows", {"return data": "return data.dropna()"}, says, 0.5)
 
+says = "repeated rows are gone. Two biopsies can get the very same grades, so keep both."
+read.edit("drops_repeated_rows", {"return data": "return data.drop_duplicates()"}, says, 0.6)
 
-@read.mistake(
-    "rows that repeat another are gone. Two biopsies can get the very same grades, so keep both.",
-    0.5,
-)
-def drops_repeated_rows(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop(columns="Code_number").drop_duplicates()
-
-
-@read.mistake(
+says = (
     "each `?` has become a number, so nothing shows any more where the gaps were.\n"
-    "Leave them as NaN: they are filled after the split.",
-    0.4,
+    "Leave them as NaN: they are filled after the split."
 )
-def fills_the_gaps(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop(columns="Code_number").fillna(0)
+read.edit("fills_the_gaps", {"return data": "return data.fillna(0)"}, says, 0.5)
 
-
-@read.mistake(
+says = (
     "`Bare_Nuclei` holds text, not numbers. One `?` makes pandas read a whole column as text,\n"
-    "and replacing the `?` later does not undo that. Is `?` the marker in your `na_values`?",
-    0.5,
+    "and replacing the `?` later does not undo that. Is `?` the marker in your `na_values`?"
 )
-def left_as_text(csv_path: str) -> Any:
-    return pd.read_csv(csv_path).drop(columns="Code_number").replace("?", np.nan)
+read.edit("left_as_text", {', na_values="?"': ""}, says, 0.55)
 
+says = "`Bare_Nuclei` is right, but a `?` in another column stays text. Treat all columns alike."
+read.edit("mends_one_column", {'"?"': '{"Bare_Nuclei": "?"}'}, says, 0.7)
 
-@read.mistake(
-    "`Bare_Nuclei` is right, but a `?` in any other column leaves that column as text.\n"
-    "Treat every column alike.",
-    0.8,
+says = (
+    "`Code_number` is still in the table. If you did drop it: `drop` returns a new table\n"
+    "and leaves the old one as it was. Which of the two do you return?"
 )
-def mends_one_column(csv_path: str) -> Any:
-    data = pd.read_csv(csv_path).drop(columns="Code_number")
-    data["Bare_Nuclei"] = pd.to_numeric(data["Bare_Nuclei"], errors="coerce")
-    return data
+read.edit("keeps_the_id", {'.drop(columns="Code_number")': ""}, says, 0.6)
 
+says = "`Class` is gone. It is the label that the neuron learns from, so keep it."
+read.edit("loses_the_class", {'"Code_number"': '["Code_number", "Class"]'}, says, 0.6)
 
-@read.mistake(
-    "`Code_number` is still in the table. If you did drop it: `drop` gives back a new table\n"
-    "and leaves the old one as it was. Which of the two do you return?",
-    0.6,
-)
-def keeps_the_id(csv_path: str) -> Any:
-    data = pd.read_csv(csv_path, na_values="?")
-    data.drop(columns="Code_number")
-    return data
+says = "one of the nine features is gone. The only column to remove is `Code_number`."
+read.edit("loses_a_feature", {'"Code_number"': '["Code_number", "Mitoses"]'}, says, 0.55)
 
+says = "it looks for a file that is called csv_path. Without quotes, `csv_path` is the path."
+read.edit("argument_in_quotes", {"csv_path,": '"csv_path",'}, says, 0.7)
 
-@read.mistake("`Class` is gone. It is the label that the neuron learns from, so keep it.", 0.5)
-def loses_the_class(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").iloc[:, 1:10]
+says = "`drop(name, 1)` is an old form that pandas now refuses. Say `columns=` before the name."
+read.edit("positional_axis", {'columns="Code_number"': '"Code_number", 1'}, says, 0.75)
 
+says = "a column of whole numbers cannot hold NaN. Let the columns with gaps be floats."
+read.edit("gap_as_an_integer", {"return data": "return data.astype(int)"}, says, 0.65)
 
-@read.mistake("one of the nine features is gone. The only column to remove is `Code_number`.", 0.4)
-def loses_a_feature(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop(columns=["Code_number", "Bare_Nuclei"])
-
-
-@read.mistake(
-    "the header has become the first row of data, and the columns have numbers for names.\n"
-    "pandas takes the names from the first line, unless you tell it not to.",
-    0.3,
-)
-def header_read_as_a_row(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, header=None, na_values="?")
-
-
-@read.mistake(
-    "it looks for a file that is really called csv_path. Without quotes, `csv_path` is the path.",
-    0.3,
-    sign=r"FileNotFoundError.*'csv_path'",
-)
-def argument_in_quotes(csv_path: str) -> Any:
-    return pd.read_csv("csv_path", na_values="?").drop(columns="Code_number")
-
-
-@read.mistake(
-    "it uses a name that NumPy has removed, though older tutorials still show it.\n"
-    "Today it is `np.nan`, in small letters, and plain `int` and `float`.",
-    0.6,
-    sign=r"was removed in the NumPy|'numpy' has no attribute '(NaN|NAN|int|float)'",
-)
-def removed_numpy_name(csv_path: str) -> Any:
-    data = pd.read_csv(csv_path).drop(columns="Code_number")
-    return data.replace("?", np.NaN).astype(float)  # type: ignore[attr-defined]
-
-
-@read.mistake(
-    "`drop(name, 1)` is an old form that pandas now refuses. Say `columns=` before the name.",
-    0.6,
-    sign=r"drop\(\) takes from 1 to 2 positional",
-)
-def positional_axis(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop("Code_number", 1)
-
-
-@read.mistake(
-    "`drop` did not find `Code_number`. It looks among the rows unless you say `columns=`,\n"
-    "and it can remove a column only once. (And a path needs no `StringIO`: that is for text.)",
-    0.4,
-    sign=r"\['Code_number'\] not found in axis",
-)
-def drops_along_the_rows(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop("Code_number")
-
-
-@read.mistake(
-    "a column of whole numbers cannot hold NaN. Let the columns with gaps be floats.",
-    0.5,
-    sign=r"IntCastingNaNError|cannot convert float NaN to integer|Integer column has NA",
-)
-def gap_as_an_integer(csv_path: str) -> Any:
-    return pd.read_csv(csv_path, na_values="?").drop(columns="Code_number").astype(int)
-
-
-@read.mistake(
+says = (
     "it tries to turn the text `?` into a number. Make each `?` a gap first.\n"
-    "(`data[name].replace(..., inplace=True)` does not: it changes only a copy of the column.)",
-    0.4,
-    sign=r"ValueError.*(convert|literal|parse).*['\"]\?['\"]",
+    "(`data[name].replace(..., inplace=True)` does not: it changes only a copy of the column.)"
 )
-def converts_the_marker(csv_path: str) -> Any:
-    return pd.read_csv(csv_path).drop(columns="Code_number").astype(float)
+sign = r"ValueError.*(convert|literal|parse).*['\"]\?['\"]"
+read.edit("converts_the_marker", {', na_values="?")': ").astype(float)"}, says, 0.6, sign)

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import CSS4_COLORS
 
 from autograder.checker.compare import Wrong
 from autograder.checker.figures import Panel
 from autograder.checker.key import Trial
 
 TWO_PLACES = 0.0051
+LOOKS = {*CSS4_COLORS, "solid", "dashed", "dotted"}  # words that tell two lines apart
 Drawn = dict[str, Any]  # a grid or a curve of a panel
 
 
@@ -143,7 +145,9 @@ def _same(drawn: np.ndarray, series: np.ndarray) -> bool:
 
 def _names(panel: Panel, curve: Drawn, shared: bool) -> str:
     """All that the panel says about what this curve is."""
-    words = [] if shared else [panel.ylabel, panel.title]
+    heading = f"{panel.ylabel} {panel.title}".lower()
+    tells_apart = len(LOOKS.intersection(re.findall(r"\w+", heading))) > 1
+    words = [heading] if not shared or (tells_apart and not panel.legend) else []
     if curve["label"] in panel.legend:
         words.append(curve["label"])
     else:  # `legend(["a", "b"])` names the curves in the order of their drawing

@@ -29,7 +29,10 @@ def fills_gaps(trial: Trial) -> None:
     fills, after_other_test, after_other_train = (_fills(call) for call in calls)
     left = [gap for gap, fill in fills.items() if np.isnan(fill)]
     if len(left) == len(fills):
-        raise Wrong(mistake="result_not_kept")
+        raise Wrong(
+            "every gap is still there. `fillna` returns a new table: do you return that one?\n"
+            "(With `mode()`, take `.iloc[0]` of it: it gives a table, since there may be ties.)"
+        )
 
     stuck = [fill for gap, fill in fills.items() if fill == after_other_train[gap]]
     if stuck and set(stuck) <= {0, -1}:
@@ -63,7 +66,7 @@ def fills_gaps(trial: Trial) -> None:
     if _follows_the_class(alike):
         raise Wrong(mistake="fills_by_class")
     if len(trial.got[0]) != len(trial.args[0]):
-        raise Wrong(mistake="test_comes_first")
+        raise Wrong("it returns `test` first. Return the tables in the order they came in.")
     if not all(LABEL in getattr(part, "columns", ()) for part in trial.got):
         raise Wrong(mistake="loses_the_column_names")
 
@@ -114,12 +117,7 @@ def _filled(got: pd.DataFrame, given: pd.DataFrame, name: str) -> np.ndarray:
         raise Wrong(f"`{name}` comes back with {len(got)} rows, but it had {len(given)}.")
     if got.index.is_unique and set(got.index) == set(given.index):
         got = got.loc[given.index]
-    try:
-        values = numbers(got[given.columns], f"`{name}`")
-    except Wrong:
-        if "method" in str(got.to_numpy().tolist()):
-            raise Wrong(mistake="statistic_not_called") from None
-        raise
+    values = numbers(got[given.columns], f"`{name}`")
     if not keeps_known(values, given.to_numpy(float)):
         raise Wrong(f"values of `{name}` that were not gaps have changed. Fill only the gaps.")
     return values

@@ -30,6 +30,9 @@ def same_classes(trial: Trial) -> None:
 
 
 def same_fraction(trial: Trial) -> None:
+    is_percent = agrees(trial.got, 100 * trial.expected, atol=100 * THREE_PLACES)
+    if is_percent and not agrees(trial.got, trial.expected, atol=THREE_PLACES):
+        raise Wrong(mistake="percentage")
     expect(trial.got, trial.expected, atol=THREE_PLACES)
 
 
@@ -70,18 +73,14 @@ def _expect_an_entry_an_iteration(
     facts, (start, iterations) = trial.facts, trial.args[-2:]
     if losses.size == accuracies.size == iterations:
         return
-    if _same_change(weights, facts["weights"], start):
-        if losses.shape[:2] == (iterations, len(trial.args[0])):
-            raise Wrong(mistake="loss_of_every_sample")
-        if 1 in (losses.size, accuracies.size):
-            raise Wrong(mistake="keeps_the_last_entry")
+    is_trained = _same_change(weights, facts["weights"], start)
+    if is_trained and losses.shape[:2] == (iterations, len(trial.args[0])):
+        raise Wrong(mistake="loss_of_every_sample")
     if _starts_right(losses, facts["losses"]) or _starts_right(accuracies, facts["accuracies"]):
-        if losses.size == 1:
+        if losses.size == 1 and not is_trained:
             raise Wrong(mistake="returns_inside_the_loop")
         if accuracies.size == COURSE_ITERATIONS:
             raise Wrong(mistake="iterations_typed_in")
-        if 1 in (abs(losses.size - iterations), abs(accuracies.size - iterations)):
-            raise Wrong(mistake="one_iteration_off")
     raise Wrong(
         f"after {iterations} iterations, `losses` holds {losses.size} numbers and `accuracies` "
         f"holds {accuracies.size}.\nEach should get one number an iteration."

@@ -21,8 +21,6 @@ Rows = Counter[tuple[float, ...]]
 def holds_the_file(trial: Trial) -> None:
     got, file = table(trial.got), trial.facts["table"]
     names, wanted = list(got.columns), list(file.columns)
-    if names == list(range(len(wanted) + 1)) and len(got) == len(file) + 1:
-        raise Wrong(mistake="header_read_as_a_row")
     shared = [name for name in wanted if names.count(name) == 1]
     if len(shared) < len(wanted) - 2 or set(names) - {ID, *wanted}:
         raise Wrong(f"the columns are {brief(names, 200)}.\nKeep the names in the file's header.")
@@ -60,21 +58,11 @@ def _parts_one_table(trial: Trial) -> None:
         if sum(pieces) == 2 * size:
             raise Wrong(mistake="returns_four_pieces")
     pair = parts(trial.got, 2)
-    if all(isinstance(part, np.ndarray) and part.ndim == 2 for part in pair):
-        train, test = (count_rows(numbers(part)) for part in pair)
-        if train + test == count_rows(data):
-            raise Wrong(mistake="returns_arrays")
     first, second = table(pair[0], "`train`"), table(pair[1], "`test`")
-    if len(first) == len(second) == size and first.shape[1] + second.shape[1] == data.shape[1]:
-        raise Wrong(mistake="splits_the_columns")
     for name, part in (("train", first), ("test", second)):
         expect_columns(part.drop(columns="index", errors="ignore"), data, name)
 
-    train, test, whole = (
-        count_rows(first[data.columns]),
-        count_rows(second[data.columns]),
-        count_rows(data),
-    )
+    train, test, whole = (count_rows(part[data.columns]) for part in (first, second, data))
     sizes = f"`train` has {len(first)} rows and `test` has {len(second)}, out of {size}"
     if not set(train + test) <= set(whole):
         raise Wrong("some rows of the result are not rows of `data`. Leave every value as it is.")

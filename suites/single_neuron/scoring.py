@@ -59,68 +59,26 @@ def by_the_sign_of_the_sum(inputs: Array, weights: Array) -> Any:
     return np.where(inputs @ weights > 0, 1, 0)
 
 
-@decide.mistake("an output of exactly 0.5 is predicted as 1. Only those above 0.5 should be.", 0.8)
-def half_is_malignant(inputs: Array, weights: Array) -> Any:
-    return (forward(inputs, weights) >= 0.5).astype(int)
+says = "an output of exactly 0.5 is predicted as 1. Only those above 0.5 should be."
+decide.edit("half_is_malignant", {">": ">="}, says, 0.8)
 
+says = "these are the outputs. Turn each into a decision, 0 or 1."
+decide.edit("returns_the_outputs", {"(outputs > 0.5).astype(int)": "outputs"}, says, 0.3)
 
-@decide.mistake("an output of exactly 0.5 stays 0.5. It is not above 0.5, so make it 0.", 0.8)
-def half_is_left(inputs: Array, weights: Array) -> Any:
-    outputs = forward(inputs, weights)
-    outputs[outputs > 0.5] = 1
-    outputs[outputs < 0.5] = 0
-    return outputs
+says = "it compares the weighted sums with 0.5. Compare the outputs of `forward`."
+decide.edit("threshold_on_the_sums", {"forward(inputs, weights)": "inputs @ weights"}, says, 0.55)
 
+says = "every prediction is 0. Turning 0.9 into an integer cuts it down to 0, so compare first."
+decide.edit("always_benign", {" > 0.5": ""}, says, 0)
 
-@decide.mistake("these are the outputs. Turn each into a decision, 0 or 1.", 0.25)
-def returns_the_outputs(inputs: Array, weights: Array) -> Any:
-    return forward(inputs, weights)
+says = "every prediction is 1. Every output is above 0; which are above 0.5?"
+decide.edit("always_malignant", {"0.5": "0"}, says, 0)
 
-
-@decide.mistake("the classes are the wrong way round. A high output means 1, malignant.", 0.5)
-def classes_swapped(inputs: Array, weights: Array) -> Any:
-    return (forward(inputs, weights) <= 0.5).astype(int)
-
-
-@decide.mistake("it says 1 for the outputs below 0.5. Turn the comparison round.", 0.5)
-def compares_the_wrong_way(inputs: Array, weights: Array) -> Any:
-    return (forward(inputs, weights) < 0.5).astype(int)
-
-
-@decide.mistake("it compares the weighted sums with 0.5. Compare the outputs of `forward`.", 0.5)
-def threshold_on_the_sums(inputs: Array, weights: Array) -> Any:
-    return (inputs @ weights > 0.5).astype(int)
-
-
-@decide.mistake(
-    "every prediction is 0. Turning 0.9 into an integer cuts it down to 0, so compare first.", 0
-)
-def always_benign(inputs: Array, weights: Array) -> Any:
-    return forward(inputs, weights).astype(int)
-
-
-@decide.mistake("every prediction is 1. Every output is above 0; which are above 0.5?", 0)
-def always_malignant(inputs: Array, weights: Array) -> Any:
-    return (forward(inputs, weights) > 0).astype(int)
-
-
-@decide.mistake(
+says = (
     "it turns `inputs` into integers, which cuts off their fractions. A filled gap may hold 3.5.\n"
-    "Give `forward` the inputs as they are, and turn only the decisions into integers.",
-    0.6,
+    "Give `forward` the inputs as they are, and turn only the decisions into integers."
 )
-def inputs_cut_to_integers(inputs: Array, weights: Array) -> Any:
-    return (forward(inputs.astype(int), weights) > 0.5).astype(int)
-
-
-@decide.mistake(
-    "`if` wants one True or False, but it gets a whole array of them.\n"
-    "The comparison alone already answers for every sample.",
-    0.3,
-    sign=r"truth value of an array",
-)
-def if_on_an_array(inputs: Array, weights: Array) -> Any:
-    return 1 if forward(inputs, weights) > 0.5 else 0
+decide.edit("inputs_cut_to_integers", {"forward(inputs": "forward(inputs.astype(int)"}, says, 0.8)
 
 
 score = Exercise(
@@ -169,70 +127,23 @@ def one_minus_the_errors(predictions: Array, labels: Array) -> Any:
     return round(float(1 - np.abs(predictions - labels).mean()), 4)
 
 
-@score.mistake("this is a percentage. Return the fraction, from 0 to 1.", 0.8)
-def percentage(predictions: Array, labels: Array) -> Any:
-    return 100 * np.mean(predictions == labels)
+says = "this is a percentage. Return the fraction, from 0 to 1."
+score.edit("percentage", {"return": "return 100 *"}, says, 0.7)
 
+says = "this is the number of right predictions. What share of all is that?"
+score.edit("count_only", {"mean": "sum"}, says, 0.5)
 
-@score.mistake("the fraction is rounded to two places. Return it whole; round only to print.", 0.8)
-def rounded_off(predictions: Array, labels: Array) -> Any:
-    return round(np.mean(predictions == labels), 2)
+says = "it counts only the right 1s. A 0 that is rightly predicted counts too."
+score.edit("true_positives_only", {"==": "*"}, says, 0.4)
 
+says = "the result is always 1. `len` counts False as well as True: add them up."
+score.edit("counts_every_comparison", {"np.mean": "1 / len(labels) * len"}, says, 0)
 
-@score.mistake("this is the number of right predictions. What share of all is that?", 0.5)
-def count_only(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels)
+says = "it divides by the number of 1s among the labels. Divide by all samples."
+score.edit("divides_by_the_positives", {"np.mean": "1 / labels.sum() * np.sum"}, says, 0.5)
 
-
-@score.mistake("this says of each prediction whether it is right. Return one fraction.", 0.3)
-def not_summed_up(predictions: Array, labels: Array) -> Any:
-    return predictions == labels
-
-
-@score.mistake("this is the share that is wrong. Accuracy is the share that is right.", 0.5)
-def error_rate(predictions: Array, labels: Array) -> Any:
-    return np.mean(predictions != labels)
-
-
-@score.mistake("it counts only the right 1s. A 0 that is rightly predicted counts too.", 0.4)
-def true_positives_only(predictions: Array, labels: Array) -> Any:
-    return np.mean((predictions == 1) & (labels == 1))
-
-
-@score.mistake("the result is always 1. `len` counts False as well as True: add them up.", 0.25)
-def counts_every_comparison(predictions: Array, labels: Array) -> Any:
-    return len(predictions == labels) / len(labels)
-
-
-@score.mistake("it divides by 140, the size of our test set. Count the labels it is given.", 0.6)
-def count_typed_in(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels) / 140
-
-
-@score.mistake("it divides by one less than the number of samples.", 0.6)
-def count_one_short(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels) / (len(labels) - 1)
-
-
-@score.mistake("it divides by the number of 1s among the labels. Divide by all samples.", 0.4)
-def divides_by_the_positives(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels) / np.sum(labels)
-
-
-@score.mistake("it divides by twice the number of samples. Each pair counts once.", 0.5)
-def divides_by_both(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels) / (len(predictions) + len(labels))
-
-
-@score.mistake(
+says = (
     "it compares every prediction with every label. A flat array, (n,), met a column, (n, 1),\n"
-    "and NumPy made an n by n table of them. Both arrive as columns: leave them so.",
-    0.5,
+    "and NumPy made an n by n table of them. Both arrive as columns: leave them so."
 )
-def flat_meets_column(predictions: Array, labels: Array) -> Any:
-    return np.mean(predictions.ravel() == labels)
-
-
-@score.mistake("the result is always 0. Do you divide with `//`, which cuts off the fraction?", 0)
-def floor_division(predictions: Array, labels: Array) -> Any:
-    return np.sum(predictions == labels) // len(labels)
+score.edit("flat_meets_column", {" ==": ".ravel() =="}, says, 0.6)

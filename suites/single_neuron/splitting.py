@@ -72,122 +72,50 @@ def every_fifth_row(data: Any) -> Any:
     return data[~held_out], data[held_out]
 
 
-@split.mistake(
-    "it has a row count of the course's file typed in, so it splits only a table of that size.\n"
-    "Work the count out from the table that you are given.",
-    0.6,
-)
-def row_count_typed_in(data: Any) -> Any:
-    return data.iloc[:559], data.iloc[559:]
+says = "a row count of the course's file is typed in. Work it out from the table that is given."
+split.edit("row_count_typed_in", {"int(0.8 * len(data))": "559"}, says, 0.45)
 
-
-@split.mistake(
+says = (
     "some rows are in both `train` and `test`, so the test would ask what the neuron has seen.\n"
-    "Choose the rows of one table, and let the other be exactly the rest.",
-    0.25,
+    "Choose the rows of one table, and let the other be exactly the rest."
 )
-def test_rows_in_training(data: Any) -> Any:
-    return data.sample(frac=0.8), data.sample(frac=0.2)
+split.edit("test_rows_in_training", {"data.iloc[:cut]": "data"}, says, 0.35)
 
-
-@split.mistake(
+says = (
     "one row is in both `train` and `test`. Look at the place where you cut:\n"
-    "a slice with `.loc` includes its end, and one with `.iloc` does not.",
-    0.7,
+    "a slice with `.loc` includes its end, and one with `.iloc` does not."
 )
-def one_row_in_both(data: Any) -> Any:
-    cut = int(0.8 * len(data))
-    return data.loc[:cut], data.loc[cut:]
+split.edit("one_row_in_both", {"iloc": "loc"}, says, 0.7)
 
-
-@split.mistake(
+says = (
     "one row is in neither table. Does the second slice start exactly where the first stops,\n"
-    "and do the two reach from the very first row to the very last?",
-    0.7,
+    "and do the two reach from the very first row to the very last?"
 )
-def one_row_lost(data: Any) -> Any:
-    cut = int(0.8 * len(data))
-    return data.iloc[:cut], data.iloc[cut + 1 :]
+split.edit("one_row_lost", {"cut:": "cut + 1:"}, says, 0.7)
 
+says = "rows with a gap are lost. Keep them: `impute` fills the gaps afterwards."
+split.edit("drops_incomplete_rows", {"cut =": "data = data.dropna()\n    cut ="}, says, 0.5)
 
-@split.mistake("rows with a gap are lost. Keep them: `impute` fills the gaps afterwards.", 0.4)
-def drops_incomplete_rows(data: Any) -> Any:
-    data = data.dropna()
-    cut = int(0.8 * len(data))
-    return data.iloc[:cut], data.iloc[cut:]
-
-
-@split.mistake(
+says = (
     "rows that look like another row are lost, but they are other biopsies.\n"
-    "Choose rows by their place in the table, not by their values.",
-    0.4,
+    "Choose rows by their place in the table, not by their values."
 )
-def drops_repeated_rows(data: Any) -> Any:
-    train = data.sample(frac=0.8)
-    return train, pd.concat([data, train]).drop_duplicates(keep=False)
+split.edit("drops_repeated_rows", {"[:cut]": "[:cut].drop_duplicates()"}, says, 0.5)
 
+says = "the small table comes first. Return `train`, with 80%, and then `test`."
+split.edit("test_comes_first", {"0.8": "0.2"}, says, 0.65)
 
-@split.mistake("the small table comes first. Return `train`, with 80%, and then `test`.", 0.6)
-def test_comes_first(data: Any) -> Any:
-    cut = int(0.2 * len(data))
-    return data.iloc[:cut], data.iloc[cut:]
+says = "each row is used once, but the shares are not 80% and 20%. Print each part's length."
+split.edit("another_share", {"0.8": "0.76"}, says, 0.6)
 
 
 @split.mistake(
-    "each row is used once, but the shares are not 80% and 20%.\n"
-    "Try it on a table, and print the length of each part.",
-    0.6,
-)
-def another_share(data: Any) -> Any:
-    cut = int(0.76 * len(data))
-    return data.iloc[:cut], data.iloc[cut:]
-
-
-@split.mistake("it divides the columns. Divide the rows: both tables need every column.", 0)
-def splits_the_columns(data: Any) -> Any:
-    return data.iloc[:, :8], data.iloc[:, 8:]
-
-
-@split.mistake(
-    "it returns four pieces. Return two tables, and leave `Class` inside each of them.", 0.5
+    "it returns four pieces. Return two tables, and leave `Class` inside each of them.", 0.55
 )
 def returns_four_pieces(data: Any) -> Any:
     cut, features = int(0.8 * len(data)), data.drop(columns="Class")
     return features[:cut], features[cut:], data["Class"][:cut], data["Class"][cut:]
 
 
-@split.mistake(
-    "it returns NumPy arrays, which have no column names. Slice the DataFrame itself.", 0.7
-)
-def returns_arrays(data: Any) -> Any:
-    return np.split(data.to_numpy(), [int(0.8 * len(data))])
-
-
-@split.mistake(
-    "the old index has become a column, which would pass for a feature.\n"
-    "`reset_index` does that, unless you give it `drop=True`.",
-    0.7,
-)
-def adds_an_index_column(data: Any) -> Any:
-    cut = int(0.8 * len(data))
-    return data.iloc[:cut].reset_index(), data.iloc[cut:].reset_index()
-
-
-@split.mistake(
-    "the place where you cut is a float, such as 8.0. A slice needs a whole number.",
-    0.5,
-    sign=r"cannot do (positional|slice) indexing.*float|slice indices must be integers",
-)
-def cuts_at_a_float(data: Any) -> Any:
-    cut = 0.8 * len(data)
-    return data.iloc[:cut], data.iloc[cut:]
-
-
-@split.mistake(
-    "it uses `append` or `ix`, which pandas has removed. `.iloc` takes rows by their place.",
-    0.4,
-    sign=r"'DataFrame' object has no attribute '(append|ix)'",
-)
-def removed_pandas_name(data: Any) -> Any:
-    cut = int(0.8 * len(data))
-    return data.ix[: cut - 1], data.ix[cut:]
+says = "the old index has become a column, like a feature. Give `reset_index` `drop=True`."
+split.edit("adds_an_index_column", {"]": "].reset_index()"}, says, 0.75)

@@ -87,6 +87,7 @@ ON_THE_FEATURES = (
 )
 ON_ALL_COLUMNS = "return m.fit_transform(train), m.transform(test)"
 SUBPLOTS = "a, b = plt.subplots(2, 1)[1]; a.plot(losses); b.plot(accuracies); "
+ONE_AXES = "plt.plot(losses, 'r'); plt.plot(accuracies, 'b'); plt.xlabel('Step'); "
 
 
 def imputer(module, model):
@@ -139,6 +140,8 @@ RIGHT = [
         TABLE + "ax = plt.figure().add_subplot(); ax.matshow(t); ax.locator_params(nbins=10)\n"
         "ax.set_xticklabels(['', *t]); ax.set_yticklabels(['', *t])",
     ),
+    ("plot_correlation", "train = train.astype(int); " + TABLE + "plt.imshow(t)" + NAMES),
+    ("plot_history", ONE_AXES + "plt.title('Loss (red) and accuracy (blue)')"),
     ("sigmoid", "return np.exp(-np.logaddexp(0, -np.clip(x, -1e5, 1e5) / 200))"),
     ("sigmoid", "return [[1 / (1 + np.e ** (-0.005 * v)) for v in row] for row in x]"),
     ("predict", "return [1 if a > 0.5 else 0 for a in forward(inputs, weights)]"),
@@ -240,7 +243,7 @@ WRONG = [
         "class_for_a_feature",
     ),
     ("plot_correlation", TABLE + "plt.imshow(t[::-1])" + NAMES, "labels_misplaced"),
-    ("forward", "return sigmoid(np.dot(weights, inputs))", "product_the_wrong_way"),
+    ("forward", "return sigmoid(np.dot(weights, inputs))", "operands_swapped"),
     (
         "predict",
         "return [int(a >= 0.5) for a in forward(inputs, weights).flat]",
@@ -257,6 +260,8 @@ WRONG = [
         "returns_inside_the_loop",
     ),
     ("plot_history", SUBPLOTS + "a.set_ylabel('Accuracy'); b.set_ylabel('Loss')", "names_swapped"),
+    ("plot_history", ONE_AXES + "plt.title('Loss and accuracy')", "no_legend"),
+    ("accuracy", "return round(100 * np.mean(predictions == labels), 1)", "percentage+rounded"),
 ]
 
 
