@@ -1,4 +1,4 @@
-"""What the exercises share: random networks, an oracle for gradients, and the usual crashes."""
+"""What the exercises share: random networks, and an oracle for gradients."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -9,15 +9,6 @@ import numpy as np
 from autograder.declare import Array, Rng, solved
 
 Arrays = dict[str, Array]
-
-# A sign that nothing matches, for a mistake that a rule names. Its outputs then need not ship.
-BY_RULE = "(?!)"
-LAYER_ZERO = r"KeyError: 'd?[Wb]0'"
-MISSPELT_KEY = r"KeyError: (?!'d?[Wb]\d+')"
-FLOAT_COUNT = r"'float' object cannot be interpreted as an integer"
-WHOLE_ARRAY_TESTED = r"truth value of an array"
-TUPLE_FOR_ARRAY = r"inhomogeneous shape|TypeError: .*(instances of|unary -:) 'tuple'"
-NEITHER_BRANCH = r"UnboundLocalError.*'(A|dZ|dA_prev|\w*cache)'"
 
 WIDEST = "larger arrays, with larger values"
 NUDGE = 1e-6

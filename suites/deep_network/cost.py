@@ -60,130 +60,90 @@ def case_by_case(AL: Array, Y: Array) -> Any:
     return sum(losses) / len(losses)
 
 
-@exercise.mistake(
+exercise.edit(
+    "summed_not_averaged",
+    {"np.mean": "np.sum"},
     "it is the sum of the losses, not their mean.\n"
     "Divide by m, the number of samples. Samples are columns, so `len(Y)` is only 1.",
-    credit=0.6,
 )
-def summed_not_averaged(AL: Array, Y: Array) -> Any:
-    return -np.sum(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
-
-
-@exercise.mistake(
-    "it is divided by the number of samples twice.\n`np.mean` has divided once already.", credit=0.6
+exercise.edit(
+    "averaged_twice",
+    {"(losses)": "(losses) / Y.size"},
+    "it is divided by the number of samples twice.\n`np.mean` has divided once already.",
 )
-def averaged_twice(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log(AL) + (1 - Y) * np.log(1 - AL)) / Y.shape[1]
-
-
-@exercise.mistake(
+exercise.edit(
+    "negative_cost",
+    {"-(Y": "(Y"},
     "the cost has the wrong sign.\n"
-    "The logarithm of a probability is negative. What in the formula turns it round?",
-    credit=0.6,
+    "The logarithm of a probability is negative. What in the formula makes the cost positive?",
 )
-def negative_cost(AL: Array, Y: Array) -> Any:
-    return np.mean(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
-
-
-@exercise.mistake(
-    "the minus sign reaches only the first term.\nIt belongs to both: look at your brackets.",
-    credit=0.6,
-)
-def minus_on_first_term_only(AL: Array, Y: Array) -> Any:
-    return np.mean(-Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "malignant_term_only",
+    {" + (1 - Y) * np.log(1 - AL)": ""},
     "samples of class 0 add nothing to this cost, so always answering 1 would look perfect.\n"
     "The formula has a second term, for the label 0.",
     credit=0.4,
 )
-def malignant_term_only(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log(AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "one_minus_outside_log",
+    {"np.log(1 - AL)": "(1 - np.log(AL))"},
     "it takes 1 minus the logarithm, where the formula takes the logarithm of 1 minus the "
     "output.\n"
     "Look at the brackets of the second term.",
-    credit=0.5,
 )
-def one_minus_outside_log(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log(AL) + (1 - Y) * (1 - np.log(AL)))
-
-
-@exercise.mistake(
+exercise.edit(
+    "base_ten",
+    {"np.log": "np.log10"},
     "the logarithm has base 10.\n"
     "The formula's ln is the natural logarithm, which NumPy calls plain `log`.",
-    credit=0.7,
 )
-def base_ten(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log10(AL) + (1 - Y) * np.log10(1 - AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "base_two",
+    {"np.log": "np.log2"},
     "the logarithm has base 2, which measures the cost in bits.\n"
     "The gradients that follow assume the natural logarithm, NumPy's plain `log`.",
+)
+exercise.edit(
+    "calls_ln",
+    {"np.log": "np.ln"},
+    "there is no function called `ln`.\nNumPy's natural logarithm is plain `np.log`.",
     credit=0.7,
+    sign=r"has no attribute 'ln'|name 'ln' is not defined",
 )
-def base_two(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log2(AL) + (1 - Y) * np.log2(1 - AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "logarithm_of_labels",
+    {"Y * np.log(AL)": "AL * np.log(Y)", "Y) * np.log(1 - AL)": "AL) * np.log(1 - Y)"},
     "it takes the logarithm of the labels, and the logarithm of 0 is infinite.\n"
-    "`AL` goes inside the logarithms, and `Y` outside."
+    "`AL` goes inside the logarithms, and `Y` outside.",
+    credit=0.45,
 )
-def logarithm_of_labels(AL: Array, Y: Array) -> Any:
-    return -np.mean(AL * np.log(Y) + (1 - AL) * np.log(1 - Y))
-
-
-@exercise.mistake(
+exercise.edit(
+    "terms_exchanged",
+    {"(Y *": "((1 - Y) *", "+ (1 - Y)": "+ Y"},
     "it rewards wrong answers: the two logarithms have changed places.\n"
     "For the label 1, the loss should be small when the output is near 1.",
-    credit=0.4,
+    credit=0.5,
 )
-def terms_exchanged(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.log(1 - AL) + (1 - Y) * np.log(AL))
-
-
-@exercise.mistake(
-    "it returns one loss for each sample.\nThe cost is one number: their mean.", credit=0.6
+exercise.edit(
+    "loss_of_each_sample",
+    {"np.mean(losses)": "losses"},
+    "it returns one loss for each sample.\nThe cost is one number: their mean.",
 )
-def loss_of_each_sample(AL: Array, Y: Array) -> Any:
-    return -(Y * np.log(AL) + (1 - Y) * np.log(1 - AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "every_label_with_every_output",
+    {"(Y *": "(Y.T *", "- Y)": "- Y.T)"},
     "each label meets every output, not only its own.\n"
-    "A column times a row stretches into a square. `AL` and `Y` have the same shape, so `*` "
-    "needs no transpose.",
-    credit=0.4,
+    "A column times a row stretches into a square. `AL` and `Y` match, so `*` needs no transpose.",
 )
-def every_label_with_every_output(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y.T * np.log(AL) + (1 - Y.T) * np.log(1 - AL))
-
-
-@exercise.mistake(
+exercise.edit(
+    "product_of_two_rows",
+    {" * ": " @ "},
+    "it works for one sample, and fails on the shapes of a batch.\n"
+    "A matrix product cannot join two rows. Multiply entry by entry, and then average.",
+)
+exercise.edit(
+    "squared_error",
+    {"(losses)": "((AL - Y) ** 2)"},
     "this is the mean squared error.\nThis network uses the cross-entropy, with its logarithms.",
     credit=0.1,
 )
-def squared_error(AL: Array, Y: Array) -> Any:
-    return np.mean((AL - Y) ** 2)
-
-
-@exercise.mistake(
-    "it works for one sample, and fails on the shapes of a batch.\n"
-    "A matrix product cannot join two rows. Multiply entry by entry, and then average.",
-    credit=0.4,
-)
-def product_of_two_rows(AL: Array, Y: Array) -> Any:
-    return -(Y @ np.log(AL) + (1 - Y) @ np.log(1 - AL)) / Y.size
-
-
-@exercise.mistake(
-    "there is no function called `ln`.\nNumPy's natural logarithm is plain `np.log`.",
-    sign=r"has no attribute 'ln'|name 'ln' is not defined",
-)
-def calls_ln(AL: Array, Y: Array) -> Any:
-    return -np.mean(Y * np.ln(AL) + (1 - Y) * np.ln(1 - AL))  # type: ignore[attr-defined]

@@ -9,7 +9,6 @@ import numpy as np
 from autograder.declare import Case, Exercise, Rng
 
 from . import rules
-from .common import BY_RULE
 
 exercise = Exercise(
     "initialize_parameters",
@@ -63,160 +62,95 @@ def one_draw_at_a_time(layer_dims: list[int], rng: Rng) -> Any:
     return parameters
 
 
-@exercise.mistake(
-    "each `W` is the wrong way round.\nWith samples as columns, `W` has a row for each unit "
-    "and a column for each input.",
-    credit=0.4,
-    sign=BY_RULE,
+exercise.edit(
+    "weights_transposed",
+    {"(units, inputs)": "(inputs, units)"},
+    "each `W` has its rows and columns swapped.\n"
+    "With samples as columns, `W` has a row for each unit and a column for each input.",
 )
-def weights_transposed(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (inputs, units))
-        parameters[f"b{i}"] = np.zeros((units, 1))
-    return parameters
-
-
-@exercise.mistake(
-    "each `b` should be a column, of shape (units, 1).\nWith any other shape NumPy would add "
-    "it along the samples, or refuse.",
-    credit=0.6,
-    sign=BY_RULE,
+exercise.edit(
+    "bias_not_a_column",
+    {"(units, 1)": "units"},
+    "each `b` should be a column, of shape (units, 1).\n"
+    "With any other shape NumPy would add it along the samples, or refuse.",
+    credit=0.75,
 )
-def bias_not_a_column(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros(units)
-    return parameters
-
-
-@exercise.mistake(
-    "the biases do not start at zero.\nThe random weights already make the units differ, so "
-    "the biases need not.",
-    credit=0.6,
-    sign=BY_RULE,
-)
-def biases_not_zero(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = rng.normal(size=(units, 1))
-    return parameters
-
-
-@exercise.mistake(
-    "there is a key `W0`, but layers are numbered from 1.\nEntry 0 of `layer_dims` is the "
-    "input, which has no weights.",
-    credit=0.5,
-    sign=BY_RULE,
-)
-def numbered_from_zero(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i - 1}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i - 1}"] = np.zeros((units, 1))
-    return parameters
-
-
-@exercise.mistake(
-    "the last layer is missing.\nWhere does your loop stop? `range(a, b)` leaves `b` out.",
-    credit=0.4,
-    sign=BY_RULE,
-)
-def no_output_layer(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims) - 1):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros((units, 1))
-    return parameters
-
-
-@exercise.mistake(
-    "only the first layer is there.\nIs `return` indented inside the loop? It then ends the "
-    "function on the first round.",
-    credit=0.3,
-    sign=BY_RULE,
-)
-def returns_inside_loop(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros((units, 1))
-        return parameters
-
-
-@exercise.mistake(
-    "the loop runs past the end of `layer_dims`.\nA list of 3 numbers describes 2 layers, "
-    "since the first number is the input.",
-    credit=0.3,
-    sign="IndexError: list index out of range",
-)
-def one_layer_too_many(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims) + 1):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros((units, 1))
-    return parameters
-
-
-@exercise.mistake(
-    "a shape is given as two arguments, and NumPy took the second for a data type.\nA shape is"
-    " one tuple, so it needs brackets of its own.",
-    credit=0.5,
-    sign=r"Cannot interpret '\d+' as a data type",
-)
-def shape_not_a_tuple(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros(units, 1)  # type: ignore[call-overload]
-    return parameters
-
-
-@exercise.mistake(
-    "the dictionary comes back empty.\nStore each array in it, under its key, inside the loop.",
-    credit=0,
-    sign=BY_RULE,
-)
-def nothing_stored(layer_dims: list[int], rng: Rng) -> Any:
-    for i in range(1, len(layer_dims)):
-        rng.normal(size=(layer_dims[i], layer_dims[i - 1]))
-    return {}
-
-
-@exercise.mistake(
-    "the weights' keys have a small w.\n"
-    'The other functions will look for "W1", with a capital, and "b1", without.',
-    credit=0.6,
-    sign=BY_RULE,
-)
-def lower_case_keys(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"w{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros((units, 1))
-    return parameters
-
-
-@exercise.mistake(
+exercise.edit(
+    "bias_for_each_input",
+    {"(units, 1)": "(inputs, 1)"},
     "there is a bias for each input.\nA bias belongs to a unit, so `b` has as many rows as `W`.",
-    credit=0.5,
-    sign=BY_RULE,
 )
-def bias_for_each_input(layer_dims: list[int], rng: Rng) -> Any:
-    parameters = {}
-    for i in range(1, len(layer_dims)):
-        inputs, units = layer_dims[i - 1], layer_dims[i]
-        parameters[f"W{i}"] = rng.normal(0, np.sqrt(2 / inputs), (units, inputs))
-        parameters[f"b{i}"] = np.zeros((inputs, 1))
-    return parameters
+exercise.edit(
+    "biases_not_zero",
+    {"np.zeros": "np.ones"},
+    "the biases do not start at zero.\n"
+    "The random weights already make the units differ, so the biases need not.",
+)
+exercise.edit(
+    "equal_weights",
+    {"np.sqrt(2 / inputs)": "0"},
+    "all the weights of a layer are equal.\n"
+    "Its units would then compute the same thing, and learn the same thing, for ever. Only the "
+    "biases start at zero.",
+    credit=0.35,
+)
+exercise.edit(
+    "uniform_weights",
+    {"normal(0,": "uniform(0,"},
+    "the weights are spread evenly over a range: they are uniform, not normal.\n"
+    "Which method of `rng` draws from a bell curve?",
+)
+exercise.edit(
+    "spread_of_a_hundredth",
+    {"np.sqrt(2 / inputs)": "0.01"},
+    "the weights have a spread of 0.01 in every layer.\n"
+    "Many tutorials do that, and notebook 3 shows how it stalls a deep network. Here the spread "
+    "depends on the layer's inputs.",
+)
+exercise.edit(
+    "spread_of_one",
+    {"np.sqrt(2 / inputs)": "1"},
+    "the weights have a spread of 1 in every layer, as they come from the generator.\n"
+    "Scale them: the more inputs a unit adds up, the smaller each weight must be.",
+    credit=0.55,
+)
+exercise.edit(
+    "no_square_root",
+    {"np.sqrt(2 / inputs)": "2 / inputs"},
+    "the spread is 2 / inputs, without the square root.\n"
+    "`rng.normal` wants the standard deviation, and 2 / inputs is its square.",
+)
+exercise.edit(
+    "spread_from_units",
+    {"/ inputs": "/ units"},
+    "the spread is worked out from the layer's units, not its inputs.\n"
+    "Which entry of `layer_dims` says how many numbers each unit adds up?",
+)
+exercise.edit(
+    "spread_from_features",
+    {"/ inputs": "/ layer_dims[0]"},
+    "every layer has the spread that suits the first.\n"
+    "A later layer's inputs are the units of the layer before it, not the features.",
+)
+exercise.edit(
+    "one_in_place_of_two",
+    {"2 / inputs": "1 / inputs"},
+    "the spread is the square root of 1 / inputs.\n"
+    "ReLU silences about half of what it gets. What in the formula makes up for that?",
+    credit=0.7,
+)
+exercise.edit(
+    "own_random_numbers",
+    {"rng.": "np.random."},
+    "the weights do not come from `rng`, so the caller cannot repeat or vary a run.\n"
+    "Draw from the generator that you are given: not from `np.random`, nor from a new one.",
+    credit=0.7,
+)
+exercise.edit(
+    "older_spelling",
+    {"rng.normal(0, spread, size=(units, inputs))": "rng.randn(units, inputs) * spread"},
+    "`randn` and `rand` belong to NumPy's older random module, and `rng` has neither.\n"
+    "Try `rng.normal?` in a new cell to see what it takes.",
+    credit=0.7,
+    sign=r"Generator' object has no attribute 'randn?'",
+)

@@ -1,17 +1,137 @@
-"""`linear_activation_backward`."""
+"""One layer, backwards: `linear_backward_function` and `linear_activation_backward`."""
 
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import NEITHER_BRANCH, TUPLE_FOR_ARRAY, layer, scores, widest, widest_layer
+from .common import WIDEST, layer, scores, slopes, widest, widest_layer
 
 forward, linear_backward_function = solved("forward"), solved("linear_backward_function")
 sigmoid_backward, relu_backward = solved("sigmoid_backward"), solved("relu_backward")
 
-exercise = Exercise(
+linear = Exercise(
+    "linear_backward_function",
+    rule=rules.three_gradients,
+    hints=[
+        "Unpack the cache first. Each gradient has the shape of the thing that it belongs to, "
+        "and the shapes leave only one way to multiply.",
+        "`dW` is (units, m) times (m, inputs). `dA_prev` is (inputs, units) times (units, m). "
+        "`db` averages each row of `dZ`, and stays a column. m is the number of columns.",
+        "`dW = dZ @ ____ / m`\n`db = np.mean(dZ, axis=____, keepdims=True)`\n`dA_prev = ____ @ dZ`",
+    ],
+    explanation="The product for `dW` already adds up over the samples, so dividing by m makes it "
+    "an average. `keepdims=True` keeps `db` a column, like `b`. `dA_prev` still has a column for "
+    "each sample, so nothing is averaged there: the next layer down does its own averaging.",
+)
+
+
+@linear.cases
+def linear_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        cache = np.array([[1.0, 3.0], [2.0, 0.0]]), np.array([[3.0, 4.0]]), np.array([[5.0]])
+        yield Case("the lesson's example", np.array([[1.0, 2.0]]), cache)
+    sizes = {
+        "a layer and a batch": (5, 4, 7) if hidden else (3, 2, 5),
+        "one unit": (1, 6, 3) if hidden else (1, 3, 4),
+        "as many units as inputs and samples": (4, 4, 4) if hidden else (3, 3, 3),
+    }
+    for title, (units, inputs, samples) in sizes.items():
+        dZ, cache = scores(rng, (units, samples)), layer(rng, units, inputs, samples)
+        yield Case(title, dZ, cache, expected=_measured(dZ, *cache))
+    if not hidden:
+        A, W, b = widest_layer(rng)
+        yield Case(WIDEST, widest(rng, (len(W), A.shape[1]), 6), (A, W, b))
+
+
+def _measured(dZ: Array, A: Array, W: Array, b: Array) -> tuple[Array, Array, Array]:
+    dA, dW, db = (slopes(lambda: np.sum(dZ * (W @ A + b)), values) for values in (A, W, b))
+    return dA, dW / A.shape[1], db / A.shape[1]
+
+
+@linear.right
+def sums_and_dots(dZ: Array, cache: Any) -> Any:
+    m = len(dZ[0])
+    return [np.dot(dZ.T, cache[1]).T, 1 / m * np.dot(dZ, cache[0].T), dZ.sum(1).reshape(-1, 1) / m]
+
+
+@linear.right
+def sample_by_sample(dZ: Array, cache: Any) -> Any:
+    A, W, _ = cache
+    dW = np.mean([np.outer(dZ[:, i], A[:, i]) for i in range(A.shape[1])], axis=0)
+    return np.einsum("ui,um->im", W, dZ), dW, dZ.mean(axis=1)[:, None]
+
+
+linear.edit(
+    "not_averaged",
+    {" / m": "", "np.mean": "np.sum"},
+    "`dW` and `db` are m times too large, where m is the number of samples.\n"
+    "Did you average over the samples, or only add them up?",
+)
+linear.edit(
+    "dw_not_averaged",
+    {" / m": ""},
+    "`dW` is m times too large.\n"
+    "The matrix product adds up over the m samples. What makes that an average?",
+    credit=0.7,
+)
+linear.edit(
+    "db_averaged_twice",
+    {"db = ": "db = 1 / m * "},
+    "`db` is m times too small, where m is the number of samples.\n"
+    "A mean has divided by m already.",
+    credit=0.7,
+)
+linear.edit(
+    "both_averaged_twice",
+    {"dW, db": "dW / m, db / m"},
+    "`dW` and `db` are m times too small, where m is the number of samples.\n"
+    "Is there a second division by m?",
+)
+linear.edit(
+    "da_averaged",
+    {"W.T @ dZ": "W.T @ dZ / m"},
+    "`dA_prev` is divided by the number of samples.\n"
+    "It keeps a column for each sample, so there is nothing to average. Every lower layer would "
+    "be divided again.",
+    credit=0.7,
+)
+linear.edit(
+    "m_counts_inputs",
+    {"shape[1]": "shape[0]", "np.mean(dZ": "np.sum(dZ / m"},
+    "it divides by the number of inputs, not of samples.\n"
+    "Samples are columns here. Which entry of `.shape` counts columns?",
+)
+linear.edit(
+    "m_counts_units",
+    {"A_prev.shape[1]": "len(dZ)", "np.mean(dZ": "np.sum(dZ / m"},
+    "it divides by the number of units, not of samples.\n"
+    "`len` and `.shape[0]` count rows, and samples are columns.",
+)
+linear.edit(
+    "db_flat",
+    {", keepdims=True": ""},
+    "`db` has the right numbers, but shape (units,) in place of (units, 1).\n"
+    "Subtracted from the column `b`, it would stretch into a square. Look up `keepdims`.",
+    credit=0.8,
+)
+linear.edit(
+    "db_one_number",
+    {"np.mean(dZ, axis=1, keepdims=True)": "np.sum(dZ) / m"},
+    "`db` is one number for the whole layer.\n"
+    "Each unit has its own bias, so average each row by itself.",
+)
+linear.edit(
+    "db_mean_of_everything",
+    {", axis=1, keepdims=True": ""},
+    "`db` is the mean of all of `dZ`.\nGive the mean an `axis`, so that each unit gets its own.",
+)
+
+
+whole_layer = Exercise(
     "linear_activation_backward",
     rule=rules.three_gradients,
     hints=[
@@ -27,8 +147,8 @@ exercise = Exercise(
 )
 
 
-@exercise.cases
-def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
+@whole_layer.cases
+def whole_layer_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     sizes = {"a {} layer": (5, 4, 7) if hidden else (3, 2, 4), "one {} unit": (1, 3, 5 + hidden)}
     for activation in ("relu", "sigmoid"):
         for title, size in sizes.items():
@@ -39,103 +159,48 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
             yield Case(f"a wide {activation} layer", widest(rng, A.shape, 6), cache, activation)
 
 
-@exercise.right
+@whole_layer.right
 def looked_up(dA: Array, cache: Any, activation: str) -> Any:
     back = {"relu": relu_backward, "sigmoid": sigmoid_backward}[activation]
     return linear_backward_function(back(dA, cache[1]), cache[0])
 
 
-@exercise.right
+@whole_layer.right
 def written_out(dA: Array, cache: Any, activation: str) -> Any:
     (A, W, _), Z = cache
     dZ = dA * (Z >= 0) if activation == "relu" else sigmoid_backward(dA, Z)
     return W.T @ dZ, dZ @ A.T / A.shape[1], dZ.mean(axis=1, keepdims=True)
 
 
-@exercise.mistake(
-    'it goes back through ReLU even when `activation` is "sigmoid".\nLook at your `if`.', credit=0.4
+whole_layer.edit(
+    "always_relu_backward",
+    {'activation == "relu"': "True"},
+    'it goes back through ReLU even when `activation` is "sigmoid".\nLook at your `if`.',
+    credit=0.45,
 )
-def always_relu_backward(dA: Array, cache: Any, activation: str) -> Any:
-    return linear_backward_function(relu_backward(dA, cache[1]), cache[0])
-
-
-@exercise.mistake(
+whole_layer.edit(
+    "always_sigmoid_backward",
+    {'activation == "relu"': "False"},
     'it goes back through the sigmoid even when `activation` is "relu".\n'
     "Look at your `if`: the name comes as text, in lower case.",
-    credit=0.4,
+    credit=0.45,
 )
-def always_sigmoid_backward(dA: Array, cache: Any, activation: str) -> Any:
-    return linear_backward_function(sigmoid_backward(dA, cache[1]), cache[0])
-
-
-@exercise.mistake(
-    "each name gets the other activation's slope.\nSwap the two branches.", credit=0.5
+whole_layer.edit(
+    "activation_skipped",
+    {"(dZ,": "(dA,"},
+    "the linear step is given `dA`, so the activation's slope is left out.\nGive it `dZ`.",
+    credit=0.45,
 )
-def backward_branches_swapped(dA: Array, cache: Any, activation: str) -> Any:
-    linear_cache, Z = cache
-    back = relu_backward if activation == "sigmoid" else sigmoid_backward
-    return linear_backward_function(back(dA, Z), linear_cache)
-
-
-@exercise.mistake(
-    "the linear step is given `dA`, so the activation's slope is left out.\nHand it `dZ`.",
-    credit=0.3,
+whole_layer.edit(
+    "stops_at_dz",
+    {"linear_backward_function(dZ, linear_cache)": "dZ"},
+    "it returns `dZ`, which is only half way.\nGo on through the linear step.",
+    credit=0.45,
 )
-def activation_skipped(dA: Array, cache: Any, activation: str) -> Any:
-    return linear_backward_function(dA, cache[0])
-
-
-@exercise.mistake(
-    "the activation's backward function gets its arguments the wrong way round.\n"
-    "The gradient comes first, then the scores.",
-    credit=0.5,
-)
-def arguments_swapped(dA: Array, cache: Any, activation: str) -> Any:
-    linear_cache, Z = cache
-    back = relu_backward if activation == "relu" else sigmoid_backward
-    return linear_backward_function(back(Z, dA), linear_cache)
-
-
-@exercise.mistake(
-    "it returns `dZ`, which is only half way.\nGo on through the linear step.", credit=0.4
-)
-def stops_at_dz(dA: Array, cache: Any, activation: str) -> Any:
-    back = relu_backward if activation == "relu" else sigmoid_backward
-    return back(dA, cache[1])
-
-
-@exercise.mistake(
+whole_layer.edit(
+    "whole_cache_passed_on",
+    {", linear_cache)": ", cache)"},
     "two things arrived where three were expected.\n"
     "The cache is a pair, and the linear step wants only its first part, `(A_prev, W, b)`.",
-    credit=0.5,
-    sign=r"not enough values to unpack \(expected 3, got 2\)",
+    credit=0.65,
 )
-def whole_cache_passed_on(dA: Array, cache: Any, activation: str) -> Any:
-    _, Z = cache
-    back = relu_backward if activation == "relu" else sigmoid_backward
-    return linear_backward_function(back(dA, Z), cache)
-
-
-@exercise.mistake(
-    "a tuple arrived where the array `Z` belongs.\n"
-    "The cache is a pair: the linear cache first, and `Z` second.",
-    credit=0.4,
-    sign=TUPLE_FOR_ARRAY,
-)
-def tuple_in_place_of_z(dA: Array, cache: Any, activation: str) -> Any:
-    Z, linear_cache = cache
-    back = relu_backward if activation == "relu" else sigmoid_backward
-    return linear_backward_function(back(dA, Z), linear_cache)
-
-
-@exercise.mistake(
-    "a variable is used that no line has set. Did neither branch of your `if` run?\n"
-    'The names are exactly "relu" and "sigmoid", in lower case.',
-    sign=NEITHER_BRANCH,
-)
-def no_backward_branch_taken(dA: Array, cache: Any, activation: str) -> Any:
-    if activation == "ReLU":
-        dZ = relu_backward(dA, cache[1])
-    elif activation == "Sigmoid":
-        dZ = sigmoid_backward(dA, cache[1])
-    return linear_backward_function(dZ, cache[0])

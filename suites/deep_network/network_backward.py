@@ -1,4 +1,4 @@
-"""`backward_propagation`: its cases and right answers."""
+"""`backward_propagation`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -35,7 +35,8 @@ exercise = Exercise(
 
 @exercise.cases
 def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
-    for network in networks(rng, hidden):
+    one, two, *larger, chain = networks(rng, hidden)
+    for network in (one, two, chain, *larger):  # a wrong loop shows in values before it crashes
         title = f"{network.title}, compared with nudging"
         yield Case(title, network.AL, network.Y, network.caches, expected=_measured(network))
 
@@ -77,3 +78,91 @@ def written_out(AL: Array, Y: Array, caches: Any) -> Any:
         grads[f"dW{i}"], grads[f"db{i}"] = dZ @ A.T, dZ.sum(axis=1, keepdims=True)
         dZ = W.T @ dZ * (A > 0)
     return grads
+
+
+exercise.edit(
+    "top_gradient_reused",
+    {"dA, dW, db = linear_activation": "_, dW, db = linear_activation"},
+    "every hidden layer is given the gradient that left the output layer. That is right only for "
+    "the layer just below it.\n"
+    "Each round of the loop must pass its `dA_prev` to the next.",
+)
+exercise.edit(
+    "hidden_layers_upwards",
+    {"range(L - 1, 0, -1)": "range(1, L)"},
+    "the hidden layers are visited from the first upwards.\n"
+    "A layer needs the gradient from the one above it, so count down.",
+    credit=0.5,
+)
+exercise.edit(
+    "caches_in_wrong_order",
+    {"[L - 1]": "[0]", "[layer - 1]": "[L - layer]"},
+    "the caches are read in the wrong order: the output layer gets the first one.\n"
+    "The list begins with layer 1, so the way back begins at its end.",
+    credit=0.45,
+)
+exercise.edit(
+    "first_layer_left_out",
+    {", 0, -1)": ", 1, -1)"},
+    "layer 1 gets no gradients.\nA `range` leaves its stop out, also when it counts down.",
+)
+exercise.edit(
+    "goes_below_layer_one",
+    {", 0, -1)": ", -1, -1)"},
+    "the loop goes on to a layer 0, and Python reads `caches[-1]` as the last cache.\n"
+    "Stop after layer 1.",
+)
+exercise.edit(
+    "loop_never_runs",
+    {", 0, -1)": ", 0)"},
+    "only the output layer gets gradients.\n"
+    "Does your loop run at all? To count down, `range` needs a step of -1.",
+)
+exercise.edit(
+    "output_layer_not_stored",
+    {'{f"dW{L}": dW, f"db{L}": db}': "{}"},
+    "the output layer's own gradients are not in the dictionary.\n"
+    "Store them before the loop begins.",
+)
+exercise.edit(
+    "layer_count_halved",
+    {"len(caches)": "len(caches) // 2", "[L - 1]": "[-1]"},
+    "it counts half of the layers.\n"
+    "`parameters` has two entries for each layer, but `caches` has one.",
+)
+exercise.edit(
+    "sigmoid_slope_in_hidden_layers",
+    {'"relu"': '"sigmoid"'},
+    "the hidden layers go back through the sigmoid.\nOn the way forward they used ReLU.",
+)
+exercise.edit(
+    "relu_slope_in_output_layer",
+    {"AL - Y": "relu_backward((1 - Y) / (1 - AL) - Y / AL, caches[-1][1])"},
+    "the output layer goes back through ReLU.\nOn the way forward it used the sigmoid.",
+)
+exercise.edit(
+    "downhill_gradient",
+    {"AL - Y": "Y - AL"},
+    "every gradient has the opposite sign.\n"
+    "The first assignment took labels minus outputs and added. Here the gradient points uphill, "
+    "and the update subtracts it.",
+)
+exercise.edit(
+    "shortcut_through_sigmoid",
+    {"AL - Y": "sigmoid_backward(AL - Y, caches[-1][1])"},
+    "the shortcut is sent back through the sigmoid, so that slope counts twice.\n"
+    "Output minus label is `dZ` already. It goes straight to the linear step.",
+)
+exercise.edit(
+    "averaged_again",
+    {"AL - Y": "(AL - Y) / Y.size"},
+    "every gradient is m times too small, where m is the number of samples.\n"
+    "`linear_backward_function` averages already, so do not divide here.",
+)
+exercise.edit(
+    "shortcut_with_whole_cache",
+    {"linear_cache, _ =": "linear_cache ="},
+    "two things arrived where three were expected.\n"
+    "A layer's cache is a pair, and `linear_backward_function` wants only its first part.",
+    credit=0.65,
+)

@@ -72,6 +72,11 @@ def all_gradients(trial: Trial) -> None:
 def one_step(trial: Trial) -> None:
     """The second call differs only in its learning rate."""
     before = trial.args[0]
+    if agrees(trial.got, before) and not agrees(trial.got, trial.expected):
+        raise Wrong(  # not a listed mistake, because a stub would share its credit
+            "the parameters are returned unchanged.\n"
+            "Is each new value stored under its key, in the dictionary that you return?"
+        )
     if agrees(trial.got, before, atol=ANYTHING) and not agrees(trial.got, before):
         after = {key: numbers(trial.got[key]) for key in before}
         if agrees(trial.also[0].got, after):
@@ -83,12 +88,19 @@ def both_sets(trial: Trial) -> None:
     """A spread may be measured with m or with m - 1."""
     samples, names = trial.args[0].shape[1], ("the training set", "the test set")
     shrunk = [np.sqrt(1 - 1 / samples) * part for part in trial.expected]
-    if not agrees(trial.got, shrunk, **ROOMY):
-        _expect_items(trial.got, trial.expected, names, **ROOMY)
+    if agrees(trial.got, shrunk, **ROOMY) or agrees(trial.got, trial.expected, **ROOMY):
+        return
+    train = numbers(parts(trial.got, 2)[0], names[0])
+    is_table = train.shape == trial.args[0].shape
+    if is_table and np.allclose(train.mean(axis=0), 0) and np.allclose(train.std(axis=0), 1):
+        raise Wrong(mistake="statistics_of_each_sample")
+    _expect_items(trial.got, trial.expected, names, **ROOMY)
 
 
 def fresh_parameters(trial: Trial) -> None:
     """Properties only, so that the draws may come in any order."""
+    if _as_solution(trial):
+        return
     layer_dims = trial.args[0]
     weights, biases = _layers(trial.got, layer_dims)
     if any(W.size > 1 and not np.ptp(W) for W in weights):
@@ -171,17 +183,8 @@ def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list
     shapes: dict[str, tuple[int, int]] = {}
     for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
         shapes |= {f"W{number}": (units, inputs), f"b{number}": (units, 1)}
-    keys, found = list(shapes), set(parameters)
-    if "W0" in found:
-        raise Wrong("the layers should be numbered from 1.", mistake="numbered_from_zero")
-    if "w1" in found:
-        raise Wrong("the weights' keys need a capital W.", mistake="lower_case_keys")
-    if found == set(keys[:-2]):
-        raise Wrong("the last layer is missing.", mistake="no_output_layer")
-    if not found:
-        raise Wrong("the dictionary is empty.", mistake="nothing_stored")
-    if found == set(keys[:2]) != set(keys):
-        raise Wrong("only the first layer is there.", mistake="returns_inside_loop")
+    if not parameters:
+        raise Wrong("the dictionary is empty.\nStore each array under its key, inside the loop.")
     for key, shape in shapes.items():
         actual = numbers(parameters.get(key, 0), key).shape
         if key[0] == "W" and shape != actual == shape[::-1]:
@@ -193,7 +196,7 @@ def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list
     _expect_layers(
         parameters, {key: np.zeros(shape) for key, shape in shapes.items()}, atol=ANYTHING
     )
-    values = [numbers(parameters[key]) for key in keys]
+    values = [numbers(parameters[key]) for key in shapes]
     return values[::2], values[1::2]
 
 

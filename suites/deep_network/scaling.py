@@ -68,119 +68,72 @@ def row_by_row_in_place(X_train: Array, X_test: Array) -> Any:
     return X_train, X_test
 
 
-@exercise.mistake(
+exercise.edit(
+    "test_set_by_its_own_statistics",
+    {"(X_test - mean) / spread": "((X_test.T - X_test.mean(1)) / X_test.std(1)).T"},
     "the test set is scaled by its own mean and spread.\n"
     "The same measurement would then mean one thing in training and another in testing. Use the "
     "training set's numbers for both.",
-    credit=0.4,
+    credit=0.5,
 )
-def test_set_by_its_own_statistics(X_train: Array, X_test: Array) -> Any:
-    return [(X - X.mean(1)[:, None]) / X.std(1)[:, None] for X in (X_train, X_test)]
-
-
-@exercise.mistake(
+exercise.edit(
+    "fitted_on_both_sets",
+    {"X_train.": "np.hstack([X_train, X_test])."},
     "the mean and spread come from both sets together.\n"
     "That lets the test set leak into training. Measure the training set alone.",
-    credit=0.4,
+    credit=0.5,
 )
-def fitted_on_both_sets(X_train: Array, X_test: Array) -> Any:
-    both = np.hstack([X_train, X_test])
-    mean, spread = both.mean(axis=1, keepdims=True), both.std(axis=1, keepdims=True)
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
+exercise.edit(
+    "fitted_on_test_set",
+    {"X_train.": "X_test."},
     "both sets are scaled by the test set's mean and spread.\n"
     "Nothing may be learned from the test set: measure the training set.",
-    credit=0.3,
+    credit=0.45,
 )
-def fitted_on_test_set(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_test.mean(axis=1, keepdims=True), X_test.std(axis=1, keepdims=True)
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
+exercise.edit(
+    "statistics_of_each_sample",
+    {"axis=1": "axis=0"},
     "it averages down the columns, across different features.\n"
     "Features are rows here, so try the other axis.",
-    credit=0.4,
+    credit=0.5,
 )
-def statistics_of_each_sample(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=0, keepdims=True), X_train.std(axis=0, keepdims=True)
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
+exercise.edit(
+    "one_mean_for_everything",
+    {"axis=1, keepdims=True": ""},
     "one mean and one spread serve all features, so large ones still drown small ones.\n"
     "Give them an `axis`, so that each feature has its own.",
-    credit=0.4,
+    credit=0.5,
 )
-def one_mean_for_everything(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(), X_train.std()
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
+exercise.edit(
+    "statistics_not_columns",
+    {", keepdims=True": ""},
     "the means and spreads have shape (features,), and NumPy lines that up with the samples.\n"
     "Keep them as columns: look up `keepdims`.",
-    credit=0.5,
+    credit=0.65,
 )
-def statistics_not_columns(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=1), X_train.std(axis=1)
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
-    "it divides by the variance.\nThe spread is its square root, the standard deviation.",
-    credit=0.6,
-)
-def divided_by_variance(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=1, keepdims=True), X_train.var(axis=1, keepdims=True)
-    return (X_train - mean) / spread, (X_test - mean) / spread
-
-
-@exercise.mistake(
+exercise.edit(
+    "centred_only",
+    {" / spread": ""},
     "the features are centred, but keep their different spreads.\nDivide by the spread too.",
-    credit=0.4,
+    credit=0.45,
 )
-def centred_only(X_train: Array, X_test: Array) -> Any:
-    mean = X_train.mean(axis=1, keepdims=True)
-    return X_train - mean, X_test - mean
-
-
-@exercise.mistake(
+exercise.edit(
+    "only_mean_divided",
+    {"mean) / spread": "mean / spread)"},
     "only the mean is divided by the spread, because Python divides before it subtracts.\n"
     "Add brackets.",
+)
+exercise.edit(
+    "test_set_unscaled",
+    {"(X_test - mean) / spread": "X_test"},
+    "the test set is returned unscaled.\n"
+    "Did you leave it out, or measure `X_train` after scaling it, when you get 0 and 1?",
     credit=0.5,
 )
-def only_mean_divided(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=1, keepdims=True), X_train.std(axis=1, keepdims=True)
-    return X_train - mean / spread, X_test - mean / spread
-
-
-@exercise.mistake(
-    "the test set comes back unscaled.\n"
-    "Did you leave it out, or take the statistics after `X_train` was scaled, when they are 0 "
-    "and 1?",
-    credit=0.5,
-)
-def test_set_unscaled(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=1, keepdims=True), X_train.std(axis=1, keepdims=True)
-    return (X_train - mean) / spread, X_test
-
-
-@exercise.mistake(
+exercise.edit(
+    "scaled_to_range",
+    {".mean(": ".min(", "X_train.std(": "np.ptp(X_train, "},
     "it squeezes each feature between 0 and 1.\n"
     "That is another kind of scaling. This one gives a mean of 0 and a spread of 1.",
     credit=0.4,
 )
-def scaled_to_range(X_train: Array, X_test: Array) -> Any:
-    low, width = X_train.min(axis=1)[:, None], np.ptp(X_train, axis=1)[:, None]
-    return (X_train - low) / width, (X_test - low) / width
-
-
-@exercise.mistake(
-    "the two sets are right, but in the wrong order.\nThe training set comes first.", credit=0.7
-)
-def sets_swapped(X_train: Array, X_test: Array) -> Any:
-    mean, spread = X_train.mean(axis=1, keepdims=True), X_train.std(axis=1, keepdims=True)
-    return (X_test - mean) / spread, (X_train - mean) / spread

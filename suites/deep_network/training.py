@@ -1,4 +1,4 @@
-"""`NN_model`: its cases and right answers."""
+"""`NN_model`."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -109,3 +109,96 @@ def other_draws_in_place(X: Array, Y: Array, dims: Any, rate: float, n: int, rng
         for name in parameters:
             parameters[name] -= rate * grads["d" + name]
     return [parameters, costs]
+
+
+exercise.edit(
+    "starts_afresh_each_time",
+    {"(X, parameters)": "(X, parameters := initialize_parameters(layer_dims, rng))"},
+    "every iteration starts from new random weights, so nothing that is learned is kept.\n"
+    "Initialise once, before the loop.",
+    credit=0.45,
+)
+exercise.edit(
+    "update_thrown_away",
+    {"parameters = update": "update"},
+    "the cost never changes, because the next iteration does not use updated parameters.\n"
+    "`update_parameters` returns the new ones. Do you call it in the loop, and keep its result?",
+)
+exercise.edit(
+    "forward_outside_loop",
+    {
+        "        AL, caches = forward_propagation(X, parameters)\n": "",
+        "costs = []": "costs = []\n    AL, caches = forward_propagation(X, parameters)",
+    },
+    "the parameters move, but the cost never changes.\n"
+    "After each step the old outputs are out of date. Are the forward pass and the update both "
+    "inside the loop?",
+    credit=0.45,
+)
+exercise.edit(
+    "typed_rate",
+    {"grads, learning_rate": "grads, 0.005"},
+    "it learns at the same pace whatever `learning_rate` is.\n"
+    "Is a number typed in where that argument belongs?",
+    credit=0.75,
+)
+exercise.edit(
+    "typed_iterations",
+    {"range(num_iterations)": "range(300)"},
+    "there are far more costs than `num_iterations` asks for.\n"
+    "Is a number typed in where that argument belongs?",
+    credit=0.75,
+)
+exercise.edit(
+    "iterations_off_by_one",
+    {"range(": "range(1, "},
+    "the number of costs is one off `num_iterations`.\n"
+    "Look at where your `range` starts and stops, and record one cost in each round.",
+    credit=0.75,
+)
+exercise.edit(
+    "too_few_costs",
+    {"costs.append": "if _ % 100 == 0: costs.append"},
+    "there should be one cost for each iteration, and there are fewer.\n"
+    "Append in every round, not only now and then. And is `return` outside the loop?",
+    credit=0.7,
+)
+exercise.edit(
+    "records_another_number",
+    {"cost_function(AL, Y)": "cost_function(Y, AL)"},
+    "the training is right, but `costs` does not hold its costs.\n"
+    "Record what `cost_function` gives in each iteration, and check the order of its arguments.",
+    credit=0.7,
+)
+exercise.edit(
+    "own_generator",
+    {"(layer_dims, rng)": "(layer_dims, np.random.default_rng(1))"},
+    "the first weights are the same whichever `rng` is given.\n"
+    "Pass that argument on, and do not make a generator of your own.",
+    credit=0.75,
+)
+exercise.edit(
+    "costs_returned_first",
+    {"parameters, costs": "costs, parameters"},
+    "the two results are in the wrong order.\nThe parameters come first, then the costs.",
+    credit=0.8,
+)
+exercise.edit(
+    "no_costs",
+    {"parameters, costs": "parameters"},
+    "it returns the parameters alone.\nKeep a list of the costs, and return that too.",
+)
+exercise.edit(
+    "outputs_not_unpacked",
+    {"AL, caches =": "AL = caches ="},
+    "a tuple arrived where the outputs `AL` belong.\n"
+    "`forward_propagation` returns two things: catch both.",
+)
+exercise.edit(
+    "update_trips_on_da",
+    {"grads, learning_rate": 'grads["A1"], learning_rate'},
+    "the update looks for a parameter to go with one of your `dA` gradients, and there is none.\n"
+    "Let it loop over the keys of `parameters`, not those of `grads`.",
+    credit=0.7,
+    sign=r"KeyError: 'A\d+'",
+)

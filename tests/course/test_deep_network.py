@@ -73,6 +73,10 @@ def notebook_with(suite, *cells):
     return namespace
 
 
+def judged(suite, name, source):
+    return judge_function(suite.key(name, "one"), suite.function(name, source))
+
+
 def row(*values):
     return np.array([values], dtype=float)
 
@@ -140,14 +144,15 @@ def test_the_baseline_fails_a_network_that_has_not_learned(suite):
     key = suite.key("NN_model", "one")
     verdict = judge_function(key, suite.function("NN_model", uphill))
     assert any("baseline" in key.cases[number].title for number in verdict.failed)
-    assert verdict.credit == 0
+    assert verdict.status == "wrong"
+    assert verdict.credit < 0.5
 
 
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
         ("forward", "A_prev, W, b, kind: (relu(W @ A_prev), ())", "first result is a tuple"),
-        ("relu_backward", "dA, Z: (dA * (Z > 0), Z)", "return `dZ` alone"),
+        ("relu_backward", "dA, Z: (dA * Z, Z)", "return `dZ` alone"),
     ],
 )
 def test_a_tuple_is_not_described_as_an_array_of_three_dimensions(suite, name, body, words):
@@ -155,8 +160,28 @@ def test_a_tuple_is_not_described_as_an_array_of_three_dimensions(suite, name, b
     assert words in judge_function(suite.key(name, None), answer).detail
 
 
+def test_a_step_that_is_not_stored_earns_more_than_a_stub(suite):
+    stub = "def update_parameters(parameters, grads, learning_rate):\n    return parameters"
+    attempt = suite.written["update_parameters"].replace("{}", "dict(parameters)")
+    attempt = attempt.replace("updated[name] =", "value =")
+    of_stub, of_attempt = (judged(suite, "update_parameters", each) for each in (stub, attempt))
+    assert of_stub.credit == 0 < of_attempt.credit
+    assert "unchanged" in "\n".join(of_attempt.lines)
+
+
+def test_the_wrong_axis_is_named_without_keepdims_too(suite):
+    source = suite.written["standardize"].replace("axis=1, keepdims=True", "axis=0")
+    assert judged(suite, "standardize", source).mistake == "statistics_of_each_sample"
+
+
+def test_a_reused_gradient_is_one_mistake(suite):
+    name = "backward_propagation"
+    source = suite.written[name].replace("        dA, dW", "        _, dW")
+    assert judged(suite, name, source).mistake == "top_gradient_reused"
+
+
 def test_no_mistake_claims_every_crash_of_its_kind(suite):
-    """Only where the signs of other mistakes leave a `KeyError` one possible cause."""
+    """Only where that error, word for word in every case, leaves one likely cause."""
     claims = {
         mistake.name
         for name in suite.exercises
@@ -165,7 +190,15 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         if not mistake.sign
         and all("crash" in mistake.outcomes(number)[0] for number in range(len(key.cases)))
     }
-    assert claims == {"layer_count_not_halved", "update_count_not_halved"}
+    assert claims == {
+        "gradient_key_wrong",
+        "layer_count_not_halved",
+        "linear_pair_not_unpacked",
+        "outputs_not_unpacked",
+        "shortcut_with_whole_cache",
+        "update_count_not_halved",
+        "whole_cache_passed_on",
+    }
 
 
 def test_the_solved_notebooks_print_what_their_text_says(assignment, tmp_path):
