@@ -85,7 +85,6 @@ def cut(value):
         ("single-neuron", "backward", 0, cut),
         ("single-neuron", "predict", 0, np.round),
         ("single-neuron", "predict", 0, abs),
-        ("single-neuron", "plot_correlation", 0, cut),
         ("single-neuron", "train_model", 0, cut),
         ("single-neuron", "train_model", 2, cut),
         ("single-neuron", "train_model", 5, lambda iterations: min(iterations, 100)),
