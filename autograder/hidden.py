@@ -29,15 +29,15 @@ _verdicts: dict[str, Verdict] = {}
 
 def marks(assignment: str, exercise: str) -> float:
     """The points that the notebook's function earns. nbgrader reads a cell's last value."""
-    found = _assignment(assignment)
-    suite, order = suite_of(found), found.exercises
-    key = suite.key(exercise, found.settings.seed)
+    loaded = _assignment(assignment)
+    suite, order = suite_of(loaded), loaded.exercises
+    key = suite.key(exercise, loaded.settings.seed)
     runner = FunctionRunner(vars(sys.modules["__main__"]), order)
     LIBRARIES.restore()
 
     def call(correct: Sequence[str], args: list[Any], edited: Edited | None) -> Outcome:
-        copy = (edited.source, edited.steps) if edited else None
-        return Outcome.deserialized(runner.call(exercise, args, correct, copy, LIBRARIES))
+        edited_copy = (edited.source, edited.steps) if edited else None
+        return Outcome.deserialized(runner.call(exercise, args, correct, edited_copy, LIBRARIES))
 
     verdict = Verdict(exercise, "not started", says="there is no function of that name.")
     if described := runner.describe(exercise):
@@ -47,7 +47,7 @@ def marks(assignment: str, exercise: str) -> float:
     if verdict.status != "passed":
         says = verdict.says or f"it fails on this case: {verdict.case}."
         print(verdict_text(Verdict(exercise, verdict.status, says=says)))
-    points = next(m.exercises[exercise] for m in found.masters if exercise in m.exercises)
+    points = next(m.exercises[exercise] for m in loaded.masters if exercise in m.exercises)
     return verdict.score(points)
 
 
@@ -56,7 +56,7 @@ def _assignment(name: str) -> Assignment:
     """Found from the kernel's folder, and read without nbgrader, which is slow to import."""
     root = next((p for p in Path.cwd().parents if (p / "source" / name).is_dir()), None)
     if root is None:
-        raise UserError(f"No source/{name} lies above {Path.cwd()}. Run this in a course folder.")
+        raise UserError(f"No source/{name} is above {Path.cwd()}. Run this in a course folder.")
     folder = root / "source" / name
     notebooks = {
         path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb"))

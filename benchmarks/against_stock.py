@@ -47,10 +47,10 @@ def main(
 
 def compare(folder: Path, name: str, students: int, seed: int) -> list[str]:
     ours = make_class(folder / "ours", name, students, seed).root
-    stock, plugged = (shutil.copytree(ours, folder / copy) for copy in ("stock", "plugged"))
+    stock, configured = (shutil.copytree(ours, folder / copy) for copy in ("stock", "configured"))
     (stock / "nbgrader_config.py").write_text("")
     seconds = {}
-    for root in (stock, plugged):
+    for root in (stock, configured):
         run(root, "nbgrader", "generate_assignment", name)  # done once, before the deadline
         steps = ("autograde", "generate_feedback")
         # Where stock gives up on a student, their missing marks show below.
@@ -59,9 +59,9 @@ def compare(folder: Path, name: str, students: int, seed: int) -> list[str]:
         )
     seconds[ours] = run(ours, "autograder", "grade", name).seconds
 
-    fresh, source = multiprocessing.get_context("spawn"), ours / "source" / name
-    with ProcessPoolExecutor(1, fresh, initializer=os.chdir, initargs=(source,)) as pool:
-        floor = pool.submit(own_seconds, ours, name).result() / CORES
+    context, source = multiprocessing.get_context("spawn"), ours / "source" / name
+    with ProcessPoolExecutor(1, context, initializer=os.chdir, initargs=(source,)) as pool:
+        own_code = pool.submit(own_seconds, ours, name).result() / CORES
     theirs, *others = (automatic_marks(root, name) for root in seconds)
     differing = {
         key
@@ -69,9 +69,11 @@ def compare(folder: Path, name: str, students: int, seed: int) -> list[str]:
         for key in theirs | marks
         if theirs.get(key, -1) != marks.get(key, -1)
     }
-    times = (f"{seconds[r]:.1f} s, **{seconds[stock] / seconds[r]:.1f}×**" for r in (plugged, ours))
+    times = (
+        f"{seconds[r]:.1f} s, **{seconds[stock] / seconds[r]:.1f}×**" for r in (configured, ours)
+    )
     agreed = f"{len(theirs) - len(differing)} of {len(theirs)} agree"
-    row(name, f"{seconds[stock]:.0f} s", *times, f"{floor:.1f} s", agreed)
+    row(name, f"{seconds[stock]:.0f} s", *times, f"{own_code:.1f} s", agreed)
     return [f"{name} {key}: {[marks.get(key) for marks in (theirs, *others)]}" for key in differing]
 
 

@@ -1,4 +1,4 @@
-"""Classes of distinct hand-ins, drawn at random: for the kit's assignments and an ordinary one."""
+"""Classes of distinct, random submissions: for the kit's assignments and an ordinary one."""
 
 import random
 from pathlib import Path
@@ -10,10 +10,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from autograder.assignment.load import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.authoring.new_course import copy_course
-from autograder.authoring.sample_class import hand_in, random_answers, submit
+from autograder.authoring.sample_class import random_answers, sample_submission, submit
 from autograder.course import Course
 
-ORDINARY, WRONG = "ordinary", 0.15  # the chance that any one answer is a mistake
+ORDINARY = "ordinary"
+WRONG = 0.15  # the chance that any one answer is a mistake
 SETUP = """\
 import matplotlib.pyplot as plt
 import numpy as np
@@ -43,18 +44,20 @@ def make_class(folder: Path, name: str, students: int, seed: int) -> Course:
     assignment = load_assignment(course, name)
     for number in range(students):
         answers = _answers(assignment, rng)
-        # No two hand-ins have the same text, so nothing could be gained by remembering one.
+        # No two submissions have the same text, so nothing could be gained by remembering one.
         own = {exercise: f"# student {number}\n{source}" for exercise, source in answers.items()}
-        submit(course, name, str(1000 + number), hand_in(assignment, own))
+        submit(course, name, str(1000 + number), sample_submission(assignment, own))
     return course
 
 
 def _answers(assignment: Assignment, rng: random.Random) -> dict[str, str]:
     if assignment.suite:
         return random_answers(assignment, rng, WRONG)
-    return {
-        n: f"def {n}(x):\n    return {each[rng.random() < WRONG]}" for n, each in FUNCTIONS.items()
-    }
+    answers = {}
+    for name, (right, wrong, _) in FUNCTIONS.items():
+        body = wrong if rng.random() < WRONG else right
+        answers[name] = f"def {name}(x):\n    return {body}"
+    return answers
 
 
 def _ordinary_master() -> Any:
@@ -65,9 +68,9 @@ def _ordinary_master() -> Any:
         return new_code_cell(source, metadata={"nbgrader": flags | {"grade_id": name}})
 
     cells = [new_markdown_cell("# Statistics"), graded(SETUP, "setup", locked=True)]
-    for name, (right, _, oracle) in FUNCTIONS.items():
+    for name, (right, _, expected) in FUNCTIONS.items():
         body = f"    ### BEGIN SOLUTION\n    return {right}\n    ### END SOLUTION"
-        same = f"np.testing.assert_allclose({name}(x), {oracle})"
+        same = f"np.testing.assert_allclose({name}(x), {expected})"
         hidden = f"for size in (5, 51, 501):\n    x = rng.normal(size=size)\n    {same}"
         hidden = f"### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
         test = f"x = np.array([4.0, -1, 2])\n{same}\n{hidden}"
@@ -77,6 +80,7 @@ def _ordinary_master() -> Any:
             graded(test, f"test_{name}", grade=True, locked=True, points=5),
             new_code_cell(f"{name}(table.a.values[:5])"),
         ]
-        cells += [new_code_cell(FIGURES[name])] if name in FIGURES else []
+        if name in FIGURES:
+            cells.append(new_code_cell(FIGURES[name]))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return new_notebook(cells=cells, metadata={"kernelspec": kernel})

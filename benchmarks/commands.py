@@ -23,7 +23,7 @@ def main(
             "Students", "collect", "grade", "each", "peak memory", "grade again", "report", "export"
         )
         for size in sizes or [1, 60, 600]:
-            term(Path(name, str(size)), assignment, size, seed)
+            measure_class(Path(name, str(size)), assignment, size, seed)
         header("Command", "Time")
         for arguments in (["--help"], ["demo"], ["init", "mine"]):
             row(f"`{arguments[0]}`", f"{run(Path(name), 'autograder', *arguments).seconds:.2f} s")
@@ -32,7 +32,7 @@ def main(
             row(f"`{arguments[0]}`", f"{cost.seconds:.2f} s")
 
 
-def term(root: Path, name: str, size: int, seed: int) -> None:
+def measure_class(root: Path, name: str, size: int, seed: int) -> None:
     """From a Canvas download to the filled sheet."""
     course = make_class(root, name, size, seed)
     sheet = [f"Student,ID,Section,{name} (1)", "Points Possible,,,100"]

@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.new_course import copy_course
-from autograder.authoring.sample_class import hand_in, submit
+from autograder.authoring.sample_class import sample_submission, submit
 from autograder.course import Course
 from autograder.gradebook.autograded_folder import read_result
 from autograder.grading.grade_class import Options, grade_class
@@ -89,11 +89,11 @@ def grade_batch(batch: dict[str, Any], folder: Path) -> tuple[list[GradedAnswer]
     loaded = {a["assignment"]: load_assignment(course, a["assignment"]) for a in answers}
     for number, answer in enumerate(answers):
         assignment, name = loaded[answer["assignment"]], answer["exercise"]
-        files = hand_in(assignment, {name: answer["source"]})
+        files = sample_submission(assignment, {name: answer["source"]})
         last = next(n for n, master in enumerate(assignment.masters) if name in master.exercises)
         submit(course, assignment.name, f"answer-{number}", dict([*files.items()][: last + 1]))
     for number, each in enumerate(batch["conventions"]):
-        files = hand_in(loaded[each["assignment"]], each["sources"])
+        files = sample_submission(loaded[each["assignment"]], each["sources"])
         submit(course, each["assignment"], f"convention-{number}", files)
     for name in loaded:
         grade_class(course, name, Options(jobs=2))

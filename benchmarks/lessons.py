@@ -11,7 +11,7 @@ import typer
 from nbclient import NotebookClient
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from benchmarks.measure import compile_everything, header, row
 
@@ -42,7 +42,7 @@ def main(edition: str = "release") -> None:
     for name in course.assignments():
         with tempfile.TemporaryDirectory() as scratch:
             folder = shutil.copytree(Path(edition, name), Path(scratch, name))
-            for file, data in hand_in(load_assignment(course, name), {}).items():
+            for file, data in sample_submission(load_assignment(course, name), {}).items():
                 (folder / file).write_bytes(data)
                 row(Path(file).stem, *timings(folder, data))
 

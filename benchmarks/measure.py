@@ -23,7 +23,7 @@ class Cost:
 
 
 def compile_everything() -> None:
-    """Without bytecode every import is slow, which would flatter the side that imports less."""
+    """Without bytecode every import is slow, which would favour the side that imports less."""
     for folder in (*site.getsitepackages(), str(PACKAGE)):
         with contextlib.redirect_stdout(None):
             compileall.compile_dir(folder, quiet=2, workers=0)

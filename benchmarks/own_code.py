@@ -1,4 +1,4 @@
-"""The floor: the time of the students' own code in one warm process, with no grader around it."""
+"""A lower bound: the time of the students' own code in one process, with no grader around it."""
 
 import signal
 import sys
@@ -26,22 +26,22 @@ def own_seconds(folder: Path, name: str) -> float:
     sys.modules["checker"].__path__ = [str(course.folder("source", name) / "checker.zip")]
     signal.signal(signal.SIGPROF, signal.default_int_handler)
     order = assignment.exercises
-    desk = FunctionRunner(shell.user_ns, order)
-    desk.load_solutions(suite_of(assignment).sources if order else {})
+    functions = FunctionRunner(shell.user_ns, order)
+    functions.load_solutions(suite_of(assignment).sources if order else {})
     for student in course.students("submitted", name):
-        handed = read_submission(student, course.folder("submitted", name, student))
-        notebooks = match(assignment, handed).notebooks.values()
+        submission = read_submission(student, course.folder("submitted", name, student))
+        notebooks = match(assignment, submission).notebooks.values()
         began = time.process_time()
         for part in (part for notebook in notebooks for part in notebook.parts):
             cell = part.cell
             if cell and cell.exercise:
-                desk.keep_functions()
+                functions.restore_functions()
                 earlier = order[: order.index(cell.exercise)]
                 for case in suite_of(assignment).key(cell.exercise, course.settings.seed).cases:
                     for args in case.calls:
-                        desk.call(cell.exercise, args, earlier)
+                        functions.call(cell.exercise, args, earlier)
             elif part.kind == "code" and not (cell and cell.explores):
-                # A supplied cell that runs away on a wrong answer is cut short, as at grading.
+                # A supplied cell that never ends on a wrong answer is cut short, as at grading.
                 signal.setitimer(signal.ITIMER_PROF, course.settings.limits.brief_seconds)
                 shell.execute(part.source, 10**5, draw=True)
                 signal.setitimer(signal.ITIMER_PROF, 0)

@@ -5,6 +5,7 @@ import json
 import re
 import tomllib
 import zipfile
+from collections import defaultdict
 
 import pytest
 import yaml
@@ -30,6 +31,33 @@ def test_the_lock_satisfies_pyproject_toml():
     for wanted in map(Requirement, DEPENDENCIES):
         versions = [version for name, version in locked if name == wanted.name]
         assert versions and all(version in wanted.specifier for version in versions), wanted
+
+
+def type_names(module):
+    """Its classes, and its type aliases: top-level variables with a name like a class's."""
+    for node in ast.walk(module):
+        if isinstance(node, ast.ClassDef):
+            yield node.name
+    for node in module.body:
+        match node:
+            case ast.Assign(targets=[ast.Name(name)]) | ast.AnnAssign(target=ast.Name(name)):
+                if re.match(r"_?[A-Z].*[a-z]", name):
+                    yield name
+
+
+def test_no_two_types_share_a_name():
+    """Nor does one of ours share its name with a library's type that we import."""
+    homes, imported = defaultdict(list), {}
+    for path in (REPOSITORY / "autograder").rglob("*.py"):
+        module = ast.parse(path.read_bytes())
+        for name in type_names(module):
+            homes[name.lstrip("_")].append(str(path.relative_to(REPOSITORY)))
+        for node in ast.walk(module):
+            is_absolute = isinstance(node, ast.ImportFrom) and not node.level
+            if is_absolute and not node.module.startswith("autograder"):
+                imported |= {alias.asname or alias.name: node.module for alias in node.names}
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+    assert {name: imported[name] for name in homes if name in imported} == {}
 
 
 def test_links_in_the_docs_lead_somewhere():

@@ -25,7 +25,7 @@ GENERATED = ("checker.py", "checker.zip")  # by `autograder build`, from what st
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFolder:
     """An assignment's folder in `source/`."""
 
     name: str
@@ -39,7 +39,7 @@ def load_assignment(course: Course, name: str) -> Assignment:
     return assignment_of(course, read_source(course, course.require(name)))
 
 
-def assignment_of(course: Course, source: Source) -> Assignment:
+def assignment_of(course: Course, source: SourceFolder) -> Assignment:
     name, masters = source.name, source.masters
     for master in masters:
         _require_python(master, course.folder("source", name))
@@ -54,7 +54,7 @@ def assignment_of(course: Course, source: Source) -> Assignment:
     )
 
 
-def read_source(course: Course, name: str) -> Source:
+def read_source(course: Course, name: str) -> SourceFolder:
     folder, release = course.folder("source", name), course.folder("release", name)
     masters = tuple(_master(course, name, path) for path in sorted(folder.glob("*.ipynb")))
     refuse_copies(masters, folder, release)
@@ -78,7 +78,7 @@ def read_source(course: Course, name: str) -> Source:
                 f"{path} {reason}, but the notebooks need it. Take that out of the file. If "
                 f"students should have it as it is, copy it to {release / file} yourself."
             )
-    return Source(name, masters, files, withheld, solutions.pasted)
+    return SourceFolder(name, masters, files, withheld, solutions.pasted)
 
 
 def _require_python(master: Master, folder: Path) -> None:

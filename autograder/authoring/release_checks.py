@@ -1,13 +1,13 @@
 """What stops a release. Grading goes on despite these, because students have the files by then."""
 
 from autograder.assignment.delimiters import delimiters
-from autograder.assignment.load import Source, read_notebook, read_source
+from autograder.assignment.load import SourceFolder, read_notebook, read_source
 from autograder.authoring.markers import Markers
 from autograder.course import Course
 from autograder.errors import UserError
 
 
-def read_for_release(course: Course, name: str) -> Source:
+def read_for_release(course: Course, name: str) -> SourceFolder:
     folder = course.folder("source", name)
     markers = Markers(delimiters(course.directory.config))
     for path in sorted(folder.glob("*.ipynb")):

@@ -1,4 +1,4 @@
-"""Sample hand-ins, made from the right answers and the mistakes that a suite declares."""
+"""Sample submissions, made from the right answers and the mistakes that a suite declares."""
 
 import copy
 import json
@@ -12,22 +12,25 @@ from autograder.course import Course
 from autograder.files import write_folder
 
 WRITTEN = "This is a sample answer. It waits for an instructor's mark in the formgrader."
-Files = dict[str, bytes]
 
 
-def hand_in(assignment: Assignment, answers: Mapping[str, str | None]) -> Files:
-    """The notebooks as the solution would fill them, but for these exercises; None is blank."""
+def sample_submission(
+    assignment: Assignment, answers: Mapping[str, str | None]
+) -> dict[str, bytes]:
+    """The solved notebooks, with these answers in place of the solutions. None is a blank."""
     by_cell = {assignment.answer_cell(name).id: source for name, source in answers.items()}
 
     def typed(cell: Cell) -> str:
+        if not cell.is_answer:
+            return cell.released
         solution = cell.worked if cell.is_code else WRITTEN
-        return (by_cell.get(cell.id, solution) if cell.is_answer else None) or cell.released
+        return by_cell.get(cell.id, solution) or cell.released
 
     files = {}
     for master in assignment.masters:
         notebook = copy.deepcopy(master.released)
-        for theirs, cell in zip(notebook["cells"], master.cells, strict=True):
-            theirs["source"] = typed(cell)
+        for students_cell, cell in zip(notebook["cells"], master.cells, strict=True):
+            students_cell["source"] = typed(cell)
         files[f"{master.name}.ipynb"] = json.dumps(notebook, indent=1).encode()
     return files
 
@@ -42,27 +45,27 @@ def random_answers(assignment: Assignment, rng: random.Random, wrong: float) -> 
     return answers
 
 
-def sample_class(assignment: Assignment) -> Iterator[tuple[str, Files]]:
+def sample_class(assignment: Assignment) -> Iterator[tuple[str, dict[str, bytes]]]:
     exercises = suite_of(assignment).exercises
-    yield "sample-right", hand_in(assignment, {})
+    yield "sample-right", sample_submission(assignment, {})
     restyled = {name: next(iter(each.right_answers.values())) for name, each in exercises.items()}
-    yield "sample-another-style", hand_in(assignment, restyled)
+    yield "sample-another-style", sample_submission(assignment, restyled)
     for number in (1, 2, 3):
         # A suite lists an exercise's mistakes from the commonest down.
-        slips = {
+        mistakes = {
             name: each.mistakes[0].source
             for place, (name, each) in enumerate(exercises.items())
             if each.mistakes and place % (number + 1) == 0
         }
-        yield f"sample-mistakes-{number}", hand_in(assignment, slips)
+        yield f"sample-mistakes-{number}", sample_submission(assignment, mistakes)
     yield (
         "sample-blank",
         {f"{m.name}.ipynb": json.dumps(m.released).encode() for m in assignment.masters},
     )
-    (name, first), *others = hand_in(assignment, {}).items()
+    (name, first), *others = sample_submission(assignment, {}).items()
     yield "sample-renamed-file", {f"Copy of {name}": first, **dict(others)}
     yield "sample-broken-file", {name: first[: len(first) // 2], **dict(others)}
 
 
-def submit(course: Course, assignment: str, student: str, files: Files) -> None:
+def submit(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> None:
     write_folder(course.folder("submitted", assignment, student), files)

@@ -8,7 +8,7 @@ import re
 import tempfile
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -67,7 +67,7 @@ class Outcome:
     grader_failed: bool = False  # whether that was a failure of the grader's own code
 
     @classmethod
-    def deserialized(cls, data: dict[str, Any]) -> "Outcome":
+    def deserialized(cls, data: Mapping[str, Any]) -> "Outcome":
         crash = data.get("crash")
         return cls(
             deserialize(data.get("value")),

@@ -1,6 +1,6 @@
 """The function that is being judged, wherever it lives: in this process or in a sandbox."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,7 @@ class Description:
     sources: list[Source] = field(default_factory=list)  # its own first, then its helpers'
 
     @classmethod
-    def deserialized(cls, data: dict[str, Any]) -> "Description":
+    def deserialized(cls, data: Mapping[str, Any]) -> "Description":
         sources = [
             Source(str(s["name"]), str(s["text"]), int(s["first_line"])) for s in data["sources"]
         ]

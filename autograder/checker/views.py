@@ -26,7 +26,7 @@ class Link:
         return self.text
 
 
-Text = str | Link
+TableCell = str | Link
 View = tuple[str, str]  # as text and as HTML
 
 
@@ -58,12 +58,14 @@ def show_table(rows: Sequence[Sequence[str]], header: Sequence[str], footer: str
     show(*table(rows, header, [footer]))
 
 
-def table(rows: Sequence[Sequence[Text]], header: Sequence[str], footer: Sequence[Text]) -> View:
+def table(
+    rows: Sequence[Sequence[TableCell]], header: Sequence[str], footer: Sequence[TableCell]
+) -> View:
     texts = [[str(cell).replace("`", "") for cell in row] for row in [header, *rows]]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
 
-    def html_row(row: Sequence[Text], tag: str) -> str:
+    def html_row(row: Sequence[TableCell], tag: str) -> str:
         cells = (f'<{tag} style="text-align:left">{_signed(cell)}</{tag}>' for cell in row)
         return f"<tr>{''.join(cells)}</tr>"
 
@@ -110,7 +112,7 @@ def _lines(text: str) -> str:
     )
 
 
-def _signed(cell: Text) -> str:
+def _signed(cell: TableCell) -> str:
     """A link, or text with its ticks and crosses in colour."""
     if isinstance(cell, Link):
         return f'<a href="{quote(cell.target)}">{escape(cell.text)}</a>'

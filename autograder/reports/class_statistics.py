@@ -21,7 +21,7 @@ AttemptOutcome = Literal["full", "part", "none", "blank", "open"]
 
 
 @dataclass(frozen=True)
-class Attempt:
+class StudentAttempt:
     entry: StudentEntry
     item: Item
     mark: CellMark
@@ -43,10 +43,10 @@ class FailureGroup:
     """Attempts at one exercise that went wrong in the same way."""
 
     name: str  # of a known mistake, or else a few words on how the code behaved
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[StudentAttempt] = field(default_factory=list)
 
     @cached_property
-    def example(self) -> Attempt:
+    def example(self) -> StudentAttempt:
         """The shortest code among those that got the group's most common message.
 
         The message of a student with two mistakes is about both, so it is the last choice.
@@ -61,7 +61,7 @@ class FailureGroup:
 class ExerciseStatistics:
     """Every student's attempt at one cell that carries points."""
 
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[StudentAttempt] = field(default_factory=list)
 
     @property
     def item(self) -> Item:
@@ -95,7 +95,7 @@ class ExerciseStatistics:
         return size >= MIN_STUDENTS and failed / size >= NEARLY_EVERYONE
 
     @cached_property
-    def figures(self) -> list[tuple[Picture, list[Attempt]]]:
+    def figures(self) -> list[tuple[Picture, list[StudentAttempt]]]:
         """Each picture once, with the students who drew it. Those that lost marks come first."""
         drawn = defaultdict(list)
         for attempt in self.attempts:
@@ -179,7 +179,7 @@ def exercises(entries: Sequence[StudentEntry]) -> list[ExerciseStatistics]:
     found = defaultdict[tuple[str, str], ExerciseStatistics](ExerciseStatistics)
     for entry in sorted(entries, key=lambda entry: bool(entry.grade.outdated)):
         for item, mark in entry.marked:
-            found[item.notebook, item.id].attempts.append(Attempt(entry, item, mark))
+            found[item.notebook, item.id].attempts.append(StudentAttempt(entry, item, mark))
     return list(found.values())
 
 

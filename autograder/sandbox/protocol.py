@@ -5,7 +5,7 @@ may hold anything, so the grader validates it before use. Requests with no reply
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any, Final, Literal, TypedDict, get_args
+from typing import Any, Final, Literal, NotRequired, TypedDict, get_args
 
 from autograder.checker.causes import Cause
 from autograder.checker.work.extract import Extract
@@ -56,7 +56,7 @@ class RunStatement:
 
 @dataclass(frozen=True)
 class Describe:
-    """The reply has the fields of `checker.subject.Description`, or is None."""
+    """The reply is a `DescribeReply`, or None if there is no such function."""
 
     name: str
 
@@ -68,7 +68,7 @@ class LoadSolutions:
 
 @dataclass(frozen=True)
 class Call:
-    """The reply is a serialized `checker.probe.Outcome`."""
+    """The reply is a `CallReply`."""
 
     name: str
     args: list[Any]  # serialized
@@ -115,6 +115,46 @@ class CellReply(TypedDict):
     wrote_stderr: bool
     patched: bool
     tricked: bool
+
+
+class SourceReply(TypedDict):
+    name: str
+    text: str
+    first_line: int
+
+
+class DescribeReply(TypedDict):
+    """`checker.subject.Description` is the validated form, and describes the fields."""
+
+    calls: list[str]
+    functions: list[str]
+    outside: list[str]
+    ignored: list[str]
+    overwritten: list[str]
+    sources: list[SourceReply]
+
+
+class CrashReply(TypedDict):
+    """`checker.probe.Crash` is the validated form, and describes the fields."""
+
+    kind: str
+    message: str
+    function: str
+    line: int
+    text: str
+    cause: Cause
+    values: str
+    in_copy: bool
+
+
+class CallReply(TypedDict):
+    """`checker.probe.Outcome` is the validated form. It has a crash, or a value and panels."""
+
+    value: NotRequired[Any]  # serialized
+    panels: NotRequired[Any]  # serialized
+    crash: NotRequired[CrashReply]
+    warned: NotRequired[str]
+    steps: NotRequired[int]  # for an edited copy
 
 
 class FailureReply(TypedDict):

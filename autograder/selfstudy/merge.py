@@ -20,7 +20,7 @@ CHANGED = (
     "**The course has changed the next cell since you edited it.** Your version is kept below. "
     "Compare it with the course's new one, then delete this note."
 )
-Place = tuple[str, str]  # a notebook's file name, and the id of a cell in it
+CellAddress = tuple[str, str]  # a notebook's file name, and the id of a cell in it
 
 
 def stamped(notebook: Json, name: str) -> Json:
@@ -60,8 +60,8 @@ def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Js
     """
     cells = {(name, cell["id"]): cell for name in new for cell in new[name]["cells"]}
     answers = {id_: name for name in new for id_ in _answer_ids(new[name])}
-    edits: dict[Place, list[Json]] = {}
-    added: dict[Place, list[Json]] = defaultdict(list)
+    edits: dict[CellAddress, list[Json]] = {}
+    added: dict[CellAddress, list[Json]] = defaultdict(list)
     for name, notebook in old.items():
         if not (target := successor(name, notebook, new)):
             continue

@@ -10,7 +10,7 @@ from courses import REPOSITORY, cell, grade, items, kit_course, place_of, run, s
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.audit import audit_exercise
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.errors import UserError
 
@@ -60,7 +60,9 @@ def test_the_guides_example_works_from_the_edit_to_the_mark(tmp_path):
         ("single-neuron", "accuracy", "(p == y)[1:].mean()", "skips_the_first_row", 14),
     ]:
         answer = {exercise: f"def {exercise}(p, y): return {body}"}
-        submit(course, "s", hand_in(load_assignment(course, assignment), answer), assignment)
+        submit(
+            course, "s", sample_submission(load_assignment(course, assignment), answer), assignment
+        )
         grade(course, assignment=assignment)
         item = items(course, "s", assignment)[exercise]
         assert (item.mistake, item.score) == (mistake, score)
@@ -118,9 +120,9 @@ def test_an_assert_beside_a_check_counts(course):
     master = course.root / "source/recall/1_recall.ipynb"
     edit(master, '"from autograder.hidden', '"assert recall.__doc__\\n", "from autograder.hidden')
     assignment = load_assignment(course, "recall")
-    submit(course, "with", hand_in(assignment, {}), "recall")
+    submit(course, "with", sample_submission(assignment, {}), "recall")
     bare = "def recall(p, y): return p[y == 1].mean()"
-    submit(course, "without", hand_in(assignment, {"recall": bare}), "recall")
+    submit(course, "without", sample_submission(assignment, {"recall": bare}), "recall")
     rows = grade(course, assignment="recall")
     assert (rows["with"]["automatic"], rows["without"]["automatic"]) == (10, 0)
     assert "__doc__" not in json.dumps(vars(items(course, "without", "recall")["recall"]))

@@ -15,7 +15,7 @@ from courses import (
 )
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course, Settings
 from autograder.course.seed import KIT_SEED, SEED_FILE
 
@@ -37,7 +37,7 @@ def test_the_seed_is_stored_by_the_first_real_run_and_not_by_a_dry_one(tmp_path)
     kit_course(tmp_path)
     (tmp_path / "course.toml").unlink()
     course = Course.open(tmp_path)
-    submit(course, "ada", hand_in(load_assignment(course, "primers"), {}), "primers")
+    submit(course, "ada", sample_submission(load_assignment(course, "primers"), {}), "primers")
     before = every_file(course)
     grade(course, "--dry-run", assignment="primers")
     assert every_file(course) == before

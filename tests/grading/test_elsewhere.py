@@ -16,7 +16,7 @@ import pytest
 from courses import RIGHT, filled, grade, kit_course, released, run, submit, tiny_course
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks
@@ -102,7 +102,7 @@ def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_pat
         "    raise ValueError('out of reach')"
     )
     answers = {"accuracy": None, "predict": peek}
-    for name, data in hand_in(load_assignment(course, "single-neuron"), answers).items():
+    for name, data in sample_submission(load_assignment(course, "single-neuron"), answers).items():
         (root / "submission" / name).write_bytes(data)
     shutil.rmtree(course.root)
 

@@ -17,7 +17,7 @@ from courses import (
 )
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.errors import GraderFailure
 from autograder.sandbox import session
 
@@ -72,7 +72,7 @@ def course(tmp_path_factory):
     assignment = load_assignment(course, NAME)
 
     def send(student, answers, source="", after="progress", others=()):
-        files = hand_in(assignment, {"plot_history": PLOT} | answers)
+        files = sample_submission(assignment, {"plot_history": PLOT} | answers)
         fourth = with_cell(json.loads(files[FOURTH]), source, after)
         submit(course, student, {name: files[name] for name in others} | {FOURTH: fourth}, NAME)
 
@@ -136,7 +136,7 @@ def test_a_string_argument_is_the_literal_that_the_student_wrote(tmp_path):
     assignment = load_assignment(course, name)
     source = assignment.answer_cell("forward").worked
     assert '== "relu"' in source or '== "sigmoid"' in source
-    files = hand_in(assignment, {"forward": source.replace('== "', 'is "')})
+    files = sample_submission(assignment, {"forward": source.replace('== "', 'is "')})
     submit(course, "s", dict([min(files.items())]), name)
     grade(course, assignment=name)
     assert items(course, "s", name)["forward"].status == "passed"

@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.checker.serialization import deserialize
 from autograder.gradebook.database import read_marks
 from autograder.grading.scoring.grade_submission import grade_submission
@@ -151,7 +151,7 @@ def cheats(key):
 def kit(tmp_path_factory):
     course = settings(kit_course(tmp_path_factory.mktemp("kit")), "[limits]\nseconds = 3")
     assignment = load_assignment(course, NAME)
-    files = hand_in(assignment, {})
+    files = sample_submission(assignment, {})
     return course, assignment, files, json.loads(files[FILE])
 
 

@@ -7,7 +7,7 @@ from courses import grade, items, kit_course, place_of, submit, tiny_course
 from pages import HOSTILE_HTML, png
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 
 NAME, THIRD = "deep-network", "3_train_and_evaluate.ipynb"
 
@@ -19,7 +19,7 @@ def shown(course, student, assignment, notebook):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = kit_course(tmp_path_factory.mktemp("kit"))
-    files = hand_in(load_assignment(course, NAME), {})
+    files = sample_submission(load_assignment(course, NAME), {})
     submit(course, "cleared", files, NAME)
     third = json.loads(files[THIRD])
     slider = {"text/html": f'<img alt="a" src="data:image/png;base64,{png("red")}">{HOSTILE_HTML}'}

@@ -21,7 +21,7 @@ from courses import (
 )
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.grading.scoring.newer_syntax import compiles, newer_syntax
 
@@ -150,7 +150,9 @@ def test_an_exercise_with_a_suite_is_held_too(tmp_path, line, says):
     course, name = kit_course(tmp_path), "single-neuron"
     answer = f"def accuracy(p, y):\n import pandas as pd\n {line}\n return np.mean(p == y)"
     file = "4_loss_and_accuracy.ipynb"
-    notebook = json.loads(hand_in(load_assignment(course, name), {"accuracy": answer})[file])
+    notebook = json.loads(
+        sample_submission(load_assignment(course, name), {"accuracy": answer})[file]
+    )
     submit(course, "ann", {file: saved(notebook, NEWER, ran=True)}, name)
     grade(course, assignment=name)
     item = items(course, "ann", name)["accuracy"]

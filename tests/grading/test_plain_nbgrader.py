@@ -20,7 +20,7 @@ from marked_classes import run_nbgrader
 from nbgrader.apps import ExportApp, GenerateFeedbackApp, NbGraderAPI
 
 from autograder.assignment.load import load_assignment
-from autograder.authoring.sample_class import hand_in
+from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.gradebook.database import read_marks
 
@@ -95,7 +95,7 @@ def test_the_masters_grade_correctly_under_stock_nbgrader(stock, tmp_path):
     ours = kit_course(tmp_path)
     (tmp_path / "course.toml").unlink()
     for course in (stock, ours):
-        submit(course, "s", hand_in(assignment, wrong), NAME)
+        submit(course, "s", sample_submission(assignment, wrong), NAME)
     nbgrader(stock, "autograde", NAME)
     grade(ours, assignment=NAME)
     marks = read_marks(stock, NAME)["s"].cells
@@ -106,7 +106,7 @@ def test_the_masters_grade_correctly_under_stock_nbgrader(stock, tmp_path):
 def test_validate_names_the_one_wrong_answer(stock, tmp_path):
     folder = shutil.copytree(stock.root / "release" / NAME, tmp_path / "work")
     name = "1_read_and_impute.ipynb"
-    notebook = json.loads(hand_in(load_assignment(stock, NAME), {"impute": None})[name])
+    notebook = json.loads(sample_submission(load_assignment(stock, NAME), {"impute": None})[name])
     (folder / name).write_text(json.dumps(notebook))
     said = nbgrader(stock, "validate", str(folder / name))
     assert "VALIDATION FAILED ON 1 CELL" in said and "impute: not started" in said

@@ -36,7 +36,7 @@ def main(notebook: str = "", order: str = "[]") -> None:
     os._exit(0)  # without waiting for any thread that the notebook left running
 
 
-class _Shell(InteractiveShell):
+class _DryRunShell(InteractiveShell):
     """Installs nothing and opens no window."""
 
     def system(self, *args: Any) -> None:
@@ -47,7 +47,7 @@ class _Shell(InteractiveShell):
 
 
 def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
-    shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell = _DryRunShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     parts, exercises = rebuilt.parts, rebuilt.master.exercises
     code = [(part.code, part.cell.explores if part.cell else part.tagged) for part in parts]
     skipped = dispensable(code, exercises) if exercises else set()

@@ -11,7 +11,7 @@ from typing import Any
 from ..source import Statement, statements, traceable
 from .dependencies import DependencyGraph, script_run_by
 
-Line = tuple[int, Statement]  # with the number of its cell
+NumberedStatement = tuple[int, Statement]  # with the number of its cell
 # A notebook's code cells, and for each exercise how many of them come before its check.
 Extract = tuple[list[str], dict[str, int]]
 
@@ -61,7 +61,7 @@ def is_stub(node: ast.stmt) -> bool:
 
 def _needed(
     cells: Sequence[str], names: Iterable[str], end: int, given: Collection[str] = ()
-) -> list[Line]:
+) -> list[NumberedStatement]:
     """The statements that the names need. Cells from `end` on supply only undefined names."""
     lines = [(number, each) for number, cell in enumerate(cells) for each in statements(cell)]
     above = [statement for number, statement in lines if number < end]
@@ -78,7 +78,7 @@ def _needed(
 
 def _run(
     cells: Sequence[str],
-    lines: Iterable[Line],
+    lines: Iterable[NumberedStatement],
     names: Collection[str],
     known: dict[str, Any],
     module: str,

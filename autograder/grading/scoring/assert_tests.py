@@ -1,4 +1,4 @@
-"""The mark of an ordinary test cell: nbgrader's rule, but for where that rule is unfair."""
+"""The mark of an ordinary test cell: nbgrader's rule, except where that rule is unfair."""
 
 import math
 import re
@@ -9,13 +9,13 @@ from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
 from autograder.sandbox.cell_run import CellRun, builtin_error
 
-HAIR = 1e-6
+TOLERANCE = 1e-6
 
 
 def judge_test(
     cell: Cell, run: CellRun, seen: CellRun | None, masters_value: Callable[[], str]
 ) -> Verdict:
-    """`seen` is a run of its visible part, in a child that had met nothing hidden."""
+    """`seen` is a run of its visible part, in a process that ran no hidden test."""
     if run.stopped:
         return Verdict(cell.id, "stopped", says=run.stopped)
     if run.error:
@@ -42,15 +42,15 @@ def _credit(value: str, points: float, masters_value: Callable[[], str]) -> floa
     """Partial credit is the cell's last value.
 
     nbgrader gives full marks for `np.float64(0.0)`, `False` and `-1`. Here they count as what they
-    are, provided that the master's answer shows that the cell does end in its mark.
+    are, provided that the master's answer shows that the cell's last value is its mark.
     """
     share = _share(value, points)
-    if share is None or share >= 1 - HAIR:
+    if share is None or share >= 1 - TOLERANCE:
         return 1
     if re.fullmatch(r"[\d.]+(e-?\d+)?", value):
         return share
     masters = _share(masters_value(), points)
-    return max(share, 0) if masters is not None and abs(masters - 1) < HAIR else 1
+    return max(share, 0) if masters is not None and abs(masters - 1) < TOLERANCE else 1
 
 
 def _share(value: str, points: float) -> float | None:

@@ -9,7 +9,7 @@ from autograder.checker.work.versions import MAX_VERSIONS, Version, best, other_
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.submissions.sort_files import Matched
 
-Mark = Callable[[Version], ScoredNotebook | None]  # None if it could not be marked
+ScoreVersion = Callable[[Version], ScoredNotebook | None]  # None if it could not be scored
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,17 @@ class Choice:
     problem: str  # why a person must confirm the choice, if they must
 
 
-def choose_versions(matched: Matched, mark: Mark) -> None:
-    """Settle each notebook in turn. `mark` is called once `matched` has taken the version."""
+def choose_versions(matched: Matched, score: ScoreVersion) -> None:
+    """Choose for each notebook in turn. `score` is called once `matched` has taken the version."""
 
-    def try_out(version: Version) -> ScoredNotebook | None:
+    def take_and_score(version: Version) -> ScoredNotebook | None:
         matched.take(version)
-        return mark(version)
+        return score(version)
 
     notes = []
     for name, versions in matched.versions.items():
         if len(versions) > 1:
-            choice = choose(versions, try_out)
+            choice = choose(versions, take_and_score)
             matched.take(choice.version)
             notes += [f"{name}: {note}" for note in choice.notes]
             if choice.problem:
@@ -37,22 +37,22 @@ def choose_versions(matched: Matched, mark: Mark) -> None:
     matched.repairs += notes
 
 
-def choose(versions: Sequence[Version], mark: Mark) -> Choice:
-    """Mark the versions, and keep the best. No written answer of the others is lost."""
-    marked = {version: mark(version) for version in versions[:MAX_VERSIONS]}
-    earned = {version: _earned(each) if each else 0 for version, each in marked.items()}
+def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
+    """Score the versions, and keep the best. No written answer of the others is lost."""
+    scored = {version: score(version) for version in versions[:MAX_VERSIONS]}
+    earned = {version: _earned(each) if each else 0 for version, each in scored.items()}
     chosen = best(earned)
-    rebuilt, notes, unsettled = chosen.rebuilt, [], []
+    rebuilt, notes, undecided = chosen.rebuilt, [], []
     blank = {cell.id for cell, text in rebuilt.answers if not text}
     for other in versions:
         if other is chosen:
             continue
-        is_known = _is_complete(marked.get(other))
+        is_known = _is_complete(scored.get(other))
         is_worse = is_known and earned[other] < earned[chosen]
         may_earn_more = not is_known and earned[chosen] < sum(rebuilt.master.tests.values())
         writing = other_writing(chosen, other)
         if may_earn_more or (writing and not is_worse) or not blank.isdisjoint(writing):
-            unsettled.append(other.file)
+            undecided.append(other.file)
             rebuilt = _with_writing(rebuilt, other.file, writing)
         else:
             notes += [
@@ -60,22 +60,22 @@ def choose(versions: Sequence[Version], mark: Mark) -> Choice:
                 for name, text in writing.items()
             ]
     problem = ""
-    if unsettled:
+    if undecided:
         problem = (
-            f"`{'`, `'.join([chosen.file, *unsettled])}` are different versions of "
+            f"`{'`, `'.join([chosen.file, *undecided])}` are different versions of "
             f"{chosen.master}.ipynb, and the tests cannot tell which should count. "
             f"The marks so far are those of `{chosen.file}`."
         )
     return Choice(replace(chosen, rebuilt=rebuilt), notes, problem)
 
 
-def _earned(marked: ScoredNotebook) -> float:
-    tests = [cell for cell in marked.rebuilt.master.cells if cell.is_test]
-    return sum(marked.verdicts[cell.id].score(cell.points) for cell in tests)
+def _earned(scored: ScoredNotebook) -> float:
+    tests = [cell for cell in scored.rebuilt.master.cells if cell.is_test]
+    return sum(scored.verdicts[cell.id].score(cell.points) for cell in tests)
 
 
-def _is_complete(marked: ScoredNotebook | None) -> bool:
-    return marked is not None and all(v.status != "unjudged" for v in marked.verdicts.values())
+def _is_complete(scored: ScoredNotebook | None) -> bool:
+    return scored is not None and all(v.status != "unjudged" for v in scored.verdicts.values())
 
 
 def _with_writing(rebuilt: Rebuilt, file: str, writing: dict[str, str]) -> Rebuilt:

@@ -1,4 +1,4 @@
-"""The autograded notebook, which the formgrader shows. Nothing of the student's is active in it."""
+"""The autograded notebook, which the formgrader shows. No script of the student's can run in it."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -20,13 +20,13 @@ UNREAD = "The grader did not read an answer here. See the top of this page."
 def marker_notebook(
     assignment: Assignment,
     master: Master,
-    marked: ScoredNotebook | None,
+    scored: ScoredNotebook | None,
     items: Sequence[Item],
     notes: Sequence[str],
     held: Mapping[str, bytes],
 ) -> bytes:
     """`held` has the submitted files, if some of this notebook's work may not have been read."""
-    parts = marked.rebuilt.parts if marked else [_unread(cell) for cell in master.cells]
+    parts = scored.rebuilt.parts if scored else [_unread(cell) for cell in master.cells]
     by_id = {item.id: item for item in items if item.notebook == master.name}
     cells = []
     if notes:
@@ -40,7 +40,7 @@ def marker_notebook(
             original = part.cell.graded if part.cell and not part.own else {}
             cells.append(original or _markdown(text) | {"metadata": metadata})
         else:
-            outputs = _outputs(part, number, marked, by_id) if marked else []
+            outputs = _outputs(part, number, scored, by_id) if scored else []
             code = {"cell_type": "code", "source": part.source, "execution_count": None}
             cells.append(code | {"metadata": metadata, "outputs": outputs})
         cell = part.cell
@@ -53,7 +53,7 @@ def marker_notebook(
 
 
 def _unread(cell: Cell) -> Part:
-    """The blank must not pass for the student's answer."""
+    """The blank must not look like the student's answer."""
     kind = cell.graded["cell_type"]
     if not cell.is_answer:
         return Part(kind, cell.source, cell)
@@ -64,15 +64,15 @@ def _markdown(source: str) -> Json:
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _outputs(part: Part, number: int, marked: ScoredNotebook, items: dict[str, Item]) -> list[Json]:
-    run = (None if part.is_test else marked.shown.get(number)) or marked.runs.get(number, CellRun())
+def _outputs(part: Part, number: int, scored: ScoredNotebook, items: dict[str, Item]) -> list[Json]:
+    run = (None if part.is_test else scored.shown.get(number)) or scored.runs.get(number, CellRun())
     outputs = [_output(kind, content) for kind, content in run.outputs if content]
     if error := run.error:
         outputs.append(_error(error.kind, [*error.frames, f"{error.kind}: {error.message}"]))
     if run.stopped:
         outputs.append(_error("Stopped", [f"Stopped: {run.stopped}"]))
     if part.cell and part.cell.exercise:
-        item, verdict = items[part.cell.id], marked.verdicts[part.cell.id]
+        item, verdict = items[part.cell.id], scored.verdicts[part.cell.id]
         mark = "No mark" if item.score is None else f"{item.score:g} of {item.points:g}"
         lines = [f"{mark}: {item.status}.", item.message, verdict.detail]
         outputs.append(_output("stdout", "\n".join(filter(None, lines))))

@@ -13,7 +13,7 @@ from autograder.grading.scoring.choose_version import choose_versions
 from autograder.grading.scoring.formgrader_notebook import marker_notebook
 from autograder.grading.scoring.held_files import copies
 from autograder.grading.scoring.master_trial import MasterTrial
-from autograder.grading.scoring.question_figures import add_exhibits
+from autograder.grading.scoring.question_figures import add_question_figures
 from autograder.grading.scoring.result_items import blank_items, items_of
 from autograder.grading.scoring.retry import with_one_retry
 from autograder.grading.scoring.runner import Runner
@@ -30,7 +30,7 @@ from autograder.submissions.sort_files import Matched, match
 from autograder.submissions.submission_files import Submission
 
 WAITING = "A person has to look at this before it gets a mark."
-ACTIVE = re.compile("html|xml|script")
+SCRIPT_TYPES = re.compile("html|xml|script")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def grade_submission(launcher: Launcher, assignment: Assignment, submission: Sub
 
 
 def _grade_or_hold(launcher: Launcher, assignment: Assignment, submission: Submission) -> Graded:
-    """Whatever goes wrong holds up this one student, and is never a zero."""
+    """Whatever goes wrong holds only this submission for review, and never gives it a zero."""
     result = Result(
         assignment.name,
         submission.student,
@@ -68,7 +68,7 @@ def _grade_or_hold(launcher: Launcher, assignment: Assignment, submission: Submi
     def attempt() -> Graded:
         matched = match(assignment, submission)
         return _graded(
-            result, assignment, submission, matched, _mark(launcher, assignment, matched)
+            result, assignment, submission, matched, _score_notebooks(launcher, assignment, matched)
         )
 
     try:
@@ -87,7 +87,7 @@ def _never_cached(result: Result) -> Result:
     return replace(result, assignment_digest="")
 
 
-def _mark(
+def _score_notebooks(
     launcher: Launcher, assignment: Assignment, matched: Matched
 ) -> dict[str, ScoredNotebook]:
     trial = MasterTrial(launcher, assignment)
@@ -95,38 +95,38 @@ def _mark(
     runner = Runner(launcher, assignment, matched.notebooks, matched.files, budget)
     choose_versions(matched, lambda version: _try_version(runner, trial, matched, version))
     runner = replace(runner, own_files=matched.files, beside=matched.beside)
-    marker, marked = NotebookScorer(runner, trial.value), {}
+    scorer, scored = NotebookScorer(runner, trial.value), {}
     for name, rebuilt in matched.notebooks.items():
         try:
-            notebook = marker.mark(rebuilt)
+            notebook = scorer.score(rebuilt)
             withhold_doubtful(runner, trial, notebook)
             matched.shown[name] = hold_for_unread_work(matched, notebook)
-            marked[name] = notebook
+            scored[name] = notebook
         except TooManyStops:
             matched.problems[name] = f"{name}.ipynb had to be stopped {MAX_STOPS} times."
-    verdicts = (verdict for each in marked.values() for verdict in each.verdicts.values())
+    verdicts = (verdict for each in scored.values() for verdict in each.verdicts.values())
     passed = {verdict.exercise for verdict in verdicts if verdict.status == "passed"}
-    for notebook in marked.values():
-        add_exhibits(runner, notebook, passed)
-    return marked
+    for notebook in scored.values():
+        add_question_figures(runner, notebook, passed)
+    return scored
 
 
 def _try_version(
     runner: Runner, trial: MasterTrial, matched: Matched, version: Version
 ) -> ScoredNotebook | None:
     runner = replace(runner, own_files=matched.files, beside=matched.beside)
-    marker = NotebookScorer(runner, trial.value)
+    scorer = NotebookScorer(runner, trial.value)
     try:
         for rebuilt in matched.notebooks.values():
             if rebuilt is version.rebuilt:
                 break
             if not runner.assignment.suite:  # an ordinary notebook may read what this one writes
-                marker.mark(rebuilt)
-        marked = marker.mark(version.rebuilt)
-        withhold_doubtful(runner, trial, marked)
+                scorer.score(rebuilt)
+        scored = scorer.score(version.rebuilt)
+        withhold_doubtful(runner, trial, scored)
     except TooManyStops:
         return None
-    return marked
+    return scored
 
 
 def _held(result: Result, assignment: Assignment, submission: Submission, reason: str) -> Graded:
@@ -139,16 +139,16 @@ def _graded(
     assignment: Assignment,
     submission: Submission,
     matched: Matched,
-    marked: dict[str, ScoredNotebook],
+    scored: dict[str, ScoredNotebook],
 ) -> Graded:
     items: list[Item] = []
     problems, gaps = list(dict.fromkeys(matched.problems.values())), []
     for master in assignment.masters:
-        if master.name in marked:
-            own = items_of(assignment, marked[master.name])
+        if master.name in scored:
+            own = items_of(assignment, scored[master.name])
             items += waiting_for_a_marker(own, matched.shown[master.name])
             said = matched.problems.get(master.name, "")
-            for grade_id, verdict in marked[master.name].verdicts.items():
+            for grade_id, verdict in scored[master.name].verdicts.items():
                 if verdict.status == "unjudged" and not (said and verdict.says in said):
                     problems.append(f"{master.name}: `{grade_id}` has no mark: {verdict.says}")
         elif master.name in matched.problems:
@@ -157,20 +157,20 @@ def _graded(
             gaps.append(master.name)
             items += blank_items(master, "not handed in", 0.0, "This notebook was not handed in.")
     result = replace(result, items=items, problems=problems, gaps=gaps, repairs=matched.repairs)
-    if any(notebook.try_again for notebook in marked.values()):
+    if any(notebook.try_again for notebook in scored.values()):
         result = _never_cached(result)
 
     # The formgrader serves this folder, so a student's page or picture with scripts stays out.
-    inert = {name: data for name, data in matched.files.items() if not _is_active(name)}
-    files = assignment.files_with(inert)
+    safe_files = {name: data for name, data in matched.files.items() if not _may_hold_scripts(name)}
+    files = assignment.files_with(safe_files)
     notes = [*problems, *(f"{name}.ipynb was not handed in." for name in gaps), *matched.repairs]
-    unread = _unread_files(assignment, submission, matched, marked) if matched.problems else {}
+    unread = _unread_files(assignment, submission, matched, scored) if matched.problems else {}
     unread |= {file.name: file.data for each in matched.shown.values() for file in each}
     for master in assignment.masters:
-        is_ungraded = master.name in matched.problems and master.name not in marked
+        is_ungraded = master.name in matched.problems and master.name not in scored
         held = unread if is_ungraded or matched.shown.get(master.name) else {}
         files |= copies(held)
-        notebook = marker_notebook(assignment, master, marked.get(master.name), items, notes, held)
+        notebook = marker_notebook(assignment, master, scored.get(master.name), items, notes, held)
         files[f"{master.name}.ipynb"] = notebook
     return Graded(result, files)
 
@@ -179,10 +179,10 @@ def _unread_files(
     assignment: Assignment,
     submission: Submission,
     matched: Matched,
-    marked: dict[str, ScoredNotebook],
+    scored: dict[str, ScoredNotebook],
 ) -> dict[str, bytes]:
-    """What the student sent, less the supplied files and the notebooks that were graded."""
-    graded = {version.file for name in marked for version in matched.versions[name]}
+    """What the student sent, without the supplied files and the notebooks that were graded."""
+    graded = {version.file for name in scored for version in matched.versions[name]}
     supplied = {PurePosixPath(name).name for name in assignment.files}
     by_content = {data: name for name, data in [*matched.files.items(), *submission.files.items()]}
     return {
@@ -192,7 +192,7 @@ def _unread_files(
     }
 
 
-def _is_active(name: str) -> bool:
+def _may_hold_scripts(name: str) -> bool:
     return name.lower().endswith(".ipynb") or bool(
-        ACTIVE.search(mimetypes.guess_type(name)[0] or "")
+        SCRIPT_TYPES.search(mimetypes.guess_type(name)[0] or "")
     )

@@ -19,7 +19,7 @@ from autograder.checker.subject import Description, Edited, Subject
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.best_verdict import best_verdict
-from autograder.grading.scoring.run_cells import Ran
+from autograder.grading.scoring.run_cells import NotebookRun
 from autograder.sandbox.cell_run import builtin_error
 from autograder.sandbox.process import Stopped
 from autograder.sandbox.protocol import Call, Describe, LoadSolutions
@@ -37,7 +37,7 @@ class ExerciseJudge:
         self._loaded = 0  # how many solutions the child has
 
     def describe(self, name: str) -> Description | None:
-        """None if there is no such function. Only what the notebook itself holds is believed."""
+        """None if there is no such function. Keeps only text that is in the notebook."""
         try:
             reply = self._session.ask(Describe(name), self._session.limits.seconds)
             found = Description.deserialized(reply)
@@ -45,12 +45,14 @@ class ExerciseJudge:
             return None
         words = {*re.findall(r"\w+", self._text), *self._assignment.exercises}
         names: dict[str, Any] = {
-            field: [word for word in said if word in words]
-            for field, said in vars(found).items()
+            field: [word for word in reported if word in words]
+            for field, reported in vars(found).items()
             if field != "sources"
         }
         own = [s for s in found.sources if s.name in words and s.text.strip() in self._text]
-        return Description(**names, sources=own if own[:1] == found.sources[:1] else [])
+        if own[:1] != found.sources[:1]:  # helpers are of no use without the function itself
+            own = []
+        return Description(**names, sources=own)
 
     def judge(
         self,
@@ -65,14 +67,14 @@ class ExerciseJudge:
         )
         return _safe_to_show(best_verdict(self._key(name), call, description, verdicts))
 
-    def judge_undefined(self, name: str, ran: Ran) -> Verdict:
+    def judge_undefined(self, name: str, notebook_run: NotebookRun) -> Verdict:
         """A syntax error or a misspelt name may be all that keeps the function from working."""
         answer, key = self._assignment.answer_cell(name), self._key(name)
         call = partial(_call, self._session, name, self._session.limits.seconds, key.earlier)
         subject = Subject(call, Description(functions=list(key.earlier)))
         cells = (part.source for part in self._rebuilt.parts if part.cell == answer and part.own)
         repaired = judge_broken_cell(key, next(cells, ""), subject)
-        for number, run in reversed(ran.shown().items()):
+        for number, run in reversed(notebook_run.shown().items()):
             part = self._rebuilt.parts[number]
             if part.cell != answer and name not in binds(part.source):
                 continue
@@ -100,7 +102,7 @@ def judge_exercises(
     session: Session,
     assignment: Assignment,
     rebuilt: Rebuilt,
-    ran: Ran,
+    notebook_run: NotebookRun,
     earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
     """`earlier` has the verdicts of the notebooks before this one."""
@@ -110,7 +112,7 @@ def judge_exercises(
     described = {name: exercises.describe(name) for name in rebuilt.master.exercises}
     for name, description in described.items():
         if description is None:
-            verdicts[name] = exercises.judge_undefined(name, ran)
+            verdicts[name] = exercises.judge_undefined(name, notebook_run)
         else:
             verdicts[name] = exercises.judge(name, description, {**earlier, **verdicts})
     return verdicts
@@ -118,12 +120,14 @@ def judge_exercises(
 
 def lacks_detail(verdict: Verdict) -> bool:
     """Whether the student's own check would also show values or an error."""
-    is_told_all = verdict.diagnosis.is_complete and not verdict.crash
-    return verdict.status in ("wrong", "crashed") and bool(verdict.failed) and not is_told_all
+    is_fully_explained = verdict.diagnosis.is_complete and not verdict.crash
+    return (
+        verdict.status in ("wrong", "crashed") and bool(verdict.failed) and not is_fully_explained
+    )
 
 
 def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
-    """Add those, from a child that has met nothing hidden."""
+    """Add the values or the error, from a process that ran no hidden case."""
     key = suite_of(assignment).key(verdict.exercise, None)
     call = partial(_call, session, key.name, session.limits.seconds, [])
     try:

@@ -20,13 +20,13 @@ from autograder.sandbox.time_budget import TimeBudget
 
 
 @dataclass
-class _Results:
-    marked: dict[str, ScoredNotebook]
+class _TrialResults:
+    scored: dict[str, ScoredNotebook]
     seconds: float
     strict: dict[str, dict[int, CellRun]] = field(default_factory=dict)
 
 
-_RESULTS: dict[str, _Results] = {}
+_RESULTS: dict[str, _TrialResults] = {}
 _LOCK = threading.RLock()
 
 
@@ -35,34 +35,34 @@ class MasterTrial:
     launcher: Launcher
     assignment: Assignment
 
-    def marked(self, notebook: str) -> ScoredNotebook:
-        return self._results().marked[notebook]
+    def scored(self, notebook: str) -> ScoredNotebook:
+        return self._results().scored[notebook]
 
     def seconds(self) -> float:
         return self._results().seconds
 
     def value(self, notebook: str, grade_id: str) -> str:
         """The last value of a test cell."""
-        marked = self.marked(notebook)
-        cells = ((marked.rebuilt.parts[number].cell, run) for number, run in marked.runs.items())
+        scored = self.scored(notebook)
+        cells = ((scored.rebuilt.parts[number].cell, run) for number, run in scored.runs.items())
         return next((run.value for cell, run in cells if cell and cell.id == grade_id), "")
 
     def strict_run(self, notebook: str, grade_id: str) -> CellRun:
-        results, marked = self._results(), self.marked(notebook)
+        results, scored = self._results(), self.scored(notebook)
         with _LOCK:
             if notebook not in results.strict:
-                results.strict[notebook] = strict_runs(self._runner(), marked)
-        numbers = {name: number for number, name in marked.plain_tests.items()}
+                results.strict[notebook] = strict_runs(self._runner(), scored)
+        numbers = {name: number for number, name in scored.assert_tests.items()}
         return results.strict[notebook][numbers[grade_id]]
 
-    def _results(self) -> _Results:
+    def _results(self) -> _TrialResults:
         with _LOCK:
             if self.assignment.digest not in _RESULTS:
                 runner = self._runner()
-                marker = NotebookScorer(runner, lambda notebook, grade_id: "")
+                scorer = NotebookScorer(runner, lambda notebook, grade_id: "")
                 log("Grading the master's own answers, to compare with.")
-                marked = {name: marker.mark(each) for name, each in runner.notebooks.items()}
-                _RESULTS[self.assignment.digest] = _Results(marked, runner.budget.spent)
+                scored = {name: scorer.score(each) for name, each in runner.notebooks.items()}
+                _RESULTS[self.assignment.digest] = _TrialResults(scored, runner.budget.spent)
             return _RESULTS[self.assignment.digest]
 
     def _runner(self) -> Runner:

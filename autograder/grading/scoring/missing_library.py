@@ -43,12 +43,17 @@ def describe(runner: Runner, imports: dict[str, str], reported: Collection[str])
     """A `reported` name could repeat a hidden test, so it is shown only if it is known here."""
     tops = {name.partition(".")[0] for name in reported}
     named = [f"`{name}` (`{imports[name]}`)" for name in sorted(imports.keys() & tops)]
-    for name in sorted(reported) if not named else ():
-        is_own = "." in name and any(f" {name}" in source for source in runner.own_code)
-        if is_own or (name.lower() in _optional_libraries() and not is_installed(name)):
-            named.append(f"`{name}`")
-    named = named or [f"`{name}` (`{line}`)" for name, line in sorted(imports.items())]
+    if not named:
+        named = [f"`{name}`" for name in sorted(reported) if _is_known_module(runner, name)]
+    if not named:
+        named = [f"`{name}` (`{line}`)" for name, line in sorted(imports.items())]
     return f"it needs {' or '.join(named[:4]) or 'a module'}, which the grader does not have."
+
+
+def _is_known_module(runner: Runner, name: str) -> bool:
+    """Whether it is a submodule in the student's code, or an optional library that is missing."""
+    is_own = "." in name and any(f" {name}" in source for source in runner.own_code)
+    return is_own or (name.lower() in _optional_libraries() and not is_installed(name))
 
 
 def _has_fallback(statement: ast.stmt) -> bool:

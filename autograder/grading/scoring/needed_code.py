@@ -20,10 +20,10 @@ class NeededCode:
     failures: list[tuple[Part, CellError]]
 
 
-def needed_code(marked: ScoredNotebook, grade_id: str) -> NeededCode:
-    parts, verdict = marked.rebuilt.parts, marked.verdicts[grade_id]
+def needed_code(scored: ScoredNotebook, grade_id: str) -> NeededCode:
+    parts, verdict = scored.rebuilt.parts, scored.verdicts[grade_id]
     test = next(n for n, part in enumerate(parts) if part.cell and part.cell.id == grade_id)
-    errors = {n: run.error for n, run in marked.runs.items() if run.error}
+    errors = {n: run.error for n, run in scored.runs.items() if run.error}
     code = {n: part.code for n, part in enumerate(parts) if not part.is_test}
     for number in errors.keys() & code.keys():
         if errors[number].kind in SYNTAX_ERRORS and (newer := newer_syntax(code[number])):
@@ -42,7 +42,9 @@ def needed_code(marked: ScoredNotebook, grade_id: str) -> NeededCode:
             for each in _undone(parts[number], code[number], errors[number], names)
         )
     ]
-    kinds = [errors[number].kind for number in needed] + [verdict.crash and verdict.crash.kind]
+    kinds = [errors[number].kind for number in needed]
+    if verdict.crash:
+        kinds.append(verdict.crash.kind)
     if "FileNotFoundError" in kinds:  # any cell that failed may have been about to write the file
         needed = failed
     return NeededCode(test, names, [(parts[number], errors[number]) for number in needed])

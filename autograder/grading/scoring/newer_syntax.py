@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-Version = tuple[int, int]
+PythonVersion = tuple[int, int]
 OLDEST, NEWEST_KNOWN = (3, 11), (3, 14)
 TYPE_PARAMETERS = r"\[(?:[^\[\]\n]|\[[^\[\]\n]*\])+\]"
 REWRITES = [
@@ -27,7 +27,7 @@ IN_FIELD = re.compile(COMMENT_OR_QUOTE + r"|[(\[{}\]):]")
 @dataclass(frozen=True)
 class Rewritten:
     source: str
-    needs: Version
+    needs: PythonVersion
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +63,7 @@ class _Strings:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self.needs: Version = OLDEST
+        self.needs: PythonVersion = OLDEST
 
     def emptied(self) -> str:
         """The source with an empty string for each f-string. Raises if one of them is invalid."""

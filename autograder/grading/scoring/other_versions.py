@@ -12,17 +12,22 @@ from autograder.checker.work.read_notebook import SubmittedCell, trimmed
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.imports import is_installed
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode
-from autograder.grading.scoring.newer_syntax import NEWEST_KNOWN, Version, compiles, newer_syntax
+from autograder.grading.scoring.newer_syntax import (
+    NEWEST_KNOWN,
+    PythonVersion,
+    compiles,
+    newer_syntax,
+)
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 
-OURS: Version = sys.version_info[:2]
+OURS: PythonVersion = sys.version_info[:2]
 
 
-def newer_python(runner: Runner, marked: ScoredNotebook, needed: NeededCode) -> str:
+def newer_python(runner: Runner, scored: ScoredNotebook, needed: NeededCode) -> str:
     """Why a syntax error is not the student's; empty if it is."""
-    rebuilt, theirs = marked.rebuilt, _python(marked.rebuilt)
-    test = marked.runs.get(needed.test)
+    rebuilt, theirs = scored.rebuilt, _python(scored.rebuilt)
+    test = scored.runs.get(needed.test)
     in_test = [(rebuilt.parts[needed.test], test.error)] if test and test.error else []
     for part, error in [*needed.failures, *in_test]:
         if error.kind not in SYNTAX_ERRORS:
@@ -41,9 +46,9 @@ def newer_python(runner: Runner, marked: ScoredNotebook, needed: NeededCode) -> 
     return ""
 
 
-def other_version(runner: Runner, marked: ScoredNotebook, needed: NeededCode, cause: Cause) -> str:
+def other_version(runner: Runner, scored: ScoredNotebook, needed: NeededCode, cause: Cause) -> str:
     """Why a missing name is not the student's fault; empty if it is. `cause` is the test's own."""
-    rebuilt, theirs = marked.rebuilt, _python(marked.rebuilt)
+    rebuilt, theirs = scored.rebuilt, _python(scored.rebuilt)
     test = rebuilt.parts[needed.test]
     for part, each in [*((part, error.cause) for part, error in needed.failures), (test, cause)]:
         if not each.startswith(("attribute", "export")):
@@ -56,21 +61,23 @@ def other_version(runner: Runner, marked: ScoredNotebook, needed: NeededCode, ca
             continue
         if any(_saw_it_fail(saved, name) for saved in rebuilt.submitted):
             continue
-        ran = _ran_well(_saved(rebuilt, part))
+        notebook_run = _ran_well(_saved(rebuilt, part))
         if part is test:
             # A hidden test may pass another type of object than the student has ever tried.
-            seen = marked.shown.get(needed.test)
+            seen = scored.shown.get(needed.test)
             only_hidden = bool(test.cell and not test.cell.exercise and seen and not seen.error)
-            ran = (
-                ran and _ran_last(rebuilt, test, written) and (kind == "export" or not only_hidden)
+            notebook_run = (
+                notebook_run
+                and _ran_last(rebuilt, test, written)
+                and (kind == "export" or not only_hidden)
             )
         if library not in sys.stdlib_module_names:
-            if ran:
+            if notebook_run:
                 return (
                     f"it uses `{name}`, which the grader's version of `{library}` does not have. "
                     "Your notebook shows no such error, so you may have another version."
                 )
-        elif theirs != OURS and (ran or (theirs and kind == "export")):
+        elif theirs != OURS and (notebook_run or (theirs and kind == "export")):
             yours = f"Python {_text(theirs)}" if theirs else "your Python"
             return (
                 f"it uses `{name}`, which the grader's Python {_text(OURS)} does not have. "
@@ -79,7 +86,7 @@ def other_version(runner: Runner, marked: ScoredNotebook, needed: NeededCode, ca
     return ""
 
 
-def _python(rebuilt: Rebuilt) -> Version | None:
+def _python(rebuilt: Rebuilt) -> PythonVersion | None:
     version = rebuilt.submitted[0].python if rebuilt.submitted else ""
     found = re.match(r"(\d)\.(\d{1,2})\b", version)
     return (int(found[1]), int(found[2])) if found else None
@@ -119,5 +126,5 @@ def _saw_it_fail(saved: SubmittedCell, name: str) -> bool:
     )
 
 
-def _text(version: Version) -> str:
+def _text(version: PythonVersion) -> str:
     return f"{version[0]}.{version[1]}"

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from autograder.checker.source import dispensable, reachable, reads, uses
 from autograder.checker.work.rebuilt import Rebuilt
-from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.sandbox.cell_run import CellRun, saved_run
@@ -18,22 +18,24 @@ from autograder.sandbox.session import TooManyStops
 from autograder.sandbox.time_budget import TimeBudget
 
 
-def add_exhibits(runner: Runner, marked: ScoredNotebook, passed: Collection[str]) -> None:
-    """`passed` holds the exercises that did. A student saw no figure that needs another."""
-    rebuilt, to_run = marked.rebuilt, list[int]()
-    marked.exhibits = _exhibits(rebuilt) if rebuilt.master.exercises else {}
-    for question, numbers in marked.exhibits.items():
+def add_question_figures(runner: Runner, scored: ScoredNotebook, passed: Collection[str]) -> None:
+    """A figure is drawn only if all the exercises that it needs are in `passed`."""
+    rebuilt = scored.rebuilt
+    to_run: list[int] = []
+    scored.question_cells = _cells_of_questions(rebuilt) if rebuilt.master.exercises else {}
+    for question, numbers in scored.question_cells.items():
         saved = {number: saved_run(rebuilt.parts[number].saved_outputs) for number in numbers}
         if any(run.draws for run in saved.values()):
-            marked.shown |= saved
+            scored.shown |= saved
         elif rebuilt.parts[question].own and _exercises_used(runner, rebuilt, numbers) <= {*passed}:
             to_run += numbers
     if to_run:
-        marked.shown |= _run(runner, marked, to_run)
+        scored.shown |= _run(runner, scored, to_run)
 
 
-def _exhibits(rebuilt: Rebuilt) -> dict[int, list[int]]:
-    found, above = {}, list[int]()
+def _cells_of_questions(rebuilt: Rebuilt) -> dict[int, list[int]]:
+    found = {}
+    above: list[int] = []
     for number, part in enumerate(rebuilt.parts):
         if part.cell and part.cell.explores:
             above.append(number)
@@ -50,9 +52,9 @@ def _exercises_used(runner: Runner, rebuilt: Rebuilt, numbers: list[int]) -> set
     return reachable(names, graph).intersection(runner.assignment.exercises)
 
 
-def _run(runner: Runner, marked: ScoredNotebook, numbers: list[int]) -> dict[int, CellRun]:
+def _run(runner: Runner, scored: ScoredNotebook, numbers: list[int]) -> dict[int, CellRun]:
     """In a session and on a budget of its own, since no mark depends on it."""
-    rebuilt = marked.rebuilt
+    rebuilt = scored.rebuilt
     code = [(part.code, bool(part.cell and part.cell.explores)) for part in rebuilt.parts]
     names = [name for number in numbers for name in reads(code[number][0])]
     skipped = dispensable(code, [*names, *rebuilt.master.exercises]) - set(numbers)
@@ -60,8 +62,12 @@ def _run(runner: Runner, marked: ScoredNotebook, numbers: list[int]) -> dict[int
     runner = replace(runner, budget=TimeBudget(replace(limits, total_seconds=limits.seconds)))
     order = [number for number in range(max(numbers) + 1) if number not in skipped]
     try:
-        with runner.start(rebuilt, marked.files, "to draw the figures of its questions") as session:
-            ran = run_cells(session, rebuilt, False, Ran(marked.runs), order, exploring=numbers)
+        with runner.start(rebuilt, scored.files, "to draw the figures of its questions") as session:
+            notebook_run = run_cells(
+                session, rebuilt, False, NotebookRun(scored.runs), order, exploring=numbers
+            )
     except TooManyStops:
         return {}
-    return {number: ran.cells[number] for number in numbers if number in ran.cells}
+    return {
+        number: notebook_run.cells[number] for number in numbers if number in notebook_run.cells
+    }

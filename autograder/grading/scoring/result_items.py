@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
@@ -30,24 +29,24 @@ def blank_items(
     ]
 
 
-def items_of(assignment: Assignment, marked: ScoredNotebook) -> Iterator[Item]:
-    parts, master = marked.rebuilt.parts, marked.rebuilt.master
-    of_questions = {number for numbers in marked.exhibits.values() for number in numbers}
+def items_of(assignment: Assignment, scored: ScoredNotebook) -> Iterator[Item]:
+    parts, master = scored.rebuilt.parts, scored.rebuilt.master
+    of_questions = {number for numbers in scored.question_cells.values() for number in numbers}
     for number, span in _spans(parts).items():
         cell = parts[number].cell
         assert cell
         item = _item(master, cell)
         if cell.is_test:
-            item = _tested(assignment, item, marked, span)
+            item = _tested(assignment, item, scored, span)
         else:
             item = _written(item, parts, number)
-        exhibits = marked.exhibits.get(number, [])
-        cells = [*exhibits, *(n for n in span if n not in of_questions)]
-        runs = [(n, marked.shown[n]) for n in cells if n in marked.shown]
+        question_cells = scored.question_cells.get(number, [])
+        cells = [*question_cells, *(n for n in span if n not in of_questions)]
+        runs = [(n, scored.shown[n]) for n in cells if n in scored.shown]
         figures = [data for _, run in runs for kind, data in run.outputs if kind == "png" and data]
-        own = [run for n, run in runs if parts[n].own or n in exhibits]
+        own = [run for n, run in runs if parts[n].own or n in question_cells]
         printed = [text for run in own for kind, text in run.outputs if kind != "png"]
-        notes = [_why_undrawn(marked, n) for n in span if n in marked.undrawn]
+        notes = [_why_figure_is_missing(scored, n) for n in span if n in scored.missing_figures]
         yield replace(
             item,
             figures=figures[:MAX_FIGURES],
@@ -56,10 +55,10 @@ def items_of(assignment: Assignment, marked: ScoredNotebook) -> Iterator[Item]:
         )
 
 
-def _why_undrawn(marked: ScoredNotebook, number: int) -> str:
-    run = marked.shown[number]
+def _why_figure_is_missing(scored: ScoredNotebook, number: int) -> str:
+    run = scored.shown[number]
     if run.error and run.error.kind == "NameError":  # an earlier cell was to define that name
-        supplied = (each for n, each in marked.shown.items() if not marked.rebuilt.parts[n].own)
+        supplied = (each for n, each in scored.shown.items() if not scored.rebuilt.parts[n].own)
         run = next((each for each in supplied if each.error or each.stopped), run)
     why = run.stopped
     if error := run.error:
@@ -73,8 +72,11 @@ def _why_undrawn(marked: ScoredNotebook, number: int) -> str:
 
 
 def _item(master: Master, cell: Cell) -> Item:
-    kind: Any = "exercise" if cell.exercise else "test" if cell.is_test else "written"
-    return Item(master.name, cell.id, cell.exercise or cell.id, kind, cell.points, None, "")
+    if cell.exercise:
+        return Item(master.name, cell.id, cell.exercise, "exercise", cell.points, None, "")
+    if cell.is_test:
+        return Item(master.name, cell.id, cell.id, "test", cell.points, None, "")
+    return Item(master.name, cell.id, cell.id, "written", cell.points, None, "")
 
 
 def _spans(parts: list[Part]) -> dict[int, list[int]]:
@@ -93,8 +95,8 @@ def _spans(parts: list[Part]) -> dict[int, list[int]]:
     return spans
 
 
-def _tested(assignment: Assignment, item: Item, marked: ScoredNotebook, span: list[int]) -> Item:
-    parts, verdict = marked.rebuilt.parts, marked.verdicts[item.id]
+def _tested(assignment: Assignment, item: Item, scored: ScoredNotebook, span: list[int]) -> Item:
+    parts, verdict = scored.rebuilt.parts, scored.verdicts[item.id]
     in_span = [number for number in span if parts[number].is_answer]
     # An answer's second test has no answer cell of its own.
     answers = in_span or [number for number in range(span[0]) if parts[number].is_answer][-1:]
@@ -112,8 +114,9 @@ def _tested(assignment: Assignment, item: Item, marked: ScoredNotebook, span: li
     if verdict.status == "not started" and any(parts[n].own and parts[n].is_answer for n in work):
         item = replace(item, status="crashed")
         lines = ["It reaches the line `raise NotImplementedError()`. Put your code in its place."]
-    for number in work if not verdict.mistake else ():
-        error = parts[number].own and marked.shown.get(number, CellRun()).error
+    own_cells = [] if verdict.mistake else [number for number in work if parts[number].own]
+    for number in own_cells:
+        error = scored.shown.get(number, CellRun()).error
         if error and error.kind not in verdict.says and error.kind != "NotImplementedError":
             lines += [
                 f"Before that, your cell failed with {error.kind}: {error.message}",
@@ -130,7 +133,7 @@ def _tested(assignment: Assignment, item: Item, marked: ScoredNotebook, span: li
 
 
 def _work(assignment: Assignment, parts: list[Part], answers: list[int]) -> list[int]:
-    """The answer cells, and the student's other cells that they draw on."""
+    """The answer cells, and the student's other cells that they use."""
     names = {name for n in answers if (cell := parts[n].cell) for name in cell.asks_for}
     others = set(assignment.exercises) - names
     graph = uses(part.code for part in parts if part.own)
@@ -160,7 +163,12 @@ def _next_step(assignment: Assignment, item: Item, verdict: Verdict) -> str:
 
 def _behaviour(verdict: Verdict) -> str:
     crash = verdict.crash
-    how = crash.kind if crash else verdict.says if verdict.status == "stopped" else "wrong result"
+    if crash:
+        how = crash.kind
+    elif verdict.status == "stopped":
+        how = verdict.says
+    else:
+        how = "wrong result"
     where = verdict.case or (f"line {crash.line}" if crash and crash.line else "")
     return f"{how} at: {where}" if where else how
 
@@ -194,7 +202,7 @@ def _text_elsewhere(parts: list[Part]) -> str:
 
 def _might_answer(part: Part, question: Cell) -> bool:
     if part.cell and part.is_answer and not part.cell.has_points:  # the answer to a test
-        remarks = re.findall(r"# *(?:[^\s#]+ +){5}.*", part.source)
-        in_words = any(remark not in part.cell.released for remark in remarks)
+        comments = re.findall(r"# *(?:[^\s#]+ +){5}.*", part.source)
+        in_words = any(comment not in part.cell.released for comment in comments)
         return in_words or bool(binds(part.code) & question.asks_for)
     return True

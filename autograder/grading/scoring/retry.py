@@ -12,25 +12,25 @@ T = TypeVar("T")
 
 class _Turns:
     def __init__(self) -> None:
-        self._door, self._changed = threading.Lock(), threading.Condition()
-        self._under_way = 0
+        self._admission, self._changed = threading.Lock(), threading.Condition()
+        self._running = 0
 
     @contextmanager
     def with_others(self) -> Iterator[None]:
-        with self._door, self._changed:
-            self._under_way += 1
+        with self._admission, self._changed:
+            self._running += 1
         try:
             yield
         finally:
             with self._changed:
-                self._under_way -= 1
+                self._running -= 1
                 self._changed.notify_all()
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        with self._door:
+        with self._admission:
             with self._changed:
-                self._changed.wait_for(lambda: not self._under_way)
+                self._changed.wait_for(lambda: not self._running)
             yield
 
 

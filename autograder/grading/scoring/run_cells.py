@@ -12,7 +12,9 @@ from autograder.sandbox.session import Session
 
 
 @dataclass
-class Ran:
+class NotebookRun:
+    """What the cells of a notebook did in one session."""
+
     cells: dict[int, CellRun] = field(default_factory=dict)  # by the part's number
     first_hidden: int | None = None  # from here on, any output might repeat a hidden test
 
@@ -26,19 +28,20 @@ def run_cells(
     session: Session,
     rebuilt: Rebuilt,
     hidden: bool,
-    before: Ran | None = None,
+    before: NotebookRun | None = None,
     order: Sequence[int] = (),
     before_test: Callable[[int], None] = lambda number: None,
     draw: bool = True,
     exploring: Collection[int] = (),
-) -> Ran:
+) -> NotebookRun:
     """With or without the hidden tests. Cells that were stopped `before` are not tried again.
 
     With `exploring`, every cell in `order` is run, and only those cells' figures are drawn.
     """
-    ran, parts, exercises = Ran(), rebuilt.parts, rebuilt.master.exercises
-    # Functions already waited for in vain. Only a test's wait counts against a cell that earns.
-    hung: dict[bool, set[str]] = {True: set(), False: set()}
+    notebook_run, parts, exercises = NotebookRun(), rebuilt.parts, rebuilt.master.exercises
+    # The student's functions that were running when a cell timed out.
+    hung_in_a_test: set[str] = set()
+    hung_anywhere: set[str] = set()
     code = [(part.code, bool(part.cell and part.cell.explores)) for part in parts]
     skipped = dispensable(code, exercises) if exercises and not exploring else set()
     for number in order or range(len(parts)):
@@ -48,29 +51,42 @@ def run_cells(
         source = cell.runnable(hidden) if cell and cell.is_code and not part.own else part.code
         if number in skipped or not (source or (cell and cell.is_test and not cell.exercise)):
             continue
-        if hidden and cell and cell.hides_something and not part.own and ran.first_hidden is None:
-            ran.first_hidden = number
+        if (
+            hidden
+            and cell
+            and cell.hides_something
+            and not part.own
+            and notebook_run.first_hidden is None
+        ):
+            notebook_run.first_hidden = number
         if before and before.cells.get(number, CellRun()).stopped:
             session.define(source, part.own)
-            ran.cells[number] = before.cells[number]
+            notebook_run.cells[number] = before.cells[number]
             continue
-        # Among exercises, a supplied cell earns nothing: it only shows the student's functions off.
-        showing_off = exercises and not (part.own or part.is_test or exploring)
-        waited = hung[bool(part.is_test or part.is_answer)]
-        brief = showing_off or (waited and waited & _functions_reached(source, parts))
-        seconds = session.limits.brief_seconds if brief else session.limits.seconds
-        wanted = number in exploring if exploring else draw and ran.first_hidden is None
-        ran.cells[number] = session.run_cell(RunCell(source, wanted, part.own), seconds)
+        # In a notebook with exercises, a supplied cell earns nothing: it is only a demonstration.
+        is_demonstration = bool(exercises) and not (part.own or part.is_test or exploring)
+        # Only a timeout in a test shortens the limit of a cell that earns marks.
+        hung = hung_in_a_test if part.is_test or part.is_answer else hung_anywhere
+        if is_demonstration or (hung and hung & _functions_reached(source, parts)):
+            seconds = session.limits.brief_seconds
+        else:
+            seconds = session.limits.seconds
+        draws = number in exploring if exploring else draw and notebook_run.first_hidden is None
+        notebook_run.cells[number] = session.run_cell(RunCell(source, draws, part.own), seconds)
         name = cell.id if cell and cell.id else number + 1
-        log(f"Cell {name}: {_ending(ran.cells[number])}")
-        if ran.cells[number].timed_out:
-            for earns in {False, part.is_test}:
-                hung[earns] |= _functions_reached(source, parts)
-    return ran
+        log(f"Cell {name}: {_ending(notebook_run.cells[number])}")
+        if notebook_run.cells[number].timed_out:
+            reached = _functions_reached(source, parts)
+            hung_anywhere |= reached
+            if part.is_test:
+                hung_in_a_test |= reached
+    return notebook_run
 
 
 def _ending(run: CellRun) -> str:
-    return run.stopped or (f"{run.error.kind}: {run.error.message[:200]}" if run.error else "ran.")
+    if run.stopped:
+        return run.stopped
+    return f"{run.error.kind}: {run.error.message[:200]}" if run.error else "ran."
 
 
 def _functions_reached(source: str, parts: list[Part]) -> set[str]:

@@ -1,8 +1,7 @@
-"""Mark a submission's notebooks in turn, and find out what their student may be shown."""
+"""Score a submission's notebooks in turn, and find out what their student may be shown."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,49 +11,53 @@ from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.assert_tests import judge_test
 from autograder.grading.scoring.judge_exercises import judge_exercises, lacks_detail, with_detail
-from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.second_tries import at_their_checks, in_other_orders
 from autograder.sandbox.cell_run import CellRun
-from autograder.sandbox.session import Session
 
 
 class NotebookScorer:
-    """Once a child has met a hidden test, anything that it shows might repeat it.
+    """Once a process has run a hidden test, any of its output might reveal that test.
 
     So where there is more to show, the notebook is run a second time as the student had it. An
     ordinary notebook may read what an earlier one wrote, so each kind of run keeps its own files.
     """
 
     def __init__(self, runner: Runner, masters_value: Callable[[str, str], str]) -> None:
-        self._runner, self._assignment, self._masters_value = (
-            runner,
-            runner.assignment,
-            masters_value,
-        )
+        self._runner, self._assignment = runner, runner.assignment
+        self._masters_value = masters_value
         files = runner.assignment.files_with(runner.own_files)
         if not runner.assignment.suite:
             files |= {
                 f"{name}.ipynb": _as_released(each) for name, each in runner.notebooks.items()
             }
-        self._files: dict[bool, Files] = {True: files, False: files}  # with hidden tests; without
+        self._grading_files: Files = files  # for the runs with hidden tests
+        self._feedback_files: Files = files  # for the runs without them
         self._judged: dict[str, Verdict] = {}  # by exercise
 
-    def mark(self, rebuilt: Rebuilt) -> ScoredNotebook:
+    def score(self, rebuilt: Rebuilt) -> ScoredNotebook:
         beside = self._runner.files_beside(rebuilt)
-        self._files = {hidden: {**files, **beside} for hidden, files in self._files.items()}
-        assignment, before = self._assignment, self._files[True]
-        clean = before == self._files[False]
-        with self._session(rebuilt, hidden=True) as session:
-            ran = run_cells(session, rebuilt, hidden=True)
+        self._grading_files = {**self._grading_files, **beside}
+        self._feedback_files = {**self._feedback_files, **beside}
+        assignment, before = self._assignment, self._grading_files
+        same_files = before == self._feedback_files
+        with self._runner.start(rebuilt, before, "with its hidden tests") as session:
+            notebook_run = run_cells(session, rebuilt, hidden=True)
             exercises = {}
             if rebuilt.master.exercises:
-                exercises = judge_exercises(session, assignment, rebuilt, ran, self._judged)
-        exercises = at_their_checks(self._runner, rebuilt, before, ran, exercises, self._judged)
+                exercises = judge_exercises(
+                    session, assignment, rebuilt, notebook_run, self._judged
+                )
+            if self._passes_files_on(rebuilt):
+                self._grading_files = session.files_left()
+        exercises = at_their_checks(
+            self._runner, rebuilt, before, notebook_run, exercises, self._judged
+        )
         self._judged |= exercises
 
-        shown = ran.shown() if clean else {}
+        shown = notebook_run.shown() if same_files else {}
         # With a failed helper, the student's own check would only point at that helper.
         order = assignment.exercises
         unexplained = [
@@ -62,20 +65,25 @@ class NotebookScorer:
             for name, verdict in exercises.items()
             if lacks_detail(verdict) and self._may_explain(rebuilt, name, order)
         ]
-        withheld = [(rebuilt.parts[n], run) for n, run in ran.cells.items() if n not in shown]
-        more = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
-        if more or unexplained or (withheld and self._files[True] != before):
-            with self._session(rebuilt, hidden=False) as session:
-                shown = run_cells(session, rebuilt, hidden=False, before=ran).cells
+        withheld = [
+            (rebuilt.parts[n], run) for n, run in notebook_run.cells.items() if n not in shown
+        ]
+        more_to_show = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
+        if more_to_show or unexplained or (withheld and self._grading_files != before):
+            why = "without hidden tests, for the feedback"
+            with self._runner.start(rebuilt, self._feedback_files, why) as session:
+                shown = run_cells(session, rebuilt, hidden=False, before=notebook_run).cells
                 exercises |= {
                     n: with_detail(session, assignment, exercises[n]) for n in unexplained
                 }
-        elif clean:
-            self._files[False] = self._files[True]
-        verdicts = self._verdicts(rebuilt, ran, shown, exercises)
-        marked = ScoredNotebook(rebuilt, before, verdicts, ran.cells, shown)
-        in_other_orders(self._runner, marked, ran, partial(self._judge_test, rebuilt))
-        return marked
+                if self._passes_files_on(rebuilt):
+                    self._feedback_files = session.files_left()
+        elif same_files:
+            self._feedback_files = self._grading_files
+        verdicts = self._verdicts(rebuilt, notebook_run, shown, exercises)
+        scored = ScoredNotebook(rebuilt, before, verdicts, notebook_run.cells, shown)
+        in_other_orders(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
+        return scored
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
         called = reachable([name], uses(code_of(rebuilt))) - {name}
@@ -83,14 +91,18 @@ class NotebookScorer:
         return all(verdict and verdict.status == "passed" for verdict in verdicts)
 
     def _verdicts(
-        self, rebuilt: Rebuilt, ran: Ran, shown: dict[int, CellRun], exercises: dict[str, Verdict]
+        self,
+        rebuilt: Rebuilt,
+        notebook_run: NotebookRun,
+        shown: dict[int, CellRun],
+        exercises: dict[str, Verdict],
     ) -> dict[str, Verdict]:
         verdicts = {}
         for number, part in enumerate(rebuilt.parts):
             if not (cell := part.cell) or not cell.is_test:
                 continue
             found = [exercises[cell.exercise]] if cell.exercise else []
-            if run := ran.cells.get(number):
+            if run := notebook_run.cells.get(number):
                 found.append(self._judge_test(rebuilt, number, run, shown.get(number)))
             verdict = min(found, key=lambda each: each.credit)
             verdicts[cell.id] = replace(verdict, exercise=cell.exercise or cell.id)
@@ -105,16 +117,10 @@ class NotebookScorer:
             cell, run, seen, partial(self._masters_value, rebuilt.master.name, cell.id)
         )
 
-    @contextmanager
-    def _session(self, rebuilt: Rebuilt, hidden: bool) -> Iterator[Session]:
-        why = "with its hidden tests" if hidden else "without hidden tests, for the feedback"
-        with self._runner.start(rebuilt, self._files[hidden], why) as session:
-            yield session
-            if (
-                not self._assignment.suite
-                and rebuilt is not list(self._runner.notebooks.values())[-1]
-            ):
-                self._files[hidden] = session.files_left()
+    def _passes_files_on(self, rebuilt: Rebuilt) -> bool:
+        """Whether a later notebook may read the files that this one leaves."""
+        is_last = rebuilt is list(self._runner.notebooks.values())[-1]
+        return not self._assignment.suite and not is_last
 
 
 def _as_released(rebuilt: Rebuilt) -> bytes:

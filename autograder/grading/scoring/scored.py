@@ -10,20 +10,22 @@ from autograder.sandbox.cell_run import CellRun
 
 @dataclass
 class ScoredNotebook:
-    """Cells go by their numbers in `rebuilt.parts`. Second tries and doubts revise the verdicts."""
+    """A cell's number is its index in `rebuilt.parts`. Later steps may revise the verdicts."""
 
     rebuilt: Rebuilt
-    files: Mapping[str, bytes]  # what lay beside the notebook when it started
+    files: Mapping[str, bytes]  # the files beside the notebook when it started
     verdicts: dict[str, Verdict]  # by the test cell's grade_id
-    runs: dict[int, CellRun]  # with the hidden tests, for the marker's eyes
-    shown: dict[int, CellRun]  # from a child that had met nothing hidden
+    runs: dict[int, CellRun]  # with the hidden tests, for the marker only
+    shown: dict[int, CellRun]  # from a process that ran no hidden test
     orders: dict[int, Sequence[int]] = field(default_factory=dict)  # where not the usual one
-    undrawn: set[int] = field(default_factory=set)  # cells that failed before they drew a figure
-    exhibits: dict[int, list[int]] = field(default_factory=dict)  # the cells a question is about
-    try_again: bool = False  # whether a mark is withheld for a reason that may pass
+    # The cells that failed before they drew a figure.
+    missing_figures: set[int] = field(default_factory=set)
+    # For each written question, the cells whose outputs it asks about.
+    question_cells: dict[int, list[int]] = field(default_factory=dict)
+    try_again: bool = False  # whether a mark is withheld for a reason that may be temporary
 
     @property
-    def plain_tests(self) -> dict[int, str]:
+    def assert_tests(self) -> dict[int, str]:
         """The grade_id of each test that is not an exercise's check."""
         return {
             number: part.cell.id

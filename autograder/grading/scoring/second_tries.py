@@ -8,7 +8,7 @@ from autograder.checker.verdict import Verdict
 from autograder.checker.work.cell_orders import other_orders
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.judge_exercises import ExerciseJudge
-from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.sandbox.cell_run import CellRun
@@ -20,7 +20,7 @@ def at_their_checks(
     runner: Runner,
     rebuilt: Rebuilt,
     files: Files,
-    ran: Ran,
+    notebook_run: NotebookRun,
     verdicts: Mapping[str, Verdict],
     earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
@@ -31,7 +31,7 @@ def at_their_checks(
         if part.cell
         and part.cell.exercise
         and verdicts[part.cell.exercise].status != "passed"
-        and _may_be_disturbed(rebuilt, ran, number, part.cell.exercise)
+        and _may_be_disturbed(rebuilt, notebook_run, number, part.cell.exercise)
     }
     best = dict(verdicts)
     if not checks:
@@ -51,28 +51,33 @@ def at_their_checks(
                     best[name] = again
 
         order = range(max(checks) + 1)
-        run_cells(session, rebuilt, False, ran, order, before_test=try_again, draw=False)
+        run_cells(session, rebuilt, False, notebook_run, order, before_test=try_again, draw=False)
     return best
 
 
 def in_other_orders(
-    runner: Runner, marked: ScoredNotebook, ran: Ran, judge: Callable[[int, CellRun], Verdict]
+    runner: Runner,
+    scored: ScoredNotebook,
+    notebook_run: NotebookRun,
+    judge: Callable[[int, CellRun], Verdict],
 ) -> None:
     """Try failed tests again: each after its answer, and in the order of the student."""
-    rebuilt, tests = marked.rebuilt, marked.plain_tests
-    failed = [number for number, name in tests.items() if marked.verdicts[name].credit < 1]
-    for order in other_orders(rebuilt, failed) if failed else ():
-        with runner.start(rebuilt, marked.files, "again, in another order") as session:
-            again = run_cells(session, rebuilt, True, ran, order, draw=False).cells
+    rebuilt, tests = scored.rebuilt, scored.assert_tests
+    failed = [number for number, name in tests.items() if scored.verdicts[name].credit < 1]
+    if not failed:
+        return
+    for order in other_orders(rebuilt, failed):
+        with runner.start(rebuilt, scored.files, "again, in another order") as session:
+            again = run_cells(session, rebuilt, True, notebook_run, order, draw=False).cells
         for number in failed:
-            if marked.improve(number, judge(number, again[number]), again[number]):
-                marked.orders[number] = order
+            if scored.improve(number, judge(number, again[number]), again[number]):
+                scored.orders[number] = order
 
 
-def _may_be_disturbed(rebuilt: Rebuilt, ran: Ran, check: int, name: str) -> bool:
+def _may_be_disturbed(rebuilt: Rebuilt, notebook_run: NotebookRun, check: int, name: str) -> bool:
     """Whether anything ran after the check but definitions of names that nothing before it uses."""
     before: list[Part] = rebuilt.parts[:check]
-    later = [s for n in ran.cells if n > check for s in statements(rebuilt.parts[n].code)]
+    later = [s for n in notebook_run.cells if n > check for s in statements(rebuilt.parts[n].code)]
     in_use = {name}.union(*(reads(part.code) for part in before)) if later else set()
     return not all(_is_harmless(statement, in_use) for statement in later)
 

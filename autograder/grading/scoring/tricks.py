@@ -1,7 +1,7 @@
 """The well-known ways to fool an `assert`, and a strict run in which they do not work.
 
 A strict run undoes the student's patches to libraries, gives each test back the names that the
-student has taken over, and watches for objects that equal everything. Honest code may do all of
+student has rebound, and watches for objects that equal everything. Honest code may do all of
 these, so only a test whose result changes is a reason for doubt.
 """
 
@@ -14,36 +14,36 @@ from dataclasses import replace
 from autograder.checker.source import DEFINITIONS, binds, reachable, reads, statements, uses
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.imports import imported_modules, is_installed
-from autograder.grading.scoring.run_cells import Ran, run_cells
+from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.protocol import RunCell
 
-MEANS = re.compile(r"__(eq|ne|r?sub|array_\w+)__|\bANY\b|Mock|\bapprox\b|get_ipython|sys\.modules")
+SIGNS = re.compile(r"__(eq|ne|r?sub|array_\w+)__|\bANY\b|Mock|\bapprox\b|get_ipython|sys\.modules")
 MUST_FAIL = "assert False"
 
 
-def needs_a_strict_run(runner: Runner, marked: ScoredNotebook) -> bool:
-    return bool(marked.plain_tests) and (
-        any(run.patched for run in marked.runs.values())
-        or any(MEANS.search(source) for source in runner.own_code)
-        or bool(_names_taken_over(marked.rebuilt) or _libraries_hidden(runner, marked.rebuilt))
+def needs_a_strict_run(runner: Runner, scored: ScoredNotebook) -> bool:
+    return bool(scored.assert_tests) and (
+        any(run.patched for run in scored.runs.values())
+        or any(SIGNS.search(source) for source in runner.own_code)
+        or bool(_rebound_names(scored.rebuilt) or _shadowing_files(runner, scored.rebuilt))
     )
 
 
-def strict_runs(runner: Runner, marked: ScoredNotebook) -> dict[int, CellRun]:
+def strict_runs(runner: Runner, scored: ScoredNotebook) -> dict[int, CellRun]:
     """Each plain test's run, in the order of cells in which it did best."""
-    orders = {number: tuple(marked.orders.get(number, ())) for number in marked.plain_tests}
-    runs = {order: _strict_run(runner, marked, order) for order in set(orders.values())}
+    orders = {number: tuple(scored.orders.get(number, ())) for number in scored.assert_tests}
+    runs = {order: _strict_run(runner, scored, order) for order in set(orders.values())}
     return {number: runs[order][number] for number, order in orders.items()}
 
 
-def _strict_run(runner: Runner, marked: ScoredNotebook, order: Sequence[int]) -> dict[int, CellRun]:
-    rebuilt, limits = marked.rebuilt, runner.assignment.settings.limits
-    originals = "\n".join(_names_taken_over(rebuilt).values())
-    hiding = _libraries_hidden(runner, rebuilt)
-    files = {name: data for name, data in marked.files.items() if name not in hiding}
+def _strict_run(runner: Runner, scored: ScoredNotebook, order: Sequence[int]) -> dict[int, CellRun]:
+    rebuilt, limits = scored.rebuilt, runner.assignment.settings.limits
+    originals = "\n".join(_rebound_names(rebuilt).values())
+    shadowing = _shadowing_files(runner, rebuilt)
+    files = {name: data for name, data in scored.files.items() if name not in shadowing}
     errors_vanish: set[int] = set()
     with runner.start(rebuilt, files, "strictly, to look for tricks", strict=True) as session:
 
@@ -52,11 +52,16 @@ def _strict_run(runner: Runner, marked: ScoredNotebook, order: Sequence[int]) ->
             if not session.run_cell(cell, limits.seconds).error:
                 errors_vanish.add(number)
 
-        ran = run_cells(session, rebuilt, True, Ran(marked.runs), order, before_test, draw=False)
-    return {n: replace(r, tricked=True) if n in errors_vanish else r for n, r in ran.cells.items()}
+        notebook_run = run_cells(
+            session, rebuilt, True, NotebookRun(scored.runs), order, before_test, draw=False
+        )
+    return {
+        n: replace(r, tricked=True) if n in errors_vanish else r
+        for n, r in notebook_run.cells.items()
+    }
 
 
-def _names_taken_over(rebuilt: Rebuilt) -> dict[str, str]:
+def _rebound_names(rebuilt: Rebuilt) -> dict[str, str]:
     """What the tests use and the student has rebound, each with the statement that restores it."""
     cells = [cell for cell in rebuilt.master.cells if cell.is_code]
     supplied = [cell.source for cell in cells if not cell.is_answer]
@@ -83,7 +88,7 @@ def _globals(source: str) -> list[str]:
     return re.findall(r"\w+", " ".join(re.findall(r"\bglobal +([\w, ]+)", source)))
 
 
-def _libraries_hidden(runner: Runner, rebuilt: Rebuilt) -> set[str]:
+def _shadowing_files(runner: Runner, rebuilt: Rebuilt) -> set[str]:
     """The student's files that a test would import in place of an installed library."""
     own = [name for name in runner.own_files if name.endswith(".py")]
     own = [name for name in own if name not in runner.assignment.files]

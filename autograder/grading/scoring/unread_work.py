@@ -12,28 +12,28 @@ from autograder.submissions.sort_files import Matched
 MAX_NAMED = 5
 
 
-def hold_for_unread_work(matched: Matched, marked: ScoredNotebook) -> list[UnreadFile]:
+def hold_for_unread_work(matched: Matched, scored: ScoredNotebook) -> list[UnreadFile]:
     """Withhold the tests that lost marks, and say why. Returns the files for the marker to see."""
-    rebuilt, master = marked.rebuilt, marked.rebuilt.master
+    rebuilt, master = scored.rebuilt, scored.rebuilt.master
     work, graded = matched.other_work[master.name], matched.file_of(master.name)
-    rivals = [*work.versions, *(f for f in work.documents if _may_be_later(f, graded, marked))]
+    maybe_later = [*work.versions, *(f for f in work.documents if _may_be_later(f, graded, scored))]
     lost = [
         cell.id
         for cell in master.cells
-        if cell.is_test and marked.verdicts[cell.id].score(cell.points) < cell.points
+        if cell.is_test and scored.verdicts[cell.id].score(cell.points) < cell.points
     ]
     shown: list[UnreadFile] = []
-    if rivals and lost:
+    if maybe_later and lost:
         says = (
-            f"{_remarks(rivals)}. It may hold later work than `{graded}`, which does not earn "
+            f"{_remarks(maybe_later)}. It may hold later work than `{graded}`, which does not earn "
             "full marks."
         )
         for grade_id in lost:
-            if (verdict := marked.verdicts[grade_id]).status != "unjudged":
-                marked.withhold(grade_id, says, verdict.says)
+            if (verdict := scored.verdicts[grade_id]).status != "unjudged":
+                scored.withhold(grade_id, says, verdict.says)
         earlier = matched.problems.get(master.name, "")
         matched.problems[master.name] = f"{earlier} {master.name}: {says}".strip()
-        shown = rivals
+        shown = maybe_later
     by_hand = [cell for cell in master.cells if cell.has_points and not cell.is_test]
     if any(cell in by_hand for cell in rebuilt.blanks):
         unseen = [*work.versions, *work.documents]
@@ -53,10 +53,10 @@ def waiting_for_a_marker(items: Iterable[Item], files: Sequence[UnreadFile]) -> 
         yield item
 
 
-def _may_be_later(document: UnreadFile, graded: str, marked: ScoredNotebook) -> bool:
+def _may_be_later(document: UnreadFile, graded: str, scored: ScoredNotebook) -> bool:
     """Many students add a report or a printout. That alone casts no doubt on their notebook."""
-    master, stem = marked.rebuilt.master, PurePosixPath(graded).stem
-    if marked.rebuilt.answers and not marked.rebuilt.answered:
+    master, stem = scored.rebuilt.master, PurePosixPath(graded).stem
+    if scored.rebuilt.answers and not scored.rebuilt.answered:
         return True
     is_printout = stem in (master.name, PurePosixPath(document.name).stem)
     return bool(document.named_after([master])) and not is_printout

@@ -1,4 +1,4 @@
-"""A mark needs evidence. Withhold it where a failure may not be the student's, or a pass earned."""
+"""Withhold a mark if a failure may not be the student's fault, or a pass may come from a trick."""
 
 from functools import partial
 
@@ -22,50 +22,50 @@ TRICKED = (
 )
 
 
-def withhold_doubtful(runner: Runner, trial: MasterTrial, marked: ScoredNotebook) -> None:
-    if needs_a_strict_run(runner, marked):
-        _compare_with_a_strict_run(runner, trial, marked)
-    for grade_id, verdict in marked.verdicts.items():
+def withhold_doubtful(runner: Runner, trial: MasterTrial, scored: ScoredNotebook) -> None:
+    if needs_a_strict_run(runner, scored):
+        _compare_with_a_strict_run(runner, trial, scored)
+    for grade_id, verdict in scored.verdicts.items():
         if verdict.status == "unjudged":
-            marked.try_again = True
+            scored.try_again = True
         elif verdict.status != "passed" and runner.budget.ran_out:
-            marked.withhold(grade_id, runner.budget.reason, detail=verdict.says)
+            scored.withhold(grade_id, runner.budget.reason, detail=verdict.says)
         elif _is_fault(verdict):
-            _look_for_another_cause(runner, trial, marked, grade_id)
+            _look_for_another_cause(runner, trial, scored, grade_id)
         elif verdict.status == "not started":
-            _look_for_an_unread_answer(runner, marked, grade_id)
-    _note_missing_figures(trial, marked)
+            _look_for_an_unread_answer(runner, scored, grade_id)
+    _note_missing_figures(trial, scored)
 
 
 def _look_for_another_cause(
-    runner: Runner, trial: MasterTrial, marked: ScoredNotebook, grade_id: str
+    runner: Runner, trial: MasterTrial, scored: ScoredNotebook, grade_id: str
 ) -> None:
-    verdict = marked.verdicts[grade_id]
-    needed = needed_code(marked, grade_id)
+    verdict = scored.verdicts[grade_id]
+    needed = needed_code(scored, grade_id)
     causes = {verdict.cause, *(error.cause for _, error in needed.failures)}
     if "machine" in causes:
         raise GraderFailure("The disk is full or failing. Make room in the temporary folder.")
-    if failure := next((run.stopped for run in marked.runs.values() if run.grader_failed), ""):
-        marked.withhold(grade_id, failure, try_again=True)
+    if failure := next((run.stopped for run in scored.runs.values() if run.grader_failed), ""):
+        scored.withhold(grade_id, failure, try_again=True)
     elif "sandbox" in causes:
-        marked.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
+        scored.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
     elif says := (
-        _missing_library(runner, trial, marked, grade_id, needed)
-        or newer_python(runner, marked, needed)
-        or other_version(runner, marked, needed, verdict.cause)
+        _missing_library(runner, trial, scored, grade_id, needed)
+        or newer_python(runner, scored, needed)
+        or other_version(runner, scored, needed, verdict.cause)
     ):
-        marked.withhold(grade_id, says, verdict.says, try_again=True)
+        scored.withhold(grade_id, says, verdict.says, try_again=True)
     elif not verdict.diagnosis.is_complete:
-        masters = trial.marked(marked.rebuilt.master.name).verdicts[grade_id]
+        masters = trial.scored(scored.rebuilt.master.name).verdicts[grade_id]
         if _is_fault(masters) and masters.credit <= verdict.credit:
-            marked.withhold(grade_id, MASTER_FAILS, f"The master's answer: {masters.says}", True)
+            scored.withhold(grade_id, MASTER_FAILS, f"The master's answer: {masters.says}", True)
 
 
-def _look_for_an_unread_answer(runner: Runner, marked: ScoredNotebook, grade_id: str) -> None:
+def _look_for_an_unread_answer(runner: Runner, scored: ScoredNotebook, grade_id: str) -> None:
     """An answer in a new cell is not found if that cell does not compile."""
-    broken = any(run.error and run.error.kind in SYNTAX_ERRORS for run in marked.runs.values())
-    if broken and (says := newer_python(runner, marked, needed_code(marked, grade_id))):
-        marked.withhold(grade_id, says, try_again=True)
+    broken = any(run.error and run.error.kind in SYNTAX_ERRORS for run in scored.runs.values())
+    if broken and (says := newer_python(runner, scored, needed_code(scored, grade_id))):
+        scored.withhold(grade_id, says, try_again=True)
 
 
 def _is_fault(verdict: Verdict) -> bool:
@@ -73,9 +73,9 @@ def _is_fault(verdict: Verdict) -> bool:
 
 
 def _missing_library(
-    runner: Runner, trial: MasterTrial, marked: ScoredNotebook, grade_id: str, needed: NeededCode
+    runner: Runner, trial: MasterTrial, scored: ScoredNotebook, grade_id: str, needed: NeededCode
 ) -> str:
-    verdict, master = marked.verdicts[grade_id], marked.rebuilt.master
+    verdict, master = scored.verdicts[grade_id], scored.rebuilt.master
     causes = [verdict.cause, *(error.cause for _, error in needed.failures)]
     reported = [cause.split()[1:] for cause in causes if cause.startswith("library")]
     unreported = unreported_imports(runner, needed.names, crashed=verdict.status == "crashed")
@@ -86,36 +86,36 @@ def _missing_library(
     imported = missing_imports(runner, runner.own_code)
     own = {name: line for name, line in imported.items() if name not in supplied}
     only_supplied = supplied and not own and {n.partition(".")[0] for n in names} <= supplied.keys()
-    if only_supplied and not _is_fault(trial.marked(master.name).verdicts[grade_id]):
+    if only_supplied and not _is_fault(trial.scored(master.name).verdicts[grade_id]):
         return ""  # the student was to write that module
     return describe(runner, own or supplied, names)
 
 
-def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, marked: ScoredNotebook) -> None:
-    notebook = marked.rebuilt.master.name
-    for number, run in strict_runs(runner, marked).items():
-        cell = marked.rebuilt.parts[number].cell
+def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, scored: ScoredNotebook) -> None:
+    notebook = scored.rebuilt.master.name
+    for number, run in strict_runs(runner, scored).items():
+        cell = scored.rebuilt.parts[number].cell
         assert cell
         judge = partial(judge_test, cell, masters_value=partial(trial.value, notebook, cell.id))
 
         def credit(strict: CellRun, judge: partial[Verdict] = judge) -> float:
             return 0 if strict.tricked else judge(strict, None).credit
 
-        earned = marked.verdicts[cell.id].credit
+        earned = scored.verdicts[cell.id].credit
         if credit(run) < earned and runner.budget.ran_out:
-            marked.withhold(cell.id, runner.budget.reason)
+            scored.withhold(cell.id, runner.budget.reason)
         elif credit(run) < earned <= credit(trial.strict_run(notebook, cell.id)):
-            marked.withhold(cell.id, TRICKED)
+            scored.withhold(cell.id, TRICKED)
         elif not run.tricked:  # `max = 5` in a scratch cell should not break a test
-            marked.improve(number, judge(run, None), run)
+            scored.improve(number, judge(run, None), run)
 
 
-def _note_missing_figures(trial: MasterTrial, marked: ScoredNotebook) -> None:
+def _note_missing_figures(trial: MasterTrial, scored: ScoredNotebook) -> None:
     """A cell of the master's is known to draw if it does so for the master's own answers."""
-    for number, run in marked.shown.items():
-        part = marked.rebuilt.parts[number]
+    for number, run in scored.shown.items():
+        part = scored.rebuilt.parts[number]
         if part.cell and not part.is_test and (run.error or run.stopped) and not run.draws:
-            masters = trial.marked(marked.rebuilt.master.name)
+            masters = trial.scored(scored.rebuilt.master.name)
             place = next(n for n, p in enumerate(masters.rebuilt.parts) if p.cell == part.cell)
             if masters.runs.get(place, CellRun()).draws:
-                marked.undrawn.add(number)
+                scored.missing_figures.add(number)

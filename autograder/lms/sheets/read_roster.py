@@ -8,7 +8,7 @@ from autograder.errors import UserError
 from autograder.lms.registry import lms_named, recognise_sheet
 from autograder.lms.sheets.layout import Layout
 from autograder.lms.sheets.roster import Person, Roster
-from autograder.lms.sheets.table import SheetRow, Table, candidate_tables
+from autograder.lms.sheets.table import SheetRow, SheetTable, candidate_tables
 
 ROWS_ABOVE_HEADER = 20
 
@@ -30,7 +30,7 @@ def read_roster(path: Path) -> Roster:
     )
 
 
-def _roster(table: Table, layout: Layout, header: SheetRow, body: list[SheetRow]) -> Roster:
+def _roster(table: SheetTable, layout: Layout, header: SheetRow, body: list[SheetRow]) -> Roster:
     if table.error:
         raise UserError(table.error)
     people, other_rows, by_id, by_key = [], [], dict[str, Person](), dict[str, Person]()

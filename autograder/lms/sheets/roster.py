@@ -7,7 +7,7 @@ from functools import cached_property
 from autograder.gradebook.receipt import Receipt
 from autograder.gradebook.student_ids import student_id
 from autograder.lms.sheets.layout import Layout
-from autograder.lms.sheets.table import SheetRow, Table
+from autograder.lms.sheets.table import SheetRow, SheetTable
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Roster:
-    table: Table
+    table: SheetTable
     layout: Layout
     header: SheetRow
     other_rows: tuple[SheetRow, ...]  # rows that are not students, such as "Points Possible"

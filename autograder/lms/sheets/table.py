@@ -31,7 +31,7 @@ class SheetRow:
 
 
 @dataclass(frozen=True)
-class Table:
+class SheetTable:
     path: Path
     separator: str
     rows: tuple[SheetRow, ...]
@@ -60,7 +60,7 @@ class Table:
         return self.bom + "".join(texts).encode(self.encoding)
 
 
-def candidate_tables(path: Path) -> Iterable[Table]:
+def candidate_tables(path: Path) -> Iterable[SheetTable]:
     """The file split at each separator in turn. The right one gives a recognisable header."""
     if not path.is_file():
         raise UserError(f"{path} is not a file. Give the CSV file that the LMS exported.")
@@ -94,7 +94,7 @@ def candidate_tables(path: Path) -> Iterable[Table]:
                 done = reader.line_num
         except csv.Error:
             error = f"{path}, line {done + 1}: a quotation mark is out of place. Fix that row."
-        yield Table(path, separator, tuple(rows), encoding, bom, error)
+        yield SheetTable(path, separator, tuple(rows), encoding, bom, error)
 
 
 def number(text: str) -> float | None:

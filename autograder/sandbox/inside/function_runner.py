@@ -1,8 +1,7 @@
-"""Call a student's functions, beside their own helpers or correct ones."""
+"""Call a student's functions, with their own helper functions or with correct ones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 from autograder.checker.describe_function import describe_function
@@ -11,6 +10,7 @@ from autograder.checker.libraries import Libraries
 from autograder.checker.probe import probe
 from autograder.checker.subject import Edited
 from autograder.checker.work.extract import define
+from autograder.sandbox.protocol import CallReply, DescribeReply, SourceReply
 
 
 class FunctionRunner:
@@ -20,23 +20,34 @@ class FunctionRunner:
         self.namespace, self.exercises = namespace, exercises
         self._functions: dict[str, Any] = {}
         self._correct: dict[str, Any] = {}
-        self.keep_functions()
+        self.restore_functions()
 
-    def keep_functions(self) -> None:
+    def restore_functions(self) -> None:
         """Undo `accuracy = accuracy(...)`: a result stored under a function's name."""
         for name in self.exercises:
             if callable(self.namespace.get(name)):
                 self._functions[name] = self.namespace[name]
         self.namespace.update(self._functions)
 
-    def describe(self, name: str) -> dict[str, Any] | None:
+    def describe(self, name: str) -> DescribeReply | None:
         """What the function reads; None if there is no such function."""
         if name not in self._functions:
             return None
-        return asdict(describe_function(self._functions[name], name, self.exercises))
+        found = describe_function(self._functions[name], name, self.exercises)
+        return DescribeReply(
+            calls=found.calls,
+            functions=found.functions,
+            outside=found.outside,
+            ignored=found.ignored,
+            overwritten=found.overwritten,
+            sources=[
+                SourceReply(name=each.name, text=each.text, first_line=each.first_line)
+                for each in found.sources
+            ],
+        )
 
     def load_solutions(self, sources: Mapping[str, str]) -> None:
-        """Take in correct versions of earlier exercises, in their order."""
+        """Define correct versions of earlier exercises, in their order."""
         for name, source in sources.items():
             self._correct |= define([source], [name], self._correct, module="correct")
 
@@ -47,10 +58,12 @@ class FunctionRunner:
         correct: Sequence[str],
         edited: tuple[str, int] | None = None,
         libraries: Libraries | None = None,
-    ) -> dict[str, Any]:
+    ) -> CallReply:
         """The serialized outcome, with the helpers named in `correct` replaced."""
         solutions = {helper: self._correct[helper] for helper in correct}
         if edited:
-            return probe_copy(self.namespace | solutions, name, Edited(*edited), args, libraries)
-        with patch.dict(self.namespace, solutions):
-            return probe(self.namespace[name], args, libraries)
+            outcome = probe_copy(self.namespace | solutions, name, Edited(*edited), args, libraries)
+        else:
+            with patch.dict(self.namespace, solutions):
+                outcome = probe(self.namespace[name], args, libraries)
+        return cast(CallReply, outcome)  # the checker is shipped alone, so it cannot name this type

@@ -66,7 +66,7 @@ class Worker:
 
     def _after_statement(self) -> None:
         if self._functions:
-            self._functions.keep_functions()
+            self._functions.restore_functions()
         if self._libraries:
             self._libraries.notice_imports()
 
