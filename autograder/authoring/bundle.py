@@ -14,14 +14,13 @@ from pathlib import Path
 from autograder.assignment.master_forms import Json, Master
 from autograder.assignment.model import Assignment, digest
 from autograder.assignment.suite import MORE_RULES, PUBLIC_MODULES, suite_of
-from autograder.checker.key import Key
+from autograder.checker.key import KEY_FORMAT, Key
 from autograder.course import PACKAGE
 
 ARCHIVE, LOADER = "checker.zip", "checker.py"
 CONTENTS = "assignment.json"
 INTEGRITY_TAG = "integrity"
 STUDY_SEED = "self-study"  # not the course's seed, because the self-study keys are public
-KEY_FORMAT = 3  # raise it when a change to the checker gives the same suite another key
 
 
 @cache
@@ -72,6 +71,7 @@ def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
     for each in packed:
         each["released"] = {"cells": [_cell_summary(cell) for cell in each["released"]["cells"]]}
     contents = {
+        "format": KEY_FORMAT,
         "name": assignment.name,
         "masters": packed,
         "supplied": sorted(assignment.files.keys() - {ARCHIVE, LOADER, *assignment.students_own}),

@@ -11,6 +11,9 @@ from .figures import Panel
 from .probe import Outcome
 from .serialization import deserialize, serialize
 
+# Raise this when a change to the checker gives the same suite another key, or changes the layout
+# of checker.zip. The checker refuses a zip of any other format.
+KEY_FORMAT = 3
 PAIR_CASES = 3
 
 

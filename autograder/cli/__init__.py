@@ -2,11 +2,14 @@
 
 import gc
 import sys
+import traceback
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from autograder.cli import authoring, grading, lms, new_courses, report, study
+from autograder.course import PACKAGE
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -60,3 +63,19 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(f"Error: {error}. Check the path, its permissions and the disk, then run again.")
+    except ModuleNotFoundError as error:
+        if not _is_our_dependency(error):
+            raise
+        sys.exit(
+            f"Error: The library `{error.name}` is not installed, and this version of the course "
+            "needs it. If you used `make`, run the same `make` command again, which installs it. "
+            "Otherwise run `pip install -e .` in the folder that has pyproject.toml, and then run "
+            "your command again."
+        )
+
+
+def _is_our_dependency(error: ModuleNotFoundError) -> bool:
+    """Decided by who imports it: after a `git pull`, the installed list of dependencies is old."""
+    importer = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+    is_library = error.name is not None and error.name.partition(".")[0] != "autograder"
+    return is_library and importer.resolve().is_relative_to(PACKAGE.resolve())

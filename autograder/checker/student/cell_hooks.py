@@ -14,9 +14,10 @@ from .restore_cells import cells_for, explain_name, retyped_note
 
 def install() -> None:
     if shell := get_ipython():
+        # Read now, so that the first check is as quick as the rest, and a failure adds no hook.
+        kernel_state.saved_folder()
         shell.events.register("pre_run_cell", _before_cell)
         shell.events.register("post_run_cell", _after_cell)
-        kernel_state.saved_folder()  # now, so that the first check is as quick as the rest
 
 
 def _before_cell(info: Any) -> None:

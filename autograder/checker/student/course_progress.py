@@ -58,7 +58,7 @@ def _steps_of(path: Path) -> Iterator[NotebookProgress]:
     archive = path / "checker.zip" if (path / "checker.zip").exists() else path / "checker"
     try:
         folder = SavedFolder(path, Edition.read(archive))
-    except (OSError, KeyError, zipfile.BadZipFile):
+    except (OSError, KeyError, ImportError, zipfile.BadZipFile):
         yield NotebookProgress(f"{path.name}/checker.zip", {}, [], missing=True)
         return
     versions = {master.name: folder.versions(master) for master in folder.edition.masters}

@@ -9,12 +9,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..key import Key
+from ..key import KEY_FORMAT, Key
 from ..work.master import Master
 
 PACKAGE = __name__.removesuffix(".student.edition")  # `checker`, once shipped
 ARCHIVE = Path(sys.modules[PACKAGE].__path__[0])  # checker.zip, or that file unpacked
 FOLDER = ARCHIVE.parent
+MISMATCH = (
+    "checker.py and checker.zip are from different versions of the assignment. Replace both "
+    "files with the newest ones, choose Kernel > Restart Kernel, and run this cell again."
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Edition:
     @classmethod
     def read(cls, archive: Path) -> "Edition":
         data = _read("assignment.json", archive)
+        if data.get("format") != KEY_FORMAT:
+            raise ImportError(MISMATCH)
         masters = tuple(map(Master.unpacked, data["masters"]))
         return cls(data["name"], masters, tuple(data["supplied"]), tuple(data["students_own"]))
 

@@ -1,6 +1,7 @@
 """`check`, `progress` and `restore` when cells have been changed, duplicated or deleted."""
 
 import copy
+import json
 import shutil
 import zipfile
 
@@ -132,6 +133,25 @@ def test_a_restored_cell_is_no_longer_missing(folder):
 def test_a_missing_checker_zip_is_named(folder):
     (folder / "checker.zip").unlink()
     assert "checker.zip is not in this folder" in run_cells(folder, IMPORTS)[0]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda data: {"name": data["name"]}, id="no masters, as in version 0.1.0"),
+        pytest.param(lambda data: data | {"format": data["format"] - 1}, id="older keys"),
+        pytest.param(lambda data: data | {"format": data["format"] + 1}, id="newer keys"),
+    ],
+)
+def test_a_checker_zip_of_another_version_says_to_replace_both_files(folder, change):
+    with zipfile.ZipFile(folder / "checker.zip") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["assignment.json"] = json.dumps(change(json.loads(members["assignment.json"])))
+    with zipfile.ZipFile(folder / "checker.zip", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    setup, later = run_cells(folder, IMPORTS, "print('unharmed')")
+    assert "Replace both files" in setup and later == "unharmed"
 
 
 @pytest.mark.parametrize("zip_is_gone", [True, False])
