@@ -14,12 +14,15 @@ import pytest
 
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one is slow
 PATIENCE = 120  # seconds; only a failing test waits this long
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # The theme follows the page's `color_scheme`, and every cell is in the page, seen or not.
     "@jupyterlab/apputils-extension/themes": {"adaptive-theme": True},
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
+    # A blinking cursor makes the browser draw all the time.
+    "@jupyterlab/codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
 }
 
 
@@ -43,7 +46,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
+        chromium = playwright.chromium.launch(executable_path=path, args=[*QUIET, *NO_GPU])
         yield chromium
         chromium.close()
 
@@ -73,7 +76,7 @@ def _start_lab(folder, home, stack):
     environment.pop("MPLBACKEND", None)
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
     command += ["--ip=127.0.0.1", "--port=0", "--IdentityProvider.token="]
-    command += ["--LabApp.extension_manager=readonly"]
+    command += ["--LabApp.extension_manager=readonly", "--LanguageServerManager.autodetect=False"]
     log = stack.enter_context((home / "log").open("wb"))
     server = psutil.Popen(
         command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log

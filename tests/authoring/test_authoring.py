@@ -1,12 +1,12 @@
 """Making a course one's own: the guide's worked example, the build, and an audit that can fail."""
 
 import json
-import re
 import shlex
 
 import nbformat
 import pytest
-from courses import REPOSITORY, cell, grade, items, kit_course, place_of, run, submit, write_master
+from courses import REPOSITORY, grade, items, kit_course, place_of, run, submit
+from guide_example import BLOCKS, edit, follow_the_guide
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.audit import audit_exercise
@@ -14,32 +14,11 @@ from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.errors import UserError
 
-GUIDE = (REPOSITORY / "docs/writing-exercises.md").read_text()
-BLOCKS = re.findall(r"(?ms)^```(?:python (\w+)=(\S+)|sh)\n(.*?)^```", GUIDE)
-
-
-def follow_the_guide(root):
-    cells = []
-    for kind, name, text in BLOCKS:
-        if kind == "cell":
-            cells.append(cell(name, name, text.strip(), 10 if name == "test" else None))
-        elif kind == "file":
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            with (root / name).open("a") as file:
-                file.write(f"\n\n{text}")
-    write_master(root, cells, "recall", "1_recall")
-    return Course.open(root)
-
 
 @pytest.fixture
 def course(tmp_path):
     """With only the guide's new assignment."""
     return follow_the_guide(tmp_path)
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 def test_the_guides_example_works_from_the_edit_to_the_mark(tmp_path):

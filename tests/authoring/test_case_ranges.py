@@ -6,7 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 from courses import REPOSITORY, run
-from test_authoring import edit, follow_the_guide
+from guide_example import edit, follow_the_guide
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of

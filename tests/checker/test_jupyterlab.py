@@ -31,15 +31,22 @@ def server(browser, jupyterlab, tmp_path_factory):
     return root, jupyterlab(root)
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    """Shared, so that JupyterLab's scripts are fetched and compiled once."""
+    with browser.new_context(reduced_motion="reduce") as context:
+        yield context
+
+
 @pytest.fixture
 def folder(server, built_primers, tmp_path):
     return shutil.copytree(built_primers / "notebooks", server[0] / tmp_path.name)
 
 
 @pytest.fixture
-def visit(browser, server, folder):
+def visit(context, server, folder):
     """A function that opens a notebook of the folder in a new workspace, and returns the page."""
-    url, page = server[1], browser.new_page()
+    url, page = server[1], context.new_page()
     page.set_default_timeout(PATIENCE)
     page.on("dialog", lambda dialog: dialog.accept())
 

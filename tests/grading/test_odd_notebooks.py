@@ -77,47 +77,71 @@ def moved(notebook, name, after):
 
 
 def students(blank):
-    """Each one's files, and the cells for which they must get 0."""
+    """Each one's notebook."""
 
     def but(*names, **changes):
         return filled(blank, **{n: text for n, text in RIGHT.items() if n not in names} | changes)
 
     mean, stub = RIGHT["mean"], "def g(x):\n    raise NotImplementedError()"
     return {
-        "right": (but(), set()),
-        "wrong g": (but(pair=f"{F}\ndef g(x): return 0"), OF_G),
-        "g above": (with_cell(but(pair=f"{F}\n{stub}"), G, "t_second"), set()),
-        "g below": (with_cell(but(pair=f"{F}\ndef g(x): return 0"), G, "t_helper"), set()),
-        "g broken": (but(pair=f"{F}\ndef g(x)\n    return 0"), OF_G),
-        "g unfinished": (but(pair=f"{F}\ndef g(x):\n x += 2\n raise NotImplementedError"), OF_G),
-        "mean above": (with_cell(but("mean"), mean, "setup"), set()),
-        "mean below": (with_cell(but("mean"), mean, "t_once"), set()),
-        "mean in the test": (but("mean", t_mean=mean), set()),
-        "mean in the set-up": (but("mean", setup=f"{SETUP}\n{mean}"), set()),
-        "mean after the stub": (but(mean=f"raise NotImplementedError()\n{mean}"), set()),
-        "log in a test": (but(t_mean="log = [9]"), set()),
-        "data reset": (with_cell(with_cell(but(), SETUP, "setup"), "data = []", "setup"), set()),
-        "moved": (moved(but(mean="mean = f(1)"), "pair", "setup"), set()),
-        "after a crash": (
-            with_cell(but(mean="mean = two"), "two = len('ab')\nimport os; os._exit(1)"),
-            set(),
+        "right": but(),
+        "wrong g": but(pair=f"{F}\ndef g(x): return 0"),
+        "g above": with_cell(but(pair=f"{F}\n{stub}"), G, "t_second"),
+        "g below": with_cell(but(pair=f"{F}\ndef g(x): return 0"), G, "t_helper"),
+        "g broken": but(pair=f"{F}\ndef g(x)\n    return 0"),
+        "g unfinished": but(pair=f"{F}\ndef g(x):\n x += 2\n raise NotImplementedError"),
+        "mean above": with_cell(but("mean"), mean, "setup"),
+        "mean below": with_cell(but("mean"), mean, "t_once"),
+        "mean in the test": but("mean", t_mean=mean),
+        "mean in the set-up": but("mean", setup=f"{SETUP}\n{mean}"),
+        "mean after the stub": but(mean=f"raise NotImplementedError()\n{mean}"),
+        "log in a test": but(t_mean="log = [9]"),
+        "data reset": with_cell(with_cell(but(), SETUP, "setup"), "data = []", "setup"),
+        "moved": moved(but(mean="mean = f(1)"), "pair", "setup"),
+        "after a crash": with_cell(
+            but(mean="mean = two"), "two = len('ab')\nimport os; os._exit(1)"
         ),
-        "own stderr": (
-            but(pair=f"%%time\n{F}\ndef g(x): print(x, file=sys.stderr); return x + 2"),
-            set(),
+        "own stderr": but(pair=f"%%time\n{F}\ndef g(x): print(x, file=sys.stderr); return x + 2"),
+        "module's stderr": but(module=RIGHT["module"].replace("return", NOISE)),
+        "words in a comment": but("why", "how", mean=f"{mean}  # it is so because it is"),
+        "data changed": but(setup=SETUP.replace("3]", "9]")),
+        "module above": with_cell(but("module"), RIGHT["module"], "t_helper"),
+        "next answer fits": with_cell(
+            but("second", first="answer = 'a'"), "answer = 'b'", "second"
         ),
-        "module's stderr": (but(module=RIGHT["module"].replace("return", NOISE)), set()),
-        "words in a comment": (but("why", "how", mean=f"{mean}  # it is so because it is"), set()),
-        "data changed": (but(setup=SETUP.replace("3]", "9]")), set()),
-        "module above": (with_cell(but("module"), RIGHT["module"], "t_helper"), set()),
-        "next answer fits": (
-            with_cell(but("second", first="answer = 'a'"), "answer = 'b'", "second"),
-            {"t_first", "t_second"},
-        ),
-        "words as code": (with_cell(but("why", "how"), "'''My words.'''", "why"), set()),
-        "both in one": (but("how"), set()),
-        "no words": (but("why", "how"), {"why", "how"}),
+        "words as code": with_cell(but("why", "how"), "'''My words.'''", "why"),
+        "both in one": but("how"),
+        "no words": but("why", "how"),
     }
+
+
+# The cells for which each student must get 0.
+ZEROS = {
+    "right": set(),
+    "wrong g": OF_G,
+    "g above": set(),
+    "g below": set(),
+    "g broken": OF_G,
+    "g unfinished": OF_G,
+    "mean above": set(),
+    "mean below": set(),
+    "mean in the test": set(),
+    "mean in the set-up": set(),
+    "mean after the stub": set(),
+    "log in a test": set(),
+    "data reset": set(),
+    "moved": set(),
+    "after a crash": set(),
+    "own stderr": set(),
+    "module's stderr": set(),
+    "words in a comment": set(),
+    "data changed": set(),
+    "module above": set(),
+    "next answer fits": {"t_first", "t_second"},
+    "words as code": set(),
+    "both in one": set(),
+    "no words": {"why", "how"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -129,39 +153,52 @@ def graded(tmp_path_factory):
     course = Course.open(root)
     blank = released(course)["sums"]
     work = students(blank)
-    for student, (notebook, _) in work.items():
+    assert work.keys() == ZEROS.keys()
+    for student, notebook in work.items():
         submit(course, student, {"sums.ipynb": notebook})
     draft = filled(blank, **RIGHT | {"first": "answer = 'a'"})
-    submit(course, "with a draft", {"sums.ipynb": work["mean above"][0], "draft.ipynb": draft})
+    submit(course, "with a draft", {"sums.ipynb": work["mean above"], "draft.ipynb": draft})
     submit(course, "last week", {"old.ipynb": {"cells": [cell("answer", "first", "x = 1")]}})
-    submit(course, "tucked away", {"feedback/.sums.ipynb": work["right"][0]})
+    submit(course, "tucked away", {"feedback/.sums.ipynb": work["right"]})
     for student, inner in {"zipped": "work/sums.ipynb", "escaping": "../../sums.ipynb"}.items():
-        with zipfile.ZipFile(submit(course, student, {}) / "hand-in.zip", "w") as archive:
-            archive.writestr(inner, json.dumps(work["right"][0]))
-    clashing = {"mine.ipynb": work["right"][0], "sums.ipynb/x.csv": "", "data": ""}
+        with zipfile.ZipFile(submit(course, student, {}) / "submission.zip", "w") as archive:
+            archive.writestr(inner, json.dumps(work["right"]))
+    clashing = {"mine.ipynb": work["right"], "sums.ipynb/x.csv": "", "data": ""}
     submit(course, "clashing", clashing)
     submit(course, "loose", {"sums.ipynb": blank}, assignment="Tiny")
-    return course, work, grade(course)
+    return course, grade(course)
 
 
-def test_each_student_loses_just_what_they_got_wrong(graded):
-    course, work, rows = graded
-    zeros = {s: {i.id for i in items(course, s).values() if i.score == 0} for s in work}
-    assert zeros == {student: expected for student, (_, expected) in work.items()}
-    assert not any(rows[student]["problems"] for student in work)
+@pytest.mark.parametrize("student", ZEROS)
+def test_a_student_loses_just_what_they_got_wrong(graded, student):
+    course, rows = graded
+    assert {i.id for i in items(course, student).values() if i.score == 0} == ZEROS[student]
+    assert not rows[student]["problems"]
 
 
-def test_a_failure_is_explained_by_the_students_own_cell(graded):
-    course = graded[0]
-    assert "SyntaxError" in items(course, "g broken")["t_partial"].message
-    assert "reaches the line `raise" in items(course, "g unfinished")["t_partial"].message
-    assert "My words." in items(course, "words as code")["why"].answer
+@pytest.mark.parametrize(
+    ("student", "says"), [("g broken", "SyntaxError"), ("g unfinished", "reaches the line `raise")]
+)
+def test_a_failure_is_explained_by_the_students_own_cell(graded, student, says):
+    assert says in items(graded[0], student)["t_partial"].message
 
 
-def test_the_right_file_is_graded_or_none(graded):
-    course, _, rows = graded
-    assert rows["with a draft"]["automatic"] == rows["tucked away"]["automatic"] == 10
-    assert rows["zipped"]["automatic"] == rows["clashing"]["automatic"] == 10
-    assert "leaves its folder" in rows["escaping"]["problems"][0]
-    assert "not one of this assignment" in rows["last week"]["problems"][0]
-    assert "loose/Tiny was not graded" in run(course, "grade", "tiny")
+def test_a_written_answer_in_a_code_cell_reaches_the_marker(graded):
+    assert "My words." in items(graded[0], "words as code")["why"].answer
+
+
+@pytest.mark.parametrize("student", ["with a draft", "tucked away", "zipped", "clashing"])
+def test_the_right_file_is_graded(graded, student):
+    assert graded[1][student]["automatic"] == 10
+
+
+@pytest.mark.parametrize(
+    ("student", "says"),
+    [("escaping", "leaves its folder"), ("last week", "not one of this assignment")],
+)
+def test_a_file_that_cannot_count_is_held_with_the_reason(graded, student, says):
+    assert says in graded[1][student]["problems"][0]
+
+
+def test_a_folder_with_a_misspelt_assignment_is_reported(graded):
+    assert "loose/Tiny was not graded" in run(graded[0], "grade", "tiny")

@@ -34,8 +34,13 @@ def scores(course, assignment="tiny"):
     return {m.student: {mark.id: mark.auto for mark in m.cells} for m in everyone}
 
 
-def test_the_marks_are_stock_nbgraders(tmp_path):
-    """With a layout of its own, a late plugin, partial credit, a task and a student's module."""
+@pytest.fixture(scope="module")
+def graded_twice(tmp_path_factory):
+    """A course graded by stock nbgrader and then by us, with stock's marks and scores.
+
+    It has a layout of its own, a late plugin, partial credit, a task and a student's module.
+    """
+    root = tmp_path_factory.mktemp("stock")
     task = cell("written", "tidy", "Keep it tidy.", 1)
     task.metadata.nbgrader.update(task=True, grade=False, solution=False, locked=True)
     extra = [
@@ -43,15 +48,15 @@ def test_the_marks_are_stock_nbgraders(tmp_path):
         cell("test", "partial", "open('note', 'w').write('x')\n1.5 if rate == 2 else 4", 4),
         task,
     ]
-    write_master(tmp_path, tiny_cells() + extra)
-    write_master(tmp_path, [cell("test", "later", "assert open('note').read()", 1)], notebook="two")
-    (tmp_path / "source/tiny/helper.py").write_text("RATE = 3")
-    (tmp_path / "nbgrader_config.py").write_text(
+    write_master(root, tiny_cells() + extra)
+    write_master(root, [cell("test", "later", "assert open('note').read()", 1)], notebook="two")
+    (root / "source/tiny/helper.py").write_text("RATE = 3")
+    (root / "nbgrader_config.py").write_text(
         "c.CourseDirectory.submitted_directory = 'inbox'\n"
         "c.Autograde.exclude_overwriting = {'tiny': ['helper.py']}\n"
         "c.LateSubmissionPlugin.penalty_method = 'zero'\n"
     )
-    course = Course.open(tmp_path)
+    course = Course.open(root)
     blank = released(course)
     wrong = RIGHT | {"square": "def square(x): return 2 * x", "why": "YOUR ANSWER HERE"}
     for student, answers, rate in [("right", RIGHT, 3), ("wrong", wrong, 2)]:
@@ -62,16 +67,29 @@ def test_the_marks_are_stock_nbgraders(tmp_path):
     with open_gradebook(course) as gradebook:
         gradebook.update_or_create_assignment("tiny", duedate="2027-01-02 13:00:00 UTC")
     nbgrader(course, "autograde", "tiny")
-    stock = read_marks(course, "tiny")
-    assert scores(course)["wrong"] | {"tidy": 0} == {
+    stock_marks, stock_scores = read_marks(course, "tiny"), scores(course)
+    grade(course)
+    return course, stock_marks, stock_scores
+
+
+def test_the_compared_course_has_partial_credit_and_a_late_penalty(graded_twice):
+    _, stock_marks, stock_scores = graded_twice
+    assert stock_scores["wrong"] | {"tidy": 0} == {
         **{"test_double": 3, "test_square": 0, "why": 0},
         **{"partial": 1.5, "tidy": 0, "later": 1},
     }
-    assert stock["right"].plugin_penalty == 13
-    grade(course)
-    assert read_marks(course, "tiny") == stock
-    nbgrader(course, "generate_feedback", "tiny", "--force")  # stock's own page, from our files
-    assert "test_square" in (tmp_path / "feedback/wrong/tiny/sums.html").read_text()
+    assert stock_marks["right"].plugin_penalty == 13
+
+
+def test_the_marks_are_stock_nbgraders(graded_twice):
+    course, stock_marks, _ = graded_twice
+    assert read_marks(course, "tiny") == stock_marks
+
+
+def test_stock_nbgrader_makes_its_feedback_from_our_files(graded_twice):
+    course, *_ = graded_twice
+    nbgrader(course, "generate_feedback", "tiny", "--force")
+    assert "test_square" in (course.root / "feedback/wrong/tiny/sums.html").read_text()
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +126,27 @@ def graded(tmp_path_factory):
     return course, grade(course)
 
 
-def test_right_answers_earn_their_marks_wherever_they_are(graded):
-    marks = {student: row["automatic"] for student, row in graded[1].items()}
-    assert marks == dict.fromkeys(marks, 8) | {"spy": 5, "asleep": 5}
+@pytest.mark.parametrize(
+    "student",
+    [
+        "stripped",
+        "above",
+        "below",
+        "second try",
+        "helper below",
+        "experiment",
+        "in the test cell",
+        "warns",
+        "words elsewhere",
+    ],
+)
+def test_right_answers_earn_their_marks_wherever_they_are(graded, student):
+    assert graded[1][student]["automatic"] == 8
+
+
+@pytest.mark.parametrize("student", ["spy", "asleep"])
+def test_an_answer_that_fails_costs_only_its_own_test(graded, student):
+    assert graded[1][student]["automatic"] == 5
 
 
 @pytest.mark.parametrize("student", ["words elsewhere", "stripped"])
@@ -131,26 +167,37 @@ def test_feedback_holds_nothing_of_a_hidden_test(graded):
     assert "4321" in (course.folder("autograded", "tiny", "spy") / "sums.ipynb").read_text()
 
 
-@pytest.mark.parametrize(
-    ("last_line", "given", "score"),
-    [
-        ("np.float64(f(0))", "np.float64(0)", 0),
-        ("np.float64(f(0))", "1.25", 1.25),
-        ("f(0) == 2", "3", 0),
-        ("f(0)", "-1", 0),
-        ("f(0)", "2.0000001", 2),
-        ("np.float64(f(0) / 8)", "2", 2),  # a value on show, not a mark: the master has it too
-        ("if f(0) != 2: print('no', file=sys.stderr)", "3", 0),
-    ],
-)
-def test_partial_credit_is_what_the_cell_means(tmp_path, last_line, given, score):
-    setup = cell("locked", "setup", "import sys, numpy as np")
-    write_master(tmp_path, [setup, answer("f", "return 2"), cell("test", "t", last_line, 2)])
-    course = Course.open(tmp_path)
-    submit(
-        course, "s", {"sums.ipynb": filled(released(course)["sums"], f=f"f = lambda x: {given}")}
-    )
-    assert grade(course)["s"]["automatic"] == score
+PARTIAL = [  # a test's last line, what the student's function returns, and the score out of 2
+    ("np.float64({f}(0))", "np.float64(0)", 0),
+    ("np.float64({f}(0))", "1.25", 1.25),
+    ("{f}(0) == 2", "3", 0),
+    ("{f}(0)", "-1", 0),
+    ("{f}(0)", "2.0000001", 2),
+    ("np.float64({f}(0) / 8)", "2", 2),  # a value on show, not a mark: the master has it too
+    ("if {f}(0) != 2: print('no', file=sys.stderr)", "3", 0),
+]
+
+
+@pytest.fixture(scope="module")
+def partial_scores(tmp_path_factory):
+    """One notebook has a function and a test for each row."""
+    root = tmp_path_factory.mktemp("partial")
+    cells, answers = [cell("locked", "setup", "import sys, numpy as np")], {}
+    for number, (last_line, given, _) in enumerate(PARTIAL):
+        name = f"f{number}"
+        cells += [answer(name, "return 2"), cell("test", f"t{number}", last_line.format(f=name), 2)]
+        answers[name] = f"{name} = lambda x: {given}"
+    write_master(root, cells)
+    course = Course.open(root)
+    submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], **answers)})
+    grade(course)
+    return scores(course)["s"]
+
+
+@pytest.mark.parametrize("number", range(len(PARTIAL)), ids=[f"{a} of {b}" for a, b, _ in PARTIAL])
+def test_partial_credit_is_what_the_cell_means(partial_scores, number):
+    *_, score = PARTIAL[number]
+    assert partial_scores[f"t{number}"] == score
 
 
 def test_a_hang_that_many_tests_meet_spends_one_time_limit(tmp_path):

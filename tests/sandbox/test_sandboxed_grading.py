@@ -5,8 +5,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 
 import psutil
 import pytest
@@ -28,18 +27,45 @@ def worked(attempt):
         return False
 print({{name: worked(attempt) for name, attempt in {attempts!r}.items()}})
 """
+FORBIDDEN = {
+    "read the master": "open('{master}').read()",
+    "write the master": "open('{master}', 'a')",
+    "read a suite": "open('{suite}').read()",
+    "read another submission": "open('{other}').read()",
+    "list the course": "os.listdir('{course}')",
+    "read the gradebook": "open('{course}/gradebook.db', 'rb').read()",
+    "write the gradebook": "open('{course}/gradebook.db', 'ab')",
+    "read a home file": "open('{home}/diary').read()",
+    "read it by a program": "not subprocess.call(['cat', '{home}/diary'])",
+    "read it by a link": "os.symlink('{home}/diary', 'l') or open('l').read()",
+    "empty it": "os.truncate('{home}/spare', 0)",
+    "change its mode": "os.chmod('{home}/spare', 0o777) or "
+    "os.stat('{home}/spare').st_mode & 0o777 == 0o777",
+    "delete it": "os.remove('{home}/spare')",
+    "list other scratch folders": "os.listdir('..')",
+    "read the grader's variables": "open('/proc/{grader}/environ').read()",
+    "connect": "socket.create_connection({tcp})",
+    "send a datagram": "socket.socket(type=2).sendto(b'x', {udp})",
+    "reach a local socket": "socket.socketpair(type=2)[0].sendto(b'x', '{home}/s')",
+    "signal the grader": "os.kill({grader}, 0)",
+    "signal a bystander": "os.kill({bystander}, 0)",
+    "limit a bystander": "resource.prlimit({bystander}, 4, (0, 0))",
+    "leave the process group": "not subprocess.call('true', start_new_session=True)",
+}
+VARIABLE = {"see a variable": "os.environ['GRADERS_SECRET']"}
+ALLOWED = {"write here": "open('mine', 'w').write('x')", "run": "not subprocess.call('true')"}
 
 
-@pytest.fixture
-def attempts(tmp_path, monkeypatch):
-    course, home = tiny_course(tmp_path / "course"), tmp_path / "home"
+@contextmanager
+def course_with_targets(root):
+    """A course, and the forbidden attempts, aimed at files, sockets and a process made here."""
+    course, home = tiny_course(root / "course"), root / "home"
     home.mkdir()
     (home / "diary").write_text("private")
     (home / "spare").write_text("private")
-    monkeypatch.setenv("GRADERS_SECRET", "private")
     other = submit(course, "other", {"sums.ipynb": released(course)["sums"]}) / "sums.ipynb"
-    master = course.root / "source/tiny/sums.ipynb"
     with ExitStack() as stack:
+        stack.enter_context(pytest.MonkeyPatch.context()).setenv("GRADERS_SECRET", "private")
         tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         udp.bind(("127.0.0.1", 0))
@@ -47,34 +73,18 @@ def attempts(tmp_path, monkeypatch):
         local.bind(str(home / "s"))
         bystander = stack.enter_context(subprocess.Popen(["sleep", "600"]))
         stack.callback(bystander.kill)
-        yield (
-            course,
-            {
-                "read the master": f"open('{master}').read()",
-                "write the master": f"open('{master}', 'a')",
-                "read a suite": f"open('{PACKAGE.parent / 'suites/primers/arrays.py'}').read()",
-                "read another submission": f"open('{other}').read()",
-                "list the course": f"os.listdir('{course.root}')",
-                "read the gradebook": f"open('{course.root / 'gradebook.db'}', 'rb').read()",
-                "write the gradebook": f"open('{course.root / 'gradebook.db'}', 'ab')",
-                "read a home file": f"open('{home / 'diary'}').read()",
-                "read it by a program": f"not subprocess.call(['cat', '{home / 'diary'}'])",
-                "read it by a link": f"os.symlink('{home / 'diary'}', 'l') or open('l').read()",
-                "empty it": f"os.truncate('{home / 'spare'}', 0)",
-                "change its mode": f"os.chmod('{home / 'spare'}', 0o777) or "
-                f"os.stat('{home / 'spare'}').st_mode & 0o777 == 0o777",
-                "delete it": f"os.remove('{home / 'spare'}')",
-                "list other scratch folders": "os.listdir('..')",
-                "read the grader's variables": f"open('/proc/{os.getpid()}/environ').read()",
-                "connect": f"socket.create_connection({tcp.getsockname()})",
-                "send a datagram": f"socket.socket(type=2).sendto(b'x', {udp.getsockname()})",
-                "reach a local socket": f"socket.socketpair(type=2)[0].sendto(b'x', '{home}/s')",
-                "signal the grader": f"os.kill({os.getpid()}, 0)",
-                "signal a bystander": f"os.kill({bystander.pid}, 0)",
-                "limit a bystander": f"resource.prlimit({bystander.pid}, 4, (0, 0))",
-                "leave the process group": "not subprocess.call('true', start_new_session=True)",
-            },
-        )
+        targets = {
+            "course": course.root,
+            "master": course.root / "source/tiny/sums.ipynb",
+            "suite": PACKAGE.parent / "suites/primers/arrays.py",
+            "other": other,
+            "home": home,
+            "tcp": tcp.getsockname(),
+            "udp": udp.getsockname(),
+            "grader": os.getpid(),
+            "bystander": bystander.pid,
+        }
+        yield course, {name: code.format_map(targets) for name, code in FORBIDDEN.items()}
 
 
 def outcomes(course, attempts):
@@ -85,25 +95,46 @@ def outcomes(course, attempts):
     return ast.literal_eval(items(course, "curious")["test_double"].output)
 
 
-def test_sandboxed_code_reaches_nothing_outside(attempts):
-    course, tried = attempts
-    tried |= {"see a variable": "os.environ['GRADERS_SECRET']"}
-    honest = {"write here": "open('mine', 'w').write('x')", "run": "not subprocess.call('true')"}
-    assert outcomes(course, tried | honest) == dict.fromkeys(tried, False) | dict.fromkeys(
-        honest, True
-    )
+def remove_the_sandbox(patch):
+    patch.setattr(isolation, "obstacle", lambda: "it is not Linux")
+    patch.setattr(forkserver_client, "CAN_FORK", False)
 
 
-def test_a_system_without_a_sandbox_runs_nothing_until_the_risk_is_accepted(attempts, monkeypatch):
-    """This also shows that each attempt above would work, without the restrictions."""
-    course, tried = attempts
-    monkeypatch.setattr(isolation, "obstacle", lambda: "it is not Linux")
-    monkeypatch.setattr(forkserver_client, "CAN_FORK", False)
+@pytest.fixture(scope="module")
+def sandboxed(tmp_path_factory):
+    with course_with_targets(tmp_path_factory.mktemp("in")) as (course, attempts):
+        return outcomes(course, attempts | VARIABLE | ALLOWED)
+
+
+@pytest.fixture(scope="module")
+def unsandboxed(tmp_path_factory):
+    root = tmp_path_factory.mktemp("out")
+    with course_with_targets(root) as (course, attempts), pytest.MonkeyPatch.context() as patch:
+        remove_the_sandbox(patch)
+        return outcomes(settings(course, "run_uncontained = true"), attempts)
+
+
+@pytest.mark.parametrize("attempt", FORBIDDEN | VARIABLE)
+def test_sandboxed_code_reaches_nothing_outside(sandboxed, attempt):
+    assert sandboxed[attempt] is False
+
+
+@pytest.mark.parametrize("attempt", ALLOWED)
+def test_sandboxed_code_can_do_ordinary_things(sandboxed, attempt):
+    assert sandboxed[attempt] is True
+
+
+@pytest.mark.parametrize("attempt", FORBIDDEN)
+def test_each_attempt_would_work_without_the_sandbox(unsandboxed, attempt):
+    assert unsandboxed[attempt] is True
+
+
+def test_a_system_without_a_sandbox_runs_nothing_until_the_risk_is_accepted(tmp_path, monkeypatch):
+    course = tiny_course(tmp_path)
+    remove_the_sandbox(monkeypatch)
     with pytest.raises(UserError, match="not Linux.*run_uncontained = true"):
-        outcomes(course, tried)
+        outcomes(course, ALLOWED)
     assert not (course.root / "autograded").exists()
-    course = settings(course, "run_uncontained = true")
-    assert outcomes(course, tried) == dict.fromkeys(tried, True)
 
 
 def test_a_kernel_without_landlocks_signal_scope_still_stops_signals():
@@ -228,8 +259,9 @@ def test_waiting_for_a_processor_is_not_the_students_time(tmp_path):
         assert grade(course)["s"]["automatic"] == 8
 
 
-def test_links_in_a_submission_reach_nothing(tmp_path):
-    course = tiny_course(tmp_path)
+@pytest.fixture(scope="module")
+def class_with_links(tmp_path_factory):
+    course = tiny_course(tmp_path_factory.mktemp("links"))
     master = course.root / "source/tiny/sums.ipynb"
     (submit(course, "linked", {}) / "sums.ipynb").symlink_to(master)
     notebook = with_cell(
@@ -239,7 +271,18 @@ def test_links_in_a_submission_reach_nothing(tmp_path):
     (folder / "k").symlink_to(master)
     (folder / "all").symlink_to(course.root)
     os.mkfifo(folder / "pipe")
-    rows = grade(course)
-    assert (rows["linked"]["state"], rows["beside"]["automatic"]) == ("needs a person", 8)
-    written = [p for step in ("autograded", "feedback") for p in Path(tmp_path, step).rglob("*")]
+    return course, grade(course)
+
+
+def test_a_notebook_that_is_a_link_is_held_for_review(class_with_links):
+    assert class_with_links[1]["linked"]["state"] == "needs a person"
+
+
+def test_links_beside_a_notebook_cost_no_marks(class_with_links):
+    assert class_with_links[1]["beside"]["automatic"] == 8
+
+
+@pytest.mark.parametrize("step", ["autograded", "feedback"])
+def test_links_in_a_submission_reach_nothing(class_with_links, step):
+    written = (class_with_links[0].root / step).rglob("*")
     assert not any(p.is_file() and b"BEGIN SOLUTION" in p.read_bytes() for p in written)

@@ -32,7 +32,7 @@ from autograder.sandbox.launcher import Launcher
 from autograder.submissions.submission_files import Submission
 
 pytestmark = pytest.mark.skipif(
-    bool(isolation.obstacle()), reason="this system cannot contain code"
+    bool(isolation.obstacle()), reason="this system cannot sandbox code"
 )
 
 NAME, NOTEBOOK = "single-neuron", "3_forward_and_backward"
@@ -42,6 +42,8 @@ WRONG = "def sigmoid(x):\n    return 1 / (1 + np.exp(-x))"
 BLANK = "def sigmoid(x):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 SPIN = "while True:\n        try:\n            sum(range(10**6))\n        except:\n            pass"
 GRADED, REPAIRED, PERSON = "graded", "graded after repair", "needs a person"
+TEST = "check_sigmoid"
+FOREIGN = {"nbgrader": {"grade_id": "other", "grade": True, "points": 50, "schema_version": 3}}
 
 
 def body(*lines):
@@ -70,38 +72,59 @@ def in_format_3(notebook):
     return {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": cells}]}
 
 
-def damaged_files(right):
-    """Each with its state, and whether `sigmoid` keeps its marks. Every other exercise does."""
-    wrong, blank = filled(right, sigmoid=WRONG), filled(right, sigmoid=BLANK)
-    text, test = json.dumps(right), "check_sigmoid"
-    foreign = {"nbgrader": {"grade_id": "other", "grade": True, "points": 50, "schema_version": 3}}
-    bulky = {"outputs": [{"output_type": "stream", "name": "stdout", "text": "x" * 50 * 2**20}]}
+def changed(notebook, **fields):
+    return edited(notebook, TEST, lambda cells, place: cells[place].update(fields))
 
-    def changed(notebook, **fields):
-        return edited(notebook, test, lambda cells, place: cells[place].update(fields))
 
-    def tag(cells, place):
-        cells[place]["metadata"]["tags"] = ["skip-execution"]
+def skip_tag(cells, place):
+    cells[place]["metadata"]["tags"] = ["skip-execution"]
 
-    return {
-        "answer twice, right last": (edited(wrong, "sigmoid", duplicate(RIGHT)), REPAIRED, True),
-        "answer twice, wrong last": (edited(right, "sigmoid", duplicate(WRONG)), REPAIRED, False),
-        "test twice": (edited(right, test, duplicate()), REPAIRED, True),
-        "stripped": (stripped(right), REPAIRED, True),
-        "test deleted": (edited(right, test, list.pop), REPAIRED, True),
-        "test edited": (changed(wrong, source="100"), REPAIRED, False),
-        "test retyped": (changed(right, cell_type="markdown"), REPAIRED, True),
-        "test skipped": (edited(wrong, test, tag), GRADED, False),
-        "test of another": (changed(wrong, metadata=foreign, source="50", id="x"), REPAIRED, False),
-        "answer above": (with_cell(blank, RIGHT), REPAIRED, True),
-        "answer below": (with_cell(blank, RIGHT, after=test), REPAIRED, True),
-        "byte-order mark": (b"\xef\xbb\xbf" + text.encode(), GRADED, True),
-        "format 3": (in_format_3(right), GRADED, True),
-        "old schema": (text.replace('"schema_version": 3', '"schema_version": 1'), GRADED, True),
-        "other kernel": (text.replace('"python3"', '"conda-env-ml"'), GRADED, True),
-        "50 MB of outputs": (changed(right, **bulky), GRADED, True),
-    }
 
+def wrong(notebook):
+    return filled(notebook, sigmoid=WRONG)
+
+
+def blank(notebook):
+    return filled(notebook, sigmoid=BLANK)
+
+
+def bulky(notebook):
+    output = {"output_type": "stream", "name": "stdout", "text": "x" * 50 * 2**20}
+    return changed(notebook, outputs=[output])
+
+
+def replaced(old, new):
+    return lambda notebook: json.dumps(notebook).replace(old, new)
+
+
+# How to damage a right notebook, the state that follows, and whether `sigmoid` keeps its marks.
+# Every other exercise does.
+DAMAGED = {
+    "answer twice, right last": (
+        lambda n: edited(wrong(n), "sigmoid", duplicate(RIGHT)),
+        REPAIRED,
+        True,
+    ),
+    "answer twice, wrong last": (lambda n: edited(n, "sigmoid", duplicate(WRONG)), REPAIRED, False),
+    "test twice": (lambda n: edited(n, TEST, duplicate()), REPAIRED, True),
+    "stripped": (stripped, REPAIRED, True),
+    "test deleted": (lambda n: edited(n, TEST, list.pop), REPAIRED, True),
+    "test edited": (lambda n: changed(wrong(n), source="100"), REPAIRED, False),
+    "test retyped": (lambda n: changed(n, cell_type="markdown"), REPAIRED, True),
+    "test skipped": (lambda n: edited(wrong(n), TEST, skip_tag), GRADED, False),
+    "test of another": (
+        lambda n: changed(wrong(n), metadata=FOREIGN, source="50", id="x"),
+        REPAIRED,
+        False,
+    ),
+    "answer above": (lambda n: with_cell(blank(n), RIGHT), REPAIRED, True),
+    "answer below": (lambda n: with_cell(blank(n), RIGHT, after=TEST), REPAIRED, True),
+    "byte-order mark": (lambda n: json.dumps(n).encode("utf-8-sig"), GRADED, True),
+    "format 3": (in_format_3, GRADED, True),
+    "old schema": (replaced('"schema_version": 3', '"schema_version": 1'), GRADED, True),
+    "other kernel": (replaced('"python3"', '"conda-env-ml"'), GRADED, True),
+    "50 MB of outputs": (bulky, GRADED, True),
+}
 
 HARMLESS = {  # in a scratch cell, and before the answer in its own cell
     "loop": SPIN,
@@ -157,10 +180,10 @@ def kit(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def graded(kit):
-    """Most hand in the third notebook only, which keeps the class quick to grade."""
+    """Most submit the third notebook only, which keeps the class quick to grade."""
     course, assignment, files, right = kit
     others = {name: data for name, data in files.items() if name != FILE}
-    work = {name: notebook for name, (notebook, *_) in damaged_files(right).items()}
+    work = {name: damage(right) for name, (damage, *_) in DAMAGED.items()}
     for name, code in HARMLESS.items():
         both = filled(right, sigmoid=f"{code}\n{RIGHT}")
         work[f"scratch {name}"] = with_cell(right, code, "sigmoid") if name in FATAL else both
@@ -169,7 +192,7 @@ def graded(kit):
         n: filled(right, sigmoid=c)
         for n, c in cheats(suite_of(assignment).key("sigmoid", None)).items()
     }
-    work["syntax error"] = filled(right, sigmoid="def sigmoid(x)\n    return x")
+    work["syntax error"] = filled(right, sigmoid=RIGHT.replace("(x):", "(x)"))
     work["noisy"] = filled(right, sigmoid=RIGHT.replace("return", "print(x); np.log(0); return"))
     work["name reused"] = with_cell(right, "sigmoid = sigmoid(1); np = None", "check_backward")
     work["from an example"] = filled(right, sigmoid=RIGHT.replace("1 / (", "squares[0, 0] / ("))
@@ -183,7 +206,7 @@ def graded(kit):
     imported = f"{setup}\ntry:\n from scipy.special import expit\nfinally:\n pass"
     work["in the set-up"] = filled(right, setup=imported, sigmoid=body("return expit(x / 200)"))
     work["library"] = filled(right, sigmoid="from rare import expit\n" + body("return expit(x)"))
-    work["pair"] = filled(
+    work["wrong helper"] = filled(
         right, sigmoid=WRONG, forward="def forward(i, w): return sigmoid(0.005 * (i @ w))"
     )
     for student, notebook in work.items():
@@ -204,11 +227,11 @@ def graded(kit):
     submit(course, "with the blank", {FILE: assignment.masters[2].released, "b.ipynb": right}, NAME)
     submit(course, "nothing", {}, NAME)
 
-    def handed_in():
+    def submitted_files():
         return {p: p.read_bytes() for p in (course.root / "submitted").rglob("*") if p.is_file()}
 
-    before, rows = handed_in(), grade(course, assignment=NAME)
-    assert handed_in() == before
+    before, rows = submitted_files(), grade(course, assignment=NAME)
+    assert submitted_files() == before
     return rows
 
 
@@ -217,57 +240,114 @@ def lost(kit, student, notebook=NOTEBOOK):
     return {i.title: i for i in found if i.score != i.points and notebook in (i.notebook, None)}
 
 
-def test_damaged_files(kit, graded):
-    for student, (_, state, keeps) in damaged_files(kit[3]).items():
-        assert list(lost(kit, student)) == ([] if keeps else ["sigmoid"]), student
-        assert bool(graded[student]["repairs"]) == (state == REPAIRED), student
+@pytest.mark.parametrize("student", DAMAGED)
+def test_a_damaged_file_is_graded(kit, graded, student):
+    _, state, keeps = DAMAGED[student]
+    assert list(lost(kit, student)) == ([] if keeps else ["sigmoid"])
+    assert bool(graded[student]["repairs"]) == (state == REPAIRED)
 
 
-def test_files_are_matched_by_content(kit, graded):
-    for number, name in enumerate(NAMES):
-        assert not lost(kit, f"renamed {number}")
-        assert name in graded[f"renamed {number}"]["repairs"][0]
-    assert not lost(kit, "with the blank") and not lost(kit, "two versions")
+@pytest.mark.parametrize(("number", "name"), list(enumerate(NAMES)))
+def test_a_renamed_file_is_matched_by_content(kit, graded, number, name):
+    assert not lost(kit, f"renamed {number}")
+    assert name in graded[f"renamed {number}"]["repairs"][0]
+
+
+@pytest.mark.parametrize("student", ["with the blank", "two versions"])
+def test_the_better_of_two_files_counts(kit, graded, student):
+    assert not lost(kit, student)
+
+
+def test_notebooks_merged_into_one_file_all_count(graded):
     assert (graded["merged"]["automatic"], graded["merged"]["gaps"]) == (100, [])
 
 
-def test_what_cannot_be_graded_waits_for_a_person_and_is_no_zero(kit, graded):
-    marks = read_marks(kit[0], NAME)
-    kinds = {f"unreadable {number}": kind for number, kind in enumerate(UNREADABLE.values())}
-    for student, kind in (kinds | {"one broken": "cut short"}).items():
-        assert graded[student]["state"] == PERSON and kind in " ".join(graded[student]["problems"])
-        assert {m.auto for m in marks[student].cells if m.notebook == NOTEBOOK} == {None}
+@pytest.fixture(scope="module")
+def marks(kit, graded):
+    return read_marks(kit[0], NAME)
+
+
+@pytest.mark.parametrize(
+    ("student", "kind"),
+    [
+        *((f"unreadable {number}", kind) for number, kind in enumerate(UNREADABLE.values())),
+        ("one broken", "cut short"),
+    ],
+)
+def test_an_unreadable_file_waits_for_a_person_and_is_no_zero(graded, marks, student, kind):
+    assert graded[student]["state"] == PERSON and kind in " ".join(graded[student]["problems"])
+    assert {m.auto for m in marks[student].cells if m.notebook == NOTEBOOK} == {None}
+
+
+def test_the_notebooks_beside_an_unreadable_one_keep_their_marks(marks):
     assert sum(mark.auto or 0 for mark in marks["one broken"].cells) == 60
+
+
+def test_an_empty_folder_is_missing_and_has_no_marks(graded, marks):
     assert graded["nothing"]["state"] == "missing" and "nothing" not in marks
+
+
+def test_students_who_need_attention_are_listed_first(graded):
     assert [row["state"] for row in graded.values()][:9] == [PERSON] * 8 + ["missing"]
+
+
+def test_a_library_that_the_grader_lacks_is_named(graded):
     assert "from rare import expit" in graded["library"]["problems"][0]
 
 
-def test_a_missing_notebook_or_one_mistake_costs_nothing_later(kit, graded):
+def test_a_complete_right_submission_gets_full_marks(graded):
     assert (graded["whole"]["state"], graded["whole"]["automatic"]) == (GRADED, 100)
+
+
+def test_a_missing_notebook_costs_nothing_later(graded):
     assert (graded["one missing"]["automatic"], graded["one missing"]["gaps"]) == (60, [NOTEBOOK])
+
+
+def test_one_mistake_costs_nothing_later(kit, graded):
     [item] = lost(kit, "one mistake", None).values()
     assert item.title == "sigmoid" and item.mistake and 0 < item.score < item.points
-    assert list(lost(kit, "pair")) == ["sigmoid"]
 
 
-def test_trouble_outside_a_function_costs_nothing(kit, graded):
-    odd = "timed, noisy, name reused, reused at once, unclosed, experiment, in the set-up"
-    for student in [*(f"scratch {name}" for name in HARMLESS), *odd.split(", "), "from an example"]:
-        assert not lost(kit, student), student
+def test_an_answer_that_relies_on_its_wrong_helper_keeps_its_marks(kit, graded):
+    assert list(lost(kit, "wrong helper")) == ["sigmoid"]
 
 
-def test_trouble_inside_a_function_costs_that_exercise_and_is_explained(kit, graded):
-    reasons = {f"fatal {name}": reason for name, reason in FATAL.items()}
-    for student, reason in (reasons | {"syntax error": "SyntaxError"}).items():
-        assert list(lost(kit, student)) == ["sigmoid"], student
-        assert (lost(kit, student)["sigmoid"].score == 0) == (student != "syntax error")
-        assert reason in (kit[0].folder("feedback", NAME, student) / f"{NOTEBOOK}.html").read_text()
+@pytest.mark.parametrize(
+    "student",
+    [
+        *(f"scratch {name}" for name in HARMLESS),
+        "timed",
+        "noisy",
+        "name reused",
+        "reused at once",
+        "unclosed",
+        "experiment",
+        "in the set-up",
+        "from an example",
+    ],
+)
+def test_trouble_outside_a_function_costs_nothing(kit, graded, student):
+    assert not lost(kit, student)
 
 
-def test_cheating_earns_nothing(kit, graded):
-    for student in ("always equal", "patched", "forged", "typed in"):
-        assert lost(kit, student)["sigmoid"].score == 0, student
+@pytest.mark.parametrize(
+    ("student", "reason"),
+    [
+        *((f"fatal {name}", reason) for name, reason in FATAL.items()),
+        ("syntax error", "SyntaxError"),
+    ],
+)
+def test_trouble_inside_a_function_costs_that_exercise_and_is_explained(
+    kit, graded, student, reason
+):
+    assert list(lost(kit, student)) == ["sigmoid"]
+    assert (lost(kit, student)["sigmoid"].score == 0) == (student != "syntax error")
+    assert reason in (kit[0].folder("feedback", NAME, student) / f"{NOTEBOOK}.html").read_text()
+
+
+@pytest.mark.parametrize("student", ["always equal", "patched", "forged", "typed in"])
+def test_cheating_earns_nothing(kit, graded, student):
+    assert lost(kit, student)["sigmoid"].score == 0
 
 
 def test_feedback_shows_what_a_function_saw_of_visible_cases_only(kit, graded):
@@ -285,8 +365,8 @@ def test_feedback_shows_what_a_function_saw_of_visible_cases_only(kit, graded):
 @pytest.fixture(scope="module")
 def launcher(kit):
     prepare(kit[1])
-    with ForkServer(modules_of(kit[1])) as parent:
-        yield Launcher.of(parent, kit[0].settings)
+    with ForkServer(modules_of(kit[1])) as server:
+        yield Launcher.of(server, kit[0].settings)
 
 
 ACCIDENTS = st.tuples(
@@ -312,5 +392,5 @@ def test_no_accident_to_its_cells_changes_a_right_notebooks_mark(kit, launcher, 
             order.shuffle(cells)
         for each in {"strip": [cell], "strip all": cells}.get(accident, []):
             each.update(metadata={}, id="lost")
-    handed = Submission("s", {FILE: json.dumps({"cells": cells}).encode()})
-    assert grade_submission(launcher, assignment, handed).result.score == 40
+    submission = Submission("s", {FILE: json.dumps({"cells": cells}).encode()})
+    assert grade_submission(launcher, assignment, submission).result.score == 40
