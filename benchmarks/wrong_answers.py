@@ -14,7 +14,7 @@ import typer
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.authoring.new_course import copy_course
-from autograder.authoring.sample_class import hand_in, random_answers, submit
+from autograder.authoring.sample_class import random_answers, sample_submission, submit
 from autograder.checker.in_process import judge_function
 from autograder.course import TEMPLATE, Course
 from benchmarks.classes import WRONG
@@ -54,7 +54,7 @@ def class_seconds(name: str, wrong: list[Answer], students: int) -> float:
                 options = [each["source"] for each in wrong if each["exercise"] == exercise]
                 if options and slips.random() < WRONG:
                     answers[exercise] = slips.choice(options)
-            submit(course, name, str(student), hand_in(assignment, answers))
+            submit(course, name, str(student), sample_submission(assignment, answers))
         return run(folder, "autograder", "grade", name, may_fail=True).seconds
 
 

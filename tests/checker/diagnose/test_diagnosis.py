@@ -7,7 +7,7 @@ import pytest
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
-from autograder.authoring.sample_class import hand_in, submit
+from autograder.authoring.sample_class import sample_submission, submit
 from autograder.checker.in_process import judge_function
 from autograder.checker.source import traceable
 from autograder.course import Course
@@ -121,7 +121,9 @@ def graded(course):
     answers = {name: slip[0] for name, slip in SLIPS.items()} | OTHERS
     answers |= {f"no work {name}": source for name, source in NO_WORK.items()}
     for student, source in answers.items():
-        submit(course, BEGINNERS, student, hand_in(assignment, {exercise_of(source): source}))
+        submit(
+            course, BEGINNERS, student, sample_submission(assignment, {exercise_of(source): source})
+        )
     grade_class(course, BEGINNERS, Options(jobs=2))
     return {
         student: item
