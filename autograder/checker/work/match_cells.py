@@ -1,6 +1,7 @@
 """Tell which cell of the master each submitted cell is."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 from ..source import binds
@@ -41,5 +42,6 @@ def _could_be(cell: Cell, theirs: SubmittedCell) -> bool:
     if not cell.is_code:
         return theirs.kind != "code"
     names = cell.functions or cell.defines
-    named = any(f"def {name}" in theirs.source for name in cell.functions)  # despite a syntax error
+    defined = re.findall(r"def (\w+)", theirs.source)  # found despite a syntax error
+    named = any(name in defined for name in cell.functions)
     return theirs.kind == "code" and (named or not names or bool(names & binds(theirs.source)))

@@ -41,8 +41,9 @@ def test_without_ids_answers_match_by_position():
         ("helper = 2", right("double"), [None, 1]),
         ("def double(x): return 0", right("double"), [None, 1]),
         ("def double(x)\n    return x", "print(1)", [1, None]),
+        (right("double"), right("double_all"), [1, None]),
     ],
-    ids=["experiment below", "helper above", "two attempts", "syntax error"],
+    ids=["experiment below", "helper above", "two attempts", "syntax error", "a longer name"],
 )
 def test_of_two_cells_the_answer_is_the_last_that_defines_the_function(first, second, expected):
     cells = without_ids(solved(MASTER))
