@@ -206,14 +206,10 @@ def test_all_agree_after_any_accidents(graded_class, seed):
     assert found == dict.fromkeys(found, right) | {"check": right - retyped}
 
 
-def test_a_notebook_in_progress_works_after_its_lesson_is_revised(course, tmp_path):
-    question = written_question("why", "Model.")
-    old = built(tmp_path / "course", new_markdown_cell("Why?", id="ask"), question)
+def test_a_notebook_in_progress_works_after_its_lesson_is_revised(tmp_path):
+    ask = new_markdown_cell("Why?", id="ask", metadata=master_cell("locked", "ask", "").metadata)
+    old = built(tmp_path / "course", ask, written_question("why", "Model."))
     master = old.root / "source/primers" / SLOPES
-    with editing(master) as notebook:
-        cell(notebook, "ask").metadata = copy.deepcopy(cell(notebook, "recap").metadata)
-        cell(notebook, "ask").metadata.nbgrader.grade_id = "ask"
-    autograder(old.root, "build")
     folder = own_copy(old, tmp_path)
     with editing(master) as notebook:
         notebook.cells.remove(cell(notebook, "ask"))
