@@ -126,7 +126,9 @@ class Exercise:
 
         Two such mistakes are also recognised together, if they change different text.
         """
-        source = LOADING.get().sources[self.name]
+        source = LOADING.get().sources.get(self.name)
+        if source is None:  # the instructor has taken this exercise out of the masters
+            return
         if missing := [old for old in edits if old not in source]:
             raise ValueError(f"the solution of `{self.name}` has no {missing[0]!r} for {name}")
         pairs = tuple(edits.items())
