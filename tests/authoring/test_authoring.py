@@ -69,7 +69,12 @@ def test_the_audit_finds_a_weak_suite(course, old, new, fault):
     ("path", "old", "new", "message"),
     [
         ("source/recall/1_recall.ipynb", "END SOLUTION", "", "1_recall.ipynb.*no end solution"),
-        ("source/recall/1_recall.ipynb", "np.mean", "np.meen", "solution of `recall`.*meen"),
+        (
+            "source/recall/1_recall.ipynb",
+            "np.mean",
+            "np.meen or np.mean",
+            "solution of `recall`.*meen",
+        ),
         ("source/recall/1_recall.ipynb", '"cells"', "", "1_recall.ipynb is not a notebook"),
         ("suites/recall/recall.py", "@recall.cases", "@recall.casse", "recall.py in the suite"),
     ],
