@@ -53,6 +53,8 @@ def expect(
     elif expected is None or isinstance(expected, str):
         if type(got) is not type(expected) or got != expected:
             raise Wrong(f"{name} is {brief(got)}, but it should be {expected!r}.")
+    elif isinstance(expected, bool) and isinstance(got, bool) and got != expected:
+        raise Wrong(f"{name} is {got}, but it should be {expected}.")
     elif _is_short_list(got) and _is_short_list(expected) and len(got) != len(expected):
         raise Wrong(f"{name} is {brief(got)}, but it should be {brief(expected)}.")
     else:

@@ -8,20 +8,22 @@ from dataclasses import replace
 from ..key import Key
 from ..subject import Description, Edited, Subject
 from . import effort, listed
-from .edit import SURE
+from .attempt import Attempt
 from .errors import explain_error
 from .finding import Diagnosis, Finding, capitalized
 from .inputs import shared_by_crashes, shared_by_failures
+from .layout import layout_findings
 from .outputs import Explanation, explain_outputs
 from .parts import without
 from .results import CallStopped, Results, crash_in
-from .search import Attempt, Search, crash_line
+from .search import Search
 from .student_code import StudentCode
 
 STEPS_ON_HIDDEN_CASES = 2_000_000
 SHARE_TO_FIND_A_LINE = 6  # the budget is this many times smaller where the cause is known already
 LEAST_FOR_ANOTHER = 0.65  # what a mistake leaves at least, beside a graver one
 WITH_A_CAUSE = 1.2  # a crash with a known cause is likelier to be a slip than a wrong idea
+OF_PRODUCTS = ("transpose_missing", "extra_transpose", "operands_swapped")
 LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
 UNCONFIRMED = 0.8  # what is left of a credit when other cases fail in some other way too
 
@@ -93,9 +95,8 @@ def _explained(key: Key, attempt: Attempt) -> list[Finding]:
     A wrong edit easily makes another error, or a result that a rule has a name for. So those
     count only after an edit that is sure, or that has made more of the result right.
     """
-    assert attempt.edit and attempt.before
-    results = attempt.results
-    is_trusted = attempt.edit.slip.rank == SURE or not attempt.before.results.ever_crashes
+    step, results = attempt.history[-1], attempt.results
+    is_trusted = step.is_sure or not step.before.results.ever_crashes
     outputs = explain_outputs(key, results)
     findings = outputs.findings if outputs.is_complete else []
     if is_trusted and not outputs.is_listed:
@@ -117,7 +118,7 @@ def _still_right(outputs: Explanation, findings: list[Finding]) -> list[str]:
 
 def _of_repair(key: Key, repair: Attempt) -> list[Finding]:
     findings = _of_edits(key, repair)
-    if not repair.results.passes:
+    if not (repair.results.passes or _is_only_turned(key, repair)):
         rest = replace(explain_outputs(key, repair.results), findings=_explained(key, repair))
         findings += _with_lines(rest, repair.code, repair.results)
     return _once_each(findings)
@@ -125,14 +126,21 @@ def _of_repair(key: Key, repair: Attempt) -> list[Finding]:
 
 def _of_edits(key: Key, last: Attempt) -> list[Finding]:
     """Each edit, under the sentence of a listed mistake if that is what it fixed."""
-    findings = []
-    for attempt in last.history:
-        assert attempt.edit and attempt.before
-        edit, line = attempt.edit, attempt.code.line(attempt.edit.line)
+    findings, original = [], last.history[0].before.code
+    for step in last.history:
+        edit = step.edit
+        if findings and isinstance(edit.new, ast.expr) and original.has(edit.new, edit.line):
+            continue  # it only takes back a part of an earlier edit
         own = Finding(edit.slip.name, edit.says, edit.slip.credit)
-        named = listed.by_any_means(key, attempt.before.results)
-        findings.append(replace(named[0] if named else own, line=line))
+        named = listed.by_any_means(key, step.before.results)
+        findings.append(replace(named[0] if named else own, line=step.code.line(edit.line)))
     return findings
+
+
+def _is_only_turned(key: Key, repair: Attempt) -> bool:
+    """After an edit to a matrix product, a result on its side is still the same mistake."""
+    names = [each.name for each in layout_findings(repair.results, key.parts)]
+    return names == ["transposed_result"] and repair.history[-1].edit.slip.name in OF_PRODUCTS
 
 
 def _once_each(findings: list[Finding]) -> list[Finding]:
@@ -152,7 +160,7 @@ def _with_lines(outputs: Explanation, code: StudentCode | None, results: Results
     """Point at the line that crashed, or at the one that makes the wrong part."""
     if not code:
         return outputs.findings
-    at = crash_line(Attempt(code, results))
+    at = Attempt(code, results).crash_line
     return [
         replace(
             each, line=code.line(at or _line_of_part(code, outputs.wrong_places.get(each.name)))
@@ -247,7 +255,7 @@ def _symptoms(
     code = attempt.code if attempt else None
     when = shared_by_failures(results, key.parameters)
     if crash := results.crash:
-        line = code.line(crash_line(attempt)) if attempt and code else None
+        line = code.line(attempt.crash_line) if attempt and code else None
         words = set(re.findall(r"\w+", code.text)) if code else set()
         error = explain_error(crash, line, words)
         if error and when:
@@ -257,12 +265,12 @@ def _symptoms(
         draws = results.cases[0].solved[0].panels
         says = "it draws nothing." if draws else "it returns None. Is the `return` line missing?"
         return [Finding("returns_nothing", says, 0)]
-    if attempt and attempt.before:
+    if attempt and attempt.history:
         outputs = explain_outputs(key, results)
     crashing = [number for number, got in enumerate(results.outcomes) if crash_in(got)]
     if crashing and not when:  # two failures, each with its own inputs
         when = shared_by_failures(without(results, crashing), key.parameters)
         when = when or shared_by_crashes(results, key.parameters)
     findings = listed.by_rule(key, results) or _with_lines(outputs, code, results)
-    is_edited = attempt and attempt.before  # then a finding of no work at all is the edit's doing
+    is_edited = attempt and attempt.history  # then a finding of no work at all is the edit's doing
     return [each for each in findings if each.credit or not is_edited] or ([when] if when else [])

@@ -51,6 +51,7 @@ class Context:
     has_arrays: bool
     texts: Sequence[str]  # the keys, columns and options among the inputs
     options: Sequence[str]  # arguments that are a word, such as the name of an activation
+    numbers: Sequence[str]  # the parameters that get a single number
     functions: Sequence[str]  # other exercises that could be called
     outside: Sequence[str]  # the notebook's variables that the function reads
 

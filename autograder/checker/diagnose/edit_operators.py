@@ -1,6 +1,7 @@
 """Edits to operators, brackets, numbers and positions."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -154,14 +155,11 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.UnaryOp(op=op, operand=inner):
                 yield Edit(SIGN if isinstance(op, ast.USub) else NEGATION, node, inner, (node,))
             case ast.Constant(value=bool() | int() | float()):
-                yield from _constant(code, node)
+                yield from _constant(code, node, context)
             case ast.Call() if called_name(node) == "range":
                 yield from _range(node)
-            case ast.Subscript(slice=ast.Slice() as bounds):
-                for side in ("lower", "upper"):
-                    for step in (1, -1) if getattr(bounds, side) else ():
-                        moved = changed(bounds, **{side: plus(getattr(bounds, side), step)})
-                        yield Edit(SLICE, node, changed(node, slice=moved), (node,))
+            case ast.Slice():
+                yield from _slice(code, node)
             case ast.Name(ctx=ast.Load()) | ast.Call() if _is_a_position(code, node):
                 for step in (1, -1):
                     whole = code.parent(node)
@@ -245,10 +243,10 @@ def _either(node: ast.BoolOp) -> Iterator[Edit]:
         yield Edit(EITHER, node, changed(node, values=tests), (node,))
 
 
-def _constant(code: StudentCode, node: Any) -> Iterator[Edit]:
+def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     value, parent = node.value, code.parent(node)
     if called_name(parent) == "range" or isinstance(parent, ast.Slice):
-        yield from _typed_in(code, node)
+        yield from _typed_in(code, node, context)
         return
     if isinstance(value, bool):
         others: list[Any] = [not value]
@@ -264,22 +262,32 @@ def _constant(code: StudentCode, node: Any) -> Iterator[Edit]:
         pieces = (parent, node)
     elif isinstance(parent, ast.Assign) and parent.value is node:
         slip, pieces = START, (parent.targets[0], node)
+        for added in (each for each in code.nodes if isinstance(each, ast.AugAssign)):
+            if ast.unparse(added.target) == ast.unparse(parent.targets[0]):
+                yield Edit(START, node, added.value, pieces)
         for parameter in parameters_of(code.scope(node)):
             first = ast.Subscript(name(parameter), ast.Constant(0), ast.Load())
             yield Edit(START, node, first, pieces)
     for other in others:
         yield Edit(slip, node, ast.Constant(other), pieces)
-    yield from _typed_in(code, node)
+    yield from _typed_in(code, node, context)
 
 
-def _typed_in(code: StudentCode, node: Any) -> Iterator[Edit]:
+def _typed_in(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     if isinstance(node.value, int) and node.value < SMALLEST_TYPED_IN:
         return
     for parameter in map(name, parameters_of(code.scope(node))):
         columns = ast.Subscript(attribute(parameter, "shape"), ast.Constant(1), ast.Load())
         sizes = [call("len", parameter), columns] if isinstance(node.value, int) else []
-        for value in (parameter, *sizes):
+        for value in [parameter] if ast.unparse(parameter) in context.numbers else sizes:
             yield Edit(TYPED_IN, node, value, (node,))
+
+
+def _slice(code: StudentCode, node: ast.Slice) -> Iterator[Edit]:
+    whole = next(each for each in code.ancestors(node) if isinstance(each, ast.Subscript))
+    for side, step in itertools.product(("lower", "upper"), (1, -1)):
+        if bound := getattr(node, side):
+            yield Edit(SLICE, node, changed(node, **{side: plus(bound, step)}), (whole,))
 
 
 def _range(node: ast.Call) -> Iterator[Edit]:

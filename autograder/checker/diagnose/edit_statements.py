@@ -321,6 +321,11 @@ def _kept(node: Any) -> Iterator[Edit]:
 
 def _gathered(node: ast.Assign, target: Any, value: ast.expr) -> Iterator[Edit]:
     yield Edit(OVERWRITES, node, ast.AugAssign(target, ast.Add(), value), (target,))
+    if isinstance(target, ast.Subscript):
+        old = call(attribute(target.value, "get"), target.slice, ast.Constant(0))
+        yield Edit(
+            OVERWRITES, node, changed(node, value=ast.BinOp(old, ast.Add(), value)), (target,)
+        )
     if isinstance(target, ast.Name):
         as_list = ast.List([value], ast.Load())
         yield Edit(OVERWRITES, node, ast.AugAssign(target, ast.Add(), as_list), (target,))

@@ -20,6 +20,12 @@ CATALOGUE = [
         "it is not finished: it still reaches `raise NotImplementedError()`.",
     ),
     (
+        "not_python",
+        r"(?:^NameError: name|has no attribute) '(null|length|equals|charAt|push|toUpperCase"
+        r"|toLowerCase|toString|substring|indexOf|contains|nrow|ncol|numel)'",
+        "`{0}` belongs to another programming language. Python has its own way to say this.",
+    ),
+    (
         "undefined_name",
         r"^NameError: name '(\w+)'",
         "`{0}` is not defined in this function or in the notebook. A name from a formula or "
@@ -188,6 +194,21 @@ CATALOGUE = [
         "whole_number_array",
         r"Cannot cast ufunc",
         "decimal numbers are put into an array of whole numbers.",
+    ),
+    (
+        "unknown_keyword",
+        r"unexpected keyword argument '(\w+)'",
+        "that function has no argument called `{0}`. Check its spelling in the lesson.",
+    ),
+    (
+        "rows_and_columns_without_loc",
+        r"^InvalidIndexError",
+        "plain square brackets on a table take rows or columns, not both. Look up `.loc`.",
+    ),
+    (
+        "samples_in_columns",
+        r"X has \d+ features, but",
+        "scikit-learn takes each row as a sample, and each column as a feature. Is yours that way?",
     ),
     (
         "argument_count",

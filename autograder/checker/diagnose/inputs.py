@@ -52,10 +52,14 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),
 ]
 OF_TWO: list[tuple[str, Test, str]] = [
-    ("above_all_items", lambda x, seq: all(x > y for y in seq), "is larger than everything in"),
+    (
+        "above_all_items",
+        lambda x, seq: np.isscalar(x) and all(x > y for y in seq),
+        "is larger than everything in",
+    ),
     (
         "below_all_items",
-        lambda x, seq: seq and all(x < y for y in seq),
+        lambda x, seq: np.isscalar(x) and seq and all(x < y for y in seq),
         "is smaller than everything in",
     ),
     ("item_absent", lambda x, seq: _may_hold(seq, x) and x not in seq, "is not in"),

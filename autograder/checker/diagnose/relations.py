@@ -102,7 +102,7 @@ SEQUENCES: list[Relation] = [
     ("extra_first_item", lambda g, e: g[1:] == e, "has one item too many, at the start.", 0.68),
     ("only_the_first_item", lambda g, e: g == e[:1], "holds only its first item.", 0.5),
     ("only_the_last_item", lambda g, e: g == e[-1:], "holds only its last item.", 0.5),
-    ("items_out_of_order", _is_shuffled, "has the right items, but in another order.", 0.55),
+    ("items_out_of_order", _is_shuffled, "has the right items, but in another order.", 0.45),
     ("items_repeated", _has_repeats, "has the right items, but some more than once.", 0.55),
     (
         "repeats_lost",
@@ -141,7 +141,7 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     differing = [each for each in samples if not same(each.got, each.expected)]
     if not differing:
         return []
-    if found := _other_kind(subject, samples):
+    if found := _other_kind(subject, samples) or _one_sided(samples, differing):
         return [found]
     arrays = [(as_array(each.got), as_array(each.expected)) for each in samples]
     pairs = [(got, right) for got, right in arrays if got is not None and right is not None]
@@ -240,6 +240,20 @@ def _other_kind(subject: str, samples: Sequence[Sample]) -> Finding | None:
         says = f"{subject} is a function, not its result. A function runs only with `()` after it."
         return Finding("not_called", says, 0.6)
     return None
+
+
+def _one_sided(samples: Sequence[Sample], differing: Sequence[Sample]) -> Finding | None:
+    """A yes-or-no answer that is wrong in one direction only."""
+    values = [value for each in samples for value in (each.got, each.expected)]
+    if not all(isinstance(value, bool) for value in values):
+        return None
+    if len({each.got for each in samples}) < 2 or len({each.got for each in differing}) > 1:
+        return None
+    if differing[0].got:
+        says = "its False is always right, but its True is not. Which check is missing?"
+        return Finding("true_too_often", says, 0.42)
+    says = "its True is always right, but its False is not. Which check is too strict?"
+    return Finding("false_too_often", says, 0.42)
 
 
 def _scaled(

@@ -3,53 +3,31 @@
 The budget counts calls and lines run, never seconds, so the result is the same on any machine.
 """
 
-import ast
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from ..key import Key, KeyCase
 from ..probe import Outcome
 from ..subject import Edited, Subject
-from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit
-from .edit_calls import call_edits
-from .edit_missing import missing_steps
-from .edit_names import name_edits
-from .edit_operators import operator_edits
-from .edit_repeats import repeated_edits
-from .edit_statements import statement_edits
+from .attempt import Attempt
+from .candidates import candidates
+from .edit import SURE, UNLIKELY, Edit
 from .fingerprint import fingerprint, matches
 from .listed import resembles_a_mistake
 from .results import Results, accepts, run_case
 from .structure import forms, leaves, same
-from .student_code import StudentCode, names_read, parameters_of
+from .student_code import StudentCode
 
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
 STEPS_A_TRY = 400  # a long run uses up more of the budget
 MAX_EDITS, MAX_LEADS = 3, 3
-FEWEST_FIXED = {LIKELY: 1, POSSIBLE: 3, UNLIKELY: 4}  # cases, for an edit that does not fix all
+# What an edit does for the first failing case. Higher is better.
+NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
+Lead = tuple[int, Edit, StudentCode]
 
 
 class _OutOfTries(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """The student's code after some edits, and how it does."""
-
-    code: StudentCode
-    results: Results
-    edit: Edit | None = None
-    before: "Attempt | None" = None
-
-    @property
-    def history(self) -> list["Attempt"]:
-        """The attempts that each added an edit, in order."""
-        return [*self.before.history, self] if self.before else []
 
 
 class Search:
@@ -63,55 +41,62 @@ class Search:
 
     def repair(self, start: Attempt) -> Attempt | None:
         """An attempt that passes, or whose remaining failure is explained."""
+        edits = candidates(start, self._subject.description)
         try:
-            return self._repair(start, reserve=self._tries // 3)
+            case = start.results.cases[start.results.first_failure]
+            first = self._call(start.code, case.calls[0], STEPS_TO_CONFIRM)
+            if not _ran_out(first):
+                self._steps = max(self._steps, 3 * first.steps)
+            sure = [edit for edit in edits if edit.slip.rank == SURE]
+            if attempt := self._by_a_sure_edit(start, first, sure):
+                self.furthest = attempt
+                if attempt.results.passes or self._is_explained(attempt):
+                    return attempt
+                return self.repair(attempt) if len(attempt.history) < MAX_EDITS else None
+            return self._by_other_edits(start, first, [e for e in edits if e.slip.rank != SURE])
         except _OutOfTries:
             return None
 
-    def _repair(self, start: Attempt, reserve: int) -> Attempt | None:
-        """`reserve` is the part of the budget to keep for following up edits that helped."""
-        number = start.results.first_failure
-        case = start.results.cases[number]
-        first = self._call(start.code, case.calls[0], STEPS_TO_CONFIRM)
-        self._steps = max(self._steps, 3 * first.steps) if not _ran_out(first) else self._steps
-        seen, leads = [fingerprint([first])], list[tuple[int, Edit, StudentCode]]()
-        for edit in self._edits(start):
-            if leads and self._tries <= reserve:
-                break
-            code = start.code.replaced(edit.old, edit.new)
-            outcome = self._call(code, case.calls[0], self._steps)
-            own = fingerprint([outcome])
-            is_seen = own and own in seen and len(case.calls) == 1 and not outcome.crash
-            if is_seen and not accepts(case, [outcome]):
-                continue
-            seen.append(own)
-            progress = self._progress(start, code, first, outcome)
-            if progress == LOOKS_LISTED and edit.slip.rank == UNLIKELY:
-                continue
-            if progress == PASSES_THE_CASE or (progress and edit.slip.rank == SURE):
+    def _by_a_sure_edit(self, start: Attempt, first: Outcome, edits: list[Edit]) -> Attempt | None:
+        """The one that gets furthest."""
+        attempts = []
+        for _, edit, code in self._leads(start, first, edits):
+            attempt = self._attempt(start, edit, code)
+            if attempt and attempt.results.passes:
+                return attempt
+            if attempt and attempt.history[-1].is_further:
+                attempts.append(attempt)
+        return min(attempts, key=lambda a: (a.failures, bool(a.results.crash)), default=None)
+
+    def _by_other_edits(self, start: Attempt, first: Outcome, edits: list[Edit]) -> Attempt | None:
+        leads: list[Lead] = []
+        reserve = self._tries // 3  # for following up the leads
+
+        def within_budget() -> Iterator[Edit]:
+            return (edit for edit in edits if not leads or self._tries > reserve)
+
+        for progress, edit, code in self._leads(start, first, within_budget()):
+            if progress == PASSES_THE_CASE:
                 attempt = self._attempt(start, edit, code)
                 if attempt and attempt.results.passes:
                     return attempt
-                if attempt and edit.slip.rank == SURE and _is_further(attempt, first, outcome):
-                    self.furthest = attempt
-                    return self._follow(attempt)
-                if not (attempt and _fails_less(attempt.results, start.results)):
+                if not (attempt and attempt.history[-1].fails_less):
                     continue
-                if _helps(attempt) and _is_better(attempt, self.furthest):
+                is_best = self.furthest is None or attempt.failures < self.furthest.failures
+                if is_best and all(step.helps for step in attempt.history):
                     self.furthest = attempt
-                progress += len(start.results.objections) - len(attempt.results.objections)
-            if progress:
-                leads.append((progress, edit, code))
-        leads.sort(key=lambda lead: -lead[0])
-        followed = [self._attempt(start, edit, code) for _, edit, code in leads[: 2 * MAX_LEADS]]
-        attempts = [each for each in followed if each]
+                progress += start.failures - attempt.failures
+            leads.append((progress, edit, code))
+        return self._follow(start, sorted(leads, key=lambda lead: -lead[0])[: 2 * MAX_LEADS])
+
+    def _follow(self, start: Attempt, leads: list[Lead]) -> Attempt | None:
+        attempts = [each for _, edit, code in leads if (each := self._attempt(start, edit, code))]
         for attempt in attempts:
-            if _is_credible(attempt) and self._is_explained(attempt):
+            if all(step.is_credible for step in attempt.history) and self._is_explained(attempt):
                 return attempt
-        may_go_on = sum(a.edit.slip.rank != SURE for a in start.history if a.edit) == 0
-        for place, attempt in enumerate(attempts[:MAX_LEADS] if may_go_on else ()):
-            left = min(MAX_LEADS, len(attempts)) - place
-            kept = self._tries - self._tries // left
+        attempts = attempts[:MAX_LEADS] if all(step.is_sure for step in start.history) else []
+        for place, attempt in enumerate(attempts):  # each gets an equal share of the budget
+            kept = self._tries - self._tries // (len(attempts) - place)
             self._tries -= kept
             found = self.repair(attempt)
             self._tries = max(self._tries, 0) + kept
@@ -119,13 +104,22 @@ class Search:
                 return found
         return None
 
-    def _follow(self, attempt: Attempt) -> Attempt | None:
-        if self._is_explained(attempt):
-            return attempt
-        return self.repair(attempt) if len(attempt.history) < MAX_EDITS else None
+    def _leads(self, start: Attempt, first: Outcome, edits: Iterable[Edit]) -> Iterator[Lead]:
+        """The edits that do something for the first failing case, each in another way."""
+        case = start.results.cases[start.results.first_failure]
+        seen = [fingerprint([first])]
+        for edit in edits:
+            code = start.code.replaced(edit.old, edit.new)
+            outcome = self._call(code, case.calls[0], self._steps)
+            own = fingerprint([outcome])
+            if own and own in seen and len(case.calls) == 1 and not accepts(case, [outcome]):
+                continue
+            seen.append(own)
+            progress = self._progress(start, code, first, outcome)
+            if progress > (LOOKS_LISTED if edit.slip.rank == UNLIKELY else NONE):
+                yield progress, edit, code
 
     def _progress(self, start: Attempt, code: StudentCode, first: Outcome, now: Outcome) -> int:
-        """On the first failing case. Higher is better, and 0 is none."""
         case = start.results.cases[start.results.first_failure]
         if now.crash:
             if not first.crash:
@@ -161,7 +155,7 @@ class Search:
             results.objections  # noqa: B018
         except Exception:  # a rule need not cope with whatever an edit makes
             return None
-        return Attempt(code, results, edit, start)
+        return start.after(edit, code, results)
 
     def _call(self, code: StudentCode, args: list[Any], steps: int) -> Outcome:
         if self._tries <= 0:
@@ -172,71 +166,6 @@ class Search:
             raise _OutOfTries
         self._tries -= 1 + min(outcome.steps // STEPS_A_TRY, 20)
         return outcome
-
-    def _edits(self, start: Attempt) -> list[Edit]:
-        """The likeliest first: by their kind, and by how near they are to a crash."""
-        code, context = start.code, self._context(start.results)
-        at = crash_line(start)
-        kinds = statement_edits, name_edits, call_edits, operator_edits, missing_steps
-        edits = [edit for kind in kinds for edit in kind(code, context)]
-        edits += list(repeated_edits(code, edits))
-        if not at or context.error_is("EndlessLoop"):
-            return sorted(edits, key=_likeliest_first)
-        statement = _statement_lines(code, at)
-        has_loop = any(isinstance(node, ast.For | ast.While) for node in code.nodes)
-        near = [edit for edit in edits if has_loop or edit.line <= statement[-1]]
-        return sorted(near, key=lambda e: (e.slip.rank + (e.line not in statement), -e.line))
-
-    def _context(self, results: Results) -> Context:
-        case, outcome = (
-            results.cases[results.first_failure],
-            results.outcomes[results.first_failure][0],
-        )
-        expected = case.solved[0].value
-        inputs = [leaf for each in results.cases for _, leaf in leaves(tuple(each.args[0]))]
-        options = [each for each in inputs if isinstance(each, str) and each.isidentifier()]
-        answers = [v for each in results.cases if isinstance(v := each.solved[0].value, str)]
-        return Context(
-            results.crash,
-            returns_none=not outcome.crash and outcome.value is None and expected is not None,
-            result_items=len(expected) if isinstance(expected, tuple) else 0,
-            has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
-            texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
-            options=list(dict.fromkeys(options))[:4],
-            functions=self._subject.description.functions,
-            outside=self._subject.description.outside,
-        )
-
-
-NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
-
-
-def crash_line(attempt: Attempt) -> int:
-    """In the tree's numbering; 0 if it did not crash in the student's own code."""
-    if not (crash := attempt.results.crash):
-        return 0
-    if crash.in_copy:
-        return attempt.code.number_in_copy(crash.line)
-    return attempt.code.number_in_cell(crash.function, crash.line)
-
-
-def _likeliest_first(edit: Edit) -> tuple[int, float]:
-    """Where two edits would each repair it, the smaller slip gets the blame."""
-    return edit.slip.rank, 0 if edit.slip.rank == SURE else -edit.slip.credit
-
-
-def _statement_lines(code: StudentCode, at: int) -> range:
-    simple = (n for n in code.nodes if isinstance(n, ast.stmt) and not hasattr(n, "body"))
-    spans = (range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in simple)
-    return next((span for span in spans if at in span), range(at, at + 1))
-
-
-def _labels(values: list[Any]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, dict | pd.DataFrame):
-            yield from (label for label in value if isinstance(label, str))
-        elif hasattr(value, "text"):  # a file, whose first line may name its columns
-            yield from value.text.partition("\n")[0].strip().split(",")
 
 
 def _ran_out(outcome: Outcome) -> bool:
@@ -251,48 +180,3 @@ def _right_leaves(outcome: Outcome, case: KeyCase) -> int:
         for path, leaf in wanted
         if path in got and not outcome.crash
     )
-
-
-def _helps(attempt: Attempt) -> bool:
-    """Whether each edit fixes too many cases for that to be chance. Rare slips need more."""
-    for step in attempt.history:
-        assert step.edit and step.before
-        left, rank = len(step.results.objections), step.edit.slip.rank
-        fixed = len(step.before.results.objections) - left
-        if rank != SURE and fixed < max(left, FEWEST_FIXED[rank]):
-            return False
-    return True
-
-
-def _is_better(attempt: Attempt, other: Attempt | None) -> bool:
-    return other is None or len(attempt.results.objections) < len(other.results.objections)
-
-
-def _is_credible(attempt: Attempt) -> bool:
-    """Almost any edit can trade a crash for a wrong result, or drop an argument's part in it."""
-    assert attempt.edit and attempt.before
-    lost = names_read(attempt.before.code.function) - names_read(attempt.code.function)
-    if lost.intersection(parameters_of(attempt.code.function)):
-        return False
-    if not (at := crash_line(attempt.before)):
-        return True
-    rank = attempt.edit.slip.rank
-    is_there = attempt.edit.line in _statement_lines(attempt.before.code, at)
-    return rank == SURE or (rank == LIKELY and is_there)
-
-
-def _fails_less(now: Results, before: Results) -> bool:
-    return now.objections.keys() < before.objections.keys()
-
-
-def _is_further(attempt: Attempt, first: Outcome, now: Outcome) -> bool:
-    """A missing `return` is sure only if it returns the right kind of thing."""
-    if first.crash or now.crash:
-        return True
-    assert attempt.before
-    expected = attempt.results.cases[attempt.before.results.first_failure].solved[0].value
-    ours, theirs = (
-        [np.shape(leaf) if isinstance(leaf, np.ndarray) else type(leaf) for _, leaf in leaves(v)]
-        for v in (now.value, expected)
-    )
-    return ours == theirs or _fails_less(attempt.results, attempt.before.results)

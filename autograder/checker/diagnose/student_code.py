@@ -78,6 +78,10 @@ class StudentCode:
             old, new = parent, _with_child(parent, old, new)
         return StudentCode(new, self.sources)
 
+    def has(self, expression: ast.expr, line: int) -> bool:
+        on_line = (n for n in self.nodes if isinstance(n, ast.expr) and n.lineno == line)
+        return ast.dump(expression) in map(ast.dump, on_line)
+
     def line(self, number: int) -> Line | None:
         place, in_cell = divmod(number, LINES_APART)
         if not 0 <= place < len(self.sources):

@@ -1,0 +1,98 @@
+"""A student's code after some edits, and what counts as evidence that those edits are right."""
+
+import ast
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
+from .results import Results
+from .structure import leaves
+from .student_code import StudentCode, parameters_of
+
+FEWEST_FIXED = {SURE: 0, LIKELY: 1, POSSIBLE: 3, UNLIKELY: 4}  # cases, where some still fail
+
+
+@dataclass(frozen=True)
+class Attempt:
+    code: StudentCode
+    results: Results
+    history: tuple["Step", ...] = ()
+
+    @property
+    def failures(self) -> int:
+        return len(self.results.objections)
+
+    def after(self, edit: Edit, code: StudentCode, results: Results) -> "Attempt":
+        return Attempt(code, results, (*self.history, Step(self, edit, code, results)))
+
+    @property
+    def crash_line(self) -> int:
+        """In the tree's numbering; 0 if it did not crash in the student's own code."""
+        if not (crash := self.results.crash):
+            return 0
+        if crash.in_copy:
+            return self.code.number_in_copy(crash.line)
+        return self.code.number_in_cell(crash.function, crash.line)
+
+    @property
+    def crashing_lines(self) -> range:
+        """All the lines of the statement that crashed."""
+        at = self.crash_line
+        simple = (n for n in self.code.nodes if isinstance(n, ast.stmt) and not hasattr(n, "body"))
+        spans = (range(node.lineno, (node.end_lineno or node.lineno) + 1) for node in simple)
+        return next((span for span in spans if at in span), range(at, at + 1))
+
+
+@dataclass(frozen=True)
+class Step:
+    before: Attempt
+    edit: Edit
+    code: StudentCode
+    results: Results
+
+    @property
+    def is_sure(self) -> bool:
+        return self.edit.slip.rank == SURE
+
+    @property
+    def fails_less(self) -> bool:
+        return self.results.objections.keys() < self.before.results.objections.keys()
+
+    @property
+    def helps(self) -> bool:
+        """Whether it fixes too many cases for that to be chance. Rare slips need more."""
+        left = len(self.results.objections)
+        fewest = max(left, FEWEST_FIXED[self.edit.slip.rank])
+        return self.is_sure or self.before.failures - left >= fewest
+
+    @property
+    def is_credible(self) -> bool:
+        """Almost any edit can trade a crash for a wrong result, or drop a needed term."""
+        if self.is_sure:
+            return True
+        if self.before.crash_line:
+            return self.edit.slip.rank == LIKELY and self.edit.line in self.before.crashing_lines
+        lost = _reads(self.before.code) - _reads(self.code)
+        return self.fails_less or not lost.keys() & parameters_of(self.code.function)
+
+    @property
+    def is_further(self) -> bool:
+        """A missing `return` is sure only if it returns the right kind of thing."""
+        number = self.before.results.first_failure
+        was, now = self.before.results.outcomes[number][0], self.results.outcomes[number][0]
+        if was.crash or now.crash:
+            return True
+        ours, theirs = (
+            [
+                np.shape(leaf) if isinstance(leaf, np.ndarray) else type(leaf)
+                for _, leaf in leaves(v)
+            ]
+            for v in (now.value, self.results.cases[number].solved[0].value)
+        )
+        return ours == theirs or self.fails_less
+
+
+def _reads(code: StudentCode) -> Counter[str]:
+    return Counter(node.id for node in code.nodes if isinstance(node, ast.Name))

@@ -1,0 +1,68 @@
+"""The edits that are worth trying on an attempt, in order."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..subject import Description
+from .attempt import Attempt
+from .edit import Context, Edit
+from .edit_calls import call_edits
+from .edit_missing import missing_steps
+from .edit_names import name_edits
+from .edit_operators import operator_edits
+from .edit_repeats import repeated_edits
+from .edit_statements import statement_edits
+from .results import Results
+from .structure import leaves
+from .student_code import parameters_of
+
+KINDS = statement_edits, name_edits, call_edits, operator_edits, missing_steps
+
+
+def candidates(start: Attempt, names: Description) -> list[Edit]:
+    """The likeliest first: by their kind, and by how near they are to a crash."""
+    code = start.code
+    context = _context(start.results, names, parameters_of(code.function))
+    edits = [edit for kind in KINDS for edit in kind(code, context)]
+    edits += list(repeated_edits(code, edits))
+    if not start.crash_line or context.error_is("EndlessLoop"):
+        # Where two edits would each repair it, the smaller slip gets the blame.
+        return sorted(edits, key=lambda edit: (edit.slip.rank, -edit.slip.credit))
+    statement = start.crashing_lines
+    has_loop = any(isinstance(node, ast.For | ast.While) for node in code.nodes)
+    near = [edit for edit in edits if has_loop or edit.line <= statement[-1]]
+    return sorted(near, key=lambda e: (e.slip.rank + (e.line not in statement), -e.line))
+
+
+def _context(results: Results, names: Description, parameters: Sequence[str]) -> Context:
+    case, outcome = (
+        results.cases[results.first_failure],
+        results.outcomes[results.first_failure][0],
+    )
+    expected = case.solved[0].value
+    inputs = [leaf for each in results.cases for _, leaf in leaves(tuple(each.args[0]))]
+    options = [each for each in inputs if isinstance(each, str) and each.isidentifier()]
+    answers = [v for each in results.cases if isinstance(v := each.solved[0].value, str)]
+    return Context(
+        results.crash,
+        returns_none=not outcome.crash and outcome.value is None and expected is not None,
+        result_items=len(expected) if isinstance(expected, tuple) else 0,
+        has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
+        texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
+        options=list(dict.fromkeys(options))[:4],
+        numbers=[p for p, arg in zip(parameters, case.args[0], strict=False) if np.isscalar(arg)],
+        functions=names.functions,
+        outside=names.outside,
+    )
+
+
+def _labels(values: list[Any]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, dict | pd.DataFrame):
+            yield from (label for label in value if isinstance(label, str))
+        elif hasattr(value, "text"):  # a file, whose first line may name its columns
+            yield from value.text.partition("\n")[0].strip().split(",")
