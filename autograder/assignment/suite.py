@@ -21,6 +21,7 @@ import pandas as pd
 from autograder.assignment.model import Assignment
 from autograder.checker.diagnose.effort import steps_of
 from autograder.checker.diagnose.fingerprint import fingerprint
+from autograder.checker.diagnose.results import objection
 from autograder.checker.diagnose.search import STEPS_TO_CONFIRM
 from autograder.checker.diagnose.student_code import StudentCode
 from autograder.checker.edited_copy import probe_copy
@@ -159,12 +160,26 @@ class Suite:
 
     def _mistake(self, name: str, mistake: Mistake, cases: list[KeyCase]) -> KeyMistake:
         @cache  # and lazy: most mistakes are told apart at the first case
-        def outcomes(number: int) -> list[dict[str, Any]]:
+        def results(number: int) -> list[dict[str, Any]]:
             with _LOCK:
                 function = self.function(name, mistake.source)
                 found = [probe(function, args) for args in cases[number].calls]
             # A crash quotes the line where it happened, which may be a line of a solution.
             return [{"crash": _error_alone(o["crash"])} if "crash" in o else o for o in found]
+
+        @cache
+        def is_named_by_rule() -> bool:
+            for number, case in enumerate(cases):
+                got = [Outcome.deserialized(each) for each in results(number)]
+                with _LOCK:
+                    wrong = objection(case, got)
+                if wrong:
+                    return wrong.mistake == mistake.name
+            return False
+
+        def outcomes(number: int) -> list[dict[str, Any]]:
+            """None where the rule needs none: they can be large, and students get the key."""
+            return [] if is_named_by_rule() else results(number)
 
         is_edit = bool(mistake.edits)
         return KeyMistake(

@@ -118,7 +118,8 @@ def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
             yield f"{label} is right, but {_summary(verdict)}"
     for mistake in exercise.mistakes:
         verdict = judge_function(key, suite.function(name, mistake.source))
-        is_named = (verdict.mistake, verdict.credit) == (mistake.name, mistake.credit)
+        credit = mistake.credit if verdict.diagnosis.is_attempt else 0
+        is_named = (verdict.mistake, verdict.credit) == (mistake.name, credit)
         hides_another = verdict.crash and str(verdict.mistake).startswith(f"{mistake.name}+")
         if not (is_named or hides_another):
             yield f"the mistake {mistake.name} {_summary(verdict)}"
@@ -128,11 +129,10 @@ def _unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
     blank = judge_function(key, suite.function(name, suite.assignment.answer_cell(name).released))
     if blank.status != "not started":
         yield f"the blank {_summary(blank)}"
-    listed = {mistake.name for mistake in key.mistakes}  # their credit is the author's choice
     for body in ("pass", "return 0", *(f"return {each}" for each in key.parameters)):
         stub = f"def {name}({', '.join(key.parameters)}):\n    {body}"
         verdict = judge_function(key, suite.function(name, stub))
-        if verdict.credit and verdict.mistake not in listed:
+        if verdict.credit:
             yield f"the stub `{body}` {_summary(verdict)}"
     cheats = {"an answer that repeats the visible results": _parrot(key)}
     cheats |= {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}

@@ -50,7 +50,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     def complete(findings: list[Finding], is_confirmed: bool) -> Diagnosis:
         credit = _product(findings) if is_confirmed else _unconfirmed(findings, unexplained)
         right = _still_right(outputs, findings)
-        return Diagnosis(findings, credit, right, is_complete=True, is_attempt=is_attempt)
+        return Diagnosis(
+            findings, credit * is_attempt, right, is_complete=True, is_attempt=is_attempt
+        )
 
     if repair:
         findings = _of_repair(key, repair)
@@ -65,7 +67,7 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         credit = min([unexplained, *(each.credit for each in named)])
         return Diagnosis([misuse], credit, outputs.right_parts, is_attempt=is_attempt)
     if named:
-        credit = _credit_by_rule(key, results, named)
+        credit = _credit_by_rule(key, results, named) * is_attempt
         return Diagnosis(named, credit, is_complete=True, is_attempt=is_attempt)
 
     last = furthest or (Attempt(code, seen) if code else None)
@@ -126,11 +128,15 @@ def _of_repair(key: Key, repair: Attempt) -> list[Finding]:
 
 def _of_edits(key: Key, last: Attempt) -> list[Finding]:
     """Each edit, under the sentence of a listed mistake if that is what it fixed."""
-    findings, original = [], last.history[0].before.code
+    findings: list[Finding] = []
+    original = last.history[0].before.code
+    products = [s.edit for s in last.history if s.edit.slip.name in OF_PRODUCTS]
     for step in last.history:
         edit = step.edit
         if findings and isinstance(edit.new, ast.expr) and original.has(edit.new, edit.line):
             continue  # it only takes back a part of an earlier edit
+        if edit in products[1:] and edit.line == products[0].line:
+            continue  # one product that is the wrong way round can take two edits
         own = Finding(edit.slip.name, edit.says, edit.slip.credit)
         named = listed.by_any_means(key, step.before.results)
         findings.append(replace(named[0] if named else own, line=step.code.line(edit.line)))

@@ -221,7 +221,7 @@ def _functions(node: Any, context: Context) -> Iterator[Edit]:
     is_library = getattr(owner, "id", "") in ("np", "numpy", "math", "pd", "plt")
     if getattr(owner, "id", "") == "math" or (not owner and called in ENTRYWISE):
         for_arrays = name(f"np.{called}" if owner else ENTRYWISE[called])
-        if context.has_arrays:
+        if context.has_arrays and not context.error_is("OverflowError"):
             yield Edit(SINGLE, node, changed(node, func=for_arrays), (function,))
     for other in dict.fromkeys(each for family in FAMILIES if called in family for each in family):
         if other != called:

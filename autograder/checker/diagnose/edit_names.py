@@ -224,7 +224,9 @@ def _text(code: StudentCode, node: Any, own: list[str], context: Context) -> Ite
         yield Edit(TYPED_IN, node, name(unused), (f'"{text}"', unused))
     if text in ("None", "True", "False"):
         yield Edit(QUOTED, node, ast.Constant(ast.literal_eval(text)), (text,))
-    near = [text.lower(), text.upper(), text[:1] + text[1:].upper(), *_near(text, context.texts)]
+    near = [text.lower(), *_near(text, context.texts)]
+    if context.error_is("KeyError"):
+        near += [text.upper(), text[:1] + text[1:].upper()]
     for other in dict.fromkeys(near):
         if other != text:
             yield Edit(TEXT, node, ast.Constant(other), (f'"{text}"',))

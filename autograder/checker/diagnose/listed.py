@@ -94,14 +94,14 @@ def resembles_a_mistake(key: Key, number: int, outcome: Outcome) -> bool:
     return bool(own) and any(
         matches(own, fingerprint(mistake.behaviour(number)[:1]))
         for mistake in key.mistakes
-        if mistake.credit >= LEAST_CREDIT_OF_A_SLIP and not mistake.sign
+        if mistake.credit >= LEAST_CREDIT_OF_A_SLIP and not mistake.sign and mistake.behaviour(0)
     )
 
 
 def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:
     """An edit that spoils just this part, and in the same way."""
     for mistake in key.mistakes:
-        if mistake.sign or not mistake.is_edit:
+        if mistake.sign or not (mistake.is_edit and mistake.behaviour(0)):
             continue
         theirs = Results(results.cases, [mistake.behaviour(n) for n in range(len(results.cases))])
         if theirs.ever_crashes:
@@ -120,6 +120,8 @@ def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:
 
 
 def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: Sequence[Outcome]) -> bool:
+    if not theirs:  # it is known by the rule instead
+        return False
     our_crashes, their_crashes = (
         [o.crash and (o.crash.kind, o.crash.message) for o in each] for each in (got, theirs)
     )
