@@ -10,7 +10,7 @@ import tempfile
 import threading
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from autograder.checker.diagnose.results import objection
 from autograder.checker.diagnose.search import STEPS_TO_CONFIRM
 from autograder.checker.diagnose.student_code import StudentCode
 from autograder.checker.edited_copy import probe_copy
-from autograder.checker.key import Key, KeyCase, KeyMistake, KeyPair
+from autograder.checker.key import PAIR_CASES, Key, KeyCase, KeyMistake, KeyPair
 from autograder.checker.probe import Outcome, probe
 from autograder.checker.serialization import File, serialize
 from autograder.checker.source import statements
@@ -115,7 +115,7 @@ class Suite:
             list(exercise.hints),
             earlier=order[: order.index(name)],
             parts=_returned_names(self.written[name]),
-            pairs=[self._pair(name, *each, cases) for each in self.pairs(name).items()],
+            pairs=self._pairs(name, cases),
             tries=_tries(cases[0]),
             steps=[steps_of(code) for text in answers if (code := _as_code(name, text))],
         )
@@ -130,19 +130,26 @@ class Suite:
                 found[one.name, other.name] = source
         return found
 
-    def _pair(
-        self, name: str, names: tuple[str, str], source: str, cases: list[KeyCase]
-    ) -> KeyPair:
+    def _pairs(self, name: str, cases: list[KeyCase]) -> list[KeyPair]:
+        sources = {mistake.name: mistake.source for mistake in self.exercises[name].mistakes}
+
         @cache
-        def of_case(number: int) -> list[Any]:
-            copy = Edited(source, STEPS_TO_CONFIRM)  # two edits may make a loop endless
+        def of_source(text: str, number: int) -> list[Any]:
+            copy, args = Edited(text, STEPS_TO_CONFIRM), cases[number].calls[0]  # it may not end
             with _LOCK:
-                outcome = probe_copy(
-                    self._namespace(name), name, copy, cases[number].calls[0], None
-                )
+                outcome = probe_copy(self._namespace(name), name, copy, args, None)
             return fingerprint([Outcome.deserialized(outcome)])
 
-        return KeyPair(list(names), of_case)
+        def of_pair(names: tuple[str, str], text: str, number: int) -> list[Any]:
+            """Empty where one mistake hides the other, so that the outputs show only one."""
+            first = range(min(PAIR_CASES, len(cases)))
+            for alone in (sources[each] for each in names):
+                if all(of_source(alone, n) == of_source(text, n) for n in first):
+                    return []
+            return of_source(text, number)
+
+        pairs = self.pairs(name).items()
+        return [KeyPair(list(names), partial(of_pair, names, text)) for names, text in pairs]
 
     def _case(self, exercise: Exercise, case: Case, hidden: bool) -> KeyCase:
         calls = [serialize(list(args)) for args in case.calls]

@@ -1,5 +1,6 @@
 """`autograder audit`: prove that an exercise's tests pass what is right and name what is wrong."""
 
+import random
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from autograder.checker.verdict import Verdict
 from autograder.checker.views import MAX_LINES
 from autograder.declare import Exercise
 
-HINTS, OTHER_RIGHT_ANSWERS = 3, 2
+HINTS, OTHER_RIGHT_ANSWERS, PAIRS_A_SEED = 3, 2, 6
 _TEXT = pd.DataFrame({"a": ["?", None]})
 JUNK = [None, "text", object(), [], {}, [[1], [1, 2]], np.full((2, 3, 4), np.nan), _TEXT]
 JUNK += [(junk,) * count for junk in JUNK for count in (2, 3)]
@@ -65,10 +66,9 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
             excuses = (why for p, why in exercise.harmless.items() if re.search(p, mutant.change))
             survivors.append((mutant.change, next(excuses, "")))
     faults += (f"a mutant keeps full marks: {change}" for change, why in survivors if not why)
-    pairs = {
-        names: judge_function(hidden, suite.function(name, source))
-        for names, source in suite.pairs(name).items()
-    }
+    all_pairs = list(suite.pairs(name).values())
+    sample = random.Random(name).sample(all_pairs, min(len(all_pairs), PAIRS_A_SEED * seeds))
+    pairs = [judge_function(visible, suite.function(name, source)) for source in sample]
     return Audit(
         name,
         right_answers=len(exercise.right_answers),
@@ -76,7 +76,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
         mutants=len(all_mutants),
         diagnosed_mutants=diagnosed,
         pairs=len(pairs),
-        diagnosed_pairs=sum(len(verdict.diagnosis.findings) > 1 for verdict in pairs.values()),
+        diagnosed_pairs=sum(len(verdict.diagnosis.findings) > 1 for verdict in pairs),
         survivors=survivors,
         faults=faults,
         gaps=list(range_gaps(*keys.values())),

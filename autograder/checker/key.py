@@ -13,7 +13,7 @@ from .serialization import deserialize, serialize
 
 # Raise this when a change to the checker gives the same suite another key, or changes the layout
 # of checker.zip. The checker refuses a zip of any other format.
-KEY_FORMAT = 3
+KEY_FORMAT = 4
 PAIR_CASES = 3
 
 

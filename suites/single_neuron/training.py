@@ -1,7 +1,6 @@
 """Notebook 4: `train_model`. A case lists every right history, and the known wrong ones."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -263,9 +262,6 @@ says = (
     "Each iteration should call `backward` exactly once, and keep its result as it is."
 )
 training.edit("other_steps", {"= backward": "= weights / 2 + 0.5 * backward"}, says, 0.5)
-
-# Wrong weights can hide a second mistake, so those above are never taken for one of a pair.
-training.mistakes[:] = [replace(mistake, edits=()) for mistake in training.mistakes]
 
 says = "each entry of `losses` is a whole column. Record one number an iteration: its mean."
 training.edit("loss_of_every_sample", {"np.mean": ""}, says, 0.7)

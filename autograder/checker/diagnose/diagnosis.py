@@ -9,6 +9,7 @@ from ..key import Key
 from ..subject import Description, Edited, Subject
 from . import effort, listed
 from .attempt import Attempt
+from .edit import LIKELY
 from .errors import explain_error
 from .finding import Diagnosis, Finding, capitalized
 from .inputs import shared_by_crashes, shared_by_failures
@@ -101,8 +102,10 @@ def _explained(key: Key, attempt: Attempt) -> list[Finding]:
     is_trusted = step.is_sure or not step.before.results.ever_crashes
     outputs = explain_outputs(key, results)
     findings = outputs.findings if outputs.is_complete else []
-    if is_trusted and not outputs.is_listed:
+    if (step.is_sure or (is_trusted and step.edit.slip.rank == LIKELY)) and not outputs.is_listed:
         findings = listed.by_rule(key, results) or findings
+    if listed.by_rule(key, step.before.results) and not listed.by_any_means(key, results):
+        return []  # a general finding may only put what the rule has named in other words
     is_believed = (is_trusted or not results.ever_crashes) and _product(findings) >= LEAST_LEFT
     return findings if is_believed else []
 

@@ -75,7 +75,7 @@ SLICE = Slip(
     "slice_off_by_one",
     LIKELY,
     0.7,
-    "the slice `{0}` is off by one. It includes its start, and stops just before its end.",
+    "the slice `{0}` is off by one. Which are the first and the last item that it takes?",
 )
 AXIS = Slip("wrong_axis", LIKELY, 0.62, "`{0}` works along the wrong axis. Rows, or columns?")
 COUNT = Slip(
@@ -219,11 +219,14 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
 
 def _power(node: Any) -> Iterator[Edit]:
     """`^` binds more loosely than `**`, so the text is changed and read again."""
-    text = ast.unparse(node).replace("^", "**")
-    statement: Any = ast.parse(text).body[0]
-    for each in ast.walk(statement):
-        ast.copy_location(each, node)
-    yield Edit(CARET, node, statement if isinstance(node, ast.stmt) else statement.value)
+    texts = [ast.unparse(node)]
+    if isinstance(node, ast.BinOp):  # the tree does not say whether the exponent had brackets
+        texts.insert(0, f"{ast.unparse(node.left)} ^ ({ast.unparse(node.right)})")
+    for text in texts:
+        statement: Any = ast.parse(text.replace("^", "**")).body[0]
+        for each in ast.walk(statement):
+            ast.copy_location(each, node)
+        yield Edit(CARET, node, statement if isinstance(node, ast.stmt) else statement.value)
 
 
 def _comparison(node: ast.Compare, op: type) -> Iterator[Edit]:

@@ -92,7 +92,7 @@ CATALOGUE = [
     ),
     (
         "method_not_called",
-        r"'(?:builtin_function_or_)?method'|'function' object",
+        r"(?<!argument )'(?:builtin_function_or_)?method'|'function' object",
         "a method or function is used without its `()`, so it has not run.",
     ),
     (
@@ -172,6 +172,11 @@ CATALOGUE = [
         r"^KeyError",
         "it looks up a key that is not there. Compare the spelling and the numbering with the "
         "keys that exist.",
+    ),
+    (
+        "number_too_large",
+        r"^OverflowError",
+        "a number grows too large for Python here. Which input makes it so large?",
     ),
     (
         "division_by_zero",

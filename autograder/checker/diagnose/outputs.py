@@ -9,7 +9,7 @@ from .layout import layout_findings, places, restored, richest
 from .parts import WHOLE, ResultPart, corrected, parts_of, wrong_parts
 from .relations import fit
 from .results import Results, all_accepted, crash_in
-from .structure import is_container
+from .structure import is_container, leaves
 
 WRONG_PART, MISSING_PART = 0.25, 0.0  # the share of its own work that such a part keeps
 
@@ -43,14 +43,16 @@ def explain_outputs(key: Key, results: Results) -> Explanation:
         rest = listed.by_outputs(key, tidy) if layout and not tidy.passes else []
         if rest:
             return Explanation(layout + rest, is_complete=True)
-        by_parts = _explain_parts(key, tidy)
+        own = [leaf for _, leaf in leaves(sample.got)]
+        has_gaps = any(x is None for x in own) or len(own) < len([*leaves(sample.expected)])
+        by_parts = _explain_parts(key, tidy, has_gaps)
     except Exception:  # a rule need not cope with results that were put together here
         return Explanation()
     is_supported = by_parts.is_complete or by_parts.right_parts  # or the layout may be chance
     return replace(by_parts, findings=(layout if is_supported else []) + by_parts.findings)
 
 
-def _explain_parts(key: Key, results: Results) -> Explanation:
+def _explain_parts(key: Key, results: Results, has_gaps: bool) -> Explanation:
     parts = parts_of(results, key.parts)
     wrong = wrong_parts(results, parts, key.parts)
     work = [part for part in parts if part.is_work] or parts
@@ -63,7 +65,7 @@ def _explain_parts(key: Key, results: Results) -> Explanation:
         if findings:
             explained.append(part.name)
         elif right and part.name != WHOLE:
-            findings = [_unexplained(part)]
+            findings = [_unexplained(part, has_gaps)]
         for each in findings:  # the same mistake in two parts is one mistake
             found.setdefault((each.name, each.says.removeprefix(part.name)), []).append(
                 (part, each)
@@ -98,8 +100,8 @@ def _weighed(key: Key, finding: Finding, share: float, others: list[str]) -> Fin
     )
 
 
-def _unexplained(part: ResultPart) -> Finding:
-    if _is_absent(part):
+def _unexplained(part: ResultPart, has_gaps: bool) -> Finding:
+    if has_gaps and _is_absent(part):
         return Finding("part_missing", f"{part.name} is not worked out yet.", MISSING_PART)
     return Finding("part_wrong", f"{part.name} is not right.", WRONG_PART)
 

@@ -69,6 +69,12 @@ NUMBERS: list[Relation] = [
     ("squared", lambda g, e: _close(g, e**2), "is the square of the right one.", 0.6),
     ("square_root", lambda g, e: _close(g**2, e), "is the square root of the right one.", 0.6),
     (
+        "nearly_right",
+        lambda g, e: g.shape == e.shape and np.allclose(g, e, rtol=2e-3, atol=0),
+        "is very close, but not exact. Is a constant rounded, or a tiny number added?",
+        0.8,
+    ),
+    (
         "not_combined",
         _is_unreduced,
         "still has a number for each entry. They should be combined into a single number.",

@@ -110,6 +110,8 @@ class Search:
         seen = [fingerprint([first])]
         for edit in edits:
             code = start.code.replaced(edit.old, edit.new)
+            if not code.text:
+                continue
             outcome = self._call(code, case.calls[0], self._steps)
             own = fingerprint([outcome])
             if own and own in seen and len(case.calls) == 1 and not accepts(case, [outcome]):

@@ -46,7 +46,11 @@ class StudentCode:
 
     @cached_property
     def text(self) -> str:
-        return ast.unparse(self.tree)
+        """Empty if an edit has made a tree that cannot be written down."""
+        try:
+            return ast.unparse(self.tree)
+        except (ValueError, RecursionError):
+            return ""
 
     @cached_property
     def nodes(self) -> list[Any]:
