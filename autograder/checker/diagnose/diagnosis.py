@@ -104,7 +104,8 @@ def _explained(key: Key, attempt: Attempt) -> list[Finding]:
     findings = outputs.findings if outputs.is_complete else []
     if (step.is_sure or (is_trusted and step.edit.slip.rank == LIKELY)) and not outputs.is_listed:
         findings = listed.by_rule(key, results) or findings
-    if listed.by_rule(key, step.before.results) and not listed.by_any_means(key, results):
+    is_general = not {each.name for each in findings} <= {each.name for each in key.mistakes}
+    if is_general and listed.by_rule(key, step.before.results):
         return []  # a general finding may only put what the rule has named in other words
     is_believed = (is_trusted or not results.ever_crashes) and _product(findings) >= LEAST_LEFT
     return findings if is_believed else []

@@ -36,7 +36,7 @@ NO_TIMES = Slip(
 SINGLE = Slip(
     "single_number_function",
     LIKELY,
-    0.58,
+    0.5,
     "`{0}` works on single numbers, and here it gets a whole array. NumPy has a function that "
     "works on each entry.",
 )
@@ -78,12 +78,12 @@ ONE_ITEM = Slip(
 NO_T = Slip(
     "transpose_missing",
     LIKELY,
-    0.6,
+    0.52,
     "a transpose is missing in `{0}`. Write down each shape: in a product, the inner sizes must "
     "match.",
 )
 EXTRA_T = Slip(
-    "extra_transpose", LIKELY, 0.62, "`{0}` should not be transposed here. Write down each shape."
+    "extra_transpose", LIKELY, 0.55, "`{0}` should not be transposed here. Write down each shape."
 )
 NO_AXIS = Slip(
     "axis_missing",

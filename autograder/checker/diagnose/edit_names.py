@@ -25,7 +25,7 @@ UNDEFINED = Slip(
 NO_FUNCTION = Slip(
     "undefined_function",
     LIKELY,
-    0.7,
+    0.62,
     "there is no function `{0}`. What is the earlier exercise that does this job called?",
 )
 TYPED_IN = Slip(
@@ -47,7 +47,7 @@ NO_PREFIX = Slip(
     "`{0}` is not defined by itself. It is in a library, whose name has to come before it.",
 )
 NO_IMPORT = Slip("import_missing", SURE, 0.82, "`{0}` is not imported, or not under that name.")
-NO_QUOTES = Slip("quotes_missing", LIKELY, 0.72, "`{0}` is read as a variable. Text needs quotes.")
+NO_QUOTES = Slip("quotes_missing", LIKELY, 0.65, "`{0}` is read as a variable. Text needs quotes.")
 QUOTED = Slip("text_for_a_value", LIKELY, 0.75, 'with its quotes, "{0}" is text and not the value.')
 GLOBAL = Slip(
     "uses_a_global",

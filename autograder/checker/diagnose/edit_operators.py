@@ -15,7 +15,7 @@ OPERATOR = Slip(
 ENTRYWISE = Slip(
     "entrywise_product",
     LIKELY,
-    0.55,
+    0.45,
     "`{0}` multiplies entry by entry, and adds nothing up. Which product is needed here?",
 )
 MATRIX = Slip(
@@ -29,7 +29,7 @@ FLOOR = Slip("floor_division", LIKELY, 0.72, "`//` rounds down, and throws the r
 FLOAT = Slip(
     "division_gives_a_float",
     LIKELY,
-    0.75,
+    0.62,
     "`/` always gives a decimal number, but a whole number is needed for `{0}`.",
 )
 SWAPPED = Slip("operands_swapped", LIKELY, 0.6, "the two sides of `{0}` are the wrong way round.")
@@ -42,21 +42,21 @@ BRACKETS = Slip(
 UNBRACKETED = Slip(
     "comparisons_without_brackets",
     LIKELY,
-    0.68,
+    0.6,
     "in `{0}`, `&` and `|` act before the comparisons do. Each comparison needs its own brackets.",
 )
 TERM = Slip("extra_term", POSSIBLE, 0.62, "`{0}` does not belong in `{1}`.")
 BOUNDARY = Slip(
     "boundary_comparison",
     LIKELY,
-    0.78,
+    0.72,
     "look at the comparison `{0}`. What should happen when both sides are equal?",
 )
 COMPARISON = Slip("wrong_comparison", LIKELY, 0.62, "the comparison `{0}` tests the wrong thing.")
 IDENTITY = Slip(
     "is_for_equals", LIKELY, 0.75, "`is` asks for the very same object, not an equal value."
 )
-LOGIC = Slip("and_or", LIKELY, 0.65, "look at how `{0}` joins its conditions: both, or either one?")
+LOGIC = Slip("and_or", LIKELY, 0.55, "look at how `{0}` joins its conditions: both, or either one?")
 EITHER = Slip(
     "or_without_comparison",
     LIKELY,
@@ -64,20 +64,20 @@ EITHER = Slip(
     "`{0}` is always true: each side of `or` needs a comparison of its own.",
 )
 NEGATION = Slip("condition_reversed", POSSIBLE, 0.62, "the condition `{0}` is the wrong way round.")
-ONE_OFF = Slip("off_by_one", LIKELY, 0.7, "`{0}` is off by one. Python counts from 0.")
+ONE_OFF = Slip("off_by_one", LIKELY, 0.62, "`{0}` is off by one. Python counts from 0.")
 RANGE = Slip(
     "range_off_by_one",
     LIKELY,
-    0.7,
+    0.62,
     "`{0}` is off by one. Where does it start, and which is the last value that it gives?",
 )
 SLICE = Slip(
     "slice_off_by_one",
     LIKELY,
-    0.7,
+    0.62,
     "the slice `{0}` is off by one. Which are the first and the last item that it takes?",
 )
-AXIS = Slip("wrong_axis", LIKELY, 0.62, "`{0}` works along the wrong axis. Rows, or columns?")
+AXIS = Slip("wrong_axis", LIKELY, 0.55, "`{0}` works along the wrong axis. Rows, or columns?")
 COUNT = Slip(
     "counts_the_wrong_axis",
     LIKELY,
@@ -191,7 +191,10 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
         yield Edit(FLOAT, node, using(ast.FloorDiv), (node,))
     if op is ast.Mult and context.error_says("float", "integer") and isinstance(node, ast.BinOp):
         whole = Slip(
-            FLOAT.name, LIKELY, 0.75, "`{0}` is a decimal number, but a whole one is needed."
+            FLOAT.name,
+            LIKELY,
+            FLOAT.credit,
+            "`{0}` is a decimal number, but a whole one is needed.",
         )
         yield Edit(whole, node, call("int", node), (node,))
     for other in OTHER_OPERATORS.get(op, []):

@@ -26,13 +26,13 @@ STUB = Slip(
 PRINTS = Slip(
     "printed_not_returned",
     SURE,
-    0.72,
+    0.62,
     "it prints its result, and returns None. `print` only shows a value; `return` hands it back.",
 )
 NO_RETURN = Slip(
     "returns_nothing",
     SURE,
-    0.72,
+    0.65,
     "it returns None. Is the `return` missing?",
 )
 NO_LAST_RETURN = Slip(
@@ -52,7 +52,7 @@ DEF_INSIDE = Slip(
 EARLY_RETURN = Slip(
     "returns_too_early",
     LIKELY,
-    0.62,
+    0.55,
     "this `return` is inside the loop, so the function ends before the loop has finished.",
 )
 TOO_DEEP = Slip(
@@ -76,13 +76,13 @@ RESET = Slip(
 NOT_RESET = Slip(
     "not_reset",
     LIKELY,
-    0.62,
+    0.55,
     "`{0}` is set only once, before the loop, so each round starts with what the last one left.",
 )
 NOT_APPENDED = Slip(
     "assigned_past_the_end",
     SURE,
-    0.68,
+    0.6,
     "`{0}` can only replace an item that exists. A list grows in another way.",
 )
 NOT_KEPT = Slip(
@@ -95,7 +95,7 @@ NOT_KEPT = Slip(
 GIVES_NONE = Slip(
     "in_place_gives_none",
     SURE,
-    0.7,
+    0.58,
     "`{0}` changes its object in place and gives back None, and this line keeps that None.",
 )
 ORDER = Slip(
@@ -130,7 +130,7 @@ NO_STEP = Slip(
 OVERWRITES = Slip(
     "overwrites_the_total",
     LIKELY,
-    0.62,
+    0.52,
     "this line replaces `{0}` each time, so only the last round counts. It should add to it.",
 )
 ADDS = Slip("adds_to_old_value", POSSIBLE, 0.65, "this line adds to `{0}`, but should replace it.")
@@ -149,7 +149,7 @@ UNPACK_COUNT = Slip(
 ELIF = Slip(
     "if_for_elif",
     POSSIBLE,
-    0.7,
+    0.6,
     "this `if` is tested even when the one above it has matched. Should it be its alternative?",
 )
 COMPARES = Slip(
@@ -158,7 +158,7 @@ COMPARES = Slip(
 NEW_KEY = Slip(
     "key_never_started",
     SURE,
-    0.58,
+    0.5,
     "`{0}` has no value yet when its key comes up for the first time, so there is nothing to "
     "add to.",
 )

@@ -125,7 +125,7 @@ def _rearranged(
     if not is_container(got):
         lacking = [part_of(expected, p, names) for p, _ in leaves(expected) if p not in found]
         says = f"it returns {listing(parts)} alone, without {listing([*dict.fromkeys(lacking)])}."
-        return Finding("missing_results", says, CREDIT - 0.13)
+        return Finding("missing_results", says, CREDIT - 0.23)
     if {place.path for place in found.values()} == found.keys():
         inside = len(parts) == 1
         which = f"the items of {parts[0]}" if inside else listing(parts)
