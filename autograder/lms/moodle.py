@@ -54,6 +54,8 @@ class Moodle(Lms):
         for _, match in matches:
             if match:
                 numbers[_folder_name(match["name"])].add(match["number"])
+        with_folder = {key for name, keys in numbers.items() if name not in groups for key in keys}
+        lenders: dict[str, str] = {}  # for each group, the member whose folder the others get
         for entry, match in matches:
             if not match:
                 yield Unplaced(entry.name)
@@ -71,6 +73,14 @@ class Moodle(Lms):
                     yield claim_file(own, entry, match["file"])
             elif participant and _is_named(participant, name, roster):
                 yield claim_file(_with_status(receipt, participant, roster), entry, match["file"])
+                group = _group_in_name(participant, name, roster)
+                if group and lenders.setdefault(group, key) == key:
+                    for member in groups[_folder_name(group)][group]:
+                        if member.key not in with_folder:
+                            own = replace(receipt, prefix=_member_folder(group, member))
+                            yield claim_file(
+                                _with_status(own, member, roster), entry, match["file"]
+                            )
             else:
                 reason = (
                     f"{name!r} is neither a group in the worksheet nor the name of participant "
@@ -193,6 +203,17 @@ def _folder_name(name: str) -> str:
     """Moodle escapes a name for HTML, then drops the characters that a file name cannot hold."""
     name = re.sub(r"""[&<>"`|':\\/]|amp;""", "", html.unescape(name))
     return " ".join(name.replace("_", " ").split())
+
+
+def _group_in_name(person: Person, folder: str, roster: Roster) -> str:
+    """Some versions of Moodle put a group's work in a folder named `<group>-<member>`."""
+    own = (person.row[column] for column in _worksheet(roster).groups)
+    return next((g for g in own if g and folder.startswith(f"{_folder_name(g)}-")), "")
+
+
+def _member_folder(group: str, member: Person) -> str:
+    """The name that Moodle would give this member's folder, and expects for their feedback."""
+    return f"{_folder_name(f'{group}-{member.name}')}_{member.key}_assignsubmission_file"
 
 
 def _is_named(person: Person, folder: str, roster: Roster) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autograder.lms.download import Download, Unplaced
+from autograder.lms.mixed_notebooks import unrelated_versions
 from autograder.lms.sheets.layout import squash, words
 from autograder.lms.sheets.match_rows import Identity, match_rows
 from autograder.submissions.archive import FileEntry
@@ -16,7 +17,7 @@ SECTION = re.compile(r"(?i)(section|class|cohort|period|tutorial|recitation)([-_
 OWN_NAME = re.compile(
     r"(v|ver|version|old|older|new|newer|latest|first|second|last|final|draft|fixed|copy|of|backup"
     r"|try|attempt|untitled|original|my|work|notebook|notebooks|code|src|part|release|submission"
-    r"|solution|scratch|test|earlier|submissions|[a-z])\d*|\d{1,2}|20\d\d"
+    r"|solution|scratch|test|earlier|submissions)\d*|[a-z]\d{0,2}|\d{1,2}|20\d\d"
 )
 AMBIGUOUS = (
     "`{}` may be one student or a folder of students ({}). Give --roster, or move each student to "
@@ -37,6 +38,11 @@ def without_sections(
             loose.append(entry)
     inside = {top: _names_inside(download, top, own, name_in) for top, own in folders.items()}
     sections, unclear = _sort_folders(download, folders, inside)
+    if not download.roster:
+        for top in folders.keys() - sections - unclear:
+            if names := _mixed_notebooks(download, top, folders[top]):
+                inside[top] = names
+                unclear.add(top)
     if not (sections or unclear):
         return list(entries), []
 
@@ -90,6 +96,13 @@ def _sort_folders(
     if (sections or unclear) and not has_students:  # the others may be sections of one student
         unclear |= {top for top in nested - sections if not _has_own_work(download, folders[top])}
     return sections, unclear
+
+
+def _mixed_notebooks(download: Download, top: str, entries: list[FileEntry]) -> set[str]:
+    known = {
+        word for name in (top, download.assignment, *download.notebooks) for word in words(name)
+    }
+    return unrelated_versions(entries, lambda word: word in known or bool(OWN_NAME.fullmatch(word)))
 
 
 def _has_own_work(download: Download, entries: list[FileEntry]) -> bool:

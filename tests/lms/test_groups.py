@@ -66,7 +66,7 @@ def test_members_with_different_marks_do_not_see_each_others(course):
 
 @pytest.mark.parametrize(
     ("start", "student"),
-    [("Ramp;D 2_10", CY), ("RD 2_10", CY), ("Default group", DI), ("Team Red-Bo Sample_11", BO)],
+    [("Ramp;D 2_10", CY), ("RD 2_10", CY), ("Default group", DI)],
 )
 def test_other_names_that_moodle_gives_a_folder(course, start, student):
     collect(course, [folder := f"{start}_assignsubmission_file"])
@@ -86,6 +86,26 @@ def test_work_that_went_to_the_participant_with_the_groups_number_is_taken_back(
     submit(course, CY, {"sums.ipynb": RED, ".receipt.json": json.dumps(receipt)})
     assert "Is not in Team Red" in collect(course, [RED])
     assert work(course) == {ANN: RED, BO: RED}
+
+
+def test_a_folder_named_after_one_member_goes_to_the_whole_group(course):
+    collect(course, [folder := "Team Red-Bo Sample_11_assignsubmission_file"])
+    assert work(course) == {ANN: folder, BO: folder}
+    _, marks, pages = export(course, {ANN: 1, BO: 2})
+    assert marks == ["9", "10", "", ""]
+    anns = "Team Red-Ann Sample_10_assignsubmission_file"
+    assert sorted(pages) == [f"{anns}_/feedback.html", f"{folder}_/feedback.html"]
+
+
+def test_members_with_a_folder_each_get_only_their_own(course):
+    anns, bos = (f"Team Red-{n}_assignsubmission_file" for n in ("Ann Sample_10", "Bo Sample_11"))
+    collect(course, [anns, bos])
+    assert work(course) == {ANN: anns, BO: bos}
+
+
+def test_a_folder_without_the_groups_name_is_not_shared(course):
+    collect(course, [folder := "Bo Sample_11_assignsubmission_file"])
+    assert work(course) == {BO: folder}
 
 
 def test_a_student_who_changes_group_gets_the_new_groups_work(course):
