@@ -44,6 +44,7 @@ class Item:
     figure_note: str = ""  # why a figure that belongs here could not be drawn
     earlier_work: bool = False  # its manual mark, while flagged, is for an earlier submission
     is_attempt: bool = False  # the student made a serious attempt at it
+    work_digest: str = ""  # of the files and the other cells that the answer names or uses
 
     @property
     def mistakes(self) -> list[str]:
@@ -55,7 +56,11 @@ class Item:
             return True
         if self.score is None and not self.answer:  # a task, whose work may be in any cell
             return True
-        return (was.score, was.answer) != (self.score, self.answer)
+        return (was.score, was.answer, was.work_digest) != (
+            self.score,
+            self.answer,
+            self.work_digest,
+        )
 
     def is_judged_differently(self, was: "Item") -> bool:
         """Whether grading the same submission again has changed this item.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -10,9 +11,15 @@ from autograder.checker.work.master import Master
 from autograder.checker.work.own_files import used_entries
 from autograder.checker.work.read_notebook import SubmittedCell
 from autograder.checker.work.unread_files import MAX_SCRIPT_BYTES, UnreadFile, version_of
+from autograder.submissions.archive import Refused, is_notebook, list_student_zip
 
 DOCUMENT = re.compile(
     r"(?i)\.(txt|md|rst|tex|rtf|pdf|docx?|odt|pages|pptx?|html?|png|jpe?g|heic|webp|zip|ipynb)"
+)
+ARCHIVE_NAME = re.compile(r"(?i)\.(tar|t?gz|t?bz2?|t?xz|t?zst|lz4|lzma|7z|rar|zipx|cab|dmg|iso)$")
+# How gzip, bzip2, xz, Zstandard, 7-Zip, RAR and tar files start.
+ARCHIVE_START = re.compile(
+    rb"(?s)\x1f\x8b|BZh\d1AY|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]"
 )
 FORMS = (".txt", ".md", ".docx")  # supplied files that a student may have written answers in
 
@@ -34,7 +41,7 @@ def other_work(
 ) -> dict[str, OtherWork]:
     """By master. A file that does not show which notebook it belongs to counts for all.
 
-    `unread` files are not notebooks, `unopened` ones are links and zips that could hold anything,
+    `unread` files are not notebooks, `unopened` ones are links and archives of any content,
     and `foreign` notebooks were read but match no master.
     """
     found = {master.name: OtherWork() for master in masters}
@@ -67,12 +74,22 @@ def loose_files(
 
     if not (own := list(filter(is_own, unread))):
         return []
-    used = _used_files(notebooks, {file.name: file.data for file in unread})
+    code = (cell.code for cells in notebooks for cell in cells)
+    used = used_files(code, {file.name: file.data for file in unread})
     return [file for file in own if file.name not in used]
 
 
-def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes]) -> set[str]:
-    """The student's own modules and data files that the notebooks use or write."""
+def is_closed_archive(file: UnreadFile) -> bool:
+    """Whether it is an archive that was not unpacked, and may hold a notebook."""
+    if file.data.startswith(b"PK"):  # a zip under another name, or around another archive
+        with suppress(Refused):
+            names = (entry.name for entry in list_student_zip(file.data))
+            return any(is_notebook(name) or ARCHIVE_NAME.search(name) for name in names)
+    return bool(ARCHIVE_NAME.search(file.name) or ARCHIVE_START.match(file.data))
+
+
+def used_files(code: Iterable[str], files: dict[str, bytes]) -> set[str]:
+    """The student's own modules and data files that the code uses or writes."""
     files_under: dict[str, list[str]] = {}
     for name in files:
         if ".ipynb" not in name.lower():
@@ -83,7 +100,6 @@ def _used_files(notebooks: Iterable[list[SubmittedCell]], files: dict[str, bytes
         modules = (files[name] for name in files_under[entry] if name.endswith(".py"))
         return (data.decode(errors="replace") for data in modules if len(data) < MAX_SCRIPT_BYTES)
 
-    code = (cell.code for cells in notebooks for cell in cells)
     return {
         name
         for entry in used_entries(code, files_under, modules_in, with_outputs=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -13,7 +13,7 @@ from autograder.checker.work.rebuilt import Rebuilt
 from autograder.checker.work.unread_files import UnreadFile
 from autograder.checker.work.versions import EARLIER_ZIPS, Version
 from autograder.submissions.archive import Refused, Unpacker
-from autograder.submissions.other_work import OtherWork, loose_files, other_work
+from autograder.submissions.other_work import OtherWork, is_closed_archive, loose_files, other_work
 from autograder.submissions.submission_files import Submission
 
 # Files of these kinds cannot be a notebook in the wrong format, so they are never a problem.
@@ -31,6 +31,8 @@ class Matched:
     )  # by the name of the master that they affect
     # Where a notebook has several, the first of them counts until `take` is given another.
     versions: dict[str, list[Version]] = field(default_factory=dict)
+    # For each notebook, the tests on which another version earns more than the one that counts.
+    disputed: dict[str, set[str]] = field(default_factory=dict)
     # For each notebook, its own copy of any file that differs between the notebooks' folders.
     beside: dict[str, dict[str, bytes]] = field(default_factory=dict)
     other_work: dict[str, OtherWork] = field(default_factory=dict)
@@ -92,6 +94,11 @@ def match(assignment: Assignment, submission: Submission) -> Matched:
     )
     matcher = Matcher(masters, notebooks)
     loose = loose_files(assignment, unread, notebooks.values())
+    archives = {file.name: file for file in loose if is_closed_archive(file)}
+    refused += [
+        replace(f, kind="an archive that the grader does not open") for f in archives.values()
+    ]
+    loose = [file for file in loose if file.name not in archives]
     foreign = [
         UnreadFile(name, files[name], "a notebook, but not one of this assignment")
         for name, owner in matcher.owners.items()

@@ -1,9 +1,11 @@
 """Work may be in a file that the grader cannot read, beside a notebook that it can."""
 
+import gzip
 import json
 
 import pytest
 from courses import RIGHT, filled, grade, items, mark_by_hand, released, submit, tiny_course
+from downloads import zipped
 from marked_classes import copy_of
 
 SCRIPT = f"{RIGHT['double']}\n{RIGHT['square']}"
@@ -17,10 +19,22 @@ HELD = {
     "script": "sums.py",
     "code as text": "code.txt",
     "zip": "final.zip",
+    "tar": "final.tar.gz",
+    "rar": "final.rar",
+    "gzip with no ending": "final",
+    "renamed zip": "final.dat",
+    "archive in a zip": "all.zip",
     "pdf beside blank": "work.pdf",
     "pdf beside old": "sums.pdf",
 }
-NOT_HELD = {"stale": 8, "printout": 3, "report": 3, "exported": 3, "other script": 3}
+NOT_HELD = {
+    "stale": 8,
+    "old archive": 8,
+    "printout": 3,
+    "report": 3,
+    "exported": 3,
+    "other script": 3,
+}
 WAITING = {"text": "answers.txt", "photo": "IMG_1.jpg", "form": "README.md", "cut": "b.ipynb"}
 
 
@@ -42,6 +56,12 @@ def graded(tmp_path_factory):
         "script": {"sums.py": SCRIPT, "sums.ipynb": blank},
         "code as text": {"code.txt": SCRIPT, "sums.ipynb": early},
         "zip": {"final.zip": "PK", "sums.ipynb": early},
+        "tar": {"final.tar.gz": gzip.compress(text.encode()), "sums.ipynb": early},
+        "rar": {"final.rar": b"Rar!\x1a\x07", "sums.ipynb": early},
+        "gzip with no ending": {"final": gzip.compress(text.encode()), "sums.ipynb": early},
+        "renamed zip": {"final.dat": zipped({"sums.ipynb": text}), "sums.ipynb": early},
+        "archive in a zip": {"all.zip": zipped({"final.7z": "7z"}), "sums.ipynb": early},
+        "old archive": {"old.tgz": gzip.compress(b"old"), "sums.ipynb": right},
         "pdf beside blank": {"work.pdf": "%PDF", "sums.ipynb": blank},
         "pdf beside old": {"sums.pdf": "%PDF", "sums-old.ipynb": early},
         "stale": {"sums-old.ipynb": text[:-200], "sums.ipynb": right},

@@ -10,12 +10,14 @@ from courses import (
     filled,
     grade,
     items,
+    mark_by_hand,
     released,
     stripped,
     submit,
     tiny_course,
     write_master,
 )
+from marked_classes import copy_of
 from nbgrader.utils import compute_checksum
 
 from autograder.checker.work.read_notebook import read_cells
@@ -43,6 +45,7 @@ def graded(tmp_path_factory):
         },
         "words differ": {"sums.ipynb": version(), "b.ipynb": version(why="On second thoughts.")},
         "words in the worse": {"sums.ipynb": version(why=""), "b.ipynb": early},
+        "split": {"q1.ipynb": version(**WRONG), "q2.ipynb": version(double="double = abs")},
         "too many": {f"{n}.ipynb": version(square=f"square = lambda x: {n}") for n in many},
         "two folders": {
             "a/sums.ipynb": version(**USES_MINE),
@@ -74,6 +77,16 @@ def test_written_answers_that_marks_cannot_settle_are_held_and_shown(graded, stu
     why = items(graded[0], student)["why"]
     assert "different versions" in graded[1][student]["problems"][0]
     assert words in why.answer and why.score is None
+
+
+def test_a_test_that_only_another_version_passes_waits_for_its_own_mark(graded, tmp_path):
+    (problem,) = graded[1]["split"]["problems"]
+    assert all(f"`{name}`" in problem for name in ("q1.ipynb", "q2.ipynb", "test_double"))
+    course = copy_of(graded[0], tmp_path)
+    mark_by_hand(course, "split", 2)
+    assert grade(course, "--student", "split")["split"]["final"] is None
+    mark_by_hand(course, "split", 3, "test_double")
+    assert grade(course, "--student", "split")["split"]["final"] == 10
 
 
 def test_more_versions_than_are_tried_are_held(graded):

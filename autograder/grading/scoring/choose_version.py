@@ -17,6 +17,7 @@ class Choice:
     version: Version
     notes: list[str]  # for the marker, on the other versions
     problem: str  # why a person must confirm the choice, if they must
+    disputed: set[str]  # the tests on which another version earns more
 
 
 def choose_versions(matched: Matched, score: ScoreVersion) -> None:
@@ -34,15 +35,26 @@ def choose_versions(matched: Matched, score: ScoreVersion) -> None:
             notes += [f"{name}: {note}" for note in choice.notes]
             if choice.problem:
                 matched.problems[name] = choice.problem
+                matched.disputed[name] = choice.disputed
     matched.repairs += notes
+
+
+def hold_disputed_tests(matched: Matched, scored: ScoredNotebook) -> None:
+    """They stay without a mark, so that marking a written answer does not end the hold."""
+    name = scored.rebuilt.master.name
+    for grade_id in matched.disputed.get(name, ()):
+        if (verdict := scored.verdicts[grade_id]).status != "unjudged":
+            scored.withhold(grade_id, matched.problems[name], verdict.says)
 
 
 def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
     """Score the versions, and keep the best. No written answer of the others is lost."""
     scored = {version: score(version) for version in versions[:MAX_VERSIONS]}
-    earned = {version: _earned(each) if each else 0 for version, each in scored.items()}
+    marks = {version: _marks(each) if each else {} for version, each in scored.items()}
+    earned = {version: sum(each.values()) for version, each in marks.items()}
     chosen = best(earned)
     rebuilt, notes, undecided = chosen.rebuilt, [], []
+    disputed: set[str] = set()
     blank = {cell.id for cell, text in rebuilt.answers if not text}
     for other in versions:
         if other is chosen:
@@ -51,7 +63,9 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
         is_worse = is_known and earned[other] < earned[chosen]
         may_earn_more = not is_known and earned[chosen] < sum(rebuilt.master.tests.values())
         writing = other_writing(chosen, other)
-        if may_earn_more or (writing and not is_worse) or not blank.isdisjoint(writing):
+        better = {t for t, mark in marks.get(other, {}).items() if mark > marks[chosen].get(t, 0)}
+        disputed |= better
+        if better or may_earn_more or (writing and not is_worse) or not blank.isdisjoint(writing):
             undecided.append(other.file)
             rebuilt = _with_writing(rebuilt, other.file, writing)
         else:
@@ -66,12 +80,14 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
             f"{chosen.master}.ipynb, and the tests cannot tell which should count. "
             f"The marks so far are those of `{chosen.file}`."
         )
-    return Choice(replace(chosen, rebuilt=rebuilt), notes, problem)
+    if disputed:
+        problem += f" Another version earns more on `{'`, `'.join(sorted(disputed))}`."
+    return Choice(replace(chosen, rebuilt=rebuilt), notes, problem, disputed)
 
 
-def _earned(scored: ScoredNotebook) -> float:
+def _marks(scored: ScoredNotebook) -> dict[str, float]:
     tests = [cell for cell in scored.rebuilt.master.cells if cell.is_test]
-    return sum(scored.verdicts[cell.id].score(cell.points) for cell in tests)
+    return {cell.id: scored.verdicts[cell.id].score(cell.points) for cell in tests}
 
 
 def _is_complete(scored: ScoredNotebook | None) -> bool:

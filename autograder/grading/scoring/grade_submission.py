@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from autograder.assignment.model import Assignment
 from autograder.checker.work.versions import Version
 from autograder.errors import GraderFailure
-from autograder.grading.scoring.choose_version import choose_versions
+from autograder.grading.scoring.choose_version import choose_versions, hold_disputed_tests
 from autograder.grading.scoring.formgrader_notebook import marker_notebook
 from autograder.grading.scoring.held_files import copies
 from autograder.grading.scoring.master_trial import MasterTrial
@@ -21,6 +21,7 @@ from autograder.grading.scoring.score_notebook import NotebookScorer
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.unread_work import hold_for_unread_work, waiting_for_a_marker
 from autograder.grading.scoring.withhold import withhold_doubtful
+from autograder.grading.scoring.work_digest import with_work_digests
 from autograder.log import log, logging_for
 from autograder.result import Item, Result
 from autograder.sandbox.launcher import Launcher
@@ -100,6 +101,7 @@ def _score_notebooks(
         try:
             notebook = scorer.score(rebuilt)
             withhold_doubtful(runner, trial, notebook)
+            hold_disputed_tests(matched, notebook)
             matched.shown[name] = hold_for_unread_work(matched, notebook)
             scored[name] = notebook
         except TooManyStops:
@@ -146,6 +148,7 @@ def _graded(
     for master in assignment.masters:
         if master.name in scored:
             own = items_of(assignment, scored[master.name])
+            own = with_work_digests(assignment, matched, scored[master.name].rebuilt, own)
             items += waiting_for_a_marker(own, matched.shown[master.name])
             said = matched.problems.get(master.name, "")
             for grade_id, verdict in scored[master.name].verdicts.items():
