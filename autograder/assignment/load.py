@@ -16,6 +16,7 @@ from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.pasted_solutions import Pasted
+from autograder.assignment.solution_links import drop_unused_attachments, linked_only_from_solutions
 from autograder.assignment.solution_scan import Solutions
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
@@ -78,6 +79,9 @@ def read_source(course: Course, name: str) -> SourceFolder:
                 f"{path} {reason}, but the notebooks need it. Take that out of the file. If "
                 f"students should have it as it is, copy it to {release / file} yourself."
             )
+    for file in linked_only_from_solutions(masters, files):
+        del files[file]
+        withheld[file] = "is linked only from a solution or a mark scheme"
     return SourceFolder(name, masters, files, withheld, solutions.pasted)
 
 
@@ -116,6 +120,8 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         except Exception as error:
             reason = error.__context__ or error
             raise UserError(f"nbgrader refuses {path}: {reason}. Fix that cell.") from None
+    drop_unused_attachments(graded)
+    drop_unused_attachments(notebook)
     return master_of(path.stem, written, graded, _as_json(notebook))
 
 

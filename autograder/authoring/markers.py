@@ -11,6 +11,8 @@ Pairs = Sequence[tuple[str, str]]
 # "BEGIN MARKING SCHEME" and any one typo are above this. "Begin your solution" is below it.
 MIN_SIMILARITY = 0.88
 MAX_WORDS = 6
+MAX_OTHER_WORDS = 3  # with more beside a delimiter's noun, a line is a sentence
+BOUNDARY = re.compile(r"(begin|start|stop|end|finish)(s|ning)?(of)?(the)?(here)?")
 
 
 class Markers:
@@ -21,6 +23,8 @@ class Markers:
         usual = zip(itertools.chain(*delimiters()), self._right, strict=True)
         spellings = [*usual, *((each, each) for each in self._right)]
         self._spellings = {"".join(_words(text)): right for text, right in spellings}
+        pairs = zip([*configured, *delimiters()], [*configured, *configured], strict=True)
+        self._nouns = {noun: right for pair, right in pairs if (noun := _noun(*pair))}
 
     def faults(self, source: str, is_code: bool) -> Iterator[str]:
         """What is wrong with a cell's markers, each with its fix. nbgrader finds a missing end."""
@@ -38,6 +42,16 @@ class Markers:
                     if not is_open:
                         yield f"`{end}` has no start. Write `{begin}` above the lines to hide"
                     is_open = False
+
+    def left_in(self, released: str, written: str, is_code: bool) -> Iterator[str]:
+        """The lines that students would get, though they look like markers in other words."""
+        for line in released.split("\n"):
+            for noun, (begin, end) in self._nouns.items():
+                if _looks_like_a_marker(line, noun, is_code) and line in written:  # not a stub
+                    yield (
+                        f"`{line.strip()}` is not a marker, so it hides nothing. Write `{begin}` "
+                        f"and `{end}` around the lines to hide, or reword it if it is a comment"
+                    )
 
     def _meant_by(self, line: str, is_code: bool) -> str:
         """The delimiter that the line nearly matches, if any."""
@@ -58,6 +72,25 @@ class Markers:
             scores += [(SequenceMatcher(None, start, spelling).ratio(), right) for start in alike]
         score, right = max(scores)
         return right if score >= MIN_SIMILARITY else ""
+
+
+def _noun(begin: str, end: str) -> str:
+    """A pattern for the words that both delimiters have, with any ending."""
+    shared = [word.removesuffix("s") for word in _words(begin) if word in _words(end)]
+    return r"[\W_]*".join(rf"{word}[^\W_]*" for word in shared)
+
+
+def _looks_like_a_marker(line: str, noun: str, is_code: bool) -> bool:
+    """A short line with the noun in capitals, after a rule like `###`, or with a word like end."""
+    text = line.partition("#")[2] if is_code else line
+    found = re.search(rf"(?<![^\W_]){noun}", text, re.IGNORECASE)
+    if not found:
+        return False
+    others = _words(f"{text[: found.start()]} {text[found.end() :].partition('(')[0]}")
+    if len(others) > MAX_OTHER_WORDS or "your" in others:  # it speaks to the student
+        return False
+    has_rule = re.match(r"\s*(##|==|--|<<|>>|\*\*)" if is_code else r"\s*(==|<!--)", text)
+    return bool(found[0].isupper() or has_rule or BOUNDARY.fullmatch("".join(others)))
 
 
 def _words(text: str) -> list[str]:

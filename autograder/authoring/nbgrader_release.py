@@ -11,6 +11,7 @@ from typing import Any, cast
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
+from autograder.assignment.solution_links import drop_unused_attachments
 from autograder.authoring.release_checks import read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
@@ -42,3 +43,9 @@ class Release(NotebookExporter):
             command.log.error("%s", error)
             raise NbGraderException(str(error)) from None
         directory.ignore = [*directory.ignore, *patterns]
+
+    def _preprocess(self, nb: Any, resources: Any) -> Any:
+        """nbgrader registers its preprocessors after `__init__`, and this step must follow them."""
+        nb, resources = super()._preprocess(nb, resources)
+        drop_unused_attachments(nb)
+        return nb, resources

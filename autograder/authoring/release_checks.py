@@ -14,10 +14,14 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
         for number, cell in enumerate(read_notebook(path).cells, start=1):
             if fault := next(markers.faults(cell.source, cell.cell_type == "code"), ""):
                 grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
-                label = f"cell {number} (`{grade_id}`)" if grade_id else f"cell {number}"
-                raise UserError(f"{path}, {label}: {fault}.")
+                raise UserError(f"{path}, {_label(number, grade_id)}: {fault}.")
 
     source = read_source(course, name)
+    for master in source.masters:
+        for number, each in enumerate(master.cells, start=1):
+            if fault := next(markers.left_in(each.released, each.solution, each.is_code), ""):
+                path = folder / f"{master.name}.ipynb"
+                raise UserError(f"{path}, {_label(number, each.id)}: {fault}.")
     if source.pasted:
         pasted = source.pasted[0]
         raise UserError(
@@ -26,3 +30,7 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
             f"{folder}. If students should see that text, put it in a read-only cell."
         )
     return source
+
+
+def _label(number: int, grade_id: str | None) -> str:
+    return f"cell {number} (`{grade_id}`)" if grade_id else f"cell {number}"
