@@ -30,6 +30,9 @@ NESTED = 'print(f"{dict(a=1)["a"]} row")'
 EXCEL = 'pd.DataFrame({"x": [40]}).to_excel("o.xlsx")'
 READ = 'result = pd.read_excel("o.xlsx").x[0]'
 GUARDED = "try:\n    import rare\nexcept ImportError:\n    print('Install it.')\n"
+LOOP = "from rare import progress\nfor v in progress([40]):\n"
+SCRIPT = "import rare\nN = 40\nprint(N)"
+SUBPROCESS = "import subprocess, sys\nresult = int(subprocess.getoutput(sys.executable+' mine.py'))"
 BATCHED = "from itertools import batched\nresult = sum(next(batched([40], 1)))"
 
 
@@ -50,6 +53,30 @@ HELD = {
     "a caught import in another cell": (work("result = rare.forty()", before=GUARDED), "`rare`"),
     "a second import": (work("import unused\nimport rare\nresult = rare.forty()"), "`rare`"),
     "a skipped statement": (work("x = []\nimport rare\nx.append(40)\nresult = sum(x)"), "`rare`"),
+    "a list that a loop fills": (work(f"x = []\n{LOOP} x.append(v)\nresult = sum(x)"), "`rare`"),
+    "a dict that a loop fills": (work(f"d = {{}}\n{LOOP} d[v] = v\nresult = sum(d)"), "`rare`"),
+    "a list filled in another cell": (
+        work("result = sum(x)", before=f"x = []\n{LOOP} x.append(v)"),
+        "`rare`",
+    ),
+    "a skipped call": (
+        work("result = sum(x)", before="x = []\nadd = x.append\nimport rare\nadd(40)"),
+        "`rare`",
+    ),
+    "a file that was not written": (
+        work("import glob\nresult = 40 * len(glob.glob('*.xlsx'))", before=EXCEL),
+        "`openpyxl`",
+    ),
+    "%run": (work("%run mine.py\nresult = N", files={"mine.py": SCRIPT}), "`rare`"),
+    "a subprocess": (work(SUBPROCESS, files={"mine.py": SCRIPT}), "`rare`"),
+    "a script's own module": (
+        work(SUBPROCESS, files={"mine.py": "import other", "other.py": SCRIPT}),
+        "`rare`",
+    ),
+    "a script that a cell writes": (
+        work(SUBPROCESS, before=f"%%writefile mine.py\n{SCRIPT}"),
+        "does not have",
+    ),
     "f-string": (work(f"{NESTED}\nprint(1); result = 40", NEWER), "Python 3.12"),
     "f-string, no version": (work(f"def double(x):\n {NESTED}\n return 2*x", to="double"), "3.12"),
     "f-string in a helper": (
@@ -78,7 +105,15 @@ ZERO = {
     "an unused import": work("import rare\nresult = 41\nprint(result)"),
     "an unused caught import": work(GUARDED + "result = 41"),
     "a fallback": work("try:\n from rare import f\nexcept ImportError:\n f = abs\nresult = f(41)"),
-    "an experiment": work("result = 41", before=EXCEL),
+    "a file that nothing runs": work("result = 41", files={"old.py": "import rare"}),
+    "a function that nothing calls": work("def old():\n import rare\n rare.f()\nresult = 41"),
+    "a module in a folder": work(
+        "import sys\nsys.path.append('lib')\nimport mine\nresult = mine.N",
+        files={"lib/mine.py": "N = 41"},
+    ),
+    "a module that a cell writes": work(
+        "import mine\nresult = mine.N", before="%%writefile mine.py\nN = 41"
+    ),
     "a library's own probe": work("import sklearn.utils\nresult = pd.Series([41]).max()"),
     "a syntax error": work("result = (40", NEWER, ran=True),
     "a syntax error as well": work(f"{NESTED}\nresult = (40", NEWER, ran=True),

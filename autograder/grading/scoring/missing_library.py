@@ -5,16 +5,23 @@ import importlib.metadata
 import re
 from collections.abc import Collection, Iterable
 from functools import cache
+from pathlib import PurePath
 
 from autograder.checker.source import statements
 from autograder.grading.scoring.imports import imported_modules, is_installed
 from autograder.grading.scoring.runner import Runner
 
+SCRIPT_CELL = re.compile(r"\s*%%(?:writefile|file|python3?|script)\b(.*)\n")
+
 
 def missing_imports(runner: Runner, sources: Iterable[str]) -> dict[str, str]:
     """Each module that the sources import and the grader lacks, with its import statement."""
-    files = runner.assignment.files_with(runner.own_files)
-    local = {name.removesuffix(".py").partition("/")[0] for name in files} | {"autograder"}
+    files = ["autograder", *runner.assignment.files_with(runner.own_files)]
+    for part in (part for notebook in runner.notebooks.values() for part in notebook.parts):
+        if magic := SCRIPT_CELL.match(part.source):
+            files += magic[1].split()
+    local = {name.removesuffix(".py").partition("/")[0] for name in files}
+    local |= {PurePath(name).stem for name in files if name.endswith(".py")}  # in any folder
     imports = (each for source in sources for each in imported_modules(source).items())
     return {name: line for name, line in imports if not (name in local or is_installed(name))}
 
@@ -28,7 +35,7 @@ def unreported_imports(runner: Runner, names: Collection[str], crashed: bool) ->
     for statement in (each for source in runner.own_code for each in statements(source)):
         if not statement.binds.intersection(names):
             continue
-        if not crashed and _has_fallback(statement.node):  # so the wrong result is the student's
+        if not crashed and has_fallback(statement.node):  # so the wrong result is the student's
             continue
         for node in ast.walk(statement.node):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -56,7 +63,7 @@ def _is_known_module(runner: Runner, name: str) -> bool:
     return is_own or (name.lower() in _optional_libraries() and not is_installed(name))
 
 
-def _has_fallback(statement: ast.stmt) -> bool:
+def has_fallback(statement: ast.stmt) -> bool:
     """Whether an `except` does more than print, pass, or set something to None, False or 0."""
     handlers = (node for node in ast.walk(statement) if isinstance(node, ast.ExceptHandler))
     lines = (ast.unparse(line) for handler in handlers for line in handler.body)

@@ -5,6 +5,7 @@ from functools import partial
 from autograder.checker.verdict import Verdict
 from autograder.errors import GraderFailure
 from autograder.grading.scoring.assert_tests import judge_test
+from autograder.grading.scoring.library_use import libraries_run_into
 from autograder.grading.scoring.master_trial import MasterTrial
 from autograder.grading.scoring.missing_library import describe, missing_imports, unreported_imports
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode, needed_code
@@ -78,10 +79,11 @@ def _missing_library(
     verdict, master = scored.verdicts[grade_id], scored.rebuilt.master
     causes = [verdict.cause, *(error.cause for _, error in needed.failures)]
     reported = [cause.split()[1:] for cause in causes if cause.startswith("library")]
-    unreported = unreported_imports(runner, needed.names, crashed=verdict.status == "crashed")
-    if not (reported or unreported):
-        return ""
+    crashed = verdict.status == "crashed"
+    unreported = unreported_imports(runner, needed.names, crashed)
     names = {name for each in reported for name in each} | unreported.keys()
+    if not (reported or unreported or (names := libraries_run_into(runner, scored, crashed))):
+        return ""
     supplied = missing_imports(runner, (cell.source for cell in master.cells if cell.is_code))
     imported = missing_imports(runner, runner.own_code)
     own = {name: line for name, line in imported.items() if name not in supplied}
