@@ -64,7 +64,9 @@ def read_panels(figures: list[Figure]) -> list[Panel]:
 def _panel(axes: Any) -> Panel:
     grids = [_image(image) for image in axes.images]
     grids += [_mesh(mesh) for mesh in axes.collections if isinstance(mesh, QuadMesh | PolyQuadMesh)]
-    drawn = [(line.get_xydata(), line) for line in axes.lines]
+    # A guide line, such as `axhline(0)`, is not in the data's coordinates, and is no curve.
+    lines = [line for line in axes.lines if line.get_transform().contains_branch(axes.transData)]
+    drawn = [(line.get_xydata(), line) for line in lines]
     drawn += [(c.get_offsets(), c) for c in axes.collections if isinstance(c, PathCollection)]
     figure = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend]

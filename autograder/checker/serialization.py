@@ -9,6 +9,8 @@ import numbers
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -47,7 +49,7 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
         return float(value)
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
         return int(value)
-    if isinstance(value, np.floating):
+    if isinstance(value, np.floating | Fraction | Decimal):
         return float(value)
     if isinstance(value, str):
         return str(value)

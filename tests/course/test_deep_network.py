@@ -188,6 +188,7 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         for key in [suite.key(name, None)]
         for mistake in key.mistakes
         if not mistake.sign
+        and mistake.outcomes(0)
         and all("crash" in mistake.outcomes(number)[0] for number in range(len(key.cases)))
     }
     assert claims == {

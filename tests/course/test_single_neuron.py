@@ -261,7 +261,7 @@ WRONG = [
     ),
     ("plot_history", SUBPLOTS + "a.set_ylabel('Accuracy'); b.set_ylabel('Loss')", "names_swapped"),
     ("plot_history", ONE_AXES + "plt.title('Loss and accuracy')", "no_legend"),
-    ("accuracy", "return round(100 * np.mean(predictions == labels), 1)", "percentage+rounded"),
+    ("accuracy", "return round(100 * np.mean(predictions == labels), 1)", "percentage+extra_call"),
 ]
 
 

@@ -40,8 +40,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     outputs = explain_outputs(key, seen)
     named = [] if outputs.is_listed else listed.by_rule_in_each_part(key, seen)
     repair, furthest = None, None
+    hides_the_result = seen.crash or any(each.name == "not_called" for each in outputs.findings)
     if code and is_attempt and _may_hide_more(seen, outputs, named):
-        is_known = outputs.is_complete and not seen.crash
+        is_known = outputs.is_complete and not hides_the_result
         tries = key.tries // SHARE_TO_FIND_A_LINE if is_known else key.tries
         search = Search(key, subject, tries, lambda left: bool(_explained(key, left)))
         repair, furthest = search.repair(Attempt(code, seen)), search.furthest
@@ -57,13 +58,14 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
 
     if repair:
         findings = _of_repair(key, repair)
-        if seen.crash or not outputs.is_complete or len(findings) <= len(outputs.findings):
+        if hides_the_result or not outputs.is_complete or len(findings) <= len(outputs.findings):
             if not named and _is_one_unlisted(outputs, findings):
                 findings = [_with_symptom(findings[0], outputs.findings[0])]
             return complete(findings, _confirms(key, subject, repair, results))
     if outputs.is_listed or (outputs.is_complete and is_attempt and not named):
         is_confirmed = seen is results or _names(key, results) == _names(key, seen)
-        return complete(_with_lines(outputs, code, seen), is_confirmed)
+        has_more = hides_the_result and furthest and not furthest.results.crash
+        return complete(_with_lines(outputs, code, seen), is_confirmed and not has_more)
     if misuse := _misused_names(subject.description, seen, code, bool(named)):
         credit = min([unexplained, *(each.credit for each in named)])
         return Diagnosis([misuse], credit, outputs.right_parts, is_attempt=is_attempt)
@@ -141,8 +143,12 @@ def _of_edits(key: Key, last: Attempt) -> list[Finding]:
             continue  # it only takes back a part of an earlier edit
         if edit in products[1:] and edit.line == products[0].line:
             continue  # one product that is the wrong way round can take two edits
-        own = Finding(edit.slip.name, edit.says, edit.slip.credit)
-        named = listed.by_any_means(key, step.before.results)
+        pieces = (ast.unparse(each) for each in edit.pieces if isinstance(each, ast.AST))
+        is_own = all(piece in original.text for piece in pieces)  # and not an earlier edit's
+        says = edit.says if is_own else "this line needs a second change."
+        own = Finding(edit.slip.name, says, edit.slip.credit)
+        is_plainer = edit.slip.name == "uses_a_global"  # than what its outputs look like
+        named = [] if is_plainer else listed.by_any_means(key, step.before.results)
         findings.append(replace(named[0] if named else own, line=step.code.line(edit.line)))
     return findings
 

@@ -27,6 +27,9 @@ SQUARE = Slip(
     0.72,
     "`{0}` uses square brackets, which take items. Calling a function needs round ones.",
 )
+NO_LIST = Slip(
+    "columns_not_a_list", SURE, 0.68, "several columns need a list, so two pairs of brackets."
+)
 NO_TIMES = Slip(
     "times_missing",
     SURE,
@@ -187,6 +190,8 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield Edit(EXTRA_T, node, value, (value,))
             case ast.Attribute(ctx=ast.Load(), attr=attr) if _may_be_a_method(node, parent):
                 yield Edit(NOT_CALLED, node, call(node), (f".{attr}",))
+            case ast.Subscript(slice=ast.Tuple(elts=labels)) if context.error_is("KeyError"):
+                yield Edit(NO_LIST, node, changed(node, slice=ast.List(labels, ast.Load())))
             case ast.Subscript(ctx=ast.Load()) if context.error_says("not subscriptable"):
                 args = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
                 yield Edit(SQUARE, node, call(node.value, *args), (node,))

@@ -32,7 +32,7 @@ PRINTS = Slip(
 NO_RETURN = Slip(
     "returns_nothing",
     SURE,
-    0.65,
+    0.62,
     "it returns None. Is the `return` missing?",
 )
 NO_LAST_RETURN = Slip(

@@ -23,6 +23,8 @@ SYNONYMS = {
 # An answer earns something if it has this share of a right answer's operations, or, where it
 # takes another way, if it is this long and returns the right kind of thing.
 FEWEST_OPERATIONS, FEWEST_LINES = 0.4, 4
+FEWEST_IN_ONE_LINE = 0.7  # a single line has a few of any answer's operations by chance
+COMMON_NUMBERS = {0, 0.5, 1, 2}
 FOR_AN_ATTEMPT, FOR_ALL_STEPS, FOR_ALL_CASES, MOST = 0.22, 0.4, 0.75, 0.75
 
 
@@ -57,17 +59,32 @@ def credit_for_steps(
         return max((len(ours & each) / len(each) for each in theirs if each), default=0)
 
     working = {n.lineno for n in code.nodes if isinstance(n, WORK) and _step(n) not in NO_WORK}
-    if len(working) < FEWEST_LINES and _is_constant(results):
+    if _quotes_a_result(code, results) or (len(working) < FEWEST_LINES and _is_constant(results)):
         return 0
-    if share(operations, [each - arguments for each in right_answers]) >= FEWEST_OPERATIONS:
+    in_common = share(operations, [each - arguments for each in right_answers])
+    if len(working) == 1 and (in_common < FEWEST_IN_ONE_LINE or not arguments <= own):
+        return 0
+    if in_common >= FEWEST_OPERATIONS:
         return max(FOR_AN_ATTEMPT, FOR_ALL_STEPS * share(own, list(right_answers)))
     is_right_kind = all(type(each.got) is type(each.expected) for each in results.samples[:1])
     is_long = len(working) >= FEWEST_LINES and arguments <= own
     return FOR_AN_ATTEMPT if is_long and is_right_kind and not _is_constant(results) else 0
 
 
+def _quotes_a_result(code: StudentCode, results: Results) -> bool:
+    """Whether it passes a visible case whose numbers are all typed into it."""
+    constants = (node.value for node in code.nodes if isinstance(node, ast.Constant))
+    typed = {abs(value) for value in constants if isinstance(value, int | float)}
+    for number, case in enumerate(results.cases):
+        if not case.hidden and number not in results.objections:
+            arrays = (as_array(leaf) for _, leaf in leaves(case.solved[0].value))
+            found = {abs(x) for each in arrays if each is not None for x in each.flat[:100]}
+            if found - COMMON_NUMBERS and found <= typed | COMMON_NUMBERS:
+                return True
+    return False
+
+
 def _is_constant(results: Results) -> bool:
-    """Such as the visible results, typed in, with one of them for every other input."""
     unseen = [
         got[0].value
         for case, got in zip(results.cases, results.outcomes, strict=True)

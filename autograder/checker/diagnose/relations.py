@@ -243,7 +243,7 @@ def _other_kind(subject: str, samples: Sequence[Sample]) -> Finding | None:
         says = f"{subject} has the right characters, but is a list. It should be text."
         return Finding("list_for_text", says, 0.68)
     if always(lambda g, e: isinstance(g, Opaque) and g.kind.endswith(("method", "function"))):
-        says = f"{subject} is a function, not its result. A function runs only with `()` after it."
+        says = f"{subject} is a function that has not run. It runs only with `()` after its name."
         return Finding("not_called", says, 0.6)
     return None
 

@@ -142,7 +142,9 @@ class Search:
                 return PASSES_THE_CASE
         if right > _right_leaves(first, case):
             return MORE_IS_RIGHT
-        if not first.crash and resembles_a_mistake(self._key, start.results.first_failure, now):
+        number = start.results.first_failure
+        is_unknown = not (first.crash or start.results.objections[number].mistake)
+        if is_unknown and resembles_a_mistake(self._key, number, now):
             return LOOKS_LISTED
         gave_nothing = first.crash or (first.value is None and not first.panels)
         return RETURNS if gave_nothing and (now.value is not None or now.panels) else NONE

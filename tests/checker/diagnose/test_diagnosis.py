@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from courses import REPOSITORY
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
@@ -195,3 +196,56 @@ def test_an_edit_that_puts_a_list_into_itself_is_given_up(check):
 def test_a_result_that_contains_itself_is_wrong(check):
     source = "def totals(rows):\n    sums = []\n    sums += [sums] * 9\n    return sums"
     assert check(source).status == "wrong"
+
+
+@pytest.fixture(scope="module")
+def in_primers():
+    suite = suite_of(load_assignment(Course.open(REPOSITORY), "primers"))
+
+    def credit(name, *body):
+        key = suite.key(name, "test")
+        source = "\n    ".join([f"def {name}({', '.join(key.parameters)}):", *body])
+        return judge_function(key, suite.function(name, source)).credit
+
+    return credit
+
+
+@pytest.mark.parametrize("kind", ["fractions.Fraction", "decimal.Decimal"])
+def test_any_kind_of_number_is_right(in_primers, kind):
+    body = f"import {kind.partition('.')[0]}", f"return {kind}(y2 - y1) / {kind}(x2 - x1)"
+    assert in_primers("slope_between", *body) == 1
+
+
+def test_a_guide_line_does_not_spoil_a_right_plot(in_primers):
+    body = "plt.scatter(temperatures, ices)", "plt.xlabel('Temperature')", "plt.ylabel('Ices')"
+    assert in_primers("plot_ices", *body, "plt.axhline(0)") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("slope_between", "return {(3, 625, 7, 25): -150.0}[x1, y1, x2, y2]"),
+        ("error_slope", "if dial == 3: return -250"),
+        ("warm_days", "return diary[degrees]"),
+        ("daily_shares", "return sales / np.ones(7)"),
+        ("ingredients_used", "return sales @ np.ones(77)"),
+    ],
+)
+def test_junk_and_typed_in_results_earn_nothing(in_primers, name, body):
+    assert in_primers(name, body) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "one", "two"),
+    [
+        ("warm_days", "diary[['day', 'ices']]", "diary['day', 'ices']"),
+        (
+            "warm_days",
+            "diary[diary.temperature < degrees][['day', 'ices']]",
+            "diary[diary.temperature < degrees]['day', 'ices']",
+        ),
+        ("count_gaps", "diary.notna().sum()", "diary.notna().sum"),
+    ],
+)
+def test_a_slip_that_hides_a_mistake_does_not_raise_the_mark(in_primers, name, one, two):
+    assert in_primers(name, f"return {two}") <= in_primers(name, f"return {one}")
