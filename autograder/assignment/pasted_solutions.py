@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.secret_text import Secret, holds, secrets_of, squeeze
+from autograder.assignment.solution_shapes import holds_shape, shapes_of
 
 MAX_LINE = 100  # anything longer is a paragraph
 
@@ -24,7 +25,15 @@ class Pasted:
 def find_pasted(masters: Sequence[Master]) -> list[Pasted]:
     cells = [cell for master in masters for cell in master.cells]
     secrets = secrets_of(cells, public=[cell for cell in cells if cell.id])
-    return [pasted for master in masters for pasted in _pasted_in(master, secrets)]
+    found = [pasted for master in masters for pasted in _pasted_in(master, secrets)]
+    # A lesson may show an example that is like a solution. A notebook of code alone is no lesson.
+    for master in masters:
+        if all(cell.is_code and not cell.id for cell in master.cells):
+            public = [cell for other in masters if other is not master for cell in other.cells]
+            code = "\n".join(cell.released for cell in master.cells)
+            if holds_shape(code.encode(), shapes_of(cells, public)):
+                found.append(Pasted(master.name, "its cells", master.cells))
+    return found
 
 
 def _pasted_in(master: Master, secrets: Sequence[Secret]) -> Iterator[Pasted]:

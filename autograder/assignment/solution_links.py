@@ -34,11 +34,11 @@ def linked_only_from_solutions(masters: Sequence[Master], files: Mapping[str, by
     code = [cell.solution for cell in cells if cell.is_code]
     code += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     other_text = "\n".join([LINK.sub(" ", shown), *code])
-    hidden = (_links(written) - _links(shown)) & files.keys()
+    hidden = (links(written) - links(shown)) & files.keys()
     return [name for name in sorted(hidden) if not _mentions(other_text, posixpath.basename(name))]
 
 
-def _links(markdown: str) -> set[str]:
+def links(markdown: str) -> set[str]:
     targets = (html.unescape(target.strip("<>\"'")) for target in LINK.findall(markdown))
     return {posixpath.normpath(unquote(re.split("[?#]", target)[0])) for target in targets}
 

@@ -9,6 +9,7 @@ from autograder.assignment.file_contents import Unreadable, texts_in
 from autograder.assignment.master_forms import Master
 from autograder.assignment.pasted_solutions import find_pasted
 from autograder.assignment.secret_text import IGNORED, MIN_PIECE, holds, secrets_of, squeeze
+from autograder.assignment.solution_shapes import holds_shape, shapes_of
 
 
 class Solutions:
@@ -20,11 +21,13 @@ class Solutions:
         self._released_code = "\n".join(cell.released for cell in cells if cell.is_code)
         self.pasted = find_pasted(masters)
         leaking = {id(cell) for pasted in self.pasted for cell in pasted.cells}
+        public = [cell for cell in cells if id(cell) not in leaking]
+        self._shapes = shapes_of(cells, public)
         pairs = [(squeeze(begin), squeeze(end)) for begin, end in delimiters(config)]
         self._secrets = [
             *(pair for pair in pairs if len(pair[0]) >= MIN_PIECE),
             (squeeze("from autograder.declare import"),),
-            *secrets_of(cells, public=[cell for cell in cells if id(cell) not in leaking]),
+            *secrets_of(cells, public),
         ]
 
     def reason_to_withhold(self, name: str, data: bytes) -> str:
@@ -52,4 +55,4 @@ class Solutions:
         # nbgrader adds a checksum to each cell that it releases, so this is a master.
         if b"solution:true" in text and b"gradeid:" in text and b"checksum:" not in text:
             return True
-        return any(holds(text, secret) for secret in self._secrets)
+        return any(holds(text, each) for each in self._secrets) or holds_shape(data, self._shapes)
