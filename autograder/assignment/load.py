@@ -8,7 +8,7 @@ from typing import Any
 
 import nbformat
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import SaveCells
+from nbgrader.preprocessors import ClearOutput, SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
@@ -16,13 +16,13 @@ from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.pasted_solutions import Pasted
+from autograder.assignment.solution_files import GENERATED, Use, hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments, linked_only_from_solutions
+from autograder.assignment.solution_outputs import drop_solution_outputs
 from autograder.assignment.solution_scan import Solutions
 from autograder.assignment.suite import suite_files
 from autograder.course import Course
 from autograder.errors import UserError
-
-GENERATED = ("checker.py", "checker.zip")  # by `autograder build`, from what students may have
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class SourceFolder:
 
     name: str
     masters: tuple[Master, ...]
-    files: dict[str, bytes]  # what students may have
+    files: dict[str, bytes]  # what the grader has; see `Assignment.for_students`
     withheld: dict[str, str]  # the other files, and why
     pasted: list[Pasted]  # solutions that the notebooks themselves would give away
 
@@ -63,11 +63,15 @@ def read_source(course: Course, name: str) -> SourceFolder:
     generated = GENERATED if any(master.exercises for master in masters) else ()
     files, withheld = {}, {}
     others = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
-    for path in sorted(others):
-        if path.is_symlink() and not path.exists():  # such as the lock file of Emacs
+    # A broken link is no file. The lock file of Emacs is one.
+    found = {p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(others) if p.exists()}
+    uses = hidden_uses(masters, found)
+    for file, data in found.items():
+        if uses.get(file) is Use.WRITTEN:  # with it, a blank answer would pass
+            withheld[file] = Use.WRITTEN.value
             continue
-        file, data = path.relative_to(folder).as_posix(), path.read_bytes()
-        reason = "" if file in generated else solutions.reason_to_withhold(file, data)
+        is_safe = file in generated or file in uses  # no file in `uses` is released
+        reason = "" if is_safe else solutions.reason_to_withhold(file, data)
         if not reason:
             files[file] = data
         elif not solutions.is_needed(file):
@@ -76,8 +80,8 @@ def read_source(course: Course, name: str) -> SourceFolder:
             files[file] = data  # students have it already, and their code fails without it
         else:
             raise UserError(
-                f"{path} {reason}, but the notebooks need it. Take that out of the file. If "
-                f"students should have it as it is, copy it to {release / file} yourself."
+                f"{folder / file} {reason}, but the notebooks need it. Take that out of the file. "
+                f"If students should have it as it is, copy it to {release / file} yourself."
             )
     for file in linked_only_from_solutions(masters, files):
         del files[file]
@@ -114,12 +118,18 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         if issubclass(kind, SaveCells):  # what nbgrader would store is what it would grade with
             graded = _as_json(notebook)
             continue
+        if issubclass(kind, ClearOutput) and not kind(parent=converter).enabled:
+            continue
         try:
             with contextlib.chdir(course.root):
                 notebook, resources = kind(parent=converter).preprocess(notebook, resources)
         except Exception as error:
             reason = error.__context__ or error
             raise UserError(f"nbgrader refuses {path}: {reason}. Fix that cell.") from None
+    drop_solution_outputs(notebook, written)
+    for cell, released in zip(graded["cells"], notebook.cells, strict=True):
+        if cell.get("outputs") and not released.outputs:
+            cell.update(outputs=[], execution_count=None)
     drop_unused_attachments(graded)
     drop_unused_attachments(notebook)
     return master_of(path.stem, written, graded, _as_json(notebook))

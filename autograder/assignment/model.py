@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.checker.source import binds
 from autograder.course import PACKAGE, Settings
 from autograder.errors import UserError
@@ -35,6 +36,15 @@ class Assignment:
     @cached_property
     def exercises(self) -> list[str]:
         return [name for master in self.masters for name in master.exercises]
+
+    @cached_property
+    def hidden_files(self) -> dict[str, Use]:
+        """The files that only the grader has."""
+        return hidden_uses(self.masters, self.files)
+
+    @property
+    def for_students(self) -> dict[str, bytes]:
+        return {name: data for name, data in self.files.items() if name not in self.hidden_files}
 
     def files_with(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
         """A student's files plus the supplied ones, which win unless they may be replaced."""

@@ -74,7 +74,9 @@ def _contents(assignment: Assignment, masters: Sequence[Master]) -> bytes:
         "format": KEY_FORMAT,
         "name": assignment.name,
         "masters": packed,
-        "supplied": sorted(assignment.files.keys() - {ARCHIVE, LOADER, *assignment.students_own}),
+        "supplied": sorted(
+            assignment.for_students.keys() - {ARCHIVE, LOADER, *assignment.students_own}
+        ),
         "students_own": assignment.students_own,
     }
     return json.dumps(contents, sort_keys=True).encode()
