@@ -10,9 +10,10 @@ from nbgrader.utils import compute_checksum
 
 from autograder.assignment.load import assignment_of
 from autograder.assignment.model import Assignment
+from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.assignment.solution_scan import Solutions
 from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, bundle
-from autograder.authoring.release_checks import read_for_release
+from autograder.authoring.release_checks import for_grader_only, read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file, write_folder
@@ -49,13 +50,14 @@ def plan_build(course: Course, name: str) -> Plan:
     # nbgrader releases what lies beside the masters, so the generated files must lie there.
     beside = _named_data(course, assignment)
     assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
+    withheld = source.withheld | for_grader_only(course, assignment.name, assignment.hidden_files)
     if assignment.suite:
         beside |= bundle(assignment, assignment.files.get(ARCHIVE))
     assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
     files = {folder / name: data for name, data in beside.items()}
 
     statement = _content(folder.parent / "integrity.md")
-    released = dict(assignment.files)
+    released = assignment.for_students
     for master in assignment.masters:
         path = folder / f"{master.name}.ipynb"
         notebook = nbformat.from_dict(master.released)
@@ -65,7 +67,7 @@ def plan_build(course: Course, name: str) -> Plan:
             files[path] = notebook_bytes(written)
         released[path.name] = notebook_bytes(notebook)
     release = course.folder("release", assignment.name)
-    return Plan(assignment, files, release, released, source.withheld)
+    return Plan(assignment, files, release, released, withheld)
 
 
 def notebook_bytes(notebook: Any) -> bytes:
@@ -77,7 +79,11 @@ def _named_data(course: Course, assignment: Assignment) -> dict[str, bytes]:
     paths = sorted((course.root / "data").glob("*"))
     named = {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
     solutions = Solutions(assignment.masters, course.directory.config)
+    hidden = hidden_uses(assignment.masters, {**assignment.files, **named})
+    named = {name: data for name, data in named.items() if hidden.get(name) is not Use.WRITTEN}
     for name, data in named.items():
+        if name in hidden:
+            continue
         if assignment.files.get(name) != data and (why := solutions.reason_to_withhold(name, data)):
             raise UserError(
                 f"{course.root / 'data' / name} {why}. A master names it, so it would be released. "

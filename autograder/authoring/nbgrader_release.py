@@ -11,8 +11,10 @@ from typing import Any, cast
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
+from autograder.assignment.solution_files import hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments
-from autograder.authoring.release_checks import read_for_release
+from autograder.assignment.solution_outputs import drop_solution_outputs
+from autograder.authoring.release_checks import for_grader_only, read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
 
@@ -35,7 +37,9 @@ class Release(NotebookExporter):
             for name in fnmatch.filter(course.assignments(), directory.assignment_id):
                 # Spelled as nbgrader spells it, since it compares paths as text.
                 folder = directory.format_path(directory.source_directory, ".", name)
-                for file, reason in read_for_release(course, name).withheld.items():
+                source = read_for_release(course, name)
+                hidden = for_grader_only(course, name, hidden_uses(source.masters, source.files))
+                for file, reason in (source.withheld | hidden).items():
                     path = os.path.join(folder, *file.split("/"))
                     command.log.warning("Not released: %s %s.", path, reason)
                     patterns.append(_WithheldPattern(glob.escape(path)))
@@ -46,6 +50,7 @@ class Release(NotebookExporter):
 
     def _preprocess(self, nb: Any, resources: Any) -> Any:
         """nbgrader registers its preprocessors after `__init__`, and this step must follow them."""
-        nb, resources = super()._preprocess(nb, resources)
-        drop_unused_attachments(nb)
-        return nb, resources
+        released, resources = super()._preprocess(nb, resources)
+        drop_unused_attachments(released)
+        drop_solution_outputs(released, written=nb)
+        return released, resources

@@ -1,7 +1,10 @@
 """What stops a release. Grading goes on despite these, because students have the files by then."""
 
+from collections.abc import Mapping
+
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.load import SourceFolder, read_notebook, read_source
+from autograder.assignment.solution_files import PRIVATE, Use
 from autograder.authoring.markers import Markers
 from autograder.course import Course
 from autograder.errors import UserError
@@ -30,6 +33,26 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
             f"{folder}. If students should see that text, put it in a read-only cell."
         )
     return source
+
+
+def for_grader_only(course: Course, name: str, uses: Mapping[str, Use]) -> dict[str, str]:
+    """Why each of these files is not released. Stops if students may need one of them."""
+    folder = course.folder("source", name)
+    for file, use in uses.items():
+        path = folder / file if (folder / file).exists() else course.root / "data" / file
+        if use is Use.UNCLEAR:
+            raise UserError(
+                f"{path} {use.value}, so it is not clear whether students should get it. If they "
+                f"need it, write `{file}` in the lesson's text. If they must not see it, move it "
+                f"to {folder / PRIVATE}, and change its path in the master."
+            )
+        if use is Use.PASSED_ON:
+            raise UserError(
+                f"{path} {use.value}, so it is not clear whether students should get it. If they "
+                "make their own, delete it. If they should have yours, give it another name, and "
+                "use that name in the other notebook."
+            )
+    return {file: use.value for file, use in uses.items()}
 
 
 def _label(number: int, grade_id: str | None) -> str:

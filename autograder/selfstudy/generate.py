@@ -35,7 +35,7 @@ def _edition(root: Path, assignment: Assignment) -> StudyFolder:
     existing = (folder / ARCHIVE).read_bytes() if (folder / ARCHIVE).is_file() else None
     masters = [_for_study(master) for master in assignment.masters]
     notebooks = {f"{m.name}.ipynb": stamped(m.released, f"{m.name}.ipynb") for m in masters}
-    files = {**assignment.files, **bundle(assignment, existing, study=masters)}
+    files = {**assignment.for_students, **bundle(assignment, existing, study=masters)}
     return StudyFolder(root, folder, notebooks, files)
 
 

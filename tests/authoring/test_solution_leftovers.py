@@ -31,6 +31,7 @@ def release(request, tmp_path_factory):
         "![](attachment:image.png) ![](both.png) [a](data.csv) [b](named.csv)",
     ]
     shown = "![](attachment:the%20axes.png) ![](plot.png) ![](both.png) Open `named.csv`."
+    shown += " Your code reads data.csv."
     source = "\n".join([shown, "=== BEGIN SOLUTION ===", *hidden, "=== END SOLUTION ==="])
     written = cell("written", "sketch", source, 1)
     written.attachments = {name: {"image/png": "AAAA"} for name in ("image.png", "the axes.png")}
