@@ -66,7 +66,7 @@ def _markdown(source: str) -> Json:
 
 def _outputs(part: Part, number: int, scored: ScoredNotebook, items: dict[str, Item]) -> list[Json]:
     run = (None if part.is_test else scored.shown.get(number)) or scored.runs.get(number, CellRun())
-    outputs = [_output(kind, content) for kind, content in run.outputs if content]
+    outputs = [notebook_output(kind, content) for kind, content in run.outputs if content]
     if error := run.error:
         outputs.append(_error(error.kind, [*error.frames, f"{error.kind}: {error.message}"]))
     if run.stopped:
@@ -75,11 +75,11 @@ def _outputs(part: Part, number: int, scored: ScoredNotebook, items: dict[str, I
         item, verdict = items[part.cell.id], scored.verdicts[part.cell.id]
         mark = "No mark" if item.score is None else f"{item.score:g} of {item.points:g}"
         lines = [f"{mark}: {item.status}.", item.message, verdict.detail]
-        outputs.append(_output("stdout", "\n".join(filter(None, lines))))
+        outputs.append(notebook_output("stdout", "\n".join(filter(None, lines))))
     return outputs
 
 
-def _output(kind: str, content: str) -> Json:
+def notebook_output(kind: str, content: str) -> Json:
     if kind in ("stdout", "stderr"):
         return {"output_type": "stream", "name": kind, "text": content}
     data = {"image/png" if kind == "png" else "text/plain": content}

@@ -5,11 +5,12 @@ Grading skips those, so the marker gets the outputs that the student saved, whic
 that they wrote about. Where they saved none, the cells are run.
 """
 
+import ast
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.checker.source import dispensable, reachable, reads, uses
-from autograder.checker.work.rebuilt import Rebuilt
+from autograder.checker.source import dispensable, reachable, reads, statements, uses
+from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
@@ -58,9 +59,10 @@ def _run(runner: Runner, scored: ScoredNotebook, numbers: list[int]) -> dict[int
     code = [(part.code, bool(part.cell and part.cell.explores)) for part in rebuilt.parts]
     names = [name for number in numbers for name in reads(code[number][0])]
     skipped = dispensable(code, [*names, *rebuilt.master.exercises]) - set(numbers)
-    limits = runner.assignment.settings.limits
-    runner = replace(runner, budget=TimeBudget(replace(limits, total_seconds=limits.seconds)))
+    runner = replace(runner, budget=TimeBudget(runner.assignment.settings.limits))
     order = [number for number in range(max(numbers) + 1) if number not in skipped]
+    parts = [p if n in numbers else _without_pictures(p) for n, p in enumerate(rebuilt.parts)]
+    rebuilt = replace(rebuilt, parts=parts)
     try:
         with runner.start(rebuilt, scored.files, "to draw the figures of its questions") as session:
             notebook_run = run_cells(
@@ -71,3 +73,23 @@ def _run(runner: Runner, scored: ScoredNotebook, numbers: list[int]) -> dict[int
     return {
         number: notebook_run.cells[number] for number in numbers if number in notebook_run.cells
     }
+
+
+def _without_pictures(part: Part) -> Part:
+    """A supplied cell that is run only for its variables need not draw."""
+    is_supplied = part.cell and part.cell.explores and not part.own
+    if not is_supplied or "pictures" not in reads(part.code):
+        return part
+    tree = ast.parse("\n".join(ast.unparse(each.node) for each in statements(part.code)))
+    return Part(part.kind, ast.unparse(_WithoutPictures().visit(tree)))
+
+
+class _WithoutPictures(ast.NodeTransformer):
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        return node  # a later cell may call it to draw
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        match node.value:
+            case ast.Call(ast.Attribute(ast.Name("pictures"))):
+                return ast.Pass()
+        return node
