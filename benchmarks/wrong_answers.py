@@ -1,7 +1,6 @@
 """What wrong answers cost in time: for a student's check, and for a class."""
 
 import json
-import random
 import statistics
 import tempfile
 import time
@@ -14,12 +13,11 @@ import typer
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.authoring.new_course import copy_course
-from autograder.authoring.sample_class import random_answers, sample_submission, submit
 from autograder.checker.in_process import judge_function
 from autograder.course import TEMPLATE, Course
-from benchmarks.classes import WRONG
+from benchmarks.classes import SampleStudents
 from benchmarks.diagnosis import BATCH, Answer
-from benchmarks.measure import compile_everything, header, row, run
+from benchmarks.measure import Cost, compile_everything, header, row, run
 
 ASSIGNMENTS = ("single-neuron", "deep-network")
 
@@ -42,20 +40,21 @@ def check_seconds(name: str, answers: list[Answer]) -> list[float]:
     return seconds
 
 
-def class_seconds(name: str, wrong: list[Answer], students: int) -> float:
-    """The same class each time, with some of its answers replaced by ones from `wrong`."""
-    with tempfile.TemporaryDirectory() as temporary:
-        copy_course(folder := Path(temporary, "course"))
-        course, styles, slips = Course.open(folder), random.Random(1), random.Random(2)
-        assignment = load_assignment(course, name)
-        for student in range(students):
-            answers = random_answers(assignment, styles, 0)
-            for exercise in answers:
-                options = [each["source"] for each in wrong if each["exercise"] == exercise]
-                if options and slips.random() < WRONG:
-                    answers[exercise] = slips.choice(options)
-            submit(course, name, str(student), sample_submission(assignment, answers))
-        return run(folder, "autograder", "grade", name, may_fail=True).seconds
+def class_costs(name: str, wrong: list[Answer], students: int) -> list[Cost]:
+    """One class, all right and then with some of its answers replaced by ones from `wrong`.
+
+    No notebook is cleared: drawing its figures again would cost only where the answers are right.
+    """
+    mistakes: dict[str, list[str]] = {}
+    for each in wrong:
+        mistakes.setdefault(each["exercise"], []).append(each["source"])
+    sample, costs = SampleStudents(load_assignment(Course.open(TEMPLATE), name), seed=1), []
+    for chosen in ({}, mistakes):
+        with tempfile.TemporaryDirectory() as temporary:
+            copy_course(folder := Path(temporary, "course"))
+            sample.submit(Course.open(folder), students, chosen, cleared=0)
+            costs.append(run(folder, "autograder", "grade", name))
+    return costs
 
 
 def main(batch: Annotated[Path, typer.Argument()] = BATCH, students: int = 60) -> None:
@@ -72,7 +71,7 @@ def main(batch: Annotated[Path, typer.Argument()] = BATCH, students: int = 60) -
             f"{statistics.median(seconds):.2f} s, at most {max(seconds):.2f} s"
             for seconds in (check_seconds(name, right), check_seconds(name, wrong))
         ]
-        plain, mixed = (class_seconds(name, each, students) for each in ([], wrong))
+        plain, mixed = (cost.seconds for cost in class_costs(name, wrong, students))
         row(f"`{name}`", *checks, f"{plain:.1f} s", f"{mixed:.1f} s", f"{mixed / plain:.2f}")
 
 

@@ -2,12 +2,12 @@
 
 import copy
 import json
-import random
 from collections.abc import Iterator, Mapping
 
 from autograder.assignment.master_forms import Cell
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
+from autograder.authoring.sample_outputs import run_samples, saved_after
 from autograder.course import Course
 from autograder.files import write_folder
 
@@ -35,19 +35,12 @@ def sample_submission(
     return files
 
 
-def random_answers(assignment: Assignment, rng: random.Random, wrong: float) -> dict[str, str]:
-    """Each exercise in any right style or, with this chance, with any known mistake."""
-    answers = {}
-    for name, exercise in suite_of(assignment).exercises.items():
-        right = [assignment.answer_cell(name).worked, *exercise.right_answers.values()]
-        mistakes = [mistake.source for mistake in exercise.mistakes]
-        answers[name] = rng.choice(mistakes if mistakes and rng.random() < wrong else right)
-    return answers
-
-
 def sample_class(assignment: Assignment) -> Iterator[tuple[str, dict[str, bytes]]]:
-    exercises = suite_of(assignment).exercises
-    yield "sample-right", sample_submission(assignment, {})
+    """Saved after a run, except that the blank one and the one in another style have no outputs."""
+    exercises, solved = suite_of(assignment).exercises, sample_submission(assignment, {})
+    [run] = run_samples(assignment, [solved])
+    right = saved_after(run, solved)
+    yield "sample-right", right
     restyled = {name: next(iter(each.right_answers.values())) for name, each in exercises.items()}
     yield "sample-another-style", sample_submission(assignment, restyled)
     for number in (1, 2, 3):
@@ -57,12 +50,13 @@ def sample_class(assignment: Assignment) -> Iterator[tuple[str, dict[str, bytes]
             for place, (name, each) in enumerate(exercises.items())
             if each.mistakes and place % (number + 1) == 0
         }
-        yield f"sample-mistakes-{number}", sample_submission(assignment, mistakes)
+        files = sample_submission(assignment, mistakes)
+        yield f"sample-mistakes-{number}", saved_after(run, files, mistakes)
     yield (
         "sample-blank",
         {f"{m.name}.ipynb": json.dumps(m.released).encode() for m in assignment.masters},
     )
-    (name, first), *others = sample_submission(assignment, {}).items()
+    (name, first), *others = right.items()
     yield "sample-renamed-file", {f"Copy of {name}": first, **dict(others)}
     yield "sample-broken-file", {name: first[: len(first) // 2], **dict(others)}
 
