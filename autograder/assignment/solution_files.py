@@ -29,7 +29,7 @@ class Use(Enum):
 
 
 @dataclass(frozen=True)
-class _Text:
+class _Passage:
     text: str
     is_code: bool
 
@@ -44,13 +44,13 @@ def hidden_uses(masters: Sequence[Master], files: Mapping[str, bytes]) -> dict[s
     """The files that students must not get, or perhaps must not, judging by who names them."""
     cells = [cell for master in masters for cell in master.cells]
     hiding = [cell for cell in cells if cell.is_code and cell.solution != cell.released]
-    shown = [_Text(cell.released, cell.is_code) for cell in cells]
-    solutions = [_Text(cell.solution, True) for cell in hiding if cell.is_answer]
-    tests = [_Text(cell.solution, True) for cell in hiding if not cell.is_answer]
+    shown = [_Passage(cell.released, cell.is_code) for cell in cells]
+    solutions = [_Passage(cell.solution, True) for cell in hiding if cell.is_answer]
+    tests = [_Passage(cell.solution, True) for cell in hiding if not cell.is_answer]
 
     files = {name: data for name, data in files.items() if name not in GENERATED}
     texts = {
-        name: _Text(data.decode(errors="replace"), name.endswith(".py"))
+        name: _Passage(data.decode(errors="replace"), name.endswith(".py"))
         for name, data in files.items()
         if name.endswith((".py", *READ_BY_PEOPLE)) and len(data) < MAX_TEXT
     }
@@ -83,11 +83,11 @@ def hidden_uses(masters: Sequence[Master], files: Mapping[str, bytes]) -> dict[s
     return found
 
 
-def _strength(texts: Sequence[_Text], file: str) -> int:
+def _strength(texts: Sequence[_Passage], file: str) -> int:
     return max((text.strength(file) for text in texts), default=0)
 
 
-def _with_named(start: Sequence[_Text], files: Mapping[str, _Text]) -> list[_Text]:
+def _with_named(start: Sequence[_Passage], files: Mapping[str, _Passage]) -> list[_Passage]:
     found = list(start)
     for text in found:  # it grows as files are found
         found += [each for name, each in files.items() if each not in found and text.strength(name)]
