@@ -28,7 +28,7 @@ def current_verdict(name: str, again: bool = False) -> Verdict:
     if verdict.crash and verdict.crash.kind == "NameError":
         undefined = verdict.crash.message.partition("'")[2].partition("'")[0]
         says = explain_name(undefined, edition.outline()[name], cells_for(name))
-        verdict = replace(verdict, says=verdict.says or says)
+        verdict = replace(verdict, says=says or verdict.says)
     return verdict
 
 

@@ -10,7 +10,9 @@ from ..source import statements
 Json = dict[str, Any]
 MARKS_LINE = re.compile(r"""^marks\(\s*["'][^"']+["'],\s*["'](\w+)["']\s*\)""", re.MULTILINE)
 NAME_FIELDS = ("asks_for", "functions", "defines")
-CHECKER_LINES = re.compile(r"^(check\(.*\)|from autograder\.hidden import .*)$", re.MULTILINE)
+CHECKER_LINES = re.compile(
+    r"(?m)^(check\(.*\)|from checker import check|from autograder\.hidden import .*)$"
+)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from student_kernel import IMPORTS, code_of, run_cells
 
 HEAD = "def slope_between(x1, y1, x2, y2):\n    "
 RIGHT, WRONG = HEAD + "return (y2 - y1) / (x2 - x1)", HEAD + "return (x2 - x1) / (y2 - y1)"
-CHECK = 'check("slope_between")'
+CHECK = 'from checker import check\n\ncheck("slope_between")'
 
 
 @pytest.fixture(scope="module")
