@@ -19,6 +19,15 @@ OWN_NAME = re.compile(
     r"|try|attempt|untitled|original|my|work|notebook|notebooks|code|src|part|release|submission"
     r"|solution|scratch|test|earlier|submissions)\d*|[a-z]\d{0,2}|\d{1,2}|20\d\d"
 )
+WORK_NAME = re.compile(
+    r"(hw|homework|assignment|lab|exercises?|answers?|solutions|corrected|revised|updated|edited"
+    r"|done|finished|completed?|checkpoint|hand|in|from|colab)\d*"
+)
+# What instructors call a folder of uploads. In one, even `hw (1)` is another student's.
+PILE = re.compile(
+    r"late|extra|extensions?|misc|others?|unsorted|e?mail(ed)?|inbox|downloads?|uploads?"
+    r"|(re)?submissions?|(re)?submitted|regrades?|students"
+)
 AMBIGUOUS = (
     "`{}` may be one student or a folder of students ({}). Give --roster, or move each student to "
     "the top of the download. If it is one student's work, zip that folder"
@@ -102,7 +111,14 @@ def _mixed_notebooks(download: Download, top: str, entries: list[FileEntry]) -> 
     known = {
         word for name in (top, download.assignment, *download.notebooks) for word in words(name)
     }
-    return unrelated_versions(entries, lambda word: word in known or bool(OWN_NAME.fullmatch(word)))
+
+    def is_usual(word: str) -> bool:
+        return word in known or bool(OWN_NAME.fullmatch(word) or WORK_NAME.fullmatch(word))
+
+    work = list(filter(_is_work, entries))
+    if any(map(PILE.fullmatch, words(top))):
+        return unrelated_versions(work, lambda word: False)
+    return unrelated_versions(work, is_usual)
 
 
 def _has_own_work(download: Download, entries: list[FileEntry]) -> bool:
