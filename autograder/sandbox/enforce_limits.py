@@ -32,6 +32,8 @@ class LimitMonitor:
         self._checks_over_memory = 0
         self._oom_kills, self._oom_until = machine_failures.out_of_memory_kills(), 0.0
         self.lost_to_oom = False  # whether a process ended just as the kernel killed one
+        self._inactive: set[int] = set()  # the members that were dead or frozen at the last check
+        self._ended_here: set[int] = set()
         self.restart_clock()
 
     @property
@@ -50,6 +52,7 @@ class LimitMonitor:
         """Bring `spent` up to date, and say which other limit is exceeded, if any."""
         limits, everyone = self._limits, self._members()
         members = self._active(everyone)
+        self._inactive = {process.pid for process in set(everyone) - set(members)}
         cpu, threads, busy = {}, len(everyone) - len(members), False
         for process in members:
             with contextlib.suppress(psutil.Error), process.oneshot():
@@ -68,6 +71,11 @@ class LimitMonitor:
         if disk > limits.disk_mb * 2**20:
             return f"it wrote more than {limits.disk_mb:g} MB, or {MAX_FILES} files, to disk."
         return "" if self._main.pid in cpu else ENDED
+
+    def killed_workers(self) -> set[int]:
+        """The child's descendants that died of a SIGKILL which the grader did not send."""
+        killed = machine_failures.killed_workers(self._inactive, self._folder / "tmp")
+        return killed - self._ended_here - {self._main.pid}
 
     def _notice_oom(self, lost_process: bool) -> None:
         """The kernel counts a kill at once, but a large process takes a while to go."""
@@ -125,6 +133,7 @@ class LimitMonitor:
                 found[0].suspend()
                 old, self._checkpoint = self._checkpoint, found[0]
                 if old:
+                    self._ended_here.add(old.pid)
                     old.kill()
         return bool(found)
 
@@ -135,6 +144,7 @@ class LimitMonitor:
             if checkpoint and checkpoint.status() == psutil.STATUS_STOPPED:
                 os.killpg(self._group, signal.SIGSTOP)  # so that none can fork meanwhile
                 for process in set(self._members()) - {checkpoint}:
+                    self._ended_here.add(process.pid)
                     process.kill()
                 self._main = checkpoint
                 checkpoint.send_signal(signal.SIGUSR2)

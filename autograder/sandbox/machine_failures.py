@@ -7,15 +7,18 @@ import re
 import shutil
 import signal
 import threading
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.course import Limits
 from autograder.errors import GraderFailure
+from autograder.sandbox.inside.pools import KILLED_PREFIX
 
 NEARLY_FULL_BYTES, NEARLY_FULL_FILES = 2**20, 16
 NO_SPACE = re.compile(rb"No space left on device|requested and \d+ written|disk is full")
 NO_TASKS = re.compile(rb"\[Errno %d\]|can't start new thread|Cannot fork" % errno.EAGAIN)
 OVER_QUOTA = b"Disk quota exceeded"
+KILLED_NOTE = re.compile(rf"{re.escape(KILLED_PREFIX)}([0-9]+)")
 
 
 def disk_failure(folder: Path, cause: str = "is full or nearly full") -> GraderFailure:
@@ -84,11 +87,23 @@ def _can_start_threads(count: int) -> bool:
 
 def died_of_sigkill(pid: int) -> bool:
     """The fork server does not reap a dead child yet. If it is gone, the server was killed."""
+    return _exit_status(pid) in (None, signal.SIGKILL)
+
+
+def killed_workers(dead: Iterable[int], temp_folder: Path) -> set[int]:
+    """Those that SIGKILL ended: of the dead that await their parent, and of those it has reaped."""
+    killed = {pid for pid in dead if _exit_status(pid) == signal.SIGKILL}
+    with contextlib.suppress(OSError):
+        notes = map(KILLED_NOTE.fullmatch, os.listdir(temp_folder))
+        killed.update(int(note[1]) for note in notes if note)
+    return killed
+
+
+def _exit_status(pid: int) -> int | None:
     try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+        return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[49])
     except OSError:
-        return True
-    return int(fields[49]) == signal.SIGKILL
+        return None
 
 
 def out_of_memory_kills() -> int:

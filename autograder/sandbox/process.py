@@ -203,12 +203,12 @@ class Process:
 
     def _machine_failure(self, ended: bool) -> GraderFailure | None:
         pid, broker = self._monitor.main_pid, self._broker
-        killed = (
-            ended
-            and broker
-            and machine_failures.died_of_sigkill(pid)
-            and not broker.sent_sigkill(pid)
-        )
+        killed = False
+        if broker:  # which alone knows whom the student's own code has killed
+            victims = self._monitor.killed_workers()
+            if ended and machine_failures.died_of_sigkill(pid):
+                victims.add(pid)
+            killed = not all(map(broker.sent_sigkill, victims))
         if killed or self._monitor.lost_to_oom:
             return machine_failures.kill_failure()
         try:

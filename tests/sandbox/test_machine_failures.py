@@ -126,6 +126,30 @@ def test_a_worker_that_the_kernel_kills_for_lack_of_memory(launcher, monkeypatch
             run_in(child, "p.wait(); time.sleep(0.5)")
 
 
+POOLS = {
+    "multiprocessing": "import multiprocessing\npool = multiprocessing.Pool(1)\n"
+    "run = lambda f, *args: pool.apply(f, args)",
+    "executor": "import concurrent.futures as c\npool = c.ProcessPoolExecutor(1)\n"
+    "run = lambda f, *args: pool.submit(f, *args).result()",
+}
+
+
+@pytest.mark.parametrize("pool", POOLS)
+def test_a_pools_worker_killed_from_outside(launcher, pool):
+    with sandbox(launcher) as child:
+        worker = int(run_in(child, f"{IMPORTS}{POOLS[pool]}\nrun(os.getpid)"))
+        threading.Timer(0.2, os.kill, [worker, signal.SIGKILL]).start()
+        with pytest.raises(GraderFailure, match="killed from outside"):
+            run_in(child, "run(time.sleep, 60)", seconds=20)
+
+
+def test_a_worker_that_kills_itself_is_the_students_error(launcher):
+    source = f"{IMPORTS}{POOLS['executor']}\ntime.sleep(0.1); run(signal.raise_signal, 9)"
+    with sandbox(launcher) as child:
+        assert run_in(child, source).startswith("BrokenProcessPool")
+        assert run_in(child, "time.sleep(0.2); 1") == "1"
+
+
 def test_a_fork_server_killed_with_its_child_fails_once_and_then_recovers():
     with launcher_on(HOSTS[0]) as launcher:
         with sandbox(launcher) as child:
@@ -181,6 +205,7 @@ OWN_STOPS = {
     "SIGKILL by the shell": "os.system(f'kill -9 {os.getpid()}')",
     "closed connection": "os.closerange(3, 99); time.sleep(9)",
     "memory": "held = b'x' * 2**28",
+    "anonymous mmap": "import mmap\nkept = [mmap.mmap(-1, 2**23) for _ in range(9)]; time.sleep(9)",
     "disk": "for n in range(9): open(str(n), 'wb').write(bytes(2**23))",
 }
 

@@ -96,6 +96,10 @@ ANYWHERE = {
     "os.stat('d/a').st_mtime == 7",
     "temp file moved into place": "os.replace(tempfile.mkstemp()[1], 'a')\nos.path.exists('a')",
     "one row of a large array": "a = np.zeros((20000, 20000)); a[0] = 1\nint(a[0].sum()) == 20000",
+    "anonymous mmap": "m = mmap.mmap(-1, 9); worker = mp.get_context('fork').Process(\n"
+    "target=m.write, args=[b'hi']); worker.start(); worker.join()\nm[:] == b'hi' + bytes(7)",
+    "anonymous mmap with flags": "len(mmap.mmap(-1, 9, mmap.MAP_SHARED | mmap.MAP_ANON)) == "
+    "len(mmap.mmap(-1, 9, access=mmap.ACCESS_WRITE)) == len(mmap.mmap(-1, 9, mmap.MAP_PRIVATE))",
     "own memory use": "import psutil\npsutil.Process().memory_info().rss > 0",
 }
 IN_TMP = {

@@ -20,6 +20,7 @@ from multiprocessing import connection, context, heap
 from typing import Any, Self
 
 FOLDER_VARIABLE, CORES_VARIABLE = "AUTOGRADER_SHARED_FOLDER", "AUTOGRADER_CORES"
+KILLED_PREFIX = ".killed-"  # and a process id: an empty file, for the grader to see
 SEMAPHORE_BYTES, TOKEN_BYTES = 32, 16
 # A worker cannot read `/proc`. These modules have another way, and are told to take it.
 WITHOUT_PROC: dict[str, dict[str, Any]] = {
@@ -31,6 +32,8 @@ WITHOUT_PROC: dict[str, dict[str, Any]] = {
     },
 }
 _SystemSemLock: Any = _multiprocessing.SemLock
+_SystemMap: Any = mmap.mmap
+_system_waitpid = os.waitpid
 _Connection: Any = getattr(connection, "Connection", object)  # Windows has another
 
 
@@ -47,6 +50,8 @@ def install() -> None:
     vars(_multiprocessing).update(SemLock=SemLock, sem_unlink=_unlink_semaphore)
     vars(_posixshmem).update(shm_open=_open, shm_unlink=lambda name: os.unlink(_path(name)))
     vars(connection).update(SocketListener=PipeListener, SocketClient=_connect)
+    vars(mmap).update(mmap=FileBackedMap)
+    vars(os).update(waitpid=_waitpid)
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     # multiprocessing's own fork server, the default from Python 3.14 on, needs a socket.
     contexts = vars(context)["_concrete_contexts"]
@@ -67,6 +72,31 @@ def _open(name: str, flags: int, mode: int = 0o600) -> int:
 
 def _unlink_semaphore(name: str) -> None:
     os.unlink(_path(name))
+
+
+def _waitpid(pid: int, options: int, /) -> tuple[int, int]:
+    """Once a child has been reaped, only its parent knows that it was killed."""
+    pid, status = _system_waitpid(pid, options)
+    if pid and status == signal.SIGKILL:
+        with contextlib.suppress(OSError):
+            os.close(_open(f"{KILLED_PREFIX}{pid}", os.O_CREAT))
+    return pid, status
+
+
+class FileBackedMap(_SystemMap):
+    """`mmap.mmap`, with a file behind shared anonymous memory, so that the disk limit counts it."""
+
+    def __new__(cls, fileno: int, length: int, *args: Any, **options: Any) -> Self:
+        given = dict(zip(("flags", "prot", "access", "offset"), args, strict=False)) | options
+        flags = given.get("flags", mmap.MAP_SHARED)
+        if fileno == -1 and flags & mmap.MAP_SHARED and given.get("access") != mmap.ACCESS_COPY:
+            # What does not fit in a file goes on to the system, where the sandbox refuses it.
+            with contextlib.suppress(OSError), tempfile.TemporaryFile(dir=_path("")) as file:
+                file.truncate(length)
+                given |= {"flags": flags & ~mmap.MAP_ANONYMOUS, "offset": 0}
+                given.pop("trackfd", None)  # the limit counts files that are open
+                return super().__new__(cls, file.fileno(), length, **given)
+        return super().__new__(cls, fileno, length, *args, **options)
 
 
 class SemLock(_SystemSemLock):
