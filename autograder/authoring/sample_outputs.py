@@ -5,7 +5,6 @@ import math
 import platform
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import Assignment
@@ -13,7 +12,7 @@ from autograder.checker.source import reachable, reads, uses
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.formgrader_notebook import notebook_output
 from autograder.grading.scoring.run_cells import run_cells
-from autograder.grading.scoring.runner import Runner, code_of
+from autograder.grading.scoring.runner import Runner
 from autograder.grading.workers import modules_of
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.forkserver_client import ForkServer
@@ -23,15 +22,7 @@ from autograder.submissions.sort_files import match
 from autograder.submissions.submission_files import Submission
 
 Files = Mapping[str, bytes]
-
-
-@dataclass(frozen=True)
-class ShownCell:
-    outputs: list[Json]
-    names: set[str]  # all that the cell uses, directly or not
-
-
-SampleRun = dict[str, list[ShownCell]]  # by the notebook's file name
+SampleRun = dict[str, list[list[Json]]]  # the outputs of each cell, by the notebook's file name
 
 
 def run_samples(assignment: Assignment, samples: Sequence[Files]) -> list[SampleRun]:
@@ -55,31 +46,22 @@ def saved_after(run: SampleRun, files: Files, differing: Collection[str] = ()) -
     `differing` names the functions whose results are not those of the run. A cell that uses one
     shows nothing, as a lesson's cells draw nothing until the checks that they need have passed.
     """
-    saved = {}
-    for name, data in files.items():
-        notebook = json.loads(data)
-        notebook["metadata"]["language_info"] = {
-            "name": "python",
-            "version": platform.python_version(),
-        }
-        cells = zip(notebook["cells"], run[name], strict=True)
-        code = [(cell, shown) for cell, shown in cells if cell["cell_type"] == "code"]
-        for count, (cell, shown) in enumerate(code, 1):
-            cell["execution_count"] = count
-            cell["outputs"] = shown.outputs if shown.names.isdisjoint(differing) else []
-        saved[name] = json.dumps(notebook, indent=1).encode()
-    return saved
+    notebooks = {name: json.loads(data) for name, data in files.items()}
+    cells = (cell for each in notebooks.values() for cell in each["cells"])
+    graph = uses(cell["source"] for cell in cells if cell["cell_type"] == "code")
+    for name, notebook in notebooks.items():
+        language = {"name": "python", "version": platform.python_version()}
+        notebook["metadata"]["language_info"] = language
+        pairs = zip(notebook["cells"], run[name], strict=True)
+        code = [(cell, outputs) for cell, outputs in pairs if cell["cell_type"] == "code"]
+        for count, (cell, outputs) in enumerate(code, 1):
+            is_the_same = reachable(reads(cell["source"]), graph).isdisjoint(differing)
+            cell.update(execution_count=count, outputs=outputs if is_the_same else [])
+    return {name: json.dumps(each, indent=1).encode() for name, each in notebooks.items()}
 
 
-def _run(runner: Runner, rebuilt: Rebuilt) -> list[ShownCell]:
+def _run(runner: Runner, rebuilt: Rebuilt) -> list[list[Json]]:
     numbers = range(len(rebuilt.parts))
     with runner.start(rebuilt, runner.assignment.files, "for a sample's outputs") as session:
         runs = run_cells(session, rebuilt, hidden=False, exploring=numbers).cells
-    graph = uses(source for each in runner.notebooks.values() for source in code_of(each))
-    return [
-        ShownCell(
-            [notebook_output(*output) for output in runs.get(number, CellRun()).outputs],
-            reachable(reads(part.code), graph),
-        )
-        for number, part in enumerate(rebuilt.parts)
-    ]
+    return [[notebook_output(*each) for each in runs.get(n, CellRun()).outputs] for n in numbers]
