@@ -38,6 +38,7 @@ DAMAGE = [
 ]
 AFTER_THE_CHECK = [
     "limit = 0.9",
+    "for limit in [0.3, 0.9]: print(limit)",
     "SETTINGS['limit'] = 0.9",
     "del SETTINGS",
     "np = plt = None",

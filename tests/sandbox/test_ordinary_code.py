@@ -3,8 +3,20 @@
 import os
 
 import pytest
-from courses import RIGHT, filled, grade, released, submit, tiny_course
+from courses import (
+    RIGHT,
+    cell,
+    filled,
+    grade,
+    released,
+    submit,
+    tiny_cells,
+    tiny_course,
+    write_master,
+)
 from sandboxes import HOSTS, launcher_on, need_namespaces, needs_sandbox, outcome
+
+from autograder.course import Course
 
 pytestmark = needs_sandbox
 
@@ -173,3 +185,12 @@ def test_an_answer_with_a_pool_gets_full_marks_though_the_master_has_none(tmp_pa
     answers = RIGHT | {"double": double, "square": square}
     submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], **answers)})
     assert grade(course)["s"]["automatic"] == 8
+
+
+def test_a_master_that_fits_a_forest_on_every_core_is_graded(tmp_path):
+    forest = "from sklearn.ensemble import RandomForestClassifier as Forest\n"
+    fits = "assert Forest(2, n_jobs=-1).fit([[0], [1]], [1, 1]).predict([[0]]) == [1]"
+    write_master(tmp_path, [*tiny_cells(), cell("test", "forest", forest + fits, 1)])
+    course = Course.open(tmp_path)
+    submit(course, "s", {"sums.ipynb": filled(released(course)["sums"], **RIGHT)})
+    assert grade(course)["s"]["automatic"] == 9

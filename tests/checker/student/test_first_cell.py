@@ -8,7 +8,8 @@ import pytest
 from learner import SLOPES, cell, editing, sources
 from student_kernel import run_cells
 
-MASTERS = sorted((Path(__file__).parents[3] / "source").glob("*/*.ipynb"))
+ROOT = Path(__file__).parents[3]
+MASTERS = sorted((ROOT / "source").glob("*/*.ipynb"))
 ANSWER = "def slope_between(x1, y1, x2, y2):\n    return np.divide(y2 - y1, x2 - x1)"
 
 
@@ -27,6 +28,19 @@ def test_the_student_is_told_what_to_do(folder, first, deleted, advice):
             notebook.cells.remove(cell(notebook, "setup"))
     said = run_cells(folder, ANSWER, (first, sources(folder / SLOPES)[first]), notebook=SLOPES)
     assert advice in said[-1]
+
+
+@pytest.mark.parametrize(
+    ("run", "advice"),
+    [(["earlier"], "Run that cell first"), (["setup", "earlier", "use"], "run that cell again")],
+    ids=["only that cell is run", "the earlier work is missing"],
+)
+def test_a_name_error_around_use_earlier_work_is_explained(tmp_path, run, advice):
+    folder, name = tmp_path / "work", "2_correlation_heatmap.ipynb"
+    shutil.copytree(ROOT / "release/single-neuron", folder, ignore=shutil.ignore_patterns("1_*"))
+    cells = sources(ROOT / "source/single-neuron" / name) | {"use": "read_data(CSV_PATH)"}
+    said = run_cells(folder, *((each, cells[each]) for each in run), notebook=name)
+    assert "NameError" in said[-1] and advice in said[-1]
 
 
 @pytest.mark.parametrize("path", MASTERS, ids=lambda path: path.stem)
