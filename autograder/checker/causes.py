@@ -3,18 +3,28 @@
 import errno
 import re
 import socket
+import sys
 import traceback
 from types import ModuleType
 from typing import Any
 
 # Empty, or a kind and then its names, with spaces between them. Of two, the greater matters more.
-#   attribute MODULE NAME   an object whose class is from that module has no such attribute
+#   attribute CLASS NAME    an object of that class (`numpy.ndarray`) has no such attribute
 #   export MODULE NAME      the module itself has no such name
+#   keyword FUNCTION NAME   that function takes no such keyword argument
+#   legacy MODULE NAME      that library's own error says that it has dropped the name
 #   library MODULE...       none of these modules is installed
 #   machine                 the disk is full or failing
 #   sandbox                 the sandbox refused something
 Cause = str
-VALID = re.compile(r"(attribute|export)( [\w.]+){2}|library( [\w.]+)*|machine|sandbox")
+VALID = re.compile(
+    r"(attribute|export|keyword|legacy)( [\w.]+){2}|library( [\w.]+)*|machine|sandbox"
+)
+REMOVED = re.compile(r"(?i)\b(was|were|been) (removed|renamed)|no longer|\bdeprecated")
+KEYWORD_ERRORS = (
+    r"(?P<function>\w+)\(\) got an unexpected keyword argument '(?P<name>\w+)'",
+    r"'(?P<name>\w+)' is an invalid keyword argument for (?P<function>\w+)\(",
+)
 MACHINE_ERRORS = (errno.ENOSPC, errno.EIO, errno.ENFILE)
 
 
@@ -33,7 +43,7 @@ def outside_cause(error: BaseException) -> Cause:
         link = link and (link.__cause__ or link.__context__)
     if isinstance(error, ImportError):
         return as_cause(_failed_import(error))
-    return as_cause(_missing_attribute(error)) if isinstance(error, AttributeError) else ""
+    return as_cause(_dropped(error) or _unknown_keyword(error) or _missing_attribute(error))
 
 
 def as_cause(value: Any) -> Cause:
@@ -52,7 +62,31 @@ def _failed_import(error: ImportError) -> Cause:
     return ""
 
 
-def _missing_attribute(error: AttributeError) -> Cause:
+def _message(error: BaseException) -> str:
+    return " ".join(each for each in error.args if isinstance(each, str))[:1000]
+
+
+def _dropped(error: BaseException) -> Cause:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    library = str(frames[-1].f_globals.get("__name__")).partition(".")[0] if frames else ""
+    file = getattr(sys.modules.get(library), "__file__", "")
+    if not re.search("(site|dist)-packages", str(file)):
+        return ""
+    quoted = re.findall(r"['`](?:\w+\.)*(\w+)['`]", _message(error))
+    names = [name for name in quoted if name != library]
+    return f"legacy {library} {names[0]}" if names and REMOVED.search(_message(error)) else ""
+
+
+def _unknown_keyword(error: BaseException) -> Cause:
+    for pattern in KEYWORD_ERRORS:
+        if found := re.search(pattern, _message(error)):
+            return f"keyword {found['function']} {found['name']}"
+    return ""
+
+
+def _missing_attribute(error: BaseException) -> Cause:
+    if not isinstance(error, AttributeError):
+        return ""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         code = frame.f_code
         # A module's own `__getattr__`, such as NumPy's, may leave `error.obj` empty.
@@ -63,4 +97,5 @@ def _missing_attribute(error: AttributeError) -> Cause:
     if isinstance(owner, ModuleType):
         return f"export {owner.__name__} {error.name}"
     kind = owner if isinstance(owner, type) else type(owner)
-    return "" if owner is None else f"attribute {kind.__module__} {error.name}"
+    library = str(kind.__module__).partition(".")[0]
+    return "" if owner is None else f"attribute {library}.{kind.__name__} {error.name}"

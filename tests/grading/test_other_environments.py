@@ -95,6 +95,39 @@ HELD = {
     "batched": (work(BATCHED, NEWER), "`batched`"),
     "batched, no version": (work(BATCHED, ran=True), "`batched`"),
     "a new method": (work("result = 40 * (1).is_integer()", NEWER, ran=True), "`is_integer`"),
+    "batched, never run": (work(BATCHED), "`batched`"),
+    "a new method, never run": (work("result = 40 * (1).is_integer()", NEWER), "`is_integer`"),
+    "trapz, never run": (work("result = np.trapz([40, 40])"), "`trapz`"),
+    "append, never run": (work("result = pd.DataFrame().append([40])[0][0]"), "`append`"),
+    "an old keyword": (work("result = pd.Series([40]).fillna(method='pad')[0]"), "`method`"),
+    "a keyword that ran": (work("result = np.sum([40], newer=1)", ran=True), "`newer`"),
+    "an alias that NumPy calls deprecated": (work("result = np.int(40)"), "`int`"),
+    "a value that pandas has dropped": (
+        work("result = len(pd.date_range('2020', periods=40, freq='M'))"),
+        "`pandas`",
+    ),
+    "a function that another cell wraps": (
+        work(
+            None,
+            before="def double(x): return x\nimport rare\ndouble = rare.twice(double)",
+            to="double",
+        ),
+        "`rare`",
+    ),
+    "a function that reads a list": (
+        work(
+            "def double(x): return x * len(k)", before=f"k = [1]\n{LOOP} k.append(v)", to="double"
+        ),
+        "`rare`",
+    ),
+    "a function that reads a file": (
+        work(
+            "def double(x): return x * np.loadtxt('k')",
+            before="np.savetxt('k', [1])\nimport rare\nnp.savetxt('k', [rare.two()])",
+            to="double",
+        ),
+        "`rare`",
+    ),
     "an older NumPy": (work("result = np.float_(40)", OURS, ran=True), "`numpy`"),
     "an older pandas": (
         work("def double(x):\n return pd.Series([x]).append(x)", OURS, ran=True, to="double"),
@@ -123,6 +156,18 @@ ZERO = {
     "batched on our Python": work(BATCHED, OURS),
     "a typo that they saw": work("result = math.sqr(1)", NEWER, True, "has no attribute 'sqr'"),
     "a typo that was never run": work("result = np.sqr(1600)", NEWER),
+    "a typo in a standard module": work("result = math.sqr(1600)", NEWER),
+    "a typo in a method": work("result = pd.DataFrame().column", NEWER),
+    "a typo in a keyword": work("result = np.sum([40], axes=0)", NEWER),
+    "a keyword of their own function": work("def f(): pass\nresult = f(x=1)", NEWER, ran=True),
+    "a list's method on an array": work("result = np.ones(1).append(40)", NEWER),
+    "trapz that they saw fail": work("result = np.trapz([40, 40])", saw="no attribute 'trapz'"),
+    "a keyword that they saw fail": work(
+        "result = pd.Series([40]).fillna(method='pad')", saw="keyword argument 'method'"
+    ),
+    "arithmetic beside a missing library": work(
+        "def double(x):\n return np.abs(x) + 1", before="import rare\nrare.plot()", to="double"
+    ),
     "an attribute of None": work("result = print().real", NEWER, ran=True),
     "only on hidden input": work(
         "def double(x):\n return 2 if x == 1 else np.array(x).twice", NEWER, True, to="double"

@@ -1,7 +1,7 @@
 """The missing libraries that a student's code ran into, whichever test needed them.
 
 Code can pass on a result in too many ways to trace: a list, a file, another process. So a library
-counts for every test that fails, unless its import is plainly unused.
+counts for every test that fails, unless its import is plainly unused or the test is self-contained.
 """
 
 import ast

@@ -1,15 +1,19 @@
 """Whether a test failed only because the student has another version of Python or a library.
 
-The evidence is what the student's notebook saved. It can hold a mark, and never earns one.
+The evidence is what the student's notebook saved, what a library's error says, and which names
+other versions have. It can hold a mark, and never earns one.
 """
 
 import json
 import re
 import sys
+from functools import cache
 
-from autograder.checker.causes import Cause
+from autograder.checker.causes import REMOVED, Cause
+from autograder.checker.source import defined_functions
 from autograder.checker.work.read_notebook import SubmittedCell, trimmed
 from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.grading.scoring import changed_names
 from autograder.grading.scoring.imports import is_installed
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode
 from autograder.grading.scoring.newer_syntax import (
@@ -22,6 +26,13 @@ from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 
 OURS: PythonVersion = sys.version_info[:2]
+# How a name looks in code, by the kind of its cause.
+WRITTEN = {
+    "attribute": r"\.{}\b",
+    "export": r"(\.|\bimport\b[\w\s,(]*)\b{}\b",
+    "keyword": r"\b{}[\"']?\s*[=:]",
+    "legacy": r"\b{}\b",
+}
 
 
 def newer_python(runner: Runner, scored: ScoredNotebook, needed: NeededCode) -> str:
@@ -48,42 +59,62 @@ def newer_python(runner: Runner, scored: ScoredNotebook, needed: NeededCode) -> 
 
 def other_version(runner: Runner, scored: ScoredNotebook, needed: NeededCode, cause: Cause) -> str:
     """Why a missing name is not the student's fault; empty if it is. `cause` is the test's own."""
-    rebuilt, theirs = scored.rebuilt, _python(scored.rebuilt)
-    test = rebuilt.parts[needed.test]
+    test = scored.rebuilt.parts[needed.test]
     for part, each in [*((part, error.cause) for part, error in needed.failures), (test, cause)]:
-        if not each.startswith(("attribute", "export")):
+        if not each.startswith(("attribute", "export", "keyword", "legacy")):
             continue
-        kind, module, name = each.split()
-        library = module.partition(".")[0]
+        kind, owner, name = each.split()
         # Only a word of the student's own is shown: any other could repeat a hidden test.
-        written = re.compile(rf"(\.|\bimport\b[\w\s,(]*)\b{re.escape(name)}\b")
-        if not (is_installed(library) and any(map(written.search, runner.own_code))):
+        written = re.compile(WRITTEN[kind].format(re.escape(name)))
+        if not (_is_a_librarys(runner, kind, owner) and any(map(written.search, runner.own_code))):
             continue
-        if any(_saw_it_fail(saved, name) for saved in rebuilt.submitted):
+        if any(_saw_it_fail(saved, kind, name) for saved in scored.rebuilt.submitted):
             continue
-        notebook_run = _ran_well(_saved(rebuilt, part))
+        ran = _ran_well(_saved(scored.rebuilt, part))
         if part is test:
             # A hidden test may pass another type of object than the student has ever tried.
             seen = scored.shown.get(needed.test)
             only_hidden = bool(test.cell and not test.cell.exercise and seen and not seen.error)
-            notebook_run = (
-                notebook_run
-                and _ran_last(rebuilt, test, written)
-                and (kind == "export" or not only_hidden)
-            )
-        if library not in sys.stdlib_module_names:
-            if notebook_run:
-                return (
-                    f"it uses `{name}`, which the grader's version of `{library}` does not have. "
-                    "Your notebook shows no such error, so you may have another version."
-                )
-        elif theirs != OURS and (notebook_run or (theirs and kind == "export")):
-            yours = f"Python {_text(theirs)}" if theirs else "your Python"
-            return (
-                f"it uses `{name}`, which the grader's Python {_text(OURS)} does not have. "
-                f"Your notebook shows no such error on {yours}."
-            )
+            ran &= _ran_last(scored.rebuilt, test, written)
+            ran &= kind == "export" or not only_hidden
+        if says := _explain(each, ran, _python(scored.rebuilt)):
+            return says
     return ""
+
+
+def _explain(cause: Cause, ran: bool, theirs: PythonVersion | None) -> str:
+    """Empty if nothing shows that another version has the name, as for a misspelling."""
+    kind, owner, name = cause.split()
+    library = owner.partition(".")[0]
+    exists = kind == "legacy" or cause in _changed_names()
+    if kind == "keyword":
+        lacking = f"version of `{owner}`"
+    elif library not in sys.stdlib_module_names:
+        lacking = f"version of `{library}`"
+    elif theirs == OURS:
+        return ""
+    else:
+        lacking = f"Python {_text(OURS)}"
+        exists |= kind == "export" and bool(theirs and theirs > max(OURS, NEWEST_KNOWN))
+    if not (ran or exists):
+        return ""
+    return (
+        f"it uses `{name}`, which the grader's {lacking} does not have. "
+        "Your notebook shows no such error, so you may have another version."
+    )
+
+
+def _is_a_librarys(runner: Runner, kind: str, owner: str) -> bool:
+    if kind != "keyword":
+        return is_installed(owner.partition(".")[0])
+    cells = (part.code for notebook in runner.notebooks.values() for part in notebook.parts)
+    return not any(owner in defined_functions(code) for code in [*cells, *runner.own_code])
+
+
+@cache
+def _changed_names() -> set[Cause]:
+    lines = map(str.split, changed_names.LINES.strip().splitlines())
+    return {f"{kind} {owner} {name}" for kind, owner, *names in lines for name in names}
 
 
 def _python(rebuilt: Rebuilt) -> PythonVersion | None:
@@ -119,11 +150,19 @@ def _ran_last(rebuilt: Rebuilt, test: Part, written: re.Pattern[str]) -> bool:
     return all(0 < count <= last for count in counts)
 
 
-def _saw_it_fail(saved: SubmittedCell, name: str) -> bool:
+def _saw_it_fail(saved: SubmittedCell, kind: str, name: str) -> bool:
     quote = "(?:'|&#x27;|&#39;)"
-    return bool(
-        re.search(rf"(attribute|import name) {quote}{re.escape(name)}{quote}", _shown(saved))
-    )
+    word = re.escape(name)
+    errors = [
+        rf"(attribute|import name|keyword argument) {quote}{word}{quote}",
+        rf"{quote}{word}{quote} is an invalid keyword",
+    ]
+    if re.search("|".join(errors), _shown(saved)):
+        return True
+    # A warning that a name is deprecated is a stream, and shows that it worked.
+    outputs = map(json.dumps, saved.outputs if isinstance(saved.outputs, list) else [])
+    others = (text for text in outputs if '"output_type": "stream"' not in text)
+    return kind == "legacy" and any(name in text and REMOVED.search(text) for text in others)
 
 
 def _text(version: PythonVersion) -> str:

@@ -12,6 +12,7 @@ from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode, ne
 from autograder.grading.scoring.other_versions import newer_python, other_version
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
+from autograder.grading.scoring.self_contained import is_self_contained
 from autograder.grading.scoring.tricks import needs_a_strict_run, strict_runs
 from autograder.sandbox.cell_run import CellRun
 
@@ -82,8 +83,10 @@ def _missing_library(
     crashed = verdict.status == "crashed"
     unreported = unreported_imports(runner, needed.names, crashed)
     names = {name for each in reported for name in each} | unreported.keys()
-    if not (reported or unreported or (names := libraries_run_into(runner, scored, crashed))):
-        return ""
+    if not (reported or unreported):
+        names = libraries_run_into(runner, scored, crashed)
+        if not names or is_self_contained(runner, scored, needed):
+            return ""
     supplied = missing_imports(runner, (cell.source for cell in master.cells if cell.is_code))
     imported = missing_imports(runner, runner.own_code)
     own = {name: line for name, line in imported.items() if name not in supplied}

@@ -1,0 +1,1169 @@
+"""The names that only some of these versions have. `list_names.py` writes this file.
+
+Python 3.11.7, numpy 1.23.5, pandas 1.5.3, matplotlib 3.6.3
+Python 3.11.7, numpy 2.1.3, pandas 2.2.3, matplotlib 3.9.4
+Python 3.11.7, numpy 2.4.6, pandas 3.1.2, matplotlib 3.11.2
+Python 3.14.8
+"""
+
+LINES = """
+attribute _asyncio.Task get_context
+attribute _thread.RLock locked
+attribute array.array clear
+attribute ast.Constant n s
+attribute ast.NodeTransformer visit_Constant
+attribute ast.NodeVisitor visit_Constant
+attribute asyncio.AbstractServer abort_clients close_clients
+attribute asyncio.Handle get_context
+attribute asyncio.LifoQueue shutdown
+attribute asyncio.PriorityQueue shutdown
+attribute asyncio.Queue shutdown
+attribute asyncio.Server abort_clients close_clients
+attribute asyncio.TimerHandle get_context
+attribute bdb.Bdb disable_current_event dispatch_opcode restart_events set_enterframe set_stepinstr
+attribute bdb.Bdb start_trace stop_trace user_opcode
+attribute bdb.Tdb disable_current_event dispatch_opcode restart_events set_enterframe set_stepinstr
+attribute bdb.Tdb start_trace stop_trace user_opcode
+attribute builtins.ImportError name_from
+attribute builtins.ModuleNotFoundError name_from
+attribute builtins.async_generator ag_suspended
+attribute builtins.bool is_integer
+attribute builtins.bytearray resize
+attribute builtins.code co_branches
+attribute builtins.complex from_number
+attribute builtins.float from_number
+attribute builtins.frame f_generator
+attribute builtins.int is_integer
+attribute builtins.memoryview count index
+attribute bz2.BZ2File mode name
+attribute configparser.ConfigParser readfp
+attribute configparser.MissingSectionHeaderError combine filename
+attribute configparser.ParsingError combine filename
+attribute configparser.RawConfigParser readfp
+attribute dataclasses.Field doc
+attribute datetime.date strptime
+attribute datetime.time strptime
+attribute decimal.Decimal from_number
+attribute dis.Instruction baseopcode baseopname cache_info cache_offset end_offset jump_target label
+attribute dis.Instruction line_number make oparg start_offset
+attribute doctest.DocFileCase assertAlmostEquals assertDictContainsSubset assertEndsWith
+attribute doctest.DocFileCase assertEquals assertHasAttr assertIsSubclass assertNotAlmostEquals
+attribute doctest.DocFileCase assertNotEndsWith assertNotEquals assertNotHasAttr assertNotIsSubclass
+attribute doctest.DocFileCase assertNotRegexpMatches assertNotStartsWith assertRaisesRegexp
+attribute doctest.DocFileCase assertRegexpMatches assertStartsWith assert_ failIf failIfAlmostEqual
+attribute doctest.DocFileCase failIfEqual failUnless failUnlessAlmostEqual failUnlessEqual
+attribute doctest.DocFileCase failUnlessRaises
+attribute doctest.DocTestCase assertAlmostEquals assertDictContainsSubset assertEndsWith
+attribute doctest.DocTestCase assertEquals assertHasAttr assertIsSubclass assertNotAlmostEquals
+attribute doctest.DocTestCase assertNotEndsWith assertNotEquals assertNotHasAttr assertNotIsSubclass
+attribute doctest.DocTestCase assertNotRegexpMatches assertNotStartsWith assertRaisesRegexp
+attribute doctest.DocTestCase assertRegexpMatches assertStartsWith assert_ failIf failIfAlmostEqual
+attribute doctest.DocTestCase failIfEqual failUnless failUnlessAlmostEqual failUnlessEqual
+attribute doctest.DocTestCase failUnlessRaises
+attribute doctest.SkipDocTestCase assertAlmostEquals assertDictContainsSubset assertEndsWith
+attribute doctest.SkipDocTestCase assertEquals assertHasAttr assertIsSubclass assertNotAlmostEquals
+attribute doctest.SkipDocTestCase assertNotEndsWith assertNotEquals assertNotHasAttr
+attribute doctest.SkipDocTestCase assertNotIsSubclass assertNotRegexpMatches assertNotStartsWith
+attribute doctest.SkipDocTestCase assertRaisesRegexp assertRegexpMatches assertStartsWith assert_
+attribute doctest.SkipDocTestCase failIf failIfAlmostEqual failIfEqual failUnless
+attribute doctest.SkipDocTestCase failUnlessAlmostEqual failUnlessEqual failUnlessRaises
+attribute enum.IntEnum is_integer
+attribute enum.IntFlag is_integer
+attribute enum.property member
+attribute fractions.Fraction from_number is_integer
+attribute ftplib.FTP_TLS ssl_version
+attribute gzip.GzipFile filename
+attribute http.HTTPStatus CONTENT_TOO_LARGE RANGE_NOT_SATISFIABLE REQUESTED_RANGE_NOT_SATISFIABLE
+attribute http.HTTPStatus REQUEST_ENTITY_TOO_LARGE REQUEST_URI_TOO_LONG UNPROCESSABLE_CONTENT
+attribute http.HTTPStatus UNPROCESSABLE_ENTITY URI_TOO_LONG is_integer
+attribute imaplib.IMAP4 file idle
+attribute imaplib.IMAP4_SSL file idle
+attribute imaplib.IMAP4_stream file idle
+attribute inspect.Signature format
+attribute ipaddress.IPv4Address ipv6_mapped
+attribute ipaddress.IPv4Interface ipv6_mapped
+attribute logging.Logger getChildren
+attribute logging.RootLogger getChildren
+attribute lzma.LZMAFile mode name
+attribute mailbox.Maildir add_flag get_flags get_info remove_flag set_flags set_info
+attribute matplotlib.Affine2D INVALID INVALID_AFFINE INVALID_NON_AFFINE contains_branch_separately
+attribute matplotlib.Affine2D identity is_bbox
+attribute matplotlib.AnchoredOffsetbox figure get_bbox get_extent get_extent_offsets
+attribute matplotlib.Annotation figure get_antialiased get_fontfeatures get_language get_linespacing
+attribute matplotlib.Annotation get_prop_tup set_antialiased set_fontfeatures set_language
+attribute matplotlib.Arrow figure get_edgegapcolor get_hatch_linewidth get_hatchcolor set_data
+attribute matplotlib.Arrow set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Artist figure
+attribute matplotlib.AsinhLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.AsinhNorm n_components
+attribute matplotlib.AutoLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.AutoMinorLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.AxLine figure
+attribute matplotlib.Axes ecdf figure get_forward_navigation_events get_gridspec get_renderer_cache
+attribute matplotlib.Axes get_subplotspec get_xinverted get_xmargin get_yinverted get_ymargin
+attribute matplotlib.Axes grouped_bar label_outer pie_label plot_date set_forward_navigation_events
+attribute matplotlib.Axes set_subplotspec set_xinverted set_yinverted
+attribute matplotlib.Axis converter figure get_converter get_tick_params get_ticklabel_extents
+attribute matplotlib.Axis minorticks_off minorticks_on set_converter
+attribute matplotlib.BarContainer bottoms position_centers tops
+attribute matplotlib.Bbox INVALID INVALID_AFFINE INVALID_NON_AFFINE is_bbox
+attribute matplotlib.BboxBase INVALID INVALID_AFFINE INVALID_NON_AFFINE is_bbox
+attribute matplotlib.BboxTransformFrom INVALID INVALID_AFFINE INVALID_NON_AFFINE
+attribute matplotlib.BboxTransformFrom contains_branch_separately is_bbox
+attribute matplotlib.BboxTransformTo INVALID INVALID_AFFINE INVALID_NON_AFFINE
+attribute matplotlib.BboxTransformTo contains_branch_separately is_bbox
+attribute matplotlib.BoundaryNorm n_components
+attribute matplotlib.Button canvas
+attribute matplotlib.CenteredNorm n_components
+attribute matplotlib.Circle figure get_co_vertices get_edgegapcolor get_hatch_linewidth
+attribute matplotlib.Circle get_hatchcolor get_vertices set_edgegapcolor set_hatch_linewidth
+attribute matplotlib.Circle set_hatchcolor
+attribute matplotlib.CircleCollection callbacksSM cmap colorbar colorizer figure get_aa
+attribute matplotlib.CircleCollection get_antialiased get_antialiaseds get_hatch_linewidth
+attribute matplotlib.CircleCollection get_hatchcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Collection callbacksSM cmap colorbar colorizer figure get_aa get_antialiased
+attribute matplotlib.Collection get_antialiaseds get_hatch_linewidth get_hatchcolor
+attribute matplotlib.Collection set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Colorbar draw_all filled long_axis patch
+attribute matplotlib.Colormap with_alpha
+attribute matplotlib.ContourLabeler add_label_clabeltext calc_label_rot_and_inline get_label_width
+attribute matplotlib.ContourLabeler remove set_label_props
+attribute matplotlib.ContourSet add_callback add_label_clabeltext allkinds allsegs alpha antialiased
+attribute matplotlib.ContourSet axes calc_label_rot_and_inline callbacksSM cmap collections colorbar
+attribute matplotlib.ContourSet colorizer contains convert_xunits convert_yunits draw figure findobj
+attribute matplotlib.ContourSet format_cursor_data get_aa get_agg_filter get_animated
+attribute matplotlib.ContourSet get_antialiased get_antialiaseds get_capstyle get_children
+attribute matplotlib.ContourSet get_clip_box get_clip_on get_clip_path get_cursor_data get_dashes
+attribute matplotlib.ContourSet get_datalim get_ec get_edgecolor get_edgecolors get_facecolor
+attribute matplotlib.ContourSet get_facecolors get_fc get_figure get_fill get_gid get_hatch
+attribute matplotlib.ContourSet get_hatch_linewidth get_hatchcolor get_in_layout get_joinstyle
+attribute matplotlib.ContourSet get_label get_label_width get_linestyle get_linestyles get_linewidth
+attribute matplotlib.ContourSet get_linewidths get_ls get_lw get_mouseover get_offset_transform
+attribute matplotlib.ContourSet get_offsets get_path_effects get_paths get_picker get_pickradius
+attribute matplotlib.ContourSet get_rasterized get_sketch_params get_snap get_tightbbox
+attribute matplotlib.ContourSet get_transOffset get_transformed_clip_path_and_affine get_transforms
+attribute matplotlib.ContourSet get_url get_urls get_visible get_window_extent get_zorder have_units
+attribute matplotlib.ContourSet is_transform_set linestyles mouseover pchanged pick pickable
+attribute matplotlib.ContourSet properties remove remove_callback set set_aa set_agg_filter
+attribute matplotlib.ContourSet set_animated set_antialiased set_antialiaseds set_capstyle
+attribute matplotlib.ContourSet set_clip_box set_clip_on set_clip_path set_color set_dashes set_ec
+attribute matplotlib.ContourSet set_edgecolor set_edgecolors set_facecolor set_facecolors set_fc
+attribute matplotlib.ContourSet set_figure set_gid set_hatch set_hatch_linewidth set_hatchcolor
+attribute matplotlib.ContourSet set_in_layout set_joinstyle set_label set_label_props set_linestyle
+attribute matplotlib.ContourSet set_linestyles set_linewidth set_linewidths set_ls set_lw
+attribute matplotlib.ContourSet set_mouseover set_offset_transform set_offsets set_path_effects
+attribute matplotlib.ContourSet set_paths set_picker set_pickradius set_rasterized set_sketch_params
+attribute matplotlib.ContourSet set_snap set_transOffset set_transform set_url set_urls set_visible
+attribute matplotlib.ContourSet set_zorder stale sticky_edges tcolors tlinewidths update update_from
+attribute matplotlib.ContourSet update_scalarmappable zorder
+attribute matplotlib.DraggableLegend canvas cids
+attribute matplotlib.DraggableOffsetBox canvas cids
+attribute matplotlib.DrawEvent guiEvent
+attribute matplotlib.DrawingArea figure get_bbox get_extent get_extent_offsets
+attribute matplotlib.EngFormatter format get_useLocale get_useOffset orderOfMagnitude set_bounds
+attribute matplotlib.EngFormatter set_data_interval set_powerlimits set_scientific set_useLocale
+attribute matplotlib.EngFormatter set_useOffset set_view_interval useLocale useOffset
+attribute matplotlib.FancyBboxPatch figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.FancyBboxPatch set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Figure align_titles callbacks execute_constrained_layout figure get_suptitle
+attribute matplotlib.Figure get_supxlabel get_supylabel number
+attribute matplotlib.FigureBase align_titles figure get_suptitle get_supxlabel get_supylabel
+attribute matplotlib.FigureCanvasBase button_press_event button_release_event close_event draw_event
+attribute matplotlib.FigureCanvasBase enter_notify_event key_press_event key_release_event
+attribute matplotlib.FigureCanvasBase leave_notify_event motion_notify_event pick pick_event resize
+attribute matplotlib.FigureCanvasBase resize_event scroll_event switch_backends
+attribute matplotlib.FixedFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.FixedLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.FormatStrFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.Formatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.FuncFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.FuncNorm n_components
+attribute matplotlib.HPacker figure get_bbox get_extent get_extent_offsets
+attribute matplotlib.IndexLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.Legend figure set_loc
+attribute matplotlib.Line2D figure
+attribute matplotlib.LineCollection callbacksSM cmap colorbar colorizer figure get_aa
+attribute matplotlib.LineCollection get_antialiased get_antialiaseds get_gapcolor
+attribute matplotlib.LineCollection get_hatch_linewidth get_hatchcolor set_gapcolor
+attribute matplotlib.LineCollection set_hatch_linewidth set_hatchcolor
+attribute matplotlib.LinearLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.LinearSegmentedColormap with_alpha
+attribute matplotlib.ListedColormap monochrome with_alpha
+attribute matplotlib.Locator set_bounds set_data_interval set_view_interval
+attribute matplotlib.LogFormatter base label_minor set_bounds set_data_interval set_view_interval
+attribute matplotlib.LogFormatterExponent base label_minor set_bounds set_data_interval
+attribute matplotlib.LogFormatterExponent set_view_interval
+attribute matplotlib.LogFormatterMathtext base label_minor set_bounds set_data_interval
+attribute matplotlib.LogFormatterMathtext set_view_interval
+attribute matplotlib.LogFormatterSciNotation base label_minor set_bounds set_data_interval
+attribute matplotlib.LogFormatterSciNotation set_view_interval
+attribute matplotlib.LogLocator base numdecs set_bounds set_data_interval set_view_interval subs
+attribute matplotlib.LogNorm n_components
+attribute matplotlib.LogitFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.LogitLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.MaxNLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.MultipleLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.NoNorm n_components
+attribute matplotlib.Normalize n_components
+attribute matplotlib.NullFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.NullLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.Patch figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.Patch set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.PathCollection callbacksSM cmap colorbar colorizer figure get_aa
+attribute matplotlib.PathCollection get_antialiased get_antialiaseds get_hatch_linewidth
+attribute matplotlib.PathCollection get_hatchcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.PercentFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.PolarAxes ecdf figure get_forward_navigation_events get_gridspec
+attribute matplotlib.PolarAxes get_renderer_cache get_subplotspec get_xinverted get_xmargin
+attribute matplotlib.PolarAxes get_yinverted get_ymargin grouped_bar label_outer pie_label plot_date
+attribute matplotlib.PolarAxes set_forward_navigation_events set_subplotspec set_xinverted
+attribute matplotlib.PolarAxes set_yinverted
+attribute matplotlib.PolyCollection callbacksSM cmap colorbar colorizer figure get_aa
+attribute matplotlib.PolyCollection get_antialiased get_antialiaseds get_hatch_linewidth
+attribute matplotlib.PolyCollection get_hatchcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Polygon figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.Polygon set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.PowerNorm n_components
+attribute matplotlib.QuadContourSet add_callback add_label_clabeltext allkinds allsegs alpha
+attribute matplotlib.QuadContourSet antialiased axes calc_label_rot_and_inline callbacksSM cmap
+attribute matplotlib.QuadContourSet collections colorbar colorizer contains convert_xunits
+attribute matplotlib.QuadContourSet convert_yunits draw figure findobj format_cursor_data get_aa
+attribute matplotlib.QuadContourSet get_agg_filter get_animated get_antialiased get_antialiaseds
+attribute matplotlib.QuadContourSet get_capstyle get_children get_clip_box get_clip_on get_clip_path
+attribute matplotlib.QuadContourSet get_cursor_data get_dashes get_datalim get_ec get_edgecolor
+attribute matplotlib.QuadContourSet get_edgecolors get_facecolor get_facecolors get_fc get_figure
+attribute matplotlib.QuadContourSet get_fill get_gid get_hatch get_hatch_linewidth get_hatchcolor
+attribute matplotlib.QuadContourSet get_in_layout get_joinstyle get_label get_label_width
+attribute matplotlib.QuadContourSet get_linestyle get_linestyles get_linewidth get_linewidths get_ls
+attribute matplotlib.QuadContourSet get_lw get_mouseover get_offset_transform get_offsets
+attribute matplotlib.QuadContourSet get_path_effects get_paths get_picker get_pickradius
+attribute matplotlib.QuadContourSet get_rasterized get_sketch_params get_snap get_tightbbox
+attribute matplotlib.QuadContourSet get_transOffset get_transformed_clip_path_and_affine
+attribute matplotlib.QuadContourSet get_transforms get_url get_urls get_visible get_window_extent
+attribute matplotlib.QuadContourSet get_zorder have_units is_transform_set linestyles mouseover
+attribute matplotlib.QuadContourSet pchanged pick pickable properties remove remove_callback set
+attribute matplotlib.QuadContourSet set_aa set_agg_filter set_animated set_antialiased
+attribute matplotlib.QuadContourSet set_antialiaseds set_capstyle set_clip_box set_clip_on
+attribute matplotlib.QuadContourSet set_clip_path set_color set_dashes set_ec set_edgecolor
+attribute matplotlib.QuadContourSet set_edgecolors set_facecolor set_facecolors set_fc set_figure
+attribute matplotlib.QuadContourSet set_gid set_hatch set_hatch_linewidth set_hatchcolor
+attribute matplotlib.QuadContourSet set_in_layout set_joinstyle set_label set_label_props
+attribute matplotlib.QuadContourSet set_linestyle set_linestyles set_linewidth set_linewidths set_ls
+attribute matplotlib.QuadContourSet set_lw set_mouseover set_offset_transform set_offsets
+attribute matplotlib.QuadContourSet set_path_effects set_paths set_picker set_pickradius
+attribute matplotlib.QuadContourSet set_rasterized set_sketch_params set_snap set_transOffset
+attribute matplotlib.QuadContourSet set_transform set_url set_urls set_visible set_zorder stale
+attribute matplotlib.QuadContourSet sticky_edges tcolors tlinewidths update update_from
+attribute matplotlib.QuadContourSet update_scalarmappable zorder
+attribute matplotlib.Rectangle figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.Rectangle set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.RegularPolyCollection callbacksSM cmap colorbar colorizer figure get_aa
+attribute matplotlib.RegularPolyCollection get_antialiased get_antialiaseds get_hatch_linewidth
+attribute matplotlib.RegularPolyCollection get_hatchcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.ScalarFormatter format get_usetex orderOfMagnitude set_bounds set_data_interval
+attribute matplotlib.ScalarFormatter set_usetex set_view_interval usetex
+attribute matplotlib.ScalarMappable callbacksSM
+attribute matplotlib.Shadow figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.Shadow set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.Slider canvas
+attribute matplotlib.StepPatch figure get_edgegapcolor get_hatch_linewidth get_hatchcolor
+attribute matplotlib.StepPatch set_edgegapcolor set_hatch_linewidth set_hatchcolor
+attribute matplotlib.StrMethodFormatter set_bounds set_data_interval set_view_interval
+attribute matplotlib.SubFigure align_titles callbacks canvas figure get_suptitle get_supxlabel
+attribute matplotlib.SubFigure get_supylabel
+attribute matplotlib.SubplotBase get_gridspec get_subplotspec label_outer set_subplotspec
+attribute matplotlib.SubplotParams reset to_dict validate
+attribute matplotlib.SymLogNorm n_components
+attribute matplotlib.SymmetricalLogLocator set_bounds set_data_interval set_view_interval
+attribute matplotlib.Text figure get_antialiased get_fontfeatures get_language get_linespacing
+attribute matplotlib.Text get_prop_tup set_antialiased set_fontfeatures set_language
+attribute matplotlib.TextArea figure get_bbox get_extent get_extent_offsets
+attribute matplotlib.Tick apply_tickdir figure get_pad_pixels label set_label1 set_label2
+attribute matplotlib.TickHelper set_bounds set_data_interval set_view_interval
+attribute matplotlib.TransformedBbox INVALID INVALID_AFFINE INVALID_NON_AFFINE is_bbox
+attribute matplotlib.TwoSlopeNorm n_components
+attribute matplotlib.VPacker figure get_bbox get_extent get_extent_offsets
+attribute matplotlib.XAxis converter figure get_converter get_text_heights get_tick_params
+attribute matplotlib.XAxis get_ticklabel_extents minorticks_off minorticks_on set_converter
+attribute matplotlib.XTick apply_tickdir figure get_pad_pixels label set_label1 set_label2
+attribute matplotlib.YAxis converter figure get_converter get_text_widths get_tick_params
+attribute matplotlib.YAxis get_ticklabel_extents minorticks_off minorticks_on set_converter
+attribute matplotlib.YTick apply_tickdir figure get_pad_pixels label set_label1 set_label2
+attribute mimetypes.MimeTypes guess_file_type
+attribute mmap.mmap seekable
+attribute multiprocessing.Process interrupt
+attribute numpy.BitGenerator seed_seq spawn
+attribute numpy.Generator spawn
+attribute numpy.MT19937 seed_seq spawn
+attribute numpy.MaskedArray device itemset mT mini newbyteorder to_device tostring
+attribute numpy.PCG64 seed_seq spawn
+attribute numpy.PCG64DXSM seed_seq spawn
+attribute numpy.Philox seed_seq spawn
+attribute numpy.SFC64 seed_seq spawn
+attribute numpy.bool itemset newbyteorder ptp tostring
+attribute numpy.bytes_ device itemset newbyteorder ptp to_device tostring
+attribute numpy.character device itemset newbyteorder ptp to_device tostring
+attribute numpy.clongdouble itemset newbyteorder ptp tostring
+attribute numpy.complex128 device itemset newbyteorder ptp to_device tostring
+attribute numpy.complex64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.complexfloating device itemset newbyteorder ptp to_device tostring
+attribute numpy.datetime64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.finfo epsneg iexp machar machep negep nexp resolution smallest_normal
+attribute numpy.flexible device itemset newbyteorder ptp to_device tostring
+attribute numpy.float16 device itemset newbyteorder ptp to_device tostring
+attribute numpy.float32 device itemset newbyteorder ptp to_device tostring
+attribute numpy.float64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.floating device itemset newbyteorder ptp to_device tostring
+attribute numpy.generic device itemset newbyteorder ptp to_device tostring
+attribute numpy.inexact device itemset newbyteorder ptp to_device tostring
+attribute numpy.int16 device itemset newbyteorder ptp to_device tostring
+attribute numpy.int32 device itemset newbyteorder ptp to_device tostring
+attribute numpy.int64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.int8 device itemset newbyteorder ptp to_device tostring
+attribute numpy.integer device itemset newbyteorder ptp to_device tostring
+attribute numpy.longdouble itemset newbyteorder ptp tostring
+attribute numpy.longlong device itemset newbyteorder ptp to_device tostring
+attribute numpy.matrix device itemset mT newbyteorder to_device tostring
+attribute numpy.memmap device itemset mT newbyteorder ptp to_device tostring
+attribute numpy.mvoid device itemset mT mini newbyteorder to_device tostring
+attribute numpy.ndarray device itemset mT newbyteorder ptp to_device tostring
+attribute numpy.ndindex ndincr
+attribute numpy.number device itemset newbyteorder ptp to_device tostring
+attribute numpy.object_ device itemset newbyteorder ptp to_device tostring
+attribute numpy.recarray device itemset mT newbyteorder ptp to_device tostring
+attribute numpy.record device itemset newbyteorder ptp to_device tostring
+attribute numpy.signedinteger device itemset newbyteorder ptp to_device tostring
+attribute numpy.str_ device itemset newbyteorder ptp to_device tostring
+attribute numpy.timedelta64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.ufunc resolve_dtypes
+attribute numpy.uint16 device itemset newbyteorder ptp to_device tostring
+attribute numpy.uint32 device itemset newbyteorder ptp to_device tostring
+attribute numpy.uint64 device itemset newbyteorder ptp to_device tostring
+attribute numpy.uint8 device itemset newbyteorder ptp to_device tostring
+attribute numpy.ulonglong device itemset newbyteorder ptp to_device tostring
+attribute numpy.unsignedinteger device itemset newbyteorder ptp to_device tostring
+attribute numpy.void device itemset newbyteorder ptp to_device tostring
+attribute pandas.ArrowDtype index_class storage
+attribute pandas.BooleanDtype index_class
+attribute pandas.Categorical count duplicated interpolate is_dtype_equal item mode replace round
+attribute pandas.Categorical sort take_nd to_dense to_list
+attribute pandas.CategoricalDtype index_class
+attribute pandas.CategoricalIndex asi8 diff format get_value holds_integer infer_objects
+attribute pandas.CategoricalIndex is_all_dates is_boolean is_categorical is_dtype_equal is_floating
+attribute pandas.CategoricalIndex is_integer is_interval is_mixed is_monotonic is_numeric is_object
+attribute pandas.CategoricalIndex is_type_compatible replace round set_value sort take_nd
+attribute pandas.CategoricalIndex to_native_types
+attribute pandas.DataFrame append applymap backfill bool first from_arrow iteritems last lookup mad
+attribute pandas.DataFrame map pad select slice_shift swapaxes to_gbq to_iceberg tshift
+attribute pandas.DataFrameGroupBy backfill dtypes fillna grouper kurt level mad pad tshift
+attribute pandas.DateOffset apply apply_index isAnchored is_anchored onOffset
+attribute pandas.DatetimeIndex as_unit diff format get_value holds_integer infer_objects
+attribute pandas.DatetimeIndex is_all_dates is_boolean is_categorical is_floating is_integer
+attribute pandas.DatetimeIndex is_interval is_mixed is_monotonic is_numeric is_object
+attribute pandas.DatetimeIndex is_type_compatible replace set_value sort to_native_types
+attribute pandas.DatetimeIndex to_perioddelta union_many unit week weekofyear
+attribute pandas.DatetimeTZDtype index_class
+attribute pandas.ExcelFile CalamineReader
+attribute pandas.ExcelWriter cur_sheet handles path save write_cells
+attribute pandas.Expanding first is_datetimelike last nunique pipe validate win_type
+attribute pandas.ExpandingGroupby is_datetimelike validate win_type
+attribute pandas.ExponentialMovingWindow is_datetimelike validate vol win_type
+attribute pandas.ExponentialMovingWindowGroupby is_datetimelike validate vol win_type
+attribute pandas.ExtensionArray count item round sort value_counts
+attribute pandas.Float32Dtype index_class
+attribute pandas.Float64Dtype index_class
+attribute pandas.GroupBy backfill grouper level pad plot
+attribute pandas.Grouper ax grouper groups indexer obj
+attribute pandas.HDFStore iteritems
+attribute pandas.Index asi8 diff format get_value holds_integer infer_objects is_all_dates
+attribute pandas.Index is_boolean is_categorical is_floating is_integer is_interval is_mixed
+attribute pandas.Index is_monotonic is_numeric is_object is_type_compatible replace round set_value
+attribute pandas.Index sort to_native_types
+attribute pandas.Int16Dtype index_class
+attribute pandas.Int32Dtype index_class
+attribute pandas.Int64Dtype index_class
+attribute pandas.Int8Dtype index_class
+attribute pandas.IntervalDtype index_class
+attribute pandas.IntervalIndex asi8 diff format get_value holds_integer infer_objects is_all_dates
+attribute pandas.IntervalIndex is_boolean is_categorical is_floating is_integer is_interval is_mixed
+attribute pandas.IntervalIndex is_monotonic is_numeric is_object is_type_compatible replace round
+attribute pandas.IntervalIndex set_value sort to_native_types
+attribute pandas.MultiIndex asi8 diff format get_value holds_integer infer_objects is_all_dates
+attribute pandas.MultiIndex is_boolean is_categorical is_floating is_integer is_interval
+attribute pandas.MultiIndex is_lexsorted is_mixed is_monotonic is_numeric is_object
+attribute pandas.MultiIndex is_type_compatible lexsort_depth replace round set_value sort
+attribute pandas.MultiIndex to_native_types
+attribute pandas.NamedAgg aggfunc args column count index
+attribute pandas.PeriodDtype index_class
+attribute pandas.PeriodIndex diff format from_fields from_ordinals get_value holds_integer
+attribute pandas.PeriodIndex infer_objects inferred_freq is_all_dates is_boolean is_categorical
+attribute pandas.PeriodIndex is_floating is_integer is_interval is_mixed is_monotonic is_numeric
+attribute pandas.PeriodIndex is_object is_type_compatible replace round set_value sort
+attribute pandas.PeriodIndex to_native_types
+attribute pandas.RangeIndex asi8 diff format get_value holds_integer infer_objects is_all_dates
+attribute pandas.RangeIndex is_boolean is_categorical is_floating is_integer is_interval is_mixed
+attribute pandas.RangeIndex is_monotonic is_numeric is_object is_type_compatible replace round
+attribute pandas.RangeIndex set_value sort to_native_types
+attribute pandas.Resampler fillna grouper
+attribute pandas.Rolling first is_datetimelike last nunique pipe validate win_type
+attribute pandas.RollingGroupby is_datetimelike validate win_type
+attribute pandas.Series append backfill bool case_when first from_arrow is_monotonic iteritems last
+attribute pandas.Series list mad pad ravel slice_shift struct swapaxes tshift view
+attribute pandas.SeriesGroupBy backfill fillna grouper kurt level mad pad tshift
+attribute pandas.SparseDtype index_class
+attribute pandas.StataReader close
+attribute pandas.StringDtype index_class storage
+attribute pandas.StringMethods isascii
+attribute pandas.TimeGrouper ax grouper groups indexer obj
+attribute pandas.Timedelta as_unit delta freq is_populated unit
+attribute pandas.TimedeltaIndex as_unit diff format get_value holds_integer infer_objects
+attribute pandas.TimedeltaIndex is_all_dates is_boolean is_categorical is_floating is_integer
+attribute pandas.TimedeltaIndex is_interval is_mixed is_monotonic is_numeric is_object
+attribute pandas.TimedeltaIndex is_type_compatible replace set_value sort to_native_types unit
+attribute pandas.Timestamp as_unit freq freqstr unit
+attribute pandas.UInt16Dtype index_class
+attribute pandas.UInt32Dtype index_class
+attribute pandas.UInt64Dtype index_class
+attribute pandas.UInt8Dtype index_class
+attribute pandas.Window is_datetimelike validate win_type
+attribute pathlib.Path copy copy_into from_uri full_match info is_junction link_to move move_into
+attribute pathlib.Path parser walk with_segments
+attribute pathlib.PosixPath copy copy_into from_uri full_match info is_junction link_to move
+attribute pathlib.PosixPath move_into parser walk with_segments
+attribute pathlib.PurePath full_match parser with_segments
+attribute pathlib.PurePosixPath full_match parser with_segments
+attribute pathlib.PureWindowsPath full_match parser with_segments
+attribute pathlib.WindowsPath copy copy_into from_uri full_match info is_junction link_to move
+attribute pathlib.WindowsPath move_into parser walk with_segments
+attribute pdb.Pdb MAX_CHAINED_EXCEPTION_DEPTH complete_multiline_names curframe_locals
+attribute pdb.Pdb disable_current_event dispatch_opcode do_exceptions execRcLines restart_events
+attribute pdb.Pdb rlcompleter set_convenience_variable set_enterframe set_stepinstr set_trace_async
+attribute pdb.Pdb start_trace stop_trace user_opcode
+attribute posix.DirEntry is_junction
+attribute pydoc.HTMLDoc parentlink
+attribute pyexpat.xmlparser GetReparseDeferralEnabled SetAllocTrackerActivationThreshold
+attribute pyexpat.xmlparser SetAllocTrackerMaximumAmplification
+attribute pyexpat.xmlparser SetBillionLaughsAttackProtectionActivationThreshold
+attribute pyexpat.xmlparser SetBillionLaughsAttackProtectionMaximumAmplification
+attribute pyexpat.xmlparser SetReparseDeferralEnabled
+attribute queue.LifoQueue shutdown
+attribute queue.PriorityQueue shutdown
+attribute queue.Queue shutdown
+attribute random.Random binomialvariate
+attribute random.SystemRandom binomialvariate
+attribute re.RegexFlag TEMPLATE is_integer
+attribute signal.Handlers is_integer
+attribute signal.Sigmasks is_integer
+attribute signal.Signals is_integer
+attribute socket.AddressFamily AF_QIPCRTR is_integer
+attribute socket.AddressInfo is_integer
+attribute socket.MsgFlag is_integer
+attribute socket.SocketKind is_integer
+attribute sqlite3.Connection autocommit enable_load_extension getconfig load_extension setconfig
+attribute ssl.AlertDescription is_integer
+attribute ssl.Options OP_ENABLE_KTLS OP_LEGACY_SERVER_CONNECT is_integer
+attribute ssl.SSLContext set_psk_client_callback set_psk_server_callback
+attribute ssl.SSLErrorNumber is_integer
+attribute ssl.SSLObject get_unverified_chain get_verified_chain
+attribute ssl.SSLSocket get_unverified_chain get_verified_chain
+attribute ssl.TLSVersion is_integer
+attribute ssl.VerifyFlags is_integer
+attribute ssl.VerifyMode is_integer
+attribute symtable.Symbol is_comp_cell is_comp_iter is_free_class is_type_parameter
+attribute tarfile.TarFile makelink_with_filter zstopen
+attribute tokenize.Untokenizer add_backslash_continuation escape_brackets
+attribute traceback.TracebackException exc_type exc_type_str
+attribute typing.ParamSpec evaluate_default has_default
+attribute typing.TypeVar evaluate_bound evaluate_constraints evaluate_default has_default
+attribute typing.TypeVarTuple evaluate_default has_default
+attribute unittest.FunctionTestCase assertAlmostEquals assertDictContainsSubset assertEndsWith
+attribute unittest.FunctionTestCase assertEquals assertHasAttr assertIsSubclass
+attribute unittest.FunctionTestCase assertNotAlmostEquals assertNotEndsWith assertNotEquals
+attribute unittest.FunctionTestCase assertNotHasAttr assertNotIsSubclass assertNotRegexpMatches
+attribute unittest.FunctionTestCase assertNotStartsWith assertRaisesRegexp assertRegexpMatches
+attribute unittest.FunctionTestCase assertStartsWith assert_ failIf failIfAlmostEqual failIfEqual
+attribute unittest.FunctionTestCase failUnless failUnlessAlmostEqual failUnlessEqual
+attribute unittest.FunctionTestCase failUnlessRaises
+attribute unittest.IsolatedAsyncioTestCase assertAlmostEquals assertDictContainsSubset
+attribute unittest.IsolatedAsyncioTestCase assertEndsWith assertEquals assertHasAttr
+attribute unittest.IsolatedAsyncioTestCase assertIsSubclass assertNotAlmostEquals assertNotEndsWith
+attribute unittest.IsolatedAsyncioTestCase assertNotEquals assertNotHasAttr assertNotIsSubclass
+attribute unittest.IsolatedAsyncioTestCase assertNotRegexpMatches assertNotStartsWith
+attribute unittest.IsolatedAsyncioTestCase assertRaisesRegexp assertRegexpMatches assertStartsWith
+attribute unittest.IsolatedAsyncioTestCase assert_ failIf failIfAlmostEqual failIfEqual failUnless
+attribute unittest.IsolatedAsyncioTestCase failUnlessAlmostEqual failUnlessEqual failUnlessRaises
+attribute unittest.IsolatedAsyncioTestCase loop_factory
+attribute unittest.TestCase assertAlmostEquals assertDictContainsSubset assertEndsWith assertEquals
+attribute unittest.TestCase assertHasAttr assertIsSubclass assertNotAlmostEquals assertNotEndsWith
+attribute unittest.TestCase assertNotEquals assertNotHasAttr assertNotIsSubclass
+attribute unittest.TestCase assertNotRegexpMatches assertNotStartsWith assertRaisesRegexp
+attribute unittest.TestCase assertRegexpMatches assertStartsWith assert_ failIf failIfAlmostEqual
+attribute unittest.TestCase failIfEqual failUnless failUnlessAlmostEqual failUnlessEqual
+attribute unittest.TestCase failUnlessRaises
+attribute unittest.TestProgram usageExit
+attribute unittest.TestResult addDuration
+attribute unittest.TextTestResult addDuration
+attribute venv.EnvBuilder create_git_ignore_file
+attribute zipfile.CompleteDirs inject
+attribute zipfile.LZMADecompressor needs_input
+attribute zipfile.Path glob is_symlink match relative_to rglob
+attribute zipfile.ZipInfo compress_level
+attribute zipimport.ZipImportError name_from
+attribute zipimport.zipimporter find_loader find_module
+export argparse warnings
+export ast Bytes Ellipsis IntEnum Interpolation NameConstant Num ParamSpec PyCF_OPTIMIZED_AST Str
+export ast TemplateStr TypeAlias TypeVar TypeVarTuple auto compare contextmanager nullcontext sys
+export ast type_param
+export asyncio AbstractChildWatcher AbstractEventLoopPolicy DefaultEventLoopPolicy EventLoop
+export asyncio FastChildWatcher FrameCallGraphEntry FutureCallGraph MultiLoopChildWatcher
+export asyncio PidfdChildWatcher QueueShutDown SafeChildWatcher ThreadedChildWatcher
+export asyncio capture_call_graph create_eager_task_factory eager_task_factory format_call_graph
+export asyncio future_add_to_awaited_by future_discard_from_awaited_by get_child_watcher graph
+export asyncio print_call_graph set_child_watcher
+export base64 re test z85decode z85encode
+export bdb E contextmanager threading weakref
+export builtins PythonFinalizationError copyright credits exit help license quit
+export cProfile importlib
+export calendar APRIL AUGUST DECEMBER Day FEBRUARY February IntEnum JANUARY JULY JUNE January MARCH
+export calendar MAY Month NOVEMBER OCTOBER SEPTEMBER global_enum
+export cmd string
+export code Quitter builtins
+export codeop PyCF_ONLY_AST
+export collections heapq
+export concurrent futures
+export configparser InvalidWriteError Iterable LegacyInterpolation MultilineContinuationError
+export configparser SafeConfigParser UNNAMED_SECTION UnnamedSectionDisabledError contextlib warnings
+export copy replace
+export copyreg pickle_super
+export csv QUOTE_NOTNULL QUOTE_STRINGS re types
+export ctypes CField SIZEOF_TIME_T c_double_complex c_float_complex c_longdouble_complex c_time_t
+export ctypes memoryview_at
+export curses assume_default_colors
+export dataclasses FunctionType GenericAlias annotationlib builtins functools recursive_repr
+export datetime sys
+export decimal IEEEContext IEEE_CONTEXT_MAX_BITS
+export dis ArgResolver CALL_INTRINSIC_1 CALL_INTRINSIC_2 CONTAINS_OP CONVERT_VALUE END_ASYNC_FOR
+export dis ENTER_EXECUTOR FORMAT_VALUE FORMAT_VALUE_CONVERTERS FOR_ITER FUNCTION_ATTR_FLAGS
+export dis Formatter IS_OP LOAD_ATTR LOAD_COMMON_CONSTANT LOAD_CONST
+export dis LOAD_FAST_BORROW_LOAD_FAST_BORROW LOAD_FAST_LOAD_FAST LOAD_SMALL_INT LOAD_SPECIAL
+export dis LOAD_SUPER_ATTR MAKE_FUNCTION MAKE_FUNCTION_FLAGS SEND SET_FUNCTION_ATTRIBUTE
+export dis STORE_FAST_LOAD_FAST STORE_FAST_STORE_FAST get_executor hasarg hasexc hasjump hasnargs
+export dis name op print_instructions spec_op specialized
+export distutils archive_util cmd command compat compilers core debug dir_util dist errors extension
+export distutils fancy_getopt file_util filelist importlib log spawn util warnings
+export doctest ANSIColors can_colorize functools
+export email base64mime charset encoders errors feedparser generator header headerregistry iterators
+export email message parser quoprimime utils
+export encodings utf_8_sig
+export ensurepip Path collections copy2 nullcontext
+export enum EnumDict reduce
+export errno EHWPOISON
+export faulthandler dump_c_stack
+export fcntl FICLONE FICLONERANGE F_ADD_SEALS F_GETOWN_EX F_GET_SEALS F_OWNER_PGRP F_OWNER_PID
+export fcntl F_OWNER_TID F_SEAL_GROW F_SEAL_SEAL F_SEAL_SHRINK F_SEAL_WRITE F_SETOWN_EX
+export fnmatch filterfalse itertools
+export fractions Decimal functools
+export functools MappingProxyType MethodType Placeholder UnionType itemgetter
+export genericpath ALLOW_MISSING isdevdrive isjunction islink lexists
+export getpass warnings
+export gettext re
+export glob functools operator translate
+export gzip READ_BUFFER_SIZE weakref
+export heapq heapify_max heappop_max heappush_max heappushpop_max heapreplace_max
+export http client
+export imaplib Idler
+export importlib find_loader resources util warnings
+export inspect AGEN_CLOSED AGEN_CREATED AGEN_RUNNING AGEN_SUSPENDED BufferFlags CO_HAS_DOCSTRING
+export inspect CO_METHOD Format ForwardRef getasyncgenlocals getasyncgenstate ispackage make_weakref
+export inspect markcoroutinefunction
+export io GenericAlias Reader Writer
+export itertools batched
+export linecache functools os sys tokenize
+export locale format re resetlocale
+export logging getHandlerByName getHandlerNames logAsyncioTasks
+export math fma sumprod
+export matplotlib artist backends bivar_colormaps checkdep_usetex colorizer default_test_modules
+export matplotlib is_url mlab multivar_colormaps numpy test warnings
+export matplotlib.axes BarContainer ErrorbarContainer Integral Number SecondaryAxis StemContainer
+export matplotlib.axes SubplotSpec cbook functools itertools logging ma math matplotlib mcoll
+export matplotlib.axes mcolors mcontour mimage mlab mlegend mlines mmarkers mpatches mpath mpl
+export matplotlib.axes mquiver mstack mstream mtable mtext mticker mtransforms mtri munits np
+export matplotlib.axis NullLocator Number Real warnings
+export matplotlib.cm Grays Grays_r berlin berlin_r bivar_cmaps cbook functools get_cmap gist_grey
+export matplotlib.cm gist_grey_r gist_yerg gist_yerg_r grey grey_r ma managua managua_r
+export matplotlib.cm multivar_cmaps np okabe_ito okabe_ito_r register_cmap scale unregister_cmap
+export matplotlib.cm vanimo vanimo_r
+export matplotlib.colorbar cm functools mcolorizer mscale
+export matplotlib.colors ABC BivarColormap BivarColormapFromImage MultiNorm MultivarColormap Norm
+export matplotlib.colors Number Real SegmentedBivarColormap Sized abstractmethod
+export matplotlib.contour ClabelText ExitStack Line2D Path Text artist math mpath text
+export matplotlib.figure SubplotBase functools subplot_class_factory threading
+export matplotlib.legend PatchCollection cbook numbers
+export matplotlib.pyplot AbstractContextManager AxLine BackendFilter Colorizer ColorizingArtist
+export matplotlib.pyplot Colormap FigureManagerBase IO Number TYPE_CHECKING annotations
+export matplotlib.pyplot available_backends backend_registry cast ecdf grouped_bar overload
+export matplotlib.pyplot pie_label plot_date re register_cmap requested_backend
+export matplotlib.ticker is_close_to_int is_decade string
+export mimetypes guess_file_type os posixpath sys urllib
+export mmap MADV_FREE MAP_32BIT MAP_NORESERVE
+export netrc shlex
+export ntpath ALLOW_MISSING isdevdrive isjunction isreserved splitroot stat
+export nturl2path warnings
+export numpy ALLOW_THREADS AxisError BUFSIZE CLIP ComplexWarning DataSource ERR_CALL ERR_DEFAULT
+export numpy ERR_IGNORE ERR_LOG ERR_PRINT ERR_RAISE ERR_WARN FLOATING_POINT_SUPPORT FPE_DIVIDEBYZERO
+export numpy FPE_INVALID FPE_OVERFLOW FPE_UNDERFLOW Inf Infinity MAXDIMS MAY_SHARE_BOUNDS
+export numpy MAY_SHARE_EXACT ModuleDeprecationWarning NAN NINF NZERO NaN PINF PZERO RAISE
+export numpy RankWarning SHIFT_DIVIDEBYZERO SHIFT_INVALID SHIFT_OVERFLOW SHIFT_UNDERFLOW Tester
+export numpy TooHardError UFUNC_BUFSIZE_DEFAULT UFUNC_PYVALS_NAME VisibleDeprecationWarning WRAP
+export numpy acos acosh add_docstring add_newdoc add_newdoc_ufunc alltrue asfarray asin asinh astype
+export numpy atan atan2 atanh bitwise_count bitwise_invert bitwise_left_shift bitwise_right_shift
+export numpy bool bool8 byte_bounds bytes0 cast cfloat chararray clongfloat compare_chararrays
+export numpy compat complex_ concat cumproduct cumulative_prod cumulative_sum deprecate
+export numpy deprecate_with_doc disp dtypes exceptions f2py fastCopyAndTranspose find_common_type
+export numpy float_ format_parser get_array_wrap geterrobj in1d infty int0 isdtype issctype
+export numpy issubclass_ issubsctype kernel_version long longcomplex longfloat lookfor mat math
+export numpy matrix_transpose matrixlib matvec maximum_sctype msort nbytes numarray obj2sctype
+export numpy object0 oldnumeric os permute_dims pow product recfromcsv recfromtxt round_ safe_eval
+export numpy sctype2char sctypes set_numeric_ops set_string_function seterrobj show_runtime
+export numpy singlecomplex sometrue source str0 string_ strings sys tracemalloc_domain trapezoid
+export numpy trapz typing uint0 ulong unicode_ unique_all unique_counts unique_inverse unique_values
+export numpy unstack use_hugepage vecdot vecmat version void0 warnings who
+export numpy.lib DataSource RankWarning add_newdoc_ufunc angle append apply_along_axis
+export numpy.lib apply_over_axes array_split array_utils arraypad arraysetops arrayterator
+export numpy.lib asarray_chkfinite asfarray average bartlett bincount blackman broadcast_arrays
+export numpy.lib broadcast_shapes broadcast_to byte_bounds c_ column_stack common_type copy corrcoef
+export numpy.lib cov delete deprecate deprecate_with_doc diag diag_indices diag_indices_from
+export numpy.lib diagflat diff digitize disp dsplit dstack ediff1d emath expand_dims extract eye
+export numpy.lib fill_diagonal fix flip fliplr flipud fromregex function_base genfromtxt
+export numpy.lib get_array_wrap get_include gradient hamming hanning histogram histogram2d
+export numpy.lib histogram_bin_edges histogramdd histograms hsplit i0 imag in1d index_exp
+export numpy.lib index_tricks info insert interp intersect1d introspect iscomplex iscomplexobj isin
+export numpy.lib isneginf isposinf isreal isrealobj issubclass_ issubdtype issubsctype iterable ix_
+export numpy.lib kaiser kron load loadtxt lookfor mask_indices math median meshgrid mgrid
+export numpy.lib mintypecode msort nan_to_num nanargmax nanargmin nancumprod nancumsum nanfunctions
+export numpy.lib nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum
+export numpy.lib nanvar ndenumerate ndindex ogrid packbits pad percentile piecewise place poly
+export numpy.lib poly1d polyadd polyder polydiv polyfit polyint polymul polynomial polysub polyval
+export numpy.lib put_along_axis quantile r_ ravel_multi_index real real_if_close recfromcsv
+export numpy.lib recfromtxt roots rot90 row_stack s_ safe_eval save savetxt savez savez_compressed
+export numpy.lib select setdiff1d setxor1d shape_base sinc sort_complex source split take_along_axis
+export numpy.lib tile trapz tri tril tril_indices tril_indices_from trim_zeros triu triu_indices
+export numpy.lib triu_indices_from twodim_base type_check typename ufunclike union1d unique
+export numpy.lib unpackbits unravel_index unwrap utils vander vectorize vsplit who
+export numpy.linalg cross diagonal lapack_lite linalg matmul matrix_norm matrix_transpose outer
+export numpy.linalg svdvals tensordot trace vecdot vector_norm
+export numpy.random get_bit_generator set_bit_generator
+export numpy.testing BLAS_SUPPORTS_FPE IS_64BIT IS_EDITABLE IS_INSTALLED IS_MUSL IS_WASM NOGIL_BUILD
+export numpy.testing NUMPY_ROOT Tester check_support_sve dec overrides raises run_module_suite
+export numpy.testing run_threaded
+export opcode MIN_INSTRUMENTED_OPCODE builtins hasarg hasexc hasjump hasnargs i m op
+export operator is_none is_not_none
+export optparse gettext textwrap
+export os CLONE_FILES CLONE_FS CLONE_NEWIPC CLONE_NEWNET CLONE_NEWNS CLONE_NEWPID CLONE_NEWUSER
+export os CLONE_NEWUTS CLONE_SIGHAND CLONE_SYSVSEM CLONE_THREAD CLONE_VM MFD_ALLOW_SEALING
+export os MFD_CLOEXEC MFD_HUGETLB MFD_HUGE_16GB MFD_HUGE_16MB MFD_HUGE_1GB MFD_HUGE_1MB
+export os MFD_HUGE_256MB MFD_HUGE_2GB MFD_HUGE_2MB MFD_HUGE_32MB MFD_HUGE_512KB MFD_HUGE_512MB
+export os MFD_HUGE_64KB MFD_HUGE_8MB MFD_HUGE_MASK MFD_HUGE_SHIFT P_PIDFD RWF_APPEND RWF_DSYNC
+export os RWF_HIPRI RWF_NOWAIT RWF_SYNC SCHED_DEADLINE SCHED_NORMAL TFD_CLOEXEC TFD_NONBLOCK
+export os TFD_TIMER_ABSTIME copy_file_range grantpt memfd_create pidfd_open posix_openpt
+export os process_cpu_count ptsname readinto reload_environ setns timerfd_create timerfd_gettime
+export os timerfd_gettime_ns timerfd_settime timerfd_settime_ns unlockpt unshare
+export os.path ALLOW_MISSING errno isdevdrive isjunction splitroot
+export pandas Float64Index Int64Index NamedFunc UInt64Index col read_gbq read_iceberg value_counts
+export pandas.api.types is_any_real_numeric_dtype is_categorical is_extension_type is_interval
+export pandas.api.typing DatetimeIndexResamplerGroupBy DatetimeIndexResamplerGroupby
+export pandas.api.typing ExpandingGroupBy ExpandingGroupby ExponentialMovingWindowGroupBy
+export pandas.api.typing ExponentialMovingWindowGroupby Expression FrozenList NoDefault
+export pandas.api.typing PeriodIndexResamplerGroupBy PeriodIndexResamplerGroupby RollingGroupBy
+export pandas.api.typing RollingGroupby SASReader TimedeltaIndexResamplerGroupBy
+export pandas.api.typing TimedeltaIndexResamplerGroupby
+export pandas.core.strings.accessor AlignJoin Appender ArrowDtype Callable CategoricalDtype DtypeObj
+export pandas.core.strings.accessor ExtensionArray F Hashable Literal Scalar
+export pandas.core.strings.accessor deprecate_nonkeyword_arguments get_group_names
+export pandas.core.strings.accessor is_categorical_dtype is_extension_array_dtype is_numeric_dtype
+export pandas.core.strings.accessor is_string_dtype npt using_string_dtype
+export pandas.core.window ExpandingGroupBy ExpandingGroupby ExponentialMovingWindowGroupBy
+export pandas.core.window ExponentialMovingWindowGroupby RollingGroupBy RollingGroupby doc
+export pathlib DirEntryInfo E2BIG EACCES EADDRINUSE EADDRNOTAVAIL EADV EAFNOSUPPORT EAGAIN EALREADY
+export pathlib EBADE EBADFD EBADMSG EBADR EBADRQC EBADSLT EBFONT EBUSY ECANCELED ECHILD ECHRNG ECOMM
+export pathlib ECONNABORTED ECONNREFUSED ECONNRESET EDEADLK EDEADLOCK EDESTADDRREQ EDOM EDOTDOT
+export pathlib EDQUOT EEXIST EFAULT EFBIG EHOSTDOWN EHOSTUNREACH EHWPOISON EIDRM EILSEQ EINPROGRESS
+export pathlib EINTR EINVAL EIO EISCONN EISDIR EISNAM EKEYEXPIRED EKEYREJECTED EKEYREVOKED EL2HLT
+export pathlib EL2NSYNC EL3HLT EL3RST ELIBACC ELIBBAD ELIBEXEC ELIBMAX ELIBSCN ELNRNG EMEDIUMTYPE
+export pathlib EMFILE EMLINK EMSGSIZE EMULTIHOP ENAMETOOLONG ENAVAIL ENETDOWN ENETRESET ENETUNREACH
+export pathlib ENFILE ENOANO ENOBUFS ENOCSI ENODATA ENODEV ENOEXEC ENOKEY ENOLCK ENOLINK ENOMEDIUM
+export pathlib ENOMEM ENOMSG ENONET ENOPKG ENOPROTOOPT ENOSPC ENOSR ENOSTR ENOSYS ENOTBLK ENOTCONN
+export pathlib ENOTEMPTY ENOTNAM ENOTRECOVERABLE ENOTSOCK ENOTSUP ENOTTY ENOTUNIQ ENXIO EOPNOTSUPP
+export pathlib EOVERFLOW EOWNERDEAD EPERM EPFNOSUPPORT EPIPE EPROTO EPROTONOSUPPORT EPROTOTYPE
+export pathlib ERANGE EREMCHG EREMOTE EREMOTEIO ERESTART ERFKILL EROFS ESHUTDOWN ESOCKTNOSUPPORT
+export pathlib ESPIPE ESRCH ESRMNT ESTALE ESTRPIPE ETIME ETIMEDOUT ETOOMANYREFS ETXTBSY EUCLEAN
+export pathlib EUNATCH EUSERS EWOULDBLOCK EXDEV EXFULL PathInfo S_ISLNK UnsupportedOperation
+export pathlib attrgetter chain copy_info copyfile2 copyfileobj ensure_different_files
+export pathlib ensure_distinct_paths errorcode fnmatch functools grp magic_open operator pwd re
+export pathlib urlquote_from_bytes warnings
+export pdb CodeType ExitStack Union asyncio atexit attach builtins closing codeop contextmanager
+export pdb deprecated exit_with_permission_help_text find_first_executable_line functools
+export pdb get_default_backend itertools json parse_args selectors set_default_backend
+export pdb set_trace_async socket stat tempfile textwrap threading token types typing weakref
+export pickle PyStringMap batched islice re
+export pkgutil ImpImporter ImpLoader ModuleType find_loader get_loader warnings
+export platform AndroidVer IOSVersionInfo android_ver invalidate_caches ios_ver
+export posix CLONE_FILES CLONE_FS CLONE_NEWIPC CLONE_NEWNET CLONE_NEWNS CLONE_NEWPID CLONE_NEWUSER
+export posix CLONE_NEWUTS CLONE_SIGHAND CLONE_SYSVSEM CLONE_THREAD CLONE_VM MFD_ALLOW_SEALING
+export posix MFD_CLOEXEC MFD_HUGETLB MFD_HUGE_16GB MFD_HUGE_16MB MFD_HUGE_1GB MFD_HUGE_1MB
+export posix MFD_HUGE_256MB MFD_HUGE_2GB MFD_HUGE_2MB MFD_HUGE_32MB MFD_HUGE_512KB MFD_HUGE_512MB
+export posix MFD_HUGE_64KB MFD_HUGE_8MB MFD_HUGE_MASK MFD_HUGE_SHIFT P_PIDFD RWF_APPEND RWF_DSYNC
+export posix RWF_HIPRI RWF_NOWAIT RWF_SYNC SCHED_DEADLINE SCHED_NORMAL TFD_CLOEXEC TFD_NONBLOCK
+export posix TFD_TIMER_ABSTIME copy_file_range grantpt memfd_create pidfd_open posix_openpt ptsname
+export posix readinto setns timerfd_create timerfd_gettime timerfd_gettime_ns timerfd_settime
+export posix timerfd_settime_ns unlockpt unshare
+export posixpath ALLOW_MISSING errno isdevdrive isjunction splitroot
+export pprint re
+export profile importlib
+export pstats Dict
+export pty master_open slave_open
+export pydoc Format ast get_pager parentname pipe_pager plain_pager tempfile_pager textwrap
+export pydoc tty_pager urllib
+export queue ShutDown
+export random binomialvariate main
+export re PatternError T TEMPLATE template
+export readline backend
+export rlcompleter types warnings
+export secrets binascii
+export select EPOLLEXCLUSIVE EPOLLWAKEUP
+export shlex deque os re
+export shutil ExecError
+export signal pidfd_send_signal
+export site errno gethistoryfile register_readline stat
+export socket AF_QIPCRTR CAN_BCM_CAN_FD_FRAME CAN_J1939 CAN_RAW_ERR_FILTER ETHERTYPE_ARP
+export socket ETHERTYPE_IP ETHERTYPE_IPV6 ETHERTYPE_VLAN ETH_P_ALL IPPROTO_MPTCP IPV6_RECVERR
+export socket IP_ADD_SOURCE_MEMBERSHIP IP_BLOCK_SOURCE IP_DROP_SOURCE_MEMBERSHIP IP_FREEBIND
+export socket IP_PKTINFO IP_RECVERR IP_RECVORIGDSTADDR IP_RECVTTL IP_UNBLOCK_SOURCE
+export socket J1939_EE_INFO_NONE J1939_EE_INFO_TX_ABORT J1939_FILTER_MAX J1939_IDLE_ADDR
+export socket J1939_MAX_UNICAST_ADDR J1939_NLA_BYTES_ACKED J1939_NLA_PAD J1939_NO_ADDR J1939_NO_NAME
+export socket J1939_NO_PGN J1939_PGN_ADDRESS_CLAIMED J1939_PGN_ADDRESS_COMMANDED J1939_PGN_MAX
+export socket J1939_PGN_PDU1_MAX J1939_PGN_REQUEST NI_IDN SCM_J1939_DEST_ADDR SCM_J1939_DEST_NAME
+export socket SCM_J1939_ERRQUEUE SCM_J1939_PRIO SOL_RDS SO_INCOMING_CPU SO_J1939_ERRQUEUE
+export socket SO_J1939_FILTER SO_J1939_PROMISC SO_J1939_SEND_PRIO SO_ORIGINAL_DST TCP_MD5SIG
+export socket TCP_NOTSENT_LOWAT TCP_QUEUE_SEQ TCP_REPAIR TCP_REPAIR_OPTIONS TCP_REPAIR_QUEUE
+export socket TCP_THIN_DUPACK TCP_THIN_LINEAR_TIMEOUTS TCP_TIMESTAMP VMADDR_CID_LOCAL array
+export socket selectors
+export socketserver ForkingUnixDatagramServer ForkingUnixStreamServer
+export sqlite3 LEGACY_TRANSACTION_CONTROL SQLITE_DBCONFIG_DEFENSIVE SQLITE_DBCONFIG_DQS_DDL
+export sqlite3 SQLITE_DBCONFIG_DQS_DML SQLITE_DBCONFIG_ENABLE_FKEY
+export sqlite3 SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION
+export sqlite3 SQLITE_DBCONFIG_ENABLE_QPSG SQLITE_DBCONFIG_ENABLE_TRIGGER
+export sqlite3 SQLITE_DBCONFIG_ENABLE_VIEW SQLITE_DBCONFIG_LEGACY_ALTER_TABLE
+export sqlite3 SQLITE_DBCONFIG_LEGACY_FILE_FORMAT SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE
+export sqlite3 SQLITE_DBCONFIG_RESET_DATABASE SQLITE_DBCONFIG_TRIGGER_EQP
+export sqlite3 SQLITE_DBCONFIG_TRUSTED_SCHEMA SQLITE_DBCONFIG_WRITABLE_SCHEMA enable_shared_cache
+export sqlite3 version version_info
+export sre_compile CH_NEGATE PatternError SRE_FLAG_TEMPLATE
+export sre_constants CH_NEGATE PatternError SRE_FLAG_TEMPLATE
+export sre_parse CH_NEGATE PatternError SRE_FLAG_TEMPLATE expand_template
+export ssl HAS_PHA HAS_PSK OP_ENABLE_KTLS OP_LEGACY_SERVER_CONNECT RAND_pseudo_bytes match_hostname
+export ssl wrap_socket
+export stat SF_DATALESS SF_FIRMLINK SF_RESTRICTED SF_SETTABLE UF_DATAVAULT UF_SETTABLE UF_TRACKED
+export statistics acos asin atan cos cosh count erf erfc isfinite isinf itemgetter kde kde_random
+export statistics mul pi sin sumprod tan
+export stringprep unicodedata_320
+export symtable DEF_COMP_CELL DEF_COMP_ITER DEF_FREE_CLASS DEF_TYPE_PARAM StrEnum SymbolTableType
+export symtable main
+export sys activate_stack_trampoline deactivate_stack_trampoline getunicodeinternedsize
+export sys is_remote_debug_enabled is_stack_trampoline_active monitoring remote_exec
+export sysconfig pardir threading
+export syslog LOG_FTP
+export tarfile LinkFallbackError warnings
+export termios EXTPROC IUTF8
+export threading functools setprofile_all_threads settrace_all_threads
+export token ASYNC AWAIT EXCLAMATION FSTRING_END FSTRING_MIDDLE FSTRING_START TSTRING_END
+export token TSTRING_MIDDLE TSTRING_START
+export tokenize ASYNC AWAIT EXCLAMATION FSTRING_END FSTRING_MIDDLE FSTRING_START StopTokenizing
+export tokenize TSTRING_END TSTRING_MIDDLE TSTRING_START main
+export traceback BUILTIN_EXCEPTION_LIMIT codeop io keyword tokenize warnings
+export tty EXTPROC IUTF8 cfmakecbreak cfmakeraw
+export types CapsuleType get_original_bases
+export typing AsyncContextManager ContextManager ForwardRef MethodDescriptorType MethodWrapperType
+export typing NoDefault Pattern ReadOnly TypeAliasType TypeIs WrapperDescriptorType contextlib
+export typing copyreg evaluate_forward_ref get_protocol_members io is_protocol override re stdlib_re
+export typing warnings
+export unittest findTestCases getTestCaseNames load_tests makeSuite
+export urllib error request response
+export uuid MAX NIL main platform time uuid6 uuid7 uuid8
+export venv shlex
+export warnings deprecated
+export wave KSDATAFORMAT_SUBTYPE_PCM WAVE_FORMAT_EXTENSIBLE
+export webbrowser Edge Epiphany Galeon Grail Netscape parse_args warnings
+export zipfile FastLookup ZIP_ZSTANDARD ZSTANDARD_VERSION contextlib itertools pathlib posixpath
+export zipfile zstd
+export zipimport END_CENTRAL_DIR_LOCATOR_SIZE_64 END_CENTRAL_DIR_SIZE_64 MAX_UINT32
+export zipimport STRING_END_LOCATOR_64 STRING_END_ZIP_64 ZIP64_EXTRA_TAG
+keyword Action deprecated
+keyword AddressFamily boundary module names qualname start type value
+keyword AddressInfo boundary module names qualname start type value
+keyword AlertDescription boundary module names qualname start type value
+keyword ArgumentDefaultsHelpFormatter color
+keyword ArgumentParser color suggest_on_error
+keyword ArtistList add_name
+keyword Axis clear
+keyword Bdb backend
+keyword BooleanOptionalAction choices deprecated metavar type
+keyword Button useblit
+keyword Bytecode show_offsets show_positions
+keyword Categorical fastpath
+keyword Colorbar filled location
+keyword ColorbarBase filled location
+keyword Colormap bad over under
+keyword ConfigParser allow_unnamed_section
+keyword DataFrameGroupBy axis mutated squeeze
+keyword DatetimeIndex closed normalize
+keyword EngFormatter useOffset
+keyword Enum value
+keyword EnumCheck boundary module names qualname start type value
+keyword EnvBuilder scm_ignore_files
+keyword ExcelFile engine_kwargs
+keyword Expanding axis center
+keyword ExponentialMovingWindow axis
+keyword FTP_TLS certfile keyfile
+keyword Field doc
+keyword Flag value
+keyword FlagBoundary boundary module names qualname start type value
+keyword Fraction _normalize
+keyword FunctionType kwdefaults
+keyword GroupBy axis mutated squeeze
+keyword HTTPMethod boundary module names qualname start type value
+keyword HTTPStatus boundary module names qualname start type value
+keyword Handlers boundary module names qualname start type value
+keyword HelpFormatter color
+keyword IMAP4_SSL certfile keyfile
+keyword Instruction cache_info is_jump_target label line_number start_offset
+keyword IntEnum value
+keyword IntFlag value
+keyword InteractiveConsole local_exit
+keyword InvertedPolarTransform _apply_theta_transforms apply_theta_transforms
+keyword LambdaType kwdefaults
+keyword Legend draggable linewidth reverse
+keyword LinearSegmentedColormap bad over under
+keyword ListedColormap bad over under
+keyword LogLocator numdecs
+keyword LoggerAdapter merge_extra
+keyword MetavarTypeHelpFormatter color
+keyword MsgFlag boundary module names qualname start type value
+keyword MultiIndex dtype
+keyword MultipleLocator offset
+keyword NamedTemporaryFile delete_on_close
+keyword ODFReader engine_kwargs
+keyword OpenpyxlReader engine_kwargs
+keyword Options boundary module names qualname start type value
+keyword POP3_SSL certfile keyfile
+keyword ParsingError filename
+keyword Pdb backend colorize mode
+keyword PlistFormat boundary module names qualname start type value
+keyword PolarTransform _apply_theta_transforms apply_theta_transforms scale_transform
+keyword Purpose boundary module names qualname start type value
+keyword PycInvalidationMode boundary module names qualname start type value
+keyword PyxlsbReader engine_kwargs
+keyword RawConfigParser allow_unnamed_section
+keyword RawDescriptionHelpFormatter color
+keyword RawTextHelpFormatter color
+keyword RegexFlag boundary module names qualname start type value
+keyword Repr fillvalue indent maxarray maxdeque maxdict maxfrozenset maxlevel maxlist maxlong
+keyword Repr maxother maxset maxstring maxtuple
+keyword ReprEnum value
+keyword Resampler axis kind
+keyword Rolling axis
+keyword SMTP_SSL certfile keyfile
+keyword SSLErrorNumber boundary module names qualname start type value
+keyword SafeUUID boundary module names qualname start type value
+keyword ScalarFormatter usetex
+keyword Series fastpath
+keyword SeriesGroupBy axis mutated squeeze
+keyword Sigmasks boundary module names qualname start type value
+keyword Signals boundary module names qualname start type value
+keyword SocketKind boundary module names qualname start type value
+keyword SortKey boundary module names qualname start type value
+keyword StrEnum value
+keyword StringDtype na_value
+keyword TLSVersion boundary module names qualname start type value
+keyword TarFile stream
+keyword Task eager_start
+keyword Tdb backend
+keyword TemporaryDirectory delete
+keyword TestProgram durations
+keyword TestResults skipped
+keyword TextTestResult durations
+keyword TextTestRunner durations
+keyword Thread context
+keyword TimedeltaIndex closed unit
+keyword Timestamp freq
+keyword TracebackException save_exc_type
+keyword VerifyFlags boundary module names qualname start type value
+keyword VerifyMode boundary module names qualname start type value
+keyword Window axis
+keyword XlrdReader engine_kwargs
+keyword add_categories inplace
+keyword add_prefix axis
+keyword add_suffix axis
+keyword align broadcast_axis fill_axis limit method
+keyword argsort stable
+keyword array2string style
+keyword as_ordered inplace
+keyword as_unordered inplace
+keyword asanyarray order
+keyword assert_allclose strict
+keyword assert_array_almost_equal actual desired x y
+keyword assert_array_compare names strict
+keyword assert_array_equal actual desired strict x y
+keyword assert_array_less strict
+keyword assert_equal strict
+keyword assert_extension_array_equal check_less_precise obj
+keyword assert_frame_equal check_less_precise
+keyword assert_index_equal check_freq check_less_precise
+keyword assert_series_equal check_less_precise
+keyword astype how
+keyword between_time include_end include_start
+keyword bfill downcast limit_area
+keyword blake2b data string
+keyword blake2s data string
+keyword boxplot label labels orientation tick_labels
+keyword bxp label orientation
+keyword cdouble imag real
+keyword checkgroupname nested
+keyword checkline module_globals
+keyword cholesky a upper
+keyword chown dir_fd follow_symlinks
+keyword compile_command flags
+keyword completedefault begidx endidx line text
+keyword completenames begidx endidx line
+keyword complex128 imag real
+keyword concat union_categories
+keyword contains event mouseevent
+keyword convert_dtypes dtype_backend
+keyword copy codes dtype levels names
+keyword corrcoef bias ddof
+keyword correlation method
+keyword corrwith axis min_periods
+keyword count level
+keyword create scm_ignore_files
+keyword create_connection all_errors
+keyword create_server keep_alive
+keyword create_unix_server cleanup_socket
+keyword decode dtype
+keyword decompress max_length
+keyword describe datetime_is_numeric
+keyword diff axis
+keyword dircmp shallow
+keyword dis show_offsets show_positions
+keyword disassemble show_offsets show_positions
+keyword disco show_offsets show_positions
+keyword distb show_offsets show_positions
+keyword docroutine homecls
+keyword drop_duplicates ignore_index
+keyword dropna ignore_index
+keyword dump allow_code aware_datetime show_empty
+keyword dumps allow_code aware_datetime
+keyword eval globals locals truediv
+keyword ewm axis
+keyword exec globals locals
+keyword exists follow_symlinks
+keyword expanding axis center
+keyword eye device
+keyword factorize na_sentinel
+keyword fallback_getpass echo_char
+keyword ffill downcast limit_area
+keyword field doc
+keyword fillna copy downcast method
+keyword filter cond na
+keyword first skipna
+keyword formatannotation quote_annotation_strings
+keyword from_callable annotation_format
+keyword from_codes validate
+keyword from_list bad over under
+keyword fromkeys iterable
+keyword fromordinal freq
+keyword full device
+keyword full_like device
+keyword get_annotations format
+keyword get_backend auto_select
+keyword get_dummies dtype
+keyword get_figure root
+keyword get_grid_positions raw
+keyword get_group obj
+keyword get_loc method tolerance
+keyword get_offset bbox height width xdescent ydescent
+keyword get_slice_bound kind
+keyword get_type_hints format
+keyword getpass echo_char
+keyword glob case_sensitive recurse_symlinks
+keyword group follow_symlinks
+keyword groupby axis squeeze
+keyword histogram normed
+keyword histogram2d normed
+keyword histogramdd normed
+keyword hstack casting dtype
+keyword idxmax axis
+keyword idxmin axis
+keyword in1d kind
+keyword infer_freq warn
+keyword infer_objects copy
+keyword info null_counts
+keyword interact local_exit
+keyword interaction tb_or_exc traceback
+keyword is_dir follow_symlinks
+keyword is_file follow_symlinks
+keyword is_hashable allow_slice
+keyword is_relative_to other
+keyword isin kind
+keyword iterdump filter
+keyword join suffixes
+keyword label_outer remove_inner_ticks
+keyword last skipna
+keyword linspace device
+keyword load allow_code aware_datetime
+keyword loads allow_code aware_datetime
+keyword lreshape label
+keyword main arg_list args durations
+keyword make_dataclass decorator module
+keyword map na_action
+keyword mask errors try_cast
+keyword match case_sensitive
+keyword matrix_rank rtol
+keyword max skipna
+keyword md5 data
+keyword mean skipna
+keyword median skipna
+keyword message end
+keyword min skipna
+keyword nanpercentile interpolation weights
+keyword nanquantile interpolation weights
+keyword nanstd correction mean
+keyword nanvar correction mean
+keyword nextafter steps
+keyword ones device
+keyword ones_like device
+keyword owner follow_symlinks
+keyword padded h_pad p w_pad
+keyword pager title
+keyword parse optimize
+keyword parse_template pattern state
+keyword pct_change axis limit
+keyword percentile interpolation weights
+keyword pie hatch
+keyword pinv rtol
+keyword pipepager title
+keyword plainpager title
+keyword print_stack_trace count
+keyword prod skipna
+keyword push _symbol filename
+keyword quantile interpolation weights
+keyword rank axis
+keyword read_csv date_format date_parser delim_whitespace dtype_backend error_bad_lines
+keyword read_csv infer_datetime_format keep_date_col mangle_dupe_cols prefix squeeze verbose
+keyword read_csv warn_bad_lines
+keyword read_excel convert_float date_format date_parser dtype_backend engine_kwargs
+keyword read_excel mangle_dupe_cols squeeze
+keyword read_feather dtype_backend
+keyword read_html dtype_backend storage_options
+keyword read_json dtype_backend engine numpy
+keyword read_spss dtype_backend
+keyword read_sql dtype dtype_backend
+keyword read_sql_query dtype_backend
+keyword read_sql_table dtype_backend
+keyword read_stringnl encoding
+keyword read_table date_format date_parser delim_whitespace dtype_backend error_bad_lines
+keyword read_table infer_datetime_format keep_date_col mangle_dupe_cols prefix squeeze verbose
+keyword read_table warn_bad_lines
+keyword read_text newline
+keyword read_xml dtype_backend
+keyword readinto b
+keyword readinto1 b
+keyword readline keepends
+keyword readlines keepends
+keyword realpath strict
+keyword relative_to other walk_up
+keyword remove_categories inplace
+keyword remove_unused_categories inplace
+keyword rename_categories inplace
+keyword reorder_categories inplace
+keyword replace count limit method
+keyword resample axis base kind loffset
+keyword reshape a copy newshape shape
+keyword resultclass durations
+keyword rglob case_sensitive recurse_symlinks
+keyword rmtree onexc
+keyword rolling axis
+keyword row_stack casting dtype
+keyword run loop_factory
+keyword run_threaded iters max_workers outer_iterations pass_barrier prepare_args
+keyword save fix_imports
+keyword sem skipna
+keyword set antialiased converter data edgegapcolor fontfeatures forward_navigation_events gapcolor
+keyword set hatch_linewidth hatchcolor label1 label2 language loc subplotspec xinverted yinverted
+keyword set_axis inplace
+keyword set_categories inplace
+keyword set_clip_path clippath path
+keyword set_codes inplace
+keyword set_levels inplace
+keyword set_ordered inplace
+keyword set_params numdecs offset
+keyword set_printoptions override_repr
+keyword set_trace commands
+keyword setannotation mailbox
+keyword sha1 data
+keyword sha224 data
+keyword sha256 data
+keyword sha384 data
+keyword sha3_224 data
+keyword sha3_256 data
+keyword sha3_384 data
+keyword sha3_512 data
+keyword sha512 data
+keyword shake_128 data
+keyword shake_256 data
+keyword shift axis suffix
+keyword show_config mode
+keyword shutdown_default_executor timeout
+keyword signature annotation_format
+keyword slice_indexer kind
+keyword slice_locs kind
+keyword sort stable
+keyword sortlevel na_position
+keyword stack casting dtype future_stack sort
+keyword start_tls ssl_shutdown_timeout
+keyword starttls certfile keyfile
+keyword std correction mean skipna
+keyword stem use_line_collection
+keyword stls certfile keyfile
+keyword streamplot integration_max_error_scale integration_max_step_scale num_arrows
+keyword subplot_class_factory axes_class cls
+keyword subplot_mosaic per_subplot_kw
+keyword sum skipna
+keyword suppress_warnings _warn
+keyword tempfilepager title
+keyword test run_doctests
+keyword timedelta_range unit
+keyword to_datetime infer_datetime_format
+keyword to_dict index
+keyword to_excel autofilter encoding engine_kwargs verbose
+keyword to_json mode
+keyword to_latex col_space
+keyword to_numeric dtype_backend
+keyword to_series keep_tz
+keyword transform_affine points values
+keyword transform_non_affine points values
+keyword trim_zeros axis
+keyword ttypager title
+keyword type freq
+keyword unique sorted
+keyword unix_getpass echo_char
+keyword unstack sort
+keyword var correction mean skipna
+keyword violin facecolor linecolor orientation side
+keyword violinplot facecolor linecolor orientation side
+keyword vstack casting dtype
+keyword warn skip_file_prefixes
+keyword where errors try_cast
+keyword win_getpass echo_char
+keyword write_results ignore_missing_files
+keyword zeros_like device
+"""
