@@ -10,17 +10,25 @@ import pandas as pd
 from ..subject import Description
 from .attempt import Attempt
 from .edit import Context, Edit
+from .edit_arrays import array_edits
+from .edit_blocks import block_edits
 from .edit_calls import call_edits
+from .edit_loops import loop_edits
 from .edit_missing import missing_steps
 from .edit_names import name_edits
+from .edit_numbers import number_edits
 from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
+from .edit_returns import return_edits
 from .edit_statements import statement_edits
 from .results import Results
 from .structure import leaves
 from .student_code import parameters_of
 
-KINDS = statement_edits, name_edits, call_edits, operator_edits, missing_steps
+KINDS = (
+    *(return_edits, statement_edits, loop_edits, block_edits, name_edits),
+    *(array_edits, call_edits, operator_edits, number_edits, missing_steps),
+)
 
 
 def candidates(start: Attempt, names: Description) -> list[Edit]:

@@ -1,14 +1,17 @@
 """A small change to a student's code, and what to tell them if it repairs their function."""
 
 import ast
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..probe import Crash
+from .student_code import changed
 
 # The order in which edits are tried. A sure edit is kept as soon as it gets the function further.
 SURE, LIKELY, POSSIBLE, UNLIKELY = range(4)
+LOOPS = ast.For | ast.While
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,26 @@ def attribute(value: ast.expr, attr: str) -> ast.Attribute:
 
 def plus(value: ast.expr, amount: int) -> ast.expr:
     return ast.BinOp(value, ast.Add() if amount > 0 else ast.Sub(), ast.Constant(abs(amount)))
+
+
+def with_keywords(node: ast.Call, **values: Any) -> ast.Call:
+    added = [ast.keyword(key, ast.Constant(value)) for key, value in values.items()]
+    return changed(node, keywords=[*node.keywords, *added])
+
+
+def with_two_swapped(items: list[Any]) -> Iterator[list[Any]]:
+    for one, other in itertools.combinations(range(len(items)), 2):
+        swapped = list(items)
+        swapped[one], swapped[other] = items[other], items[one]
+        yield swapped
+
+
+def parsed(text: str, place: ast.AST) -> Any:
+    """One statement, or the expression that is all of it if `place` is an expression."""
+    statement: Any = ast.parse(text).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement.value if isinstance(place, ast.expr) else statement
 
 
 def called_name(node: Any) -> str:

@@ -1,13 +1,25 @@
-"""Edits to calls: the function, its brackets, its arguments, and the shapes that it is given."""
+"""Edits to calls: the function, its brackets and its arguments."""
 
 import ast
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, call, called_name, name
-from .edit_operators import AXIS
-from .student_code import StudentCode, changed, names_read, parameters_of, variables_of
+from .edit import (
+    LIKELY,
+    POSSIBLE,
+    SURE,
+    Context,
+    Edit,
+    Slip,
+    call,
+    called_name,
+    name,
+    with_keywords,
+    with_two_swapped,
+)
+from .edit_arrays import PRODUCTS
+from .student_code import StudentCode, changed, parameters_of
 
 NOT_CALLED = Slip(
     "not_called", SURE, 0.72, "`{0}` is a method, and a method runs only with `()` after its name."
@@ -54,12 +66,6 @@ CAST = Slip(
 ARGUMENTS = Slip(
     "arguments_out_of_order", LIKELY, 0.65, "the arguments of `{0}` are in the wrong order."
 )
-PRODUCT = Slip(
-    "operands_swapped",
-    LIKELY,
-    0.58,
-    "the two sides of `{0}` are the wrong way round. In a matrix product, the order matters.",
-)
 NO_ARGUMENT = Slip(
     "argument_missing", LIKELY, 0.68, "the call of `{0}` lacks one of its arguments."
 )
@@ -78,28 +84,6 @@ ONE_ITEM = Slip(
     0.72,
     "`{0}` takes one item. Values that belong together need brackets of their own.",
 )
-NO_T = Slip(
-    "transpose_missing",
-    LIKELY,
-    0.52,
-    "a transpose is missing in `{0}`. Write down each shape: in a product, the inner sizes must "
-    "match.",
-)
-EXTRA_T = Slip(
-    "extra_transpose", LIKELY, 0.55, "`{0}` should not be transposed here. Write down each shape."
-)
-NO_AXIS = Slip(
-    "axis_missing",
-    LIKELY,
-    0.62,
-    "`{0}` needs to be told which `axis` to work along.",
-)
-NO_KEEPDIMS = Slip(
-    "dimension_dropped",
-    LIKELY,
-    0.72,
-    "`{0}` drops the axis that it works along, so its result is flat. Look up `keepdims`.",
-)
 PAIR = Slip(
     "tuple_not_unpacked",
     LIKELY,
@@ -107,41 +91,11 @@ PAIR = Slip(
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
 DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "`{0}` sorts in the opposite direction.")
-NOT_A_RANGE = Slip(
-    "loop_over_a_number",
-    SURE,
-    0.7,
-    "`{0}` is one number, and a `for` loop needs several values to go through. Look up `range`.",
-)
-ITEMS = Slip(
-    "items_for_positions",
-    LIKELY,
-    0.6,
-    "this loop goes through the items of `{0}`, but its variable is used as a position.",
-)
-POSITIONS = Slip(
-    "positions_for_items",
-    LIKELY,
-    0.6,
-    "this loop goes through the positions of `{0}`, but its variable is used as an item.",
-)
 NO_LEN = Slip(
     "range_of_a_list",
     SURE,
     0.7,
     "`range` needs a number, and `{0}` is not one. How many items has it?",
-)
-CHANGING = Slip(
-    "changed_while_looping",
-    LIKELY,
-    0.6,
-    "`{0}` is changed while the loop goes through it, so the loop skips items.",
-)
-LAZY = Slip(
-    "lazy_result",
-    SURE,
-    0.75,
-    "`{0}` gives an object that makes its values only on request, and not a list or an array.",
 )
 
 FAMILIES = [
@@ -170,8 +124,6 @@ ENTRYWISE = {
     "sum": "np.sum",
     "float": "np.array",
 }
-REDUCTIONS = ("sum", "mean", "std", "var", "max", "min", "median", "average")
-PRODUCTS = ("dot", "matmul")
 KEPT = ("print", "len", "range", "append", "enumerate", "zip", "str", "array", "copy")
 
 
@@ -183,11 +135,8 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield from _brackets(node, context)
                 yield from _functions(node, context)
                 yield from _arguments(code, node, context)
-                yield from _axes(node, context)
                 if called_name(node) in context.functions and not _is_unpacked(parent):
                     yield Edit(PAIR, node, _item(node, 0), (node.func,))
-            case ast.Attribute(attr="T", value=value):
-                yield Edit(EXTRA_T, node, value, (value,))
             case ast.Attribute(ctx=ast.Load(), attr=attr) if _may_be_a_method(node, parent):
                 yield Edit(NOT_CALLED, node, call(node), (f".{attr}",))
             case ast.Subscript(slice=ast.Tuple(elts=labels)) if context.error_is("KeyError"):
@@ -195,18 +144,6 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.Subscript(ctx=ast.Load()) if context.error_says("not subscriptable"):
                 args = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
                 yield Edit(SQUARE, node, call(node.value, *args), (node,))
-            case ast.For() | ast.comprehension():
-                yield from _loops(node, context)
-            case ast.Return(value=ast.GeneratorExp() | ast.Call() as value):
-                if called_name(value) in ("", "map", "filter", "zip", "reversed", "keys", "values"):
-                    yield Edit(LAZY, value, call("list", value), (called_name(value) or value,))
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult):
-            sides = [node.left, node.right]
-        else:
-            sides = _factors(node) if called_name(node) in PRODUCTS else []
-        for side in sides:
-            if getattr(side, "attr", "") != "T":
-                yield Edit(NO_T, side, attribute(side, "T"), (node,))
 
 
 def _brackets(node: ast.Call, context: Context) -> Iterator[Edit]:
@@ -246,14 +183,8 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
         if called == "range" and args and context.error_says("cannot be interpreted"):
             yield Edit(NO_LEN, args[-1], call("len", args[-1]), (args[-1],))
         return
-    for one, other in itertools.combinations(range(len(args)), 2):
-        swapped = list(args)
-        swapped[one], swapped[other] = args[other], args[one]
-        slip, shown = (PRODUCT, node) if called in PRODUCTS else (ARGUMENTS, called)
-        yield Edit(slip, node, changed(node, args=swapped), (shown,))
-    if called in PRODUCTS and len(args) == 1:
-        left, right = _factors(node)
-        yield Edit(PRODUCT, node, call(attribute(right, "dot"), left), (node,))
+    for swapped in with_two_swapped(args) if called not in PRODUCTS else ():
+        yield Edit(ARGUMENTS, node, changed(node, args=swapped), (called,))
     for value in (*args, *(each.value for each in node.keywords)):
         if isinstance(value, ast.Tuple) and len(value.elts) == 2:
             yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))
@@ -281,54 +212,22 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
             (keyword if slip is not DIRECTION else called, called),
         )
     if called in ("sort", "sorted") and all(each.arg != "reverse" for each in node.keywords):
-        yield Edit(DIRECTION, node, _with_keywords(node, reverse=True), (called,))
-
-
-def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
-    called, given = called_name(node), {each.arg for each in node.keywords}
-    if called == "drop" and not given & {"axis", "columns"}:
-        yield Edit(NO_AXIS, node, _with_keywords(node, axis=1), (node,))
-    if called not in REDUCTIONS or not context.has_arrays or isinstance(node.func, ast.Name):
-        return
-    if "keepdims" not in given:
-        for axis in (0, 1) if given == {"axis"} else ():
-            if ast.unparse(node.keywords[0].value) == str(1 - axis):
-                other = _with_keywords(changed(node, keywords=[]), axis=axis, keepdims=True)
-                yield Edit(AXIS, node, other, (node,))
-        yield Edit(NO_KEEPDIMS, node, _with_keywords(node, keepdims=True), (node,))
-    for axis in (0, 1) if "axis" not in given else ():
-        more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}
-        yield Edit(NO_AXIS, node, _with_keywords(node, **more), (node,))
-        yield Edit(NO_AXIS, node, _with_keywords(node, axis=axis), (node,))
-
-
-def _loops(loop: Any, context: Context) -> Iterator[Edit]:
-    over = loop.iter
-    if context.error_says("not iterable"):
-        yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
-    if isinstance(over, ast.Name):
-        indices = [each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript)]
-        if any(names_read(index) & set(variables_of(loop.target)) for index in indices):
-            yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
-        changes = [
-            n for n in ast.walk(loop) if called_name(n) in ("remove", "pop", "insert", "append")
-        ]
-        if any(over.id in names_read(each.func) for each in changes):  # type: ignore[attr-defined]
-            yield Edit(CHANGING, over, call("list", over), (over,))
-    match over:
-        case ast.Call(args=[*_, ast.Call(args=[items]) as length]) if called_name(length) == "len":
-            yield Edit(POSITIONS, over, items, (items,))
-
-
-def _factors(node: Any) -> list[Any]:
-    """The two sides of `np.dot(a, b)` or of `a.dot(b)`."""
-    owner = getattr(node.func, "value", None)
-    return [owner, *node.args] if len(node.args) == 1 and owner else node.args[:2]
+        yield Edit(DIRECTION, node, with_keywords(node, reverse=True), (called,))
 
 
 def _may_be_a_method(node: ast.Attribute, parent: Any) -> bool:
     is_called = isinstance(parent, ast.Call) and parent.func is node
-    is_data = node.attr in ("shape", "size", "columns", "index", "iloc", "loc", "values", "random")
+    is_data = node.attr in (
+        "shape",
+        "size",
+        "columns",
+        "index",
+        "iloc",
+        "loc",
+        "values",
+        "random",
+        "T",
+    )
     is_library = getattr(node.value, "id", "") in ("np", "math")
     return not (is_called or is_data or is_library)
 
@@ -341,8 +240,3 @@ def _is_unpacked(parent: Any) -> bool:
 
 def _item(value: ast.expr, place: int) -> ast.expr:
     return ast.Subscript(value, ast.Constant(place), ast.Load())
-
-
-def _with_keywords(node: ast.Call, **values: Any) -> ast.Call:
-    added = [ast.keyword(key, ast.Constant(value)) for key, value in values.items()]
-    return changed(node, keywords=[*node.keywords, *added])

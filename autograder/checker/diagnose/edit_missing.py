@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from .edit import POSSIBLE, Context, Edit, Slip
+from .edit import POSSIBLE, Context, Edit, Slip, parsed
 from .student_code import StudentCode, changed, parameters_of
 
 UNSORTED = Slip(
@@ -43,17 +43,10 @@ def missing_steps(code: StudentCode, context: Context) -> Iterator[Edit]:
         uses = (node for node in code.nodes if getattr(node, "id", "") == parameter)
         if first := next(uses, None):
             for slip, step in FOR_ARGUMENTS[has_loop:]:  # with a loop, sorting may be its job
-                prepare = _parsed(f"{parameter} = {step.format(parameter)}", first)
+                prepare = parsed(f"{parameter} = {step.format(parameter)}", function)
                 prepared = changed(function, body=[prepare, *function.body])
                 yield Edit(slip, function, prepared, (parameter,), at=first)
     last = function.body[-1]
     if isinstance(last, ast.Return) and last.value:
         for slip, step in FOR_RESULTS:
-            yield Edit(slip, last, _parsed(f"return {step.format(ast.unparse(last.value))}", last))
-
-
-def _parsed(text: str, place: ast.AST) -> ast.stmt:
-    statement = ast.parse(text).body[0]
-    for node in ast.walk(statement):
-        ast.copy_location(node, place)
-    return statement
+            yield Edit(slip, last, parsed(f"return {step.format(ast.unparse(last.value))}", last))

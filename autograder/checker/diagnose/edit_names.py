@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit, Slip, called_name, name
+from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit, Slip, called_name, name, parsed
 from .student_code import StudentCode, changed, deep_copy, names_read, parameters_of, variables_of
 
 MISSPELT = Slip(
@@ -212,11 +212,9 @@ def _text(code: StudentCode, node: Any, own: list[str], context: Context) -> Ite
     text, parent = node.value, code.parent(node)
     if re.search(r"\{\w.*\}", text) and not isinstance(parent, ast.JoinedStr):
         try:
-            filled = ast.parse(f"f{text!r}", mode="eval").body
+            filled = parsed(f"f{text!r}", node)
         except SyntaxError:
             return
-        for each in ast.walk(filled):
-            ast.copy_location(each, node)
         yield Edit(NO_F, node, filled, (repr(text),))
         return
     function = code.scope(node)

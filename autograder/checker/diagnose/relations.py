@@ -1,6 +1,6 @@
 """A wrong result that is the right one, changed in the same way in every case."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,65 +9,60 @@ import pandas as pd
 from ..serialization import Opaque
 from .finding import Finding
 from .results import Sample
+from .scale import NumericArray, Pair, close, scaled
 from .structure import as_array, same
 
-NumericArray = np.ndarray[Any, Any]
-Pair = tuple[NumericArray, NumericArray]  # got, expected
 Relation = tuple[str, Callable[[Any, Any], Any], str, float]  # name, test, words, credit
 
 
-def _close(one: Any, other: Any) -> bool:
-    return np.shape(one) == np.shape(other) and np.allclose(one, other, rtol=1e-5, atol=1e-9)
-
-
 def _is_rounded(got: NumericArray, right: NumericArray) -> bool:
-    return any(_close(got, right.round(places)) for places in range(1, 7))
+    return any(close(got, right.round(places)) for places in range(1, 7))
 
 
 def _is_whole(got: NumericArray, right: NumericArray) -> bool:
     """It may be right where the input has decimals, and so makes the result have them."""
     cuts: Any = np.trunc, np.floor, np.ceil, np.round, np.asarray
-    return any(_close(got, cut(right)) for cut in cuts)
+    return any(close(got, cut(right)) for cut in cuts)
 
 
 def _is_unreduced(got: NumericArray, right: NumericArray) -> bool:
     return got.size > 1 == right.size and any(
-        _close(f(got), right.item()) for f in (np.sum, np.mean)
+        close(f(got), right.item()) for f in (np.sum, np.mean)
     )
 
 
 NUMBERS: list[Relation] = [
     (
         "sign_flipped",
-        lambda g, e: _close(g, -e),
+        lambda g, e: close(g, -e),
         "has the right size, but the opposite sign.",
         0.62,
     ),
-    ("one_too_high", lambda g, e: _close(g, e + 1), "is always 1 too high.", 0.68),
-    ("one_too_low", lambda g, e: _close(g, e - 1), "is always 1 too low.", 0.68),
+    ("one_too_high", lambda g, e: close(g, e + 1), "is always 1 too high.", 0.68),
+    ("one_too_low", lambda g, e: close(g, e - 1), "is always 1 too low.", 0.68),
     (
         "opposite_result",
-        lambda g, e: _close(g, 1 - e),
+        lambda g, e: close(g, 1 - e),
         "is the exact opposite of the right one: 1 minus it, or True in place of False.",
         0.58,
     ),
     (
         "upside_down",
-        lambda g, e: _close(g * e, e * 0 + 1),
+        lambda g, e: close(g * e, e * 0 + 1),
         "is upside down: 1 over the right one.",
         0.55,
     ),
-    ("sign_lost", lambda g, e: _close(g, abs(e)), "has lost its sign: it is never negative.", 0.6),
+    ("sign_lost", lambda g, e: close(g, abs(e)), "has lost its sign: it is never negative.", 0.6),
     (
         "thresholded",
-        lambda g, e: ((e > 0) & (e < 1)).all() and _close(g, e.round()),
+        lambda g, e: ((e > 0) & (e < 1)).all() and close(g, e.round()),
         "holds only 0 and 1, but the numbers in between are wanted here, before any threshold.",
         0.52,
     ),
     ("whole_numbers", _is_whole, "has been cut to whole numbers, so the decimals are lost.", 0.65),
     ("rounded", _is_rounded, "is rounded. Return it with all its decimals.", 0.82),
-    ("squared", lambda g, e: _close(g, e**2), "is the square of the right one.", 0.6),
-    ("square_root", lambda g, e: _close(g**2, e), "is the square root of the right one.", 0.6),
+    ("squared", lambda g, e: close(g, e**2), "is the square of the right one.", 0.6),
+    ("square_root", lambda g, e: close(g**2, e), "is the square root of the right one.", 0.6),
     (
         "nearly_right",
         lambda g, e: g.shape == e.shape and np.allclose(g, e, rtol=2e-3, atol=0),
@@ -152,12 +147,12 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     arrays = [(as_array(each.got), as_array(each.expected)) for each in samples]
     pairs = [(got, right) for got, right in arrays if got is not None and right is not None]
     # One wrong number fits many relations by chance, and so does a result that never changes.
-    evidence = sum(right.size for got, right in pairs if not _close(got, right))
+    evidence = sum(right.size for got, right in pairs if not close(got, right))
     is_constant = len({each for got, _ in pairs for each in got.flat[:50]}) == 1
     if len(pairs) == len(samples) and evidence > 1 and not is_constant:
         with np.errstate(all="ignore"):
             found = _first(subject, NUMBERS, pairs)
-            findings = [found] if found else _scaled(subject, pairs, samples, parameters)
+            findings = [found] if found else scaled(subject, pairs, samples, parameters)
             if findings := findings or _of_the_change(subject, pairs, samples, parameters):
                 return findings
     texts = [(each.got, each.expected) for each in samples]
@@ -190,7 +185,7 @@ def _of_the_change(
             steps = [(g - start, e - start) for start, (g, e) in zip(starts, pairs, strict=True)]
             words = f"the change to `{name}`"
             found = _first(words, NUMBERS[:1], steps)
-            if findings := [found] if found else _scaled(words, steps, samples, parameters):
+            if findings := [found] if found else scaled(words, steps, samples, parameters):
                 return findings
     return []
 
@@ -260,72 +255,6 @@ def _one_sided(samples: Sequence[Sample], differing: Sequence[Sample]) -> Findin
         return Finding("true_too_often", says, 0.42)
     says = "its True is always right, but its False is not. Which check is too strict?"
     return Finding("false_too_often", says, 0.42)
-
-
-def _scaled(
-    subject: str, pairs: list[Pair], samples: Sequence[Sample], parameters: Sequence[str]
-) -> list[Finding]:
-    known = [(pair, each) for pair, each in zip(pairs, samples, strict=True) if pair[1].any()]
-    if not known or any(g.shape != e.shape or (g.any() and not e.any()) for g, e in pairs):
-        return []
-    ratios = np.array([g.flat[abs(e).argmax()] / e.flat[abs(e).argmax()] for (g, e), _ in known])
-    is_multiple = all(_close(g, r * e) for ((g, e), _), r in zip(known, ratios, strict=True))
-    if not (
-        is_multiple and np.isfinite(ratios).all() and len(set(np.sign(ratios))) == 1 and ratios[0]
-    ):
-        return _shifted(subject, pairs)
-    sizes = _sizes([each for _, each in known], parameters)
-    is_shown = any(np.count_nonzero(e) > 1 for (_, e), _ in known)  # by several entries at once
-    if not (words := _factor(abs(ratios), sizes, is_shown)):
-        return _shifted(subject, pairs)
-    findings = [Finding("wrong_scale", f"{subject} {words}", 0.62)]
-    if ratios[0] < 0:
-        findings.append(Finding("sign_flipped", f"{subject} has the opposite sign.", 0.68))
-    return findings
-
-
-def _factor(ratios: NumericArray, sizes: Iterator[tuple[str, NumericArray]], is_shown: bool) -> str:
-    if np.allclose(ratios, ratios[0], rtol=1e-4) and (len(ratios) > 1 or is_shown):
-        factor, direction = (ratios[0], "large") if ratios[0] > 1 else (1 / ratios[0], "small")
-        if np.isclose(factor, 100) and direction == "large":
-            return "is 100 times too large. Is it a percentage, where a fraction is wanted?"
-        if np.isclose(factor, round(factor), rtol=1e-4) and 1 < round(factor) <= 1000:
-            return f"is always {round(factor)} times too {direction}. Look at its constant factors."
-        return f"is always too {direction} by the same factor. Look at its constant factors."
-    for words, size in sizes:
-        if _close(ratios, size):
-            return f"is too large by a factor of {words}. Is a division missing?"
-        if _close(ratios, 1 / size):
-            return f"is too small by a factor of {words}. Is there a division too many?"
-        if any(_close(ratios, size / (size + step)) for step in (1, -1)):
-            return f"is divided by a count that is one off {words}."
-    if is_shown:
-        return "has the right pattern, but the wrong scale. What is it divided or multiplied by?"
-    return ""
-
-
-def _sizes(samples: list[Sample], parameters: Sequence[str]) -> Iterator[tuple[str, NumericArray]]:
-    """What a factor that changes from case to case may be."""
-    for place, name in enumerate(parameters[: min(len(each.args) for each in samples)]):
-        values = [each.args[place] for each in samples]
-        if all(
-            isinstance(value, np.ndarray | pd.DataFrame) and value.ndim == 2 for value in values
-        ):
-            yield f"the number of rows of `{name}`", np.array([v.shape[0] for v in values], float)
-            yield (
-                f"the number of columns of `{name}`",
-                np.array([v.shape[1] for v in values], float),
-            )
-        elif all(isinstance(v, list | str | pd.Series) or getattr(v, "ndim", 0) for v in values):
-            yield f"the length of `{name}`", np.array([len(v) for v in values], float)
-
-
-def _shifted(subject: str, pairs: list[Pair]) -> list[Finding]:
-    shifts = np.concatenate([(got - right).ravel() for got, right in pairs])
-    if shifts.size < 3 or not np.allclose(shifts, shifts[0]) or not np.isfinite(shifts[0]):
-        return []
-    direction = "high" if shifts[0] > 0 else "low"
-    return [Finding("shifted", f"{subject} is always too {direction} by the same amount.", 0.6)]
 
 
 def _items(value: Any) -> list[Any] | None:

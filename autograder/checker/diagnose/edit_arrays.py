@@ -1,0 +1,94 @@
+"""Edits to the shapes of arrays: transposes, the sides of a product, and axes."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from .edit import (
+    LIKELY,
+    Context,
+    Edit,
+    Slip,
+    attribute,
+    call,
+    called_name,
+    with_keywords,
+)
+from .student_code import StudentCode, changed
+
+AXIS = Slip("wrong_axis", LIKELY, 0.55, "`{0}` works along the wrong axis. Rows, or columns?")
+PRODUCT = Slip(
+    "operands_swapped",
+    LIKELY,
+    0.58,
+    "the two sides of `{0}` are the wrong way round. In a matrix product, the order matters.",
+)
+NO_T = Slip(
+    "transpose_missing",
+    LIKELY,
+    0.52,
+    "a transpose is missing in `{0}`. Write down each shape: in a product, the inner sizes must "
+    "match.",
+)
+EXTRA_T = Slip(
+    "extra_transpose", LIKELY, 0.55, "`{0}` should not be transposed here. Write down each shape."
+)
+NO_AXIS = Slip(
+    "axis_missing",
+    LIKELY,
+    0.62,
+    "`{0}` needs to be told which `axis` to work along.",
+)
+NO_KEEPDIMS = Slip(
+    "dimension_dropped",
+    LIKELY,
+    0.72,
+    "`{0}` drops the axis that it works along, so its result is flat. Look up `keepdims`.",
+)
+
+REDUCTIONS = ("sum", "mean", "std", "var", "max", "min", "median", "average")
+PRODUCTS = ("dot", "matmul")
+
+
+def array_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        match node:
+            case ast.Attribute(attr="T", value=value):
+                yield Edit(EXTRA_T, node, value, (value,))
+            case ast.BinOp(op=ast.MatMult()):
+                yield from _transposed(node, [node.left, node.right])
+            case ast.Call() if called_name(node) in PRODUCTS and len(sides := _factors(node)) == 2:
+                yield Edit(PRODUCT, node, call("np.dot", *sides[::-1]), (node,))
+                yield from _transposed(node, sides)
+            case ast.Call():
+                yield from _axes(node, context)
+
+
+def _transposed(product: ast.expr, sides: list[Any]) -> Iterator[Edit]:
+    for side in sides:
+        if getattr(side, "attr", "") != "T":
+            yield Edit(NO_T, side, attribute(side, "T"), (product,))
+
+
+def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
+    called, given = called_name(node), {each.arg for each in node.keywords}
+    if called == "drop" and not given & {"axis", "columns"}:
+        yield Edit(NO_AXIS, node, with_keywords(node, axis=1), (node,))
+    if called not in REDUCTIONS or not context.has_arrays or isinstance(node.func, ast.Name):
+        return
+    if "keepdims" not in given:
+        for axis in (0, 1) if given == {"axis"} else ():
+            if ast.unparse(node.keywords[0].value) == str(1 - axis):
+                other = with_keywords(changed(node, keywords=[]), axis=axis, keepdims=True)
+                yield Edit(AXIS, node, other, (node,))
+        yield Edit(NO_KEEPDIMS, node, with_keywords(node, keepdims=True), (node,))
+    for axis in (0, 1) if "axis" not in given else ():
+        more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}
+        yield Edit(NO_AXIS, node, with_keywords(node, **more), (node,))
+        yield Edit(NO_AXIS, node, with_keywords(node, axis=axis), (node,))
+
+
+def _factors(node: Any) -> list[Any]:
+    """The two sides of `np.dot(a, b)` or of `a.dot(b)`."""
+    owner = getattr(node.func, "value", None)
+    return [owner, *node.args] if len(node.args) == 1 and owner else node.args[:2]

@@ -1,0 +1,105 @@
+"""Edits to which statements run when: indentation, order, and the branches of an `if`."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from .edit import (
+    LIKELY,
+    LOOPS,
+    POSSIBLE,
+    UNLIKELY,
+    Context,
+    Edit,
+    Slip,
+)
+from .student_code import StudentCode, changed, names_read, variables_of
+
+EARLY_RETURN = Slip(
+    "returns_too_early",
+    LIKELY,
+    0.55,
+    "this `return` is inside the loop, so the function ends before the loop has finished.",
+)
+TOO_DEEP = Slip(
+    "indented_too_far",
+    POSSIBLE,
+    0.68,
+    "this line is indented too far, so it belongs to the `{0}` above it. When should it run?",
+)
+TOO_SHALLOW = Slip(
+    "not_indented",
+    POSSIBLE,
+    0.68,
+    "this line is outside the `{0}` above it. Look at its indentation: when should it run?",
+)
+ORDER = Slip(
+    "lines_out_of_order",
+    UNLIKELY,
+    0.68,
+    "this line runs too early. Look at its order with the line after it.",
+)
+GUARD = Slip(
+    "extra_condition",
+    POSSIBLE,
+    0.7,
+    "the lines under this `if` should run every time, not only when `{0}`.",
+)
+ELIF = Slip(
+    "if_for_elif",
+    POSSIBLE,
+    0.6,
+    "this `if` is tested even when the one above it has matched. Should it be its alternative?",
+)
+KEYWORDS = {ast.For: "for", ast.While: "while", ast.If: "if"}
+
+
+def block_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        if isinstance(node, ast.If):
+            yield from _branches(node)
+        for block in ("body", "orelse"):
+            if isinstance(node, ast.stmt) and isinstance(getattr(node, block, None), list):
+                yield from _moves(node, block)
+
+
+def _branches(node: ast.If) -> Iterator[Edit]:
+    match node.orelse:
+        case []:
+            yield Edit(GUARD, node, node.body, (node.test,))
+
+
+def _moves(node: Any, field: str) -> Iterator[Edit]:
+    """Statements moved out of a block, into one, or past each other."""
+    block = getattr(node, field)
+    if type(node) in KEYWORDS and len(block) > 1 and (field == "orelse" or not node.orelse):
+        last = block[-1]
+        slip = (
+            EARLY_RETURN if isinstance(last, ast.Return) and isinstance(node, LOOPS) else TOO_DEEP
+        )
+        shorter = changed(node, **{field: block[:-1]})
+        yield Edit(slip, node, [shorter, last], (KEYWORDS[type(node)],), at=last)
+    for place, (one, other) in enumerate(itertools.pairwise(block)):
+        before, after = block[:place], block[place + 2 :]
+        if type(one) in KEYWORDS and not one.orelse and not isinstance(other, ast.Return):
+            longer = changed(one, body=[*one.body, other])
+            new = changed(node, **{field: [*before, longer, *after]})
+            yield Edit(TOO_SHALLOW, node, new, (KEYWORDS[type(one)],), at=other)
+        if isinstance(one, ast.If) and isinstance(other, ast.If) and not one.orelse:
+            joined = changed(one, orelse=[other])
+            yield Edit(ELIF, node, changed(node, **{field: [*before, joined, *after]}), at=other)
+            if after and isinstance(after[0], ast.If):
+                chain = changed(node, **{field: [*before, *_chained(block[place:])]})
+                yield Edit(ELIF, node, chain, at=other)
+        if not isinstance(other, ast.Return) and names_read(one) & set(variables_of(other)):
+            yield Edit(ORDER, node, changed(node, **{field: [*before, other, one, *after]}), at=one)
+
+
+def _chained(block: list[Any]) -> list[Any]:
+    """With each `if` at its start as the `elif` of the one before."""
+    match block:
+        case [ast.If(orelse=[]) as first, ast.If(), *_]:
+            second, *rest = _chained(block[1:])
+            return [changed(first, orelse=[second]), *rest]
+    return block

@@ -1,0 +1,154 @@
+"""Edits to loops: what they go through, what they gather, and when they stop."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from .edit import (
+    LIKELY,
+    LOOPS,
+    POSSIBLE,
+    SURE,
+    UNLIKELY,
+    Context,
+    Edit,
+    Slip,
+    call,
+    called_name,
+    name,
+)
+from .edit_blocks import EARLY_RETURN
+from .student_code import StudentCode, changed, deep_copy, names_read, variables_of
+
+RESET = Slip(
+    "reset_inside_loop",
+    LIKELY,
+    0.62,
+    "`{0}` starts afresh in every round of the loop, so what it has gathered is lost.",
+)
+NOT_RESET = Slip(
+    "not_reset",
+    LIKELY,
+    0.55,
+    "`{0}` is set only once, before the loop, so each round starts with what the last one left.",
+)
+NO_BREAK = Slip(
+    "loop_goes_on",
+    UNLIKELY,
+    0.65,
+    "the loop goes on after this match, so a later one replaces it. When should it stop?",
+)
+STOPS = Slip("loop_stops_early", POSSIBLE, 0.65, "this `break` ends the whole loop too early.")
+NO_STEP = Slip(
+    "counter_never_moves",
+    LIKELY,
+    0.6,
+    "this loop never ends: `{0}` does not change in every round.",
+)
+LAST_ROUND = Slip(
+    "last_round_left_out",
+    POSSIBLE,
+    0.65,
+    "this check runs only inside the loop, so what is gathered at the very end is never looked at.",
+)
+NOT_COLLECTED = Slip(
+    "never_collected",
+    LIKELY,
+    0.62,
+    "`{0}` is worked out in every round, but never added to `{1}`.",
+)
+NOT_A_RANGE = Slip(
+    "loop_over_a_number",
+    SURE,
+    0.7,
+    "`{0}` is one number, and a `for` loop needs several values to go through. Look up `range`.",
+)
+ITEMS = Slip(
+    "items_for_positions",
+    LIKELY,
+    0.6,
+    "this loop goes through the items of `{0}`, but its variable is used as a position.",
+)
+POSITIONS = Slip(
+    "positions_for_items",
+    LIKELY,
+    0.6,
+    "this loop goes through the positions of `{0}`, but its variable is used as an item.",
+)
+CHANGING = Slip(
+    "changed_while_looping",
+    LIKELY,
+    0.6,
+    "`{0}` is changed while the loop goes through it, so the loop skips items.",
+)
+
+
+def loop_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        if isinstance(node, ast.For | ast.comprehension):
+            yield from _of_its_items(node, context)
+        if isinstance(node, LOOPS):
+            yield from _of_its_body(code, node, context)
+        elif isinstance(node, ast.Break):
+            yield Edit(STOPS, node, ast.Continue())
+        elif isinstance(node, ast.If) and not node.orelse:
+            if any(isinstance(each, LOOPS) for each in code.ancestors(node)):
+                yield Edit(NO_BREAK, node, changed(node, body=[*node.body, ast.Break()]))
+
+
+def _of_its_items(loop: Any, context: Context) -> Iterator[Edit]:
+    over = loop.iter
+    if context.error_says("not iterable"):
+        yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
+    if isinstance(over, ast.Name):
+        indices = [each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript)]
+        if any(names_read(index) & set(variables_of(loop.target)) for index in indices):
+            yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
+        changes = [
+            n for n in ast.walk(loop) if called_name(n) in ("remove", "pop", "insert", "append")
+        ]
+        if any(over.id in names_read(each.func) for each in changes):  # type: ignore[attr-defined]
+            yield Edit(CHANGING, over, call("list", over), (over,))
+    match over:
+        case ast.Call(args=[*_, ast.Call(args=[items]) as length]) if called_name(length) == "len":
+            yield Edit(POSITIONS, over, items, (items,))
+
+
+def _of_its_body(code: StudentCode, loop: Any, context: Context) -> Iterator[Edit]:
+    for place, each in enumerate(loop.body):
+        rest = loop.body[:place] + loop.body[place + 1 :]
+        if isinstance(each, ast.Assign) and rest:
+            own = variables_of(loop)
+            if not names_read(each.value).intersection(own):
+                yield Edit(RESET, loop, [each, changed(loop, body=rest)], (each.targets[0],), each)
+        match each:  # `else: return False` gives up at the first item that does not match
+            case ast.If(orelse=[*_, ast.Return() as early]):
+                body = [*rest[:place], changed(each, orelse=each.orelse[:-1]), *rest[place:]]
+                yield Edit(EARLY_RETURN, loop, [changed(loop, body=body), early], at=early)
+            case ast.If(body=[*_, ast.Return() as early], orelse=[_, *_]):
+                branch = changed(each, body=each.body[:-1] or [ast.Pass()])
+                body = [*rest[:place], branch, *rest[place:]]
+                yield Edit(EARLY_RETURN, loop, [changed(loop, body=body), early], at=early)
+    if isinstance(loop, ast.While) and context.error_is("EndlessLoop"):
+        for counter, step in itertools.product(sorted(names_read(loop.test)), (ast.Add, ast.Sub)):
+            moves = ast.AugAssign(ast.Name(counter, ast.Store()), step(), ast.Constant(1))
+            yield Edit(NO_STEP, loop, changed(loop, body=[*loop.body, moves]), (counter,))
+    for inner in ast.walk(loop):
+        if isinstance(inner, ast.If) and code.parent(inner) is not loop:
+            yield Edit(LAST_ROUND, loop, [loop, deep_copy(inner)], at=inner)
+    function = code.scope(loop)
+    uses = [each.id for each in ast.walk(loop) if isinstance(each, ast.Name)]
+    for each in function.body:
+        match each:
+            case ast.Assign(targets=[ast.Name(id=total)], value=ast.Constant() | ast.List()) if (
+                total in uses and any(isinstance(inner, LOOPS) for inner in loop.body)
+            ):
+                yield Edit(NOT_RESET, loop, changed(loop, body=[each, *loop.body]), (total,), each)
+            case ast.Assign(targets=[ast.Name(id=empty)], value=ast.List(elts=[])) if (
+                empty not in uses
+            ):
+                for variable in variables_of(loop):
+                    adds = ast.Expr(call(f"{empty}.append", name(variable)))
+                    body = [*loop.body, adds]
+                    yield Edit(NOT_COLLECTED, loop, changed(loop, body=body), (variable, empty))

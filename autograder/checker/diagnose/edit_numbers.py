@@ -1,0 +1,157 @@
+"""Edits to numbers and positions: constants, indices, ranges and slices."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from .edit import (
+    LIKELY,
+    POSSIBLE,
+    Context,
+    Edit,
+    Slip,
+    attribute,
+    call,
+    called_name,
+    name,
+    plus,
+)
+from .edit_arrays import AXIS
+from .student_code import StudentCode, changed, parameters_of, variables_of
+
+ONE_OFF = Slip("off_by_one", LIKELY, 0.62, "`{0}` is off by one. Python counts from 0.")
+RANGE = Slip(
+    "range_off_by_one",
+    LIKELY,
+    0.62,
+    "`{0}` is off by one. Where does it start, and which is the last value that it gives?",
+)
+SLICE = Slip(
+    "slice_off_by_one",
+    LIKELY,
+    0.62,
+    "the slice `{0}` is off by one. Which are the first and the last item that it takes?",
+)
+COUNT = Slip(
+    "counts_the_wrong_axis",
+    LIKELY,
+    0.68,
+    "`{0}` counts the wrong thing. Do you need the number of rows, or of columns?",
+)
+CONSTANT = Slip(
+    "wrong_constant", POSSIBLE, 0.68, "look at the `{0}` in `{1}`: it is the wrong value."
+)
+POSITION = Slip("wrong_position", LIKELY, 0.68, "`{0}` takes the wrong item.")
+START = Slip(
+    "wrong_starting_value",
+    POSSIBLE,
+    0.68,
+    "`{0}` starts from the wrong value. Which one works for every input?",
+)
+TYPED_IN = Slip(
+    "number_typed_in",
+    POSSIBLE,
+    0.65,
+    "the number {0} is typed in, so it fits only one input. Work it out from the arguments.",
+)
+SMALLEST_TYPED_IN = 4
+
+
+def number_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        match node:
+            case ast.Constant(value=bool() | int() | float()):
+                yield from _constant(code, node, context)
+            case ast.Call() if called_name(node) == "range":
+                yield from _range(node)
+            case ast.Slice():
+                yield from _slice(code, node)
+            case ast.Name(ctx=ast.Load()) | ast.Call() if _is_a_position(code, node):
+                for step in (1, -1):
+                    whole = code.parent(node)
+                    shown = node if isinstance(whole, ast.stmt) else whole
+                    shown = code.parent(whole) if isinstance(whole, ast.FormattedValue) else shown
+                    yield Edit(ONE_OFF, node, plus(node, step), (shown,))
+        if called_name(node) == "len" and context.has_arrays and node.args:
+            columns = ast.Subscript(attribute(node.args[0], "shape"), ast.Constant(1), ast.Load())
+            yield Edit(COUNT, node, columns, (node,))
+
+
+def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
+    value, parent = node.value, code.parent(node)
+    if called_name(parent) == "range" or isinstance(parent, ast.Slice):
+        yield from _typed_in(code, node, context)
+        return
+    if isinstance(value, bool):
+        others: list[Any] = [not value]
+    elif isinstance(value, int):
+        others = list(dict.fromkeys([value + 1, value - 1, *([-1, 2] if value in (0, 1) else [])]))
+    else:
+        others = [value * 10, value / 10, 1 - value] if value else [1.0]
+    slip, pieces = CONSTANT, (node, parent)
+    if isinstance(parent, ast.keyword) and parent.arg == "axis":
+        slip, pieces, others = AXIS, (code.parent(parent), node), [1 - abs(value)]
+    elif isinstance(parent, ast.Subscript):
+        slip = COUNT if getattr(parent.value, "attr", "") == "shape" else POSITION
+        pieces = (parent, node)
+    elif isinstance(parent, ast.Assign) and parent.value is node:
+        slip, pieces = START, (parent.targets[0], node)
+        for added in (each for each in code.nodes if isinstance(each, ast.AugAssign)):
+            if ast.unparse(added.target) == ast.unparse(parent.targets[0]):
+                yield Edit(START, node, added.value, pieces)
+        for parameter in parameters_of(code.scope(node)):
+            first = ast.Subscript(name(parameter), ast.Constant(0), ast.Load())
+            yield Edit(START, node, first, pieces)
+    for other in others:
+        yield Edit(slip, node, ast.Constant(other), pieces)
+    yield from _typed_in(code, node, context)
+
+
+def _typed_in(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
+    if isinstance(node.value, int) and node.value < SMALLEST_TYPED_IN:
+        return
+    for parameter in map(name, parameters_of(code.scope(node))):
+        columns = ast.Subscript(attribute(parameter, "shape"), ast.Constant(1), ast.Load())
+        sizes = [call("len", parameter), columns] if isinstance(node.value, int) else []
+        for value in [parameter] if ast.unparse(parameter) in context.numbers else sizes:
+            yield Edit(TYPED_IN, node, value, (node,))
+
+
+def _slice(code: StudentCode, node: ast.Slice) -> Iterator[Edit]:
+    whole = next(each for each in code.ancestors(node) if isinstance(each, ast.Subscript))
+    for side, step in itertools.product(("lower", "upper"), (1, -1)):
+        if bound := getattr(node, side):
+            yield Edit(SLICE, node, changed(node, **{side: plus(bound, step)}), (whole,))
+
+
+def _range(node: ast.Call) -> Iterator[Edit]:
+    args = node.args if len(node.args) != 1 else [ast.Constant(0), *node.args]
+    for place in range(min(2, len(args))):
+        for step in (1, -1):
+            moved = [*args[:place], plus(args[place], step), *args[place + 1 :]]
+            yield Edit(RANGE, node, changed(node, args=moved), (node,))
+    for step in (1, -1) if len(args) > 1 else ():
+        shifted = [plus(args[0], step), plus(args[1], step), *args[2:]]
+        yield Edit(RANGE, node, changed(node, args=shifted), (node,))
+
+
+def _is_a_position(code: StudentCode, node: Any) -> bool:
+    """An index, the number in a key such as `f"W{k}"`, a length, or a returned counter."""
+    parent = code.parent(node)
+    if isinstance(node, ast.Call):
+        return called_name(node) == "len" and called_name(parent) != "range"
+    if isinstance(parent, ast.Subscript):
+        return parent.slice is node
+    if isinstance(parent, ast.Tuple) or called_name(parent) == "append":
+        loops = (each for each in code.ancestors(node) if isinstance(each, ast.For))
+        return any(
+            called_name(loop.iter) in ("range", "enumerate")
+            and node.id in variables_of(loop.target)[:1]
+            for loop in loops
+        )
+    return (
+        isinstance(parent, ast.FormattedValue | ast.Return)
+        or called_name(parent) == "str"
+        and parent.func is not node
+    )
