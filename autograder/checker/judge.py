@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from .diagnose import effort
-from .diagnose.conventions import Convention, TupleRule, follow, learn
+from .diagnose.conventions import Convention, TupleRule, follow, learn, variants
 from .diagnose.diagnosis import diagnose
 from .diagnose.finding import Diagnosis, Finding, capitalized
 from .diagnose.layout import layout_findings, restored
@@ -173,11 +173,8 @@ def _with_overwriting(verdict: Verdict, description: Description) -> Verdict:
 
 def _variants(key: Key, conventions: Sequence[Convention]) -> list[list[Convention]]:
     """The sets of conventions that change this exercise's arguments, each in another way."""
-    tuples = [rule for rule in conventions if isinstance(rule, TupleRule)]
-    others = [rule for rule in conventions if rule not in tuples]
     args, found = key.cases[0].calls[0], dict[str, list[Convention]]()
-    for first in [[rule] for rule in tuples[-4:]] or [[]] if conventions else []:
-        rules: list[Convention] = [*first, *tuples, *others]
+    for rules in variants(conventions) if conventions else ():
         found.setdefault(repr(_following(key, rules, args)), rules)
     return [rules for changed, rules in found.items() if changed != repr(_following(key, [], args))]
 
@@ -208,7 +205,7 @@ def _charged_before(
     key: Key, results: Results, first: Convention, learned: Sequence[Convention]
 ) -> Verdict:
     says = (
-        f"it is right for the layout that you chose in `{first.exercise}`, but not for the one "
+        f"it is right for the convention that you chose in `{first.exercise}`, but not for the one "
         f"that the exercise describes.\nFix `{first.exercise}`, then change this function to "
         "match. That mistake costs marks only once."
     )

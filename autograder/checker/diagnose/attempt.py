@@ -11,7 +11,8 @@ from .results import Results
 from .structure import leaves
 from .student_code import StudentCode, parameters_of
 
-FEWEST_FIXED = {SURE: 0, LIKELY: 1, POSSIBLE: 3, UNLIKELY: 4}  # cases, where some still fail
+# How many cases an edit has to fix, where some still fail.
+FEWEST_FIXED = {SURE: 0, LIKELY: 2, POSSIBLE: 3, UNLIKELY: 4}
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,23 @@ class Step:
 
     @property
     def helps(self) -> bool:
-        """Whether it fixes too many cases for that to be chance. Rare slips need more."""
-        left = len(self.results.objections)
-        fewest = max(left, FEWEST_FIXED[self.edit.slip.rank])
+        """Whether it fixes too many cases for that to be chance. Rare slips need more.
+
+        A common one needs only one case, if it changes no result that it leaves wrong.
+        """
+        left, rank = len(self.results.objections), self.edit.slip.rank
+        fewest = 1 if rank == LIKELY and self.is_exact else max(left + 1, FEWEST_FIXED[rank])
         return self.is_sure or self.before.failures - left >= fewest
+
+    @property
+    def is_exact(self) -> bool:
+        """Never for a yes-or-no answer, which cannot change and stay wrong."""
+        was, now = self.before.results.outcomes, self.results.outcomes
+        pairs = ((was[number][0], now[number][0]) for number in self.results.objections)
+        return not isinstance(self.results.cases[0].solved[0].value, bool) and all(
+            bool(old.crash) == bool(new.crash) and repr(old.value) == repr(new.value)
+            for old, new in pairs
+        )
 
     @property
     def is_credible(self) -> bool:

@@ -1,7 +1,7 @@
 """The edits that are worth trying on an attempt, in order."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from .edit import Context, Edit
 from .edit_arrays import array_edits
 from .edit_blocks import block_edits
 from .edit_calls import call_edits
+from .edit_items import item_edits
 from .edit_loops import loop_edits
 from .edit_missing import missing_steps
 from .edit_names import name_edits
@@ -21,12 +22,11 @@ from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
 from .edit_returns import return_edits
 from .edit_statements import statement_edits
-from .results import Results
 from .structure import leaves
 from .student_code import parameters_of
 
 KINDS = (
-    *(return_edits, statement_edits, loop_edits, block_edits, name_edits),
+    *(return_edits, statement_edits, loop_edits, item_edits, block_edits, name_edits),
     *(array_edits, call_edits, operator_edits, number_edits, missing_steps),
 )
 
@@ -34,7 +34,7 @@ KINDS = (
 def candidates(start: Attempt, names: Description) -> list[Edit]:
     """The likeliest first: by their kind, and by how near they are to a crash."""
     code = start.code
-    context = _context(start.results, names, parameters_of(code.function))
+    context = _context(start, names)
     edits = [edit for kind in KINDS for edit in kind(code, context)]
     edits += list(repeated_edits(code, edits))
     if not start.crash_line or context.error_is("EndlessLoop"):
@@ -46,7 +46,8 @@ def candidates(start: Attempt, names: Description) -> list[Edit]:
     return sorted(near, key=lambda e: (e.slip.rank + (e.line not in statement), -e.line))
 
 
-def _context(results: Results, names: Description, parameters: Sequence[str]) -> Context:
+def _context(start: Attempt, names: Description) -> Context:
+    results, parameters = start.results, parameters_of(start.code.function)
     case, outcome = (
         results.cases[results.first_failure],
         results.outcomes[results.first_failure][0],
@@ -57,6 +58,7 @@ def _context(results: Results, names: Description, parameters: Sequence[str]) ->
     answers = [v for each in results.cases if isinstance(v := each.solved[0].value, str)]
     return Context(
         results.crash,
+        start.crash_line,
         returns_none=not outcome.crash and outcome.value is None and expected is not None,
         result_items=len(expected) if isinstance(expected, tuple) else 0,
         has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),

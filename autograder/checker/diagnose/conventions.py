@@ -1,19 +1,19 @@
-"""A student's own way to lay out a result, learned from one exercise and followed in later ones.
+"""A student's own layout or sign, learned from one exercise and followed in later ones.
 
-Such a convention is charged once. Later functions get their arguments in that layout, and if they
+Such a convention is charged once. Later functions get their arguments in that form, and if they
 are right in it, they keep their marks.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from .layout import Place, places, richest
 from .results import Results
-from .structure import Form, ValuePath, at, children, is_container, leaves, with_leaves
+from .structure import Form, ValuePath, at, children, is_container, leaves, same, with_leaves
 
 Shape = Any  # a tuple's nesting, with None for each leaf
 
@@ -46,7 +46,14 @@ class NumberedRule:
     form: Form
 
 
-Convention = TupleRule | NumberedRule
+@dataclass(frozen=True)
+class TransposedRule:
+    """Every array has its rows and columns swapped, as when each sample is a row."""
+
+    exercise: str
+
+
+Convention = TupleRule | NumberedRule | TransposedRule
 
 
 def learn(exercise: str, results: Results) -> list[Convention]:
@@ -56,7 +63,15 @@ def learn(exercise: str, results: Results) -> list[Convention]:
     found = places(sample.got, sample.expected)
     if len(found) < len([*leaves(sample.expected)]):
         return []
-    return list(_rules(exercise, sample.got, sample.expected, found, ()))
+    if all(_is_negated(place.value, at(sample.expected, path)) for path, place in found.items()):
+        found = {path: replace(place, form="negated") for path, place in found.items()}
+    rules = list(_rules(exercise, sample.got, sample.expected, found, ()))
+    is_turned = (p.form == "transposed" or np.size(p.value) == 1 for p in found.values())
+    return [*rules, TransposedRule(exercise)] if rules and all(is_turned) else rules
+
+
+def _is_negated(got: Any, expected: Any) -> bool:
+    return isinstance(expected, np.ndarray) and expected.dtype.kind == "f" and same(got, -expected)
 
 
 def _rules(
@@ -104,8 +119,21 @@ def _numbered(exercise: str, part: Any, own: dict[ValuePath, Slot]) -> Iterator[
             yield rule
 
 
+def variants(conventions: Sequence[Convention]) -> Iterator[list[Convention]]:
+    """The sets of rules that are worth following together."""
+    tuples = [rule for rule in conventions if isinstance(rule, TupleRule)]
+    numbered = [rule for rule in conventions if isinstance(rule, NumberedRule)]
+    for first in [[rule] for rule in tuples[-4:]] or [[]]:
+        yield [*first, *tuples, *numbered]
+    for rule in conventions:
+        if isinstance(rule, TransposedRule):
+            yield [rule]
+
+
 def follow(value: Any, rules: Sequence[Convention], name: str = "") -> Any:
     """An argument in the student's layout. `name` is the parameter's, such as `W`."""
+    if any(isinstance(rule, TransposedRule) for rule in rules):
+        return with_leaves(value, lambda _, leaf: _turned(leaf, "transposed"))
     numbered = {rule.letters: rule for rule in rules if isinstance(rule, NumberedRule)}
     if not is_container(value):
         return _turned(value, numbered[name].form) if name and name in numbered else value
@@ -152,6 +180,8 @@ def _built(entries: dict[ValuePath, Any]) -> Any:
 def _turned(leaf: Any, form: Form) -> Any:
     if not isinstance(leaf, np.ndarray) or form == "same":
         return leaf
+    if form == "negated":
+        return -leaf
     return leaf.ravel() if form == "flat" else leaf.T
 
 

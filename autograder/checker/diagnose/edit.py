@@ -49,6 +49,7 @@ class Context:
     """What is known of the failure, which decides the edits that are worth trying."""
 
     crash: Crash | None
+    crash_line: int
     returns_none: bool  # in the failing case, where something else is expected
     result_items: int  # how many items the expected tuple has; 0 for any other result
     has_arrays: bool

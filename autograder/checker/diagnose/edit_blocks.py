@@ -9,10 +9,12 @@ from .edit import (
     LIKELY,
     LOOPS,
     POSSIBLE,
+    SURE,
     UNLIKELY,
     Context,
     Edit,
     Slip,
+    parsed,
 )
 from .student_code import StudentCode, changed, names_read, variables_of
 
@@ -52,6 +54,24 @@ ELIF = Slip(
     0.6,
     "this `if` is tested even when the one above it has matched. Should it be its alternative?",
 )
+NEEDLESS_ELSE = Slip(
+    "extra_condition",
+    POSSIBLE,
+    0.6,
+    "the lines under `else` are skipped when `{0}`, but they are needed then too.",
+)
+BRANCHES = Slip(
+    "branches_out_of_order",
+    POSSIBLE,
+    0.62,
+    "`{0}` is tested first, and also catches inputs that are meant for the branch below it.",
+)
+SWAP = Slip(
+    "swap_loses_a_value",
+    SURE,
+    0.55,
+    "this line overwrites `{0}` before the next one has read it, so the swap loses a value.",
+)
 KEYWORDS = {ast.For: "for", ast.While: "while", ast.If: "if"}
 
 
@@ -68,6 +88,13 @@ def _branches(node: ast.If) -> Iterator[Edit]:
     match node.orelse:
         case []:
             yield Edit(GUARD, node, node.body, (node.test,))
+        case [ast.If() as second]:
+            below = changed(node, orelse=second.orelse)
+            yield Edit(BRANCHES, node, changed(second, orelse=[below]), (node.test,))
+        case rest:
+            yield Edit(
+                NEEDLESS_ELSE, node, [changed(node, orelse=[]), *rest], (node.test,), rest[0]
+            )
 
 
 def _moves(node: Any, field: str) -> Iterator[Edit]:
@@ -92,8 +119,21 @@ def _moves(node: Any, field: str) -> Iterator[Edit]:
             if after and isinstance(after[0], ast.If):
                 chain = changed(node, **{field: [*before, *_chained(block[place:])]})
                 yield Edit(ELIF, node, chain, at=other)
+            if isinstance(one.body[-1], ast.Return) and not other.orelse:
+                new = changed(node, **{field: [*before, other, one, *after]})
+                yield Edit(BRANCHES, node, new, (one.test,), at=one)
+        if swap := _as_a_swap(one, other):
+            new = changed(node, **{field: [*before, swap, *after]})
+            yield Edit(SWAP, node, new, (one.targets[0],), at=one)
         if not isinstance(other, ast.Return) and names_read(one) & set(variables_of(other)):
             yield Edit(ORDER, node, changed(node, **{field: [*before, other, one, *after]}), at=one)
+
+
+def _as_a_swap(one: ast.stmt, other: ast.stmt) -> ast.stmt | None:
+    """`a = b`, then `b = a`."""
+    left, _, right = ast.unparse(one).partition(" = ")
+    is_swap = isinstance(one, ast.Assign) and ast.unparse(other) == f"{right} = {left}"
+    return parsed(f"{left}, {right} = {right}, {left}", one) if is_swap else None
 
 
 def _chained(block: list[Any]) -> list[Any]:

@@ -15,6 +15,7 @@ from .edit import (
     call,
     called_name,
     name,
+    parsed,
     with_keywords,
     with_two_swapped,
 )
@@ -90,7 +91,13 @@ PAIR = Slip(
     0.65,
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
-DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "`{0}` sorts in the opposite direction.")
+DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "look at the order that `{0}` gives.")
+NO_KEY = Slip(
+    "compares_the_wrong_part",
+    POSSIBLE,
+    0.55,
+    "`{0}` compares the items themselves. Which part of each should decide? Look up `key=`.",
+)
 NO_LEN = Slip(
     "range_of_a_list",
     SURE,
@@ -124,6 +131,7 @@ ENTRYWISE = {
     "sum": "np.sum",
     "float": "np.array",
 }
+DATA = ("shape", "size", "columns", "index", "iloc", "loc", "values", "random", "T")
 KEPT = ("print", "len", "range", "append", "enumerate", "zip", "str", "array", "copy")
 
 
@@ -198,7 +206,8 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
         ):
             longer = [*args[:place], name(parameter), *args[place:]]
             yield Edit(NO_ARGUMENT, node, changed(node, args=longer[:]), (called,))
-    for place in range(len(args)) if context.error_says("were given") else ():
+    is_optional = called in ("split", "strip", "pop", "round", "enumerate")
+    for place in range(len(args)) if is_optional or context.error_says("were given") else ():
         shorter = args[:place] + args[place + 1 :]
         yield Edit(TOO_MANY, node, changed(node, args=shorter), (args[place], called))
     for keyword in node.keywords:
@@ -213,23 +222,27 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
         )
     if called in ("sort", "sorted") and all(each.arg != "reverse" for each in node.keywords):
         yield Edit(DIRECTION, node, with_keywords(node, reverse=True), (called,))
+    if called in ("sort", "sorted", "max", "min") and not context.has_arrays:
+        yield from _keys(node)
+
+
+def _keys(node: ast.Call) -> Iterator[Edit]:
+    if any(each.arg == "key" for each in node.keywords) or node.args[1:]:
+        return
+    lookups = [
+        f"({ast.unparse(each)}).{method}" for each in node.args for method in ("get", "count")
+    ]
+    for text in ("lambda item: item[1]", "len", *lookups):
+        keyword = ast.keyword("key", parsed(text, node))
+        yield Edit(
+            NO_KEY, node, changed(node, keywords=[*node.keywords, keyword]), (called_name(node),)
+        )
 
 
 def _may_be_a_method(node: ast.Attribute, parent: Any) -> bool:
     is_called = isinstance(parent, ast.Call) and parent.func is node
-    is_data = node.attr in (
-        "shape",
-        "size",
-        "columns",
-        "index",
-        "iloc",
-        "loc",
-        "values",
-        "random",
-        "T",
-    )
     is_library = getattr(node.value, "id", "") in ("np", "math")
-    return not (is_called or is_data or is_library)
+    return not (is_called or node.attr in DATA or is_library)
 
 
 def _is_unpacked(parent: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Edits to loops: what they go through, what they gather, and when they stop."""
+"""Edits to loops: what they gather, what they pass on, and when they stop."""
 
 import ast
 import itertools
@@ -9,17 +9,23 @@ from .edit import (
     LIKELY,
     LOOPS,
     POSSIBLE,
-    SURE,
     UNLIKELY,
     Context,
     Edit,
     Slip,
     call,
-    called_name,
     name,
 )
 from .edit_blocks import EARLY_RETURN
-from .student_code import StudentCode, changed, deep_copy, names_read, variables_of
+from .student_code import (
+    StudentCode,
+    changed,
+    deep_copy,
+    names_read,
+    parameters_of,
+    substituted,
+    variables_of,
+)
 
 RESET = Slip(
     "reset_inside_loop",
@@ -58,61 +64,41 @@ NOT_COLLECTED = Slip(
     0.62,
     "`{0}` is worked out in every round, but never added to `{1}`.",
 )
-NOT_A_RANGE = Slip(
-    "loop_over_a_number",
-    SURE,
-    0.7,
-    "`{0}` is one number, and a `for` loop needs several values to go through. Look up `range`.",
-)
-ITEMS = Slip(
-    "items_for_positions",
+
+
+NOT_PASSED_ON = Slip(
+    "not_passed_on",
     LIKELY,
-    0.6,
-    "this loop goes through the items of `{0}`, but its variable is used as a position.",
-)
-POSITIONS = Slip(
-    "positions_for_items",
-    LIKELY,
-    0.6,
-    "this loop goes through the positions of `{0}`, but its variable is used as an item.",
-)
-CHANGING = Slip(
-    "changed_while_looping",
-    LIKELY,
-    0.6,
-    "`{0}` is changed while the loop goes through it, so the loop skips items.",
+    0.55,
+    "every round starts from the same `{0}`, and the `{1}` of the round before is never used.",
 )
 
 
 def loop_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
-        if isinstance(node, ast.For | ast.comprehension):
-            yield from _of_its_items(node, context)
         if isinstance(node, LOOPS):
             yield from _of_its_body(code, node, context)
+            yield from _passed_on(code, node)
         elif isinstance(node, ast.Break):
             yield Edit(STOPS, node, ast.Continue())
-        elif isinstance(node, ast.If) and not node.orelse:
-            if any(isinstance(each, LOOPS) for each in code.ancestors(node)):
-                yield Edit(NO_BREAK, node, changed(node, body=[*node.body, ast.Break()]))
+    for node in (each for each in code.nodes if isinstance(each, ast.If) and not each.orelse):
+        if any(isinstance(each, LOOPS) for each in code.ancestors(node)):
+            yield Edit(NO_BREAK, node, changed(node, body=[*node.body, ast.Break()]))
 
 
-def _of_its_items(loop: Any, context: Context) -> Iterator[Edit]:
-    over = loop.iter
-    if context.error_says("not iterable"):
-        yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
-    if isinstance(over, ast.Name):
-        indices = [each.slice for each in ast.walk(loop) if isinstance(each, ast.Subscript)]
-        if any(names_read(index) & set(variables_of(loop.target)) for index in indices):
-            yield Edit(ITEMS, over, call("range", call("len", over)), (over,))
-        changes = [
-            n for n in ast.walk(loop) if called_name(n) in ("remove", "pop", "insert", "append")
+def _passed_on(code: StudentCode, loop: Any) -> Iterator[Edit]:
+    """`new = step(old)`, where each round needs the `new` of the last. Both become `old`."""
+    function, read = code.scope(loop), names_read(loop)
+    for each in (node for node in ast.walk(loop) if isinstance(node, ast.Assign)):
+        unchanged = names_read(each.value) - set(variables_of(loop))
+        olds = [
+            old for old in (*parameters_of(function), *variables_of(function)) if old in unchanged
         ]
-        if any(over.id in names_read(each.func) for each in changes):  # type: ignore[attr-defined]
-            yield Edit(CHANGING, over, call("list", over), (over,))
-    match over:
-        case ast.Call(args=[*_, ast.Call(args=[items]) as length]) if called_name(length) == "len":
-            yield Edit(POSITIONS, over, items, (items,))
+        for new, old in itertools.product(variables_of(each)[:1], dict.fromkeys(olds)):
+            if new not in read:
+                uses = (node for node in ast.walk(function) if getattr(node, "id", "") == new)
+                merged = substituted(function, {id(node): changed(node, id=old) for node in uses})
+                yield Edit(NOT_PASSED_ON, function, merged, (old, new), each)
 
 
 def _of_its_body(code: StudentCode, loop: Any, context: Context) -> Iterator[Edit]:

@@ -15,10 +15,11 @@ from .edit import (
     call,
     called_name,
     name,
+    parsed,
     plus,
 )
 from .edit_arrays import AXIS
-from .student_code import StudentCode, changed, parameters_of, variables_of
+from .student_code import StudentCode, changed, names_read, parameters_of, variables_of
 
 ONE_OFF = Slip("off_by_one", LIKELY, 0.62, "`{0}` is off by one. Python counts from 0.")
 RANGE = Slip(
@@ -95,17 +96,29 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     elif isinstance(parent, ast.Subscript):
         slip = COUNT if getattr(parent.value, "attr", "") == "shape" else POSITION
         pieces = (parent, node)
-    elif isinstance(parent, ast.Assign) and parent.value is node:
+    elif isinstance(parent, ast.Assign) and _sets_it_first(code, parent):
         slip, pieces = START, (parent.targets[0], node)
         for added in (each for each in code.nodes if isinstance(each, ast.AugAssign)):
             if ast.unparse(added.target) == ast.unparse(parent.targets[0]):
                 yield Edit(START, node, added.value, pieces)
+        for text in ("float('-inf')", "float('inf')"):
+            yield Edit(START, node, parsed(text, node), pieces)
         for parameter in parameters_of(code.scope(node)):
             first = ast.Subscript(name(parameter), ast.Constant(0), ast.Load())
             yield Edit(START, node, first, pieces)
+    elif isinstance(parent, ast.AugAssign):
+        function = code.scope(node)
+        for unused in sorted(set(variables_of(function)) - names_read(function)):
+            yield Edit(CONSTANT, node, name(unused), pieces)
     for other in others:
         yield Edit(slip, node, ast.Constant(other), pieces)
     yield from _typed_in(code, node, context)
+
+
+def _sets_it_first(code: StudentCode, assignment: ast.Assign) -> bool:
+    target = ast.dump(assignment.targets[0])
+    others = (each for each in code.nodes if isinstance(each, ast.Assign))
+    return assignment is next(each for each in others if ast.dump(each.targets[0]) == target)
 
 
 def _typed_in(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:

@@ -11,6 +11,7 @@ from .edit import (
     Edit,
     Slip,
     call,
+    called_name,
     parsed,
     plus,
 )
@@ -144,7 +145,7 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
         yield from _power(node)
     if op is ast.FloorDiv:
         yield Edit(FLOOR, node, using(ast.Div))
-    if op is ast.Div:
+    if op is ast.Div and called_name(code.parent(node)) not in ("int", "round", "ceil", "floor"):
         yield Edit(FLOAT, node, using(ast.FloorDiv), (node,))
     if op is ast.Mult and context.error_says("float", "integer") and isinstance(node, ast.BinOp):
         whole = Slip(

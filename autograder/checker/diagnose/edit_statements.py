@@ -15,9 +15,10 @@ from .edit import (
     attribute,
     call,
     called_name,
+    parsed,
     with_two_swapped,
 )
-from .student_code import StudentCode, changed, names_read
+from .student_code import StudentCode, changed, names_read, variables_of
 
 NOT_APPENDED = Slip(
     "assigned_past_the_end",
@@ -75,6 +76,13 @@ SPREADS = Slip(
     "`+=` puts each item of the right side into the list by itself, not all of it as one item.",
 )
 
+NO_START = Slip(
+    "variable_without_a_value",
+    LIKELY,
+    0.62,
+    "`{0}` is used before it has a value. It needs one on every way to this line, also when a "
+    "loop or an `if` above does not run.",
+)
 IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle")
 
 
@@ -82,6 +90,21 @@ def statement_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
         if isinstance(node, ast.stmt):
             yield from _of_one(code, node, context)
+    if context.error_is("UnboundLocalError"):
+        yield from _starting_values(code, context)
+
+
+def _starting_values(code: StudentCode, context: Context) -> Iterator[Edit]:
+    function = code.function
+    for variable in variables_of(function):
+        if context.error_says(f"'{variable}'"):
+            at = next(
+                (n for n in code.nodes if getattr(n, "lineno", 0) == context.crash_line), None
+            )
+            for value in ("0", "[]", "''", "False", "True", "None"):
+                start = parsed(f"{variable} = {value}", function)
+                new = changed(function, body=[start, *function.body])
+                yield Edit(NO_START, function, new, (variable,), at)
 
 
 def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:

@@ -1,7 +1,10 @@
 """One mistake, as it is told to the student."""
 
+import math
 import re
 from dataclasses import dataclass, field
+
+LEAST_FOR_ANOTHER = 0.65  # what a mistake leaves at least, beside a graver one
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Diagnosis:
     right_parts: list[str] = field(default_factory=list)
     is_complete: bool = False
     is_attempt: bool = False
+    has_more: bool = False  # whether it still fails, for no known cause, with the findings fixed
+
+
+def combined_credit(findings: list[Finding]) -> float:
+    """So a second mistake never raises a mark, and is never free."""
+    gravest, *others = sorted(each.credit for each in findings) or [1]
+    return gravest * math.prod(max(credit, LEAST_FOR_ANOTHER) for credit in others)
 
 
 def capitalized(text: str) -> str:

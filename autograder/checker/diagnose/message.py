@@ -7,6 +7,7 @@ from .finding import Diagnosis, listing
 from .results import Results
 
 MOST_NAMED, LONGEST_INPUTS = 2, 240
+SAY_IT_ALL = ("returns_nothing", "printed_not_returned")
 
 
 def says_of(diagnosis: Diagnosis) -> str:
@@ -16,6 +17,10 @@ def says_of(diagnosis: Diagnosis) -> str:
         lines.append(f"Also, {finding.says}" if place else finding.says)
         if finding.line and all(later.line != finding.line for later in shown[place + 1 :]):
             lines.append(str(finding.line))
+    if diagnosis.has_more:
+        lines.append(
+            "There is another mistake too. Fix this one, and the check will show the next."
+        )
     if diagnosis.right_parts and lines:
         lines.append(f"Already right: {listing(diagnosis.right_parts)}.")
     return "\n".join(lines)
@@ -30,7 +35,7 @@ def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
         return "\n".join(filter(None, [error, crash.values]))
     if crash:
         return "\n".join(filter(None, [symptom, crash.values or _inputs(key, case)]))
-    if diagnosis.is_complete or any(each.name == "returns_nothing" for each in diagnosis.findings):
+    if diagnosis.is_complete or any(each.name in SAY_IT_ALL for each in diagnosis.findings):
         return ""
     return "\n".join(filter(None, [symptom, _inputs(key, case)]))
 

@@ -165,7 +165,9 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
         all(x is not None for pair in items for x in pair)
         and sum(bool(g) and g != e for g, e in items) > 1
     ):
-        found = _first(subject, SEQUENCES, items)
+        # Two items in any wrong order are in reverse order.
+        is_short = all(len(e) < 3 for g, e in items if e and g != e)
+        found = _first(subject, SEQUENCES[1:] if is_short else SEQUENCES, items)
     if not found and _is_relabelled(samples):
         says = "tells the cases apart rightly, but not with the values that the exercise asks for."
         found = Finding("other_labels", f"{subject} {says}", 0.62)

@@ -37,6 +37,7 @@ class Results:
 
     cases: Sequence[KeyCase]
     outcomes: Sequence[Sequence[Outcome]]
+    start: int | None = None  # a failing case to treat as the first
 
     @classmethod
     def of(cls, cases: Sequence[KeyCase], call: Caller) -> "Results":
@@ -53,7 +54,7 @@ class Results:
 
     @property
     def first_failure(self) -> int:
-        return min(self.objections)
+        return min(self.objections) if self.start is None else self.start
 
     @property
     def crash(self) -> Crash | None:

@@ -4,6 +4,7 @@ The budget counts calls and lines run, never seconds, so the result is the same 
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..key import Key, KeyCase
@@ -40,7 +41,16 @@ class Search:
         self.furthest: Attempt | None = None  # after edits that helped, if none is complete
 
     def repair(self, start: Attempt) -> Attempt | None:
-        """An attempt that passes, or whose remaining failure is explained."""
+        """An attempt that passes, or whose remaining failure is explained.
+
+        The first failure may need a new idea while the last needs only an edit.
+        """
+        found, last = self._repair(start), max(start.results.objections)
+        if found or self.furthest or last == start.results.first_failure or self._tries <= 0:
+            return found
+        return self._repair(replace(start, results=replace(start.results, start=last)))
+
+    def _repair(self, start: Attempt) -> Attempt | None:
         edits = candidates(start, self._subject.description)
         try:
             case = start.results.cases[start.results.first_failure]
@@ -52,7 +62,7 @@ class Search:
                 self.furthest = attempt
                 if attempt.results.passes or self._is_explained(attempt):
                     return attempt
-                return self.repair(attempt) if len(attempt.history) < MAX_EDITS else None
+                return self._repair(attempt) if len(attempt.history) < MAX_EDITS else None
             return self._by_other_edits(start, first, [e for e in edits if e.slip.rank != SURE])
         except _OutOfTries:
             return None
@@ -98,7 +108,7 @@ class Search:
         for place, attempt in enumerate(attempts):  # each gets an equal share of the budget
             kept = self._tries - self._tries // (len(attempts) - place)
             self._tries -= kept
-            found = self.repair(attempt)
+            found = self._repair(attempt)
             self._tries = max(self._tries, 0) + kept
             if found:
                 return found

@@ -9,7 +9,7 @@ import pandas as pd
 from ..compare import Wrong, agrees, numbers
 
 ValuePath = tuple[Any, ...]
-Form = Literal["same", "transposed", "flat", "reshaped"]
+Form = Literal["same", "transposed", "flat", "reshaped", "negated"]
 CLOSE: dict[str, Any] = {"rtol": 1e-4, "atol": 1e-7}
 MAX_LEAVES = 200
 

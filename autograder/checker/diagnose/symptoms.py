@@ -1,0 +1,67 @@
+"""What can be said truly of a failure that nothing repairs."""
+
+import re
+from dataclasses import replace
+
+from ..key import Key
+from ..subject import Description, Subject
+from . import clues, listed
+from .attempt import Attempt
+from .blame import with_lines
+from .coverage import by_branches
+from .errors import explain_error
+from .finding import Finding, capitalized
+from .inputs import shared_by_crashes, shared_by_failures
+from .outputs import Explanation, explain_outputs
+from .parts import without
+from .results import Results, crash_in
+
+
+def misused_names(names: Description, results: Results, is_named: bool) -> Finding | None:
+    """Data from the notebook in place of an argument, or an argument that is never used."""
+    if names.outside and (names.ignored or not results.crash):
+        never = f", and never uses its argument `{names.ignored[0]}`" if names.ignored else ""
+        says = (
+            f"it reads `{names.outside[0]}`, a variable from elsewhere in the notebook{never}.\n"
+            "The check calls it with other data, so work only from the arguments."
+        )
+        return Finding("uses_a_global", says, 0)
+    gives_something = any(got[0].value is not None or got[0].panels for got in results.outcomes)
+    if names.ignored and not is_named and not results.crash and gives_something:
+        says = (
+            f"it never uses its argument `{names.ignored[0]}`, so its result cannot depend on it."
+        )
+        return Finding("ignores_an_argument", says, 0)
+    return None
+
+
+def symptoms(
+    key: Key, subject: Subject, seen: Results, attempt: Attempt | None, outputs: Explanation
+) -> list[Finding]:
+    code, results = (attempt.code, attempt.results) if attempt else (None, seen)
+    when = shared_by_failures(results, key.parameters)
+    if crash := results.crash:
+        line = code.line(attempt.crash_line) if attempt and code else None
+        words = set(re.findall(r"\w+", code.text)) if code else set()
+        error = explain_error(crash, line, words)
+        if error and when:
+            return [replace(when, says=f"{when.says}\n{capitalized(error.says)}", line=line)]
+        return [each for each in (error, when) if each]
+    if all(got[0].value is None and not got[0].panels for got in results.outcomes):
+        draws = results.cases[0].solved[0].panels
+        says = "it draws nothing." if draws else "it returns None. Is the `return` line missing?"
+        return [Finding("returns_nothing", says, 0)]
+    if attempt and attempt.history:
+        outputs = explain_outputs(key, results)
+    crashing = [number for number, got in enumerate(results.outcomes) if crash_in(got)]
+    if crashing and not when:  # two failures, each with its own inputs
+        when = shared_by_failures(without(results, crashing), key.parameters)
+        when = when or shared_by_crashes(results, key.parameters)
+    findings = listed.by_rule(key, results) or with_lines(outputs, code, results)
+    is_edited = attempt and attempt.history  # then a finding of no work at all is the edit's doing
+    if findings := [each for each in findings if each.credit or not is_edited]:
+        return findings
+    in_results = None if is_edited else clues.of_the_results(results, key.parameters)
+    in_code = clues.of_the_code(code, results) if code else None
+    findings = [each for each in (in_code, in_results, when) if each]
+    return findings or (by_branches(subject, attempt) if attempt and not is_edited else [])
