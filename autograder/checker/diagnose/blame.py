@@ -17,17 +17,8 @@ OF_PRODUCTS = ("transpose_missing", "extra_transpose", "operands_swapped")
 LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
 # Patterns that most wrong results fit, and edits that can be made almost anywhere.
 LOOSE = {"true_too_often", "false_too_often", "items_missing", "items_out_of_order"}
-BLIND = {
-    "wrong_constant",
-    "wrong_variable",
-    "wrong_operator",
-    "wrong_comparison",
-    "wrong_sign",
-    "off_by_one",
-    "extra_step",
-    "extra_term",
-    "wrong_position",
-}
+BLIND = {"wrong_constant", "wrong_variable", "wrong_operator", "wrong_comparison", "wrong_sign"}
+BLIND |= {"off_by_one", "extra_step", "extra_term", "wrong_position"}
 PARTLY = "a change to this line fixes most of the failing cases, so start here."
 
 
@@ -48,10 +39,8 @@ def explained(key: Key, attempt: Attempt) -> list[Finding]:
         return []  # a general finding may only put what the rule has named in other words
     if {each.name for each in findings} & LOOSE and not step.helps:
         return []
-    is_believed = (is_trusted or not results.ever_crashes) and combined_credit(
-        findings
-    ) >= LEAST_LEFT
-    return findings if is_believed else []
+    is_believed = is_trusted or not results.ever_crashes
+    return findings if is_believed and combined_credit(findings) >= LEAST_LEFT else []
 
 
 def of_repair(key: Key, repair: Attempt) -> list[Finding]:

@@ -18,9 +18,7 @@ def says_of(diagnosis: Diagnosis) -> str:
         if finding.line and all(later.line != finding.line for later in shown[place + 1 :]):
             lines.append(str(finding.line))
     if diagnosis.has_more:
-        lines.append(
-            "There is another mistake too. Fix this one, and the check will show the next."
-        )
+        lines.append("There is another mistake too. Fix this one first, then check again.")
     if diagnosis.right_parts and lines:
         lines.append(f"Already right: {listing(diagnosis.right_parts)}.")
     return "\n".join(lines)

@@ -63,5 +63,5 @@ def symptoms(
         return findings
     in_results = None if is_edited else clues.of_the_results(results, key.parameters)
     in_code = clues.of_the_code(code, results) if code else None
-    findings = [each for each in (in_code, in_results, when) if each]
+    findings = [each for each in (in_code or in_results, when) if each]
     return findings or (by_branches(subject, attempt) if attempt and not is_edited else [])

@@ -41,7 +41,7 @@ EXERCISES = [
     {
         "name": "totals",
         "solution": TOTALS,
-        "visible": [[[[1, 2], [3, 4]]], [[[5], [6, 7, 8], [2, 2]]], [[[9, 1], [2]]], [[]]],
+        "visible": [[[[1, 2], [3, 4]]], [[[5], [6, 7, 8], [2, 2]]], [[[9, 1], [2], [2]]], [[]]],
         "hidden": [[[[7731, 2], [8842]]], [[[1], [2], [4]]], [[[3, 3, 3]]]],
     },
 ]
@@ -66,6 +66,19 @@ SLIPS = {
     ),
     "append kept": (TOTALS.replace("sums.append", "sums = sums.append"), "in_place_gives_none", 7),
     "overwritten": (TOTALS.replace("total + value", "value"), "overwrites_the_total", 6),
+    "first equal item": (
+        "def totals(rows):\n    sums = [0] * len(rows)\n    for row in rows:\n"
+        "        sums[rows.index(row)] = sum(row)\n    return sums",
+        "index_finds_the_first",
+        4,
+    ),
+    "loop variable": (
+        "def totals(rows):\n    rows = list(rows)\n    for row in rows:\n"
+        "        row = sum(row)\n    return rows",
+        "loop_variable_assigned",
+        4,
+    ),
+    "item for position": (POSITION.replace("return i", "return seq[i]"), "items_for_positions", 4),
     "two": (
         POSITION.replace("<=", "<").replace("seq[i]", "Seq[i]"),
         "misspelt_name+boundary_comparison",
@@ -151,6 +164,28 @@ def test_the_grader_says_what_the_check_says_and_gives_part_of_the_points(check,
     assert item.mistake == verdict.mistake
     assert item.message.lower() == "\n".join(verdict.lines).lower()
     assert 4 <= item.score <= 9
+
+
+@pytest.mark.parametrize(
+    ("source", "mistake", "says"),
+    [
+        ("return sum(seq) + x - x", "computes_something_else", "the sum of `seq`"),
+        ("return [y for y in seq if y != x]", "wrong_kind_of_result", "a single number"),
+        (
+            "if len(seq) > 2:\n        return 5 * x\n    return sum(y < x for y in seq[:2])",
+            "wrong_in_one_branch",
+            "`return 5 * x`",
+        ),
+        (
+            "for y in seq:\n        if y * y < -x:\n            return y\n    return x % 4",
+            "condition_never_true",
+            "`if y * y < -x:`",
+        ),
+    ],
+)
+def test_what_no_edit_repairs_is_described(check, source, mistake, says):
+    verdict = check(f"def position(x, seq):\n    {source}")
+    assert verdict.mistake == mistake and says in verdict.says
 
 
 def test_a_second_mistake_costs_more(graded):

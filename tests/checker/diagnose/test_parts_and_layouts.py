@@ -74,6 +74,21 @@ def test_a_convention_is_charged_once(suite):
     assert (later.mistake, later.credit) == ("follows_own_layout", 1)
 
 
+def test_gradients_that_point_downhill_are_charged_once(suite):
+    first = judged(suite, suite.sources["backward_propagation"], ("AL - Y", "Y - AL"))
+    adds = suite.sources["update_parameters"], ("- learning_rate", "+ learning_rate")
+    assert first.credit < 1 and judged(suite, *adds).credit < 1
+    assert judged(suite, *adds, conventions=first.conventions).credit == 1
+
+
+def test_samples_in_rows_are_charged_once(suite):
+    turned = ("(units, inputs))", "(inputs, units))"), ("(units, 1)", "(1, units)")
+    first = judged(suite, SMALL_KEYS, ('f"w', 'f"W'), *turned)
+    scores = suite.sources["linear_activation"], ("W @ A", "A @ W")
+    assert first.credit < 1 and judged(suite, *scores).credit < 1
+    assert judged(suite, *scores, conventions=first.conventions).credit == 1
+
+
 def test_the_same_slip_costs_marks_where_no_earlier_exercise_began_it(suite):
     assert judged(suite, FOLLOWS_SMALL_KEYS).credit < 1
 
