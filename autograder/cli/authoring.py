@@ -22,6 +22,7 @@ def build(
 
 def build_course(course: Course, assignments: list[str] | None, check: bool = False) -> None:
     from autograder.authoring.build import plan_build
+    from autograder.authoring.release_trial import try_releases
     from autograder.selfstudy.generate import study_editions
     from autograder.selfstudy.update import plan_refresh
 
@@ -36,6 +37,8 @@ def build_course(course: Course, assignments: list[str] | None, check: bool = Fa
             raise UserError("\n  ".join(["Run `autograder build`. These are outdated:", *outdated]))
         print("Every generated file is up to date.")
         return
+    for note in try_releases(course, plans):
+        print(note)
     for plan in plans:
         plan.carry_out()
         print(*plan.notes(), f"Built {plan.release}", sep="\n")
