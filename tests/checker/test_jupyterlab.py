@@ -65,7 +65,7 @@ def test_a_learner_fixes_a_named_mistake_and_moves_a_slider(visit):
 
     page.get_by_role("link", name="2. Slopes and the chain rule").click()
     lesson = notebook(page, "Primer 2")
-    run(lesson, "from checker import")
+    run(lesson, "from checker import check,")
     run(lesson, "def slope_between", SIGNATURE + "return (x2 - x1) / (y2 - y1)")
     verdict = run(lesson, 'check("slope_between")')
     shows(verdict, "✗ slope_between: the fraction is upside down")
@@ -97,7 +97,7 @@ def test_a_deleted_cell_is_named_and_restored(visit, folder):
     add_after(path, "descend_text", new_code_cell("descend(3, 1, 1, 1, 1)"))
     page = visit(f"primers/{SLOPES}")
     lesson = notebook(page, "Primer 2")
-    run(lesson, "from checker import")
+    run(lesson, "from checker import check,")
 
     shows(run(lesson, "descend(3, 1, 1, 1, 1)"), r'restore\("descend"\)')
     page.keyboard.press("Enter")
@@ -112,7 +112,7 @@ def test_a_deleted_cell_is_named_and_restored(visit, folder):
 def test_a_slider_works_while_its_kernel_lives_and_then_says_what_to_do(visit):
     page = visit(f"primers/{SLOPES}")
     lesson = notebook(page, "Primer 2")
-    run(lesson, "from checker import")
+    run(lesson, "from checker import check,")
     run(lesson, "def slope_between", SIGNATURE + "return (y2 - y1) / (x2 - x1)")
     shows(run(lesson, "pictures.nudged"), "Move a slider")
 
