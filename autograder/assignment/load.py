@@ -12,10 +12,12 @@ from nbgrader.preprocessors import ClearOutput, SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
+from autograder.assignment.checker_use import uses_checker
 from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.pasted_solutions import Pasted
+from autograder.assignment.point_text import follow_points
 from autograder.assignment.solution_files import GENERATED, Use, hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments, linked_only_from_solutions
 from autograder.assignment.solution_outputs import drop_solution_outputs
@@ -34,6 +36,7 @@ class SourceFolder:
     files: dict[str, bytes]  # what the grader has; see `Assignment.for_students`
     withheld: dict[str, str]  # the other files, and why
     pasted: list[Pasted]  # solutions that the notebooks themselves would give away
+    wrong_points: list[tuple[str, str]]  # each notebook whose text cannot be put right, and why
 
 
 def load_assignment(course: Course, name: str) -> Assignment:
@@ -57,14 +60,18 @@ def assignment_of(course: Course, source: SourceFolder) -> Assignment:
 
 def read_source(course: Course, name: str) -> SourceFolder:
     folder, release = course.folder("source", name), course.folder("release", name)
-    masters = tuple(_master(course, name, path) for path in sorted(folder.glob("*.ipynb")))
+    notebooks = read_notebooks(folder)
+    wrong_points = follow_points(notebooks)
+    masters = tuple(
+        _master(course, name, folder / f"{stem}.ipynb", each) for stem, each in notebooks.items()
+    )
     refuse_copies(masters, folder, release)
     solutions = Solutions(masters, course.directory.config)
-    generated = GENERATED if any(master.exercises for master in masters) else ()
     files, withheld = {}, {}
     others = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
     # A broken link is no file. The lock file of Emacs is one.
     found = {p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(others) if p.exists()}
+    generated = GENERATED if uses_checker(masters, found) else ()
     uses = hidden_uses(masters, found)
     for file, data in found.items():
         if uses.get(file) is Use.WRITTEN:  # with it, a blank answer would pass
@@ -86,7 +93,7 @@ def read_source(course: Course, name: str) -> SourceFolder:
     for file in linked_only_from_solutions(masters, files):
         del files[file]
         withheld[file] = "is linked only from a solution or a mark scheme"
-    return SourceFolder(name, masters, files, withheld, solutions.pasted)
+    return SourceFolder(name, masters, files, withheld, solutions.pasted, wrong_points)
 
 
 def _require_python(master: Master, folder: Path) -> None:
@@ -100,6 +107,10 @@ def _require_python(master: Master, folder: Path) -> None:
         )
 
 
+def read_notebooks(folder: Path) -> dict[str, Any]:
+    return {path.stem: read_notebook(path) for path in sorted(folder.glob("*.ipynb"))}
+
+
 def read_notebook(path: Path) -> Any:
     try:
         return nbformat.read(path, as_version=4)
@@ -107,8 +118,7 @@ def read_notebook(path: Path) -> Any:
         raise UserError(f"{path} is not a notebook ({error}). Restore it from a copy.") from None
 
 
-def _master(course: Course, assignment: str, path: Path) -> Master:
-    notebook = read_notebook(path)
+def _master(course: Course, assignment: str, path: Path, notebook: Any) -> Master:
     converter = GenerateAssignment(coursedir=course.directory, config=course.directory.config)
     names = {"assignment": assignment, "notebook": path.stem, "student": "."}
     resources = {"nbgrader": names, "unique_key": path.stem, "metadata": {"path": str(path.parent)}}

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from autograder.assignment.checker_use import uses_checker
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.checker.source import binds
@@ -36,6 +37,10 @@ class Assignment:
     @cached_property
     def exercises(self) -> list[str]:
         return [name for master in self.masters for name in master.exercises]
+
+    @cached_property
+    def has_checker(self) -> bool:
+        return uses_checker(self.masters, self.files)
 
     @cached_property
     def hidden_files(self) -> dict[str, Use]:
@@ -93,7 +98,7 @@ class Assignment:
             for name in SHOWN_PICTURE.findall(prose)
             if not any(part in code for part in name.split("/"))
         }
-        if self.suite:
+        if self.has_checker:
             unused |= {"checker.py", "checker.zip"}
         return {name: data for name, data in self.files.items() if name not in unused}
 

@@ -9,6 +9,7 @@ from .. import views
 from ..verdict import Verdict
 from ..work.versions import Version
 from . import edition, kernel_state
+from .assert_progress import assert_notes, hidden_tests, with_assert_tests
 from .current_verdict import current_verdict, saved_verdict
 from .examine import examine
 from .restore_cells import cell_notes
@@ -51,14 +52,16 @@ def progress(notebook: str = "") -> None:
     masters = kernel_state.masters_by_likelihood()
     master = next((each for each in masters if each.name == notebook), masters[0])
     version = kernel_state.own_version(master)
-    statuses = {name: _as_graded(name, version).status for name in master.exercises}
+    checked = {name: _as_graded(name, version).status for name in master.exercises}
+    statuses, hidden = with_assert_tests(checked, master, version), hidden_tests(master)
     rows = [
-        [f"`{name}`", f"{views.sign(status)[0]} {status}", f"{master.exercises[name]:g}"]
+        [f"`{name}`", _result(name, status, hidden), f"{master.tests[name]:g}"]
         for name, status in statuses.items()
     ]
-    done = list(statuses.values()).count("passed")
-    advice = "Save the notebook." if done == len(rows) else "The check under each one says more."
-    lines = [f"{done} of {len(rows)} pass. {advice}", *(_notes(version) if version else ())]
+    visible = [status for name, status in statuses.items() if name not in hidden]
+    done = visible.count("passed")
+    advice = "Save the notebook." if done == len(visible) else "The check under each one says more."
+    lines = [f"{done} of {len(visible)} pass. {advice}", *(_notes(version) if version else ())]
     views.show_table(rows, ["Exercise", "Result", "Points"], "\n".join(lines))
 
 
@@ -107,6 +110,12 @@ def _exercise(given: Any) -> str:
     return edition.key(name).name
 
 
+def _result(name: str, status: str, hidden: list[str]) -> str:
+    if status == "passed" and name in hidden:
+        return "… answered, and marked later"
+    return f"{views.sign(status)[0]} {status}"
+
+
 def _as_graded(name: str, version: Version | None) -> Verdict:
     """The saved answer counts if it has not been run here, or an experiment has replaced it."""
     verdict = current_verdict(name)
@@ -124,8 +133,7 @@ def _as_graded(name: str, version: Version | None) -> Verdict:
 
 
 def _notes(version: Version) -> Iterator[str]:
-    if version.rebuilt.master.has_plain_tests:
-        yield "This table leaves out the `assert` tests. Run their cells to check them."
+    yield from assert_notes(version)
     yield from cell_notes(version.rebuilt)
     versions = kernel_state.saved_folder().versions(version.rebuilt.master)
     if others := [each.file for each in versions if each.work != version.work]:

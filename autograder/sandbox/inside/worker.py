@@ -53,10 +53,14 @@ class Worker:
         shell = self._shell
         shell.scratch = os.getcwd()
         shell.supplied = frozenset(map(os.path.abspath, request.supplied))
-        if request.exercises:  # these import pandas and matplotlib, which not every course needs
-            from autograder.sandbox.inside import checker_stub, function_runner
+        # These import pandas and matplotlib, which not every course needs.
+        if request.exercises or "checker.zip" in request.supplied:
+            from autograder.sandbox.inside import checker_stub
 
             checker_stub.install(shell.user_ns, request.earlier)
+        if request.exercises:
+            from autograder.sandbox.inside import function_runner
+
             self._functions = function_runner.FunctionRunner(shell.user_ns, request.exercises)
         if request.watch_libraries or request.strict:
             self._libraries = Libraries()
