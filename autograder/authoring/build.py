@@ -53,6 +53,9 @@ def plan_build(course: Course, name: str) -> Plan:
     withheld = source.withheld | for_grader_only(course, assignment.name, assignment.hidden_files)
     if assignment.suite:
         beside |= bundle(assignment, assignment.files.get(ARCHIVE))
+    elif assignment.has_checker:  # with no key to derive, the zip's stamp needs no hidden file
+        public = dataclasses.replace(assignment, files=assignment.for_students)
+        beside |= bundle(public, assignment.files.get(ARCHIVE))
     assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
     files = {folder / name: data for name, data in beside.items()}
 

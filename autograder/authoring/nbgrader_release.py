@@ -6,11 +6,14 @@ nbgrader builds it with the command as its parent, before the command has copied
 import fnmatch
 import glob
 import os
+from pathlib import Path
 from typing import Any, cast
 
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
+from autograder.assignment.load import read_notebooks
+from autograder.assignment.point_text import follow_points
 from autograder.assignment.solution_files import hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments
 from autograder.assignment.solution_outputs import drop_solution_outputs
@@ -50,6 +53,11 @@ class Release(NotebookExporter):
 
     def _preprocess(self, nb: Any, resources: Any) -> Any:
         """nbgrader registers its preprocessors after `__init__`, and this step must follow them."""
+        notebooks = read_notebooks(Path(resources["metadata"]["path"]))
+        follow_points(notebooks)
+        master = notebooks[resources["nbgrader"]["notebook"]]
+        for cell, followed in zip(nb.cells, master.cells, strict=True):
+            cell.source = followed.source
         released, resources = super()._preprocess(nb, resources)
         drop_unused_attachments(released)
         drop_solution_outputs(released, written=nb)

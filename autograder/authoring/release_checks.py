@@ -25,6 +25,8 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
             if fault := next(markers.left_in(each.released, each.solution, each.is_code), ""):
                 path = folder / f"{master.name}.ipynb"
                 raise UserError(f"{path}, {_label(number, each.id)}: {fault}.")
+    for notebook, fault in source.wrong_points:
+        raise UserError(f"{folder / notebook}.ipynb, {fault}.")
     if source.pasted:
         pasted = source.pasted[0]
         raise UserError(

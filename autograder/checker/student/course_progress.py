@@ -11,6 +11,7 @@ from typing import Any
 from ..verdict import Status
 from ..work.read_notebook import NotANotebook, read_cells
 from ..work.versions import Version
+from .assert_progress import statuses_of
 from .dry_run import DryRun, try_answers
 from .edition import Edition
 from .saved_notebooks import SavedFolder
@@ -77,16 +78,8 @@ def _steps_of(path: Path) -> Iterator[NotebookProgress]:
             continue
         file, run = runs.get(master.name, ("", DryRun()))
         version = max(versions[master.name], key=lambda each: each.file == file)
-        blanks = version.rebuilt.blanks
-        unanswered = {name for cell in blanks for name in cell.asks_for}
-        statuses = {}
-        for name in master.tests:
-            status = run.statuses.get(name, "waiting")
-            if name == run.stuck_at:
-                status = "stopped"
-            is_blank = name in unanswered or not version.rebuilt.answered
-            statuses[name] = "not started" if is_blank and status != "passed" else status
-        written = [cell not in blanks for cell in master.written]
+        statuses = statuses_of(version, run)
+        written = [cell not in version.rebuilt.blanks for cell in master.written]
         yield NotebookProgress(f"{path.name}/{version.file}", statuses, written)
 
 

@@ -10,6 +10,7 @@ from .. import views
 from ..work.unread_files import UnreadFile
 from ..work.versions import Version, other_writing
 from . import edition, kernel_state
+from .assert_progress import hidden_note, hidden_tests
 from .dry_run import GRADING, SECONDS
 from .restore_cells import beginning, cell_notes
 from .saved_notebooks import MAX_FILES, MAX_MB, SavedFolder, SavedNotebook
@@ -51,13 +52,14 @@ def hand_in(seconds: float = SECONDS) -> None:
         for number, alternative in enumerate(found.alternatives, 2):
             packed[f"{master.name} (version {number}).ipynb"] = alternative
         problems = [*_unsaved(version), *_problems(found, saved, seconds)]
-        passing = sum(found.run.statuses.get(name) == "passed" for name in master.tests)
+        visible = master.tests.keys() - hidden_tests(master)
+        passing = sum(found.run.statuses.get(name) == "passed" for name in visible)
         heading = (
             f"{'✗' if problems else '✓'} `{version.file}`, saved {_age(saved)}: "
-            f"{passing} of {len(master.tests)} pass."
+            f"{passing} of {len(visible)} pass."
         )
         others = [*_copies(folder, found), *map(_unread, unread[master.name])]
-        lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt)])
+        lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt), *hidden_note(master)])
         text = "\n    ".join([heading, *lines.splitlines()])
         sections.append((text, views.ORANGE if problems else views.GREEN))
         passed, complete = passed + passing, complete and not problems
@@ -203,7 +205,7 @@ def _pack(
     if complete and not left_out:
         yield f"✓ Everything passes. Hand in `{path.name}`, from this folder.", views.GREEN
         return
-    total = sum(len(master.tests) for master in folder.edition.masters)
+    total = sum(len(each.tests) - len(hidden_tests(each)) for each in folder.edition.masters)
     closing = (
         f"{passed} of {total} exercises pass. Fix what is listed above, save, and run this again."
         f"\nIf you have no time left, hand in `{path.name}`. It contains your work so far."
