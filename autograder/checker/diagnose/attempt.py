@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
+from .edit import BLIND, LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
 from .results import Results
 from .structure import leaves
 from .student_code import StudentCode, parameters_of
@@ -67,8 +67,9 @@ class Step:
 
         A common one needs only one case, if it changes no result that it leaves wrong.
         """
-        left, rank = len(self.results.objections), self.edit.slip.rank
-        fewest = 1 if rank == LIKELY and self.is_exact else max(left + 1, FEWEST_FIXED[rank])
+        left, slip = len(self.results.objections), self.edit.slip
+        is_common = slip.rank == LIKELY and slip.name not in BLIND
+        fewest = 1 if is_common and self.is_exact else max(left + 1, FEWEST_FIXED[slip.rank])
         return self.is_sure or self.before.failures - left >= fewest
 
     @property

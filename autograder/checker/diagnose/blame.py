@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..key import Key
 from . import listed
 from .attempt import Attempt
-from .edit import LIKELY
+from .edit import BLIND, LIKELY
 from .finding import Finding, combined_credit
 from .layout import layout_findings
 from .outputs import Explanation, explain_outputs
@@ -15,10 +15,8 @@ from .student_code import StudentCode
 
 OF_PRODUCTS = ("transpose_missing", "extra_transpose", "operands_swapped")
 LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
-# Patterns that most wrong results fit, and edits that can be made almost anywhere.
+# Patterns that most wrong results fit.
 LOOSE = {"true_too_often", "false_too_often", "items_missing", "items_out_of_order"}
-BLIND = {"wrong_constant", "wrong_variable", "wrong_operator", "wrong_comparison", "wrong_sign"}
-BLIND |= {"off_by_one", "extra_step", "extra_term", "wrong_position"}
 PARTLY = "a change to this line fixes most of the failing cases, so start here."
 
 

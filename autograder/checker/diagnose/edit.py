@@ -11,6 +11,9 @@ from .student_code import changed
 
 # The order in which edits are tried. A sure edit is kept as soon as it gets the function further.
 SURE, LIKELY, POSSIBLE, UNLIKELY = range(4)
+# Edits that can be made almost anywhere, so that one of them often helps a little by chance.
+BLIND = {"wrong_constant", "wrong_variable", "wrong_operator", "wrong_comparison", "wrong_sign"}
+BLIND |= {"off_by_one", "extra_step", "extra_term", "wrong_position"}
 LOOPS = ast.For | ast.While
 
 

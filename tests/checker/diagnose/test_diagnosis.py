@@ -172,7 +172,8 @@ def test_the_grader_says_what_the_check_says_and_gives_part_of_the_points(check,
         ("return sum(seq) + x - x", "computes_something_else", "the sum of `seq`"),
         ("return [y for y in seq if y != x]", "wrong_kind_of_result", "a single number"),
         (
-            "if len(seq) > 2:\n        return 5 * x\n    return sum(y < x for y in seq[:2])",
+            "if len(seq) > 2:\n        return 5 * x\n"
+            "    return (x > min(seq)) + (x > max(seq)) if seq else 0",
             "wrong_in_one_branch",
             "`return 5 * x`",
         ),
