@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from autograder.checker.source import DEFINITIONS, Statement, reads, statements
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.cell_orders import other_orders
+from autograder.checker.work.dependencies import DependencyGraph
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.judge_exercises import ExerciseJudge
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
@@ -31,7 +32,7 @@ def at_their_checks(
         if part.cell
         and part.cell.exercise
         and verdicts[part.cell.exercise].status != "passed"
-        and _may_be_disturbed(rebuilt, notebook_run, number, part.cell.exercise)
+        and _may_be_disturbed(rebuilt, notebook_run, number, verdicts[part.cell.exercise])
     }
     best = dict(verdicts)
     if not checks:
@@ -74,12 +75,29 @@ def in_other_orders(
                 scored.orders[number] = order
 
 
-def _may_be_disturbed(rebuilt: Rebuilt, notebook_run: NotebookRun, check: int, name: str) -> bool:
-    """Whether anything ran after the check but definitions of names that nothing before it uses."""
+def _may_be_disturbed(
+    rebuilt: Rebuilt, notebook_run: NotebookRun, check: int, verdict: Verdict
+) -> bool:
+    """Whether anything ran after the check but definitions of names that nothing before it uses.
+
+    The lesson's own cells may run too, if they leave alone a function whose mistake is known.
+    """
     before: list[Part] = rebuilt.parts[:check]
-    later = [s for n in notebook_run.cells if n > check for s in statements(rebuilt.parts[n].code)]
+    after = [rebuilt.parts[number] for number in notebook_run.cells if number > check]
+    name = verdict.exercise
+    if after and verdict.diagnosis.is_complete and not _may_change(before, after, name):
+        after = [part for part in after if part.own]
+    later = [statement for part in after for statement in statements(part.code)]
     in_use = {name}.union(*(reads(part.code) for part in before)) if later else set()
     return not all(_is_harmless(statement, in_use) for statement in later)
+
+
+def _may_change(before: list[Part], after: list[Part], name: str) -> bool:
+    """Whether the later cells may define or change anything that the function needs."""
+    above = [statement for part in before for statement in statements(part.code)]
+    below = [statement for part in after for statement in statements(part.code)]
+    needed, _ = DependencyGraph([*above, *below]).needed_by([name])
+    return any(number >= len(above) for number in needed)
 
 
 def _is_harmless(statement: Statement, in_use: set[str]) -> bool:
