@@ -1,16 +1,22 @@
 """Shared fixtures: a built course, a real browser and a real JupyterLab."""
 
+import gc
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 
 import psutil
 import pytest
+
+# The arrays here are small, and a second thread would only spin while another test has its core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+sys.modules.setdefault("rfc3987_syntax", None)  # as in `autograder.cli.main`
+gc.set_threshold(50_000)
 
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -24,6 +30,15 @@ LAB_SETTINGS = {
     # A blinking cursor makes the browser draw all the time.
     "@jupyterlab/codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _fork_servers(request):
+    """Commands that run in this process share them, except in the tests of the sandbox itself."""
+    from shared_servers import shared_servers
+
+    with nullcontext() if request.path.parent.name == "sandbox" else shared_servers():
+        yield
 
 
 @pytest.fixture(scope="session")

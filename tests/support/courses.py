@@ -3,15 +3,13 @@
 import contextlib
 import copy
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
+from warm_commands import run_module
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.new_course import copy_course
@@ -172,13 +170,6 @@ def kit_course(root):
 
 def nbgrader(course, *arguments, check=True):
     """Run the real `nbgrader` command in the course folder, and return all that it printed."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    done = subprocess.run(
-        [sys.executable, "-m", "nbgrader", *arguments],
-        cwd=course.root,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
+    done = run_module("nbgrader", *arguments, cwd=course.root)
     assert not (check and done.returncode), done.stderr
     return done.stdout + done.stderr
