@@ -1,6 +1,8 @@
 """The `autograder` command. Each command imports its modules when it runs, so `--help` is fast."""
 
+import atexit
 import gc
+import os
 import sys
 import traceback
 from pathlib import Path
@@ -57,6 +59,9 @@ def main() -> None:
     # jsonschema would spend most of a second building a grammar that notebooks do not need.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # the libraries make a million objects as they load, and keep them
+    atexit.register(gc.freeze)  # or Python takes half a second to collect them as it exits
+    if "study" not in sys.argv[1:2]:  # whose JupyterLab is the learner's own
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # more would only spin beside the workers
     try:
         app(prog_name="autograder")
     except UserError as error:
