@@ -13,10 +13,13 @@ from typing import Any
 
 from autograder.assignment.master_forms import master_of
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite import suite_files, suite_of
+from autograder.assignment.suite import suite_of
+from autograder.assignment.suite_files import suite_files
 from autograder.checker.in_process import LIBRARIES
 from autograder.checker.probe import Outcome
+from autograder.checker.source import last_to_bind
 from autograder.checker.subject import Description, Edited
+from autograder.checker.variables import READ, judge_variable
 from autograder.checker.verdict import Verdict
 from autograder.checker.views import verdict_text
 from autograder.course import Settings
@@ -28,7 +31,7 @@ _verdicts: dict[str, Verdict] = {}
 
 
 def marks(assignment: str, exercise: str) -> float:
-    """The points that the notebook's function earns. nbgrader reads a cell's last value."""
+    """The points that the notebook's answer earns. nbgrader reads a cell's last value."""
     loaded = _assignment(assignment)
     suite, order = suite_of(loaded), loaded.exercises
     key = suite.key(exercise, loaded.settings.seed)
@@ -39,9 +42,13 @@ def marks(assignment: str, exercise: str) -> float:
         edited_copy = (edited.source, edited.steps) if edited else None
         return Outcome.deserialized(runner.call(exercise, args, correct, edited_copy, LIBRARIES))
 
-    verdict = Verdict(exercise, "not started", says="there is no function of that name.")
-    if described := runner.describe(exercise):
-        runner.load_solutions({name: suite.sources[name] for name in key.earlier})
+    verdict = Verdict(exercise, "not started", says=f"there is no {key.kind} of that name.")
+    runner.load_solutions({name: suite.sources[name] for name in key.earlier})
+    if key.kind == "variable":
+        held = call([], READ, None) if exercise in runner.namespace else None
+        cell = last_to_bind(exercise, runner.namespace.get("In", []))
+        verdict = judge_variable(key, held, cell, call)
+    elif described := runner.describe(exercise):
         verdict = best_verdict(key, call, Description.deserialized(described), _verdicts)
     _verdicts[exercise] = verdict
     if verdict.status != "passed":
@@ -63,4 +70,6 @@ def _assignment(name: str) -> Assignment:
     }
     masters = tuple(master_of(stem, each, each, each) for stem, each in notebooks.items())
     files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
-    return Assignment(name, masters, files, suite_files(root, name), Settings.read(root))
+    return Assignment(
+        name, masters, files, suite_files(root, name, quiet=True), Settings.read(root)
+    )

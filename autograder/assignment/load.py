@@ -22,7 +22,7 @@ from autograder.assignment.solution_files import GENERATED, Use, hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments, linked_only_from_solutions
 from autograder.assignment.solution_outputs import drop_solution_outputs
 from autograder.assignment.solution_scan import Solutions
-from autograder.assignment.suite import suite_files
+from autograder.assignment.suite_files import suite_files
 from autograder.course import Course
 from autograder.errors import UserError
 

@@ -1,123 +1,145 @@
 """Import an assignment's suite, and derive each exercise's key from it."""
 
 import ast
-import importlib.machinery
-import importlib.util
 import itertools
-import re
-import sys
-import tempfile
-import threading
 import zlib
-from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
+from autograder.assignment.key_cases import CaseMaker
+from autograder.assignment.master_answers import LOCK, MasterAnswers
 from autograder.assignment.model import Assignment
+from autograder.assignment.suite_files import folder_of, import_suite
+from autograder.assignment.variable_keys import variable_key, without_the_answer
 from autograder.checker.diagnose.effort import steps_of
 from autograder.checker.diagnose.fingerprint import fingerprint
 from autograder.checker.diagnose.results import objection
 from autograder.checker.diagnose.search import STEPS_TO_CONFIRM
 from autograder.checker.diagnose.student_code import StudentCode
+from autograder.checker.distribution import same_distribution
 from autograder.checker.edited_copy import probe_copy
+from autograder.checker.in_process import judge_function, judge_local_variable
 from autograder.checker.key import PAIR_CASES, Key, KeyCase, KeyMistake, KeyPair
 from autograder.checker.probe import Outcome, probe
-from autograder.checker.serialization import File, serialize
-from autograder.checker.source import statements
+from autograder.checker.same_picture import SLIPS, same_picture
+from autograder.checker.serialization import File, ShippedCode
+from autograder.checker.source import reachable, reads
 from autograder.checker.subject import Edited, Source
-from autograder.checker.work.extract import define, needed_source
-from autograder.course import TEMPLATE
-from autograder.declare import LOADING, Case, Exercise, Loading, Mistake, edited
+from autograder.checker.verdict import Verdict
+from autograder.declare import Exercise, ShortAnswer, Variable
+from autograder.declare.exercise import Mistake, edited
+from autograder.declare.loading import Loading, SuiteError, located
 from autograder.errors import UserError
 
 VISIBLE_SEED = "visible"
-TRIES, TRIES_ON_TABLES, TRIES_TO_DRAW = 400, 150, 20
-PUBLIC_MODULES = ("rules.py", "pictures.py")  # the only files of a suite that students get,
-MORE_RULES = "rules_*.py"  # with these, from which a long rules.py may import its rules
-_LOCK = threading.RLock()  # a probe borrows pyplot, the random state and stdout
+TRIES, TRIES_ON_TABLES, TRIES_BY_CHANCE, TRIES_TO_DRAW = 400, 150, 40, 20
 _SUITES: dict[str, "Suite"] = {}
 
 
-def suite_files(root: Path, assignment: str) -> dict[str, bytes]:
-    """The course's own suite. An assignment that was copied alone finds its suite in the kit."""
-    name = assignment.replace("-", "_")
-    for course in (root, TEMPLATE):
-        paths = sorted((course / "suites" / name).glob("*.py"))
-        if paths:
-            return {path.name: path.read_bytes() for path in paths}
-    raise UserError(f"{assignment} calls `marks`, but has no suite. Add {root / 'suites' / name}.")
-
-
 def suite_of(assignment: Assignment) -> "Suite":
-    with _LOCK:
+    with LOCK:
         if assignment.content_digest not in _SUITES:
             _SUITES[assignment.content_digest] = Suite(assignment)
         return _SUITES[assignment.content_digest]
 
 
-class Suite:
+class Suite(MasterAnswers):
     def __init__(self, assignment: Assignment) -> None:
-        self.assignment = assignment
-        self.sources: dict[str, str] = {}  # each solution, with its imports and helpers
-        self.solutions: dict[str, Any] = {}
+        super().__init__(assignment)
         self._keys: dict[tuple[str, str | None], Key] = {}
-        for master in assignment.masters:
-            cells = [c.solution for c in master.cells if c.is_code and not c.is_test]
-            for name in master.exercises:
-                others = set(assignment.exercises) - {name}
-                self.sources[name] = needed_source(cells, name, others)
-                self.solutions |= define([self.sources[name]], [name], self.solutions)
-                if name not in self.solutions:
-                    raise UserError(f"{master.name}.ipynb marks `{name}`. Define it there.")
-        self.written = {name: _written(assignment, name) for name in assignment.exercises}
-        self.exercises = self._import()
+        self._makers: dict[str, CaseMaker] = {}
+        loading = Loading(self.solutions, self.written, assignment.files)
+        self.package = import_suite(assignment, loading)
+        self.exercises = {name: self._declared(name, loading) for name in assignment.exercises}
 
-    def function(self, name: str, source: str) -> Callable[..., Any]:
-        """An answer to the exercise, set among the solutions of the earlier ones."""
-        return define([source], [name], self._namespace(name))[name]
-
-    def _namespace(self, name: str) -> dict[str, Any]:
-        order = self.assignment.exercises
-        earlier = {other: self.solutions[other] for other in order[: order.index(name)]}
-        imports = self.solutions[name].__globals__
-        given = {key: value for key, value in imports.items() if key not in order}
-        return {**given, "np": np, "pd": pd, "plt": plt, **earlier}
+    def is_variable(self, name: str) -> bool:
+        """Whether the answer is a value, as a question's is too."""
+        return isinstance(self.exercises[name], Variable | ShortAnswer)
 
     def key(self, name: str, seed: str | None) -> Key:
-        """The visible cases and, given a seed, the hidden ones after them."""
-        with _LOCK:
+        """Without a seed, the key for the release. With one, it has the hidden cases too."""
+        with LOCK:
             if (name, seed) not in self._keys:
-                self._keys[name, seed] = self._derive(self.exercises[name], seed)
+                derive = self._of_variable if self.is_variable(name) else self._derive
+                with located(self.exercises[name].place):
+                    self._keys[name, seed] = derive(self.exercises[name], seed)
             return self._keys[name, seed]
 
-    def _derive(self, exercise: Exercise, seed: str | None) -> Key:
-        name, solution = exercise.name, self.solutions[exercise.name]
-        visible = self.key(name, None) if seed is not None else None
-        assert exercise.make_cases
-        rng = np.random.default_rng(zlib.crc32(f"{name} {seed or VISIBLE_SEED}".encode()))
-        cases = [*visible.cases] if visible else []
-        for case in exercise.make_cases(rng, seed is not None):
-            cases.append(self._case(exercise, case, hidden=seed is not None))
-        mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
-        parameters = solution.__code__.co_varnames[: solution.__code__.co_argcount]
+    def judge(self, key: Key, source: str) -> Verdict:
+        """The verdict on an answer of any kind, as it would be typed in its cell."""
+        if key.kind != "variable":
+            return judge_function(key, self.function(key.name, source))
+        with self.in_folder():
+            return judge_local_variable(key, self.run_cell(key.name, source)[0], source)
+
+    def _declared(self, name: str, loading: Loading) -> Exercise:
+        exercise, is_callable = loading.exercises.get(name), callable(self.solutions[name])
+        needed = f"Exercise({name!r}, examples=[...])" if is_callable else f"Variable({name!r})"
+        if not exercise:
+            folder = folder_of(self.assignment.name)
+            raise UserError(f"No file in {folder} declares `{name}`. Add `{needed}` to one.")
+        if is_callable == isinstance(exercise, Variable | ShortAnswer):
+            kind = "a function or class" if is_callable else "a value"
+            raise UserError(
+                f"{exercise.place}: in the master, `{name}` is {kind}. Write `{needed}`."
+            )
+        return exercise
+
+    def _earlier_exercises(self, name: str) -> list[str]:
+        """Those whose solutions may stand in for the student's: a variable only if it is needed."""
         order = self.assignment.exercises
+        before = order[: order.index(name)]
+        if not any(map(self.is_variable, before)):
+            return before
+        functions = [other for other in before if not self.is_variable(other)]
+        needed = reachable([name, *functions], {n: reads(text) for n, text in self.sources.items()})
+        return [other for other in before if other in needed]
+
+    def _of_variable(self, exercise: Exercise, seed: str | None) -> Key:
+        name = exercise.name
+        if seed == VISIBLE_SEED:
+            answers = [self.written[name], *exercise.right_answers.values()]
+            codes = (StudentCode.parse([Source(name, text, 1, is_cell=True)]) for text in answers)
+            steps = [steps_of(code) for code in codes if code]
+            return variable_key(self, exercise, earlier=self._earlier_exercises(name), steps=steps)
+        whole = self.key(name, VISIBLE_SEED)  # it has one case, whatever the seed
+        is_graded = any(master.exercises.get(name) for master in self.assignment.masters)
+        return without_the_answer(whole) if is_graded and seed is None else whole
+
+    def _derive(self, exercise: Exercise, seed: str | None) -> Key:
+        name, solution, hidden = exercise.name, self.solutions[exercise.name], seed is not None
+        cases = [*self.key(name, None).cases] if hidden else []
+        rng = np.random.default_rng(zlib.crc32(f"{name} {seed or VISIBLE_SEED}".encode()))
+        declared = exercise.all_cases(rng, hidden)
+        if not (declared or hidden):
+            raise SuiteError(f"`{name}` has no cases. Add `examples=[...]` with some arguments.")
+        if not hidden:
+            self._makers[name] = CaseMaker(exercise, solution, declared)
+        cases += self._makers[name].key_cases(declared, hidden)
+        mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
+        if any(case.rule is same_picture for case in cases):
+            mistakes += [slip for slip in SLIPS if all(slip.name != m.name for m in mistakes)]
+        is_class = isinstance(solution, type)
+        blank = self.assignment.answer_cell(name).released if is_class else ""
         answers = [self.written[name], *exercise.right_answers.values()]
+        codes = (StudentCode.parse([Source(name, text, 1, blank=blank)]) for text in answers)
+        drivers = [case.driver for case in declared if case.driver] + exercise.drivers
         return Key(
             name,
-            parameters,
+            _driver_parameters(drivers) if drivers else parameters(solution),
             cases,
             mistakes,
             list(exercise.hints),
-            earlier=order[: order.index(name)],
-            parts=_returned_names(self.written[name]),
+            earlier=self._earlier_exercises(name),
+            parts=[] if drivers else _returned_names(self.written[name]),
             pairs=self._pairs(name, cases),
             tries=_tries(cases[0]),
-            steps=[steps_of(code) for text in answers if (code := _as_code(name, text))],
+            steps=[steps_of(code) for code in codes if code],
+            kind="class" if is_class else "function",
+            blank=blank,
         )
 
     def pairs(self, name: str) -> dict[tuple[str, str], str]:
@@ -136,8 +158,8 @@ class Suite:
         @cache
         def of_source(text: str, number: int) -> list[Any]:
             copy, args = Edited(text, STEPS_TO_CONFIRM), cases[number].calls[0]  # it may not end
-            with _LOCK:
-                outcome = probe_copy(self._namespace(name), name, copy, args, None)
+            with LOCK:
+                outcome = probe_copy(self.namespace(name), name, copy, args, None)
             return fingerprint([Outcome.deserialized(outcome)])
 
         def of_pair(names: tuple[str, str], text: str, number: int) -> list[Any]:
@@ -151,24 +173,10 @@ class Suite:
         pairs = self.pairs(name).items()
         return [KeyPair(list(names), partial(of_pair, names, text)) for names, text in pairs]
 
-    def _case(self, exercise: Exercise, case: Case, hidden: bool) -> KeyCase:
-        calls = [serialize(list(args)) for args in case.calls]
-        if case.expected is None:
-            expected = [probe(self.solutions[exercise.name], args) for args in calls]
-        else:
-            expected = [{"value": serialize(case.expected)}] * len(calls)
-        if crash := next((outcome["crash"] for outcome in expected if "crash" in outcome), None):
-            raise UserError(
-                f"The solution of `{exercise.name}` in {self.assignment.name} fails on the case "
-                f"'{case.title}' with {crash['kind']}: {crash['message']}. "
-                "Fix the master or the case."
-            )
-        return KeyCase(case.title, calls, expected, case.rule or exercise.rule, case.facts, hidden)
-
     def _mistake(self, name: str, mistake: Mistake, cases: list[KeyCase]) -> KeyMistake:
         @cache  # and lazy: most mistakes are told apart at the first case
         def results(number: int) -> list[dict[str, Any]]:
-            with _LOCK:
+            with LOCK:
                 function = self.function(name, mistake.source)
                 found = [probe(function, args) for args in cases[number].calls]
             # A crash quotes the line where it happened, which may be a line of a solution.
@@ -178,7 +186,7 @@ class Suite:
         def is_named_by_rule() -> bool:
             for number, case in enumerate(cases):
                 got = [Outcome.deserialized(each) for each in results(number)]
-                with _LOCK:
+                with LOCK:
                     wrong = objection(case, got)
                 if wrong:
                     return wrong.mistake == mistake.name
@@ -193,44 +201,18 @@ class Suite:
             mistake.name, mistake.says, mistake.credit, mistake.sign, outcomes, is_edit
         )
 
-    def _import(self) -> dict[str, Exercise]:
-        """Import every module of the suite but its pictures, as one package."""
-        assignment = self.assignment
-        package = f"suite_{assignment.content_digest[:16]}"
-        loading = Loading(self.solutions, self.written, assignment.files)
-        LOADING.set(loading)
-        with tempfile.TemporaryDirectory() as folder:
-            for name, data in assignment.suite.items():
-                Path(folder, name).write_bytes(data)
-            spec = importlib.machinery.ModuleSpec(package, None, is_package=True)
-            spec.submodule_search_locations = [folder]
-            sys.modules[package] = importlib.util.module_from_spec(spec)
-            for name in sorted(assignment.suite.keys() - {"__init__.py", "pictures.py"}):
-                try:
-                    importlib.import_module(f"{package}.{Path(name).stem}")
-                except Exception as error:
-                    raise UserError(
-                        f"{name} in the suite of {assignment.name} fails: {error!r}. Fix it."
-                    ) from error
-        for name in assignment.exercises:
-            if name not in loading.exercises or not loading.exercises[name].make_cases:
-                raise UserError(
-                    f"The suite of {assignment.name} has no cases for `{name}`. Declare "
-                    f"`Exercise({name!r}, ...)` and its cases there."
-                )
-        return {name: loading.exercises[name] for name in assignment.exercises}
+
+def parameters(function: Any) -> tuple[str, ...]:
+    code = getattr(function, "__code__", None)
+    return code.co_varnames[: code.co_argcount] if code else ()
 
 
-def _written(assignment: Assignment, name: str) -> str:
-    """The solution's `def` as it stands in its cell, without its docstring and comment lines."""
-    cell = assignment.answer_cell(name).worked
-    nodes = (each.node for each in statements(cell) if name in each.binds)
-    text = "\n".join(ast.get_source_segment(cell, node) or "" for node in nodes)
-    return re.sub(r"\n *#.*", "", re.sub(r'(?s)\n *""".*?"""', "", text, count=1))
-
-
-def _as_code(name: str, text: str) -> StudentCode | None:
-    return StudentCode.parse([Source(name, text, 1)])
+def _driver_parameters(drivers: list[ShippedCode]) -> tuple[str, ...]:
+    """The names of a case's arguments, if all the drivers agree on them."""
+    trees = (ast.walk(ast.parse(driver.source)) for driver in drivers)
+    lists = (next((n.args for n in nodes if isinstance(n, ast.arguments)), []) for nodes in trees)
+    names = {tuple(each.arg for each in args[1:]) for args in lists}
+    return names.pop() if len(names) == 1 else ()
 
 
 def _returned_names(source: str) -> list[str]:
@@ -242,6 +224,8 @@ def _returned_names(source: str) -> list[str]:
 
 def _tries(case: KeyCase) -> int:
     """Fewer for the kinds of exercise whose calls are slow, so that a check answers in time."""
+    if case.rule is same_distribution:
+        return TRIES_BY_CHANCE
     if case.solved[0].panels:
         return TRIES_TO_DRAW
     is_table = any(isinstance(arg, pd.DataFrame | File) for arg in case.args[0])

@@ -2,6 +2,7 @@
 
 import random
 import re
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,18 +11,21 @@ import numpy as np
 import pandas as pd
 
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite import Suite, suite_of
+from autograder.assignment.suite import Suite, parameters, suite_of
 from autograder.authoring.case_ranges import range_gaps
-from autograder.authoring.mutants import mutants
-from autograder.checker.in_process import judge_function
+from autograder.authoring.mutants import Mutant, mutants
+from autograder.authoring.shipped_suite import shipped_files, shipped_key
+from autograder.checker.diagnose.results import Results
 from autograder.checker.judge import judge
 from autograder.checker.key import Key
-from autograder.checker.probe import Outcome
+from autograder.checker.probe import Outcome, probe
 from autograder.checker.serialization import serialize
 from autograder.checker.subject import Subject
+from autograder.checker.variables import judge_variable
 from autograder.checker.verdict import Verdict
 from autograder.checker.views import MAX_LINES
-from autograder.declare import Exercise
+from autograder.declare import Exercise, ShortAnswer
+from autograder.declare.loading import place_in
 
 HINTS, OTHER_RIGHT_ANSWERS, PAIRS_A_SEED = 3, 2, 6
 _TEXT = pd.DataFrame({"a": ["?", None]})
@@ -41,34 +45,43 @@ class Audit:
     survivors: list[tuple[str, str]]  # each change that kept full marks, and why it may
     faults: list[str]
     gaps: list[str]  # where hidden cases go beyond the visible ones; these do not fail the audit
+    suggestions: list[str]  # nor do these
 
 
 def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
     """With more than one seed, right answers and mistakes also meet other hidden cases."""
     suite, seed = suite_of(assignment), assignment.settings.seed
     exercise, visible, hidden = suite.exercises[name], suite.key(name, None), suite.key(name, seed)
+    shipped_files(suite), shipped_key(suite, visible)  # which refuse what students cannot be given
     keys = {"the visible check": visible, "the hidden tests": hidden}
     keys |= {f"seed {n}": suite.key(name, f"{seed} {n}") for n in range(2, seeds + 1)}
+    if visible.is_secret:  # it only records an answer
+        visible, keys = hidden, {"the hidden tests": hidden}
     faults = [*_incomplete(exercise, hidden), *_unearned(suite, name, hidden)]
     for where, key in keys.items():
         faults += (f"{where}: {fault}" for fault in _misjudged(suite, exercise, key))
 
-    survivors, diagnosed, all_mutants = [], 0, list(mutants(suite.sources[name], name))
+    survivors, diagnosed, all_mutants = [], 0, _mutants(suite, hidden)
     for mutant in all_mutants:
-        function = suite.function(name, mutant.source)
-        seen = judge_function(visible, function)
+        seen = suite.judge(visible, mutant.source)
         diagnosed += bool(seen.mistake)
         if seen.status == "unjudged":
-            faults.append(f"the rule fails with {seen.detail} on the mutant {mutant.change}")
-        elif seen.status == "passed" and judge_function(hidden, function).status != "passed":
+            where = _where_the_rule_fails(suite, visible, mutant.source)
+            faults.append(f"{where}the rule fails with {seen.detail} on the mutant {mutant.change}")
+        elif seen.status == "passed" and suite.judge(hidden, mutant.source).status != "passed":
             faults.append(f"only the hidden tests object to the mutant {mutant.change}")
         elif seen.status == "passed":
-            excuses = (why for p, why in exercise.harmless.items() if re.search(p, mutant.change))
-            survivors.append((mutant.change, next(excuses, "")))
+            survivors.append((mutant.change, _excuse(exercise, mutant.change)))
     faults += (f"a mutant keeps full marks: {change}" for change, why in survivors if not why)
+    suggestions = list(_suggestions(exercise, hidden))
+    if any("mutant" in fault for fault in faults):
+        suggestions.append(
+            f"{exercise.place}: add a visible case that each such mutant fails. If one is really "
+            'right, excuse it with `harmless={"pattern": "why"}`.'
+        )
     all_pairs = list(suite.pairs(name).values())
     sample = random.Random(name).sample(all_pairs, min(len(all_pairs), PAIRS_A_SEED * seeds))
-    pairs = [judge_function(visible, suite.function(name, source)) for source in sample]
+    pairs = [suite.judge(visible, source) for source in sample]
     return Audit(
         name,
         right_answers=len(exercise.right_answers),
@@ -80,6 +93,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
         survivors=survivors,
         faults=faults,
         gaps=list(range_gaps(*keys.values())),
+        suggestions=suggestions,
     )
 
 
@@ -94,14 +108,56 @@ def summary(audits: list[Audit]) -> str:
     return f"Failing mutants diagnosed: {of_mutants}. Pairs with both mistakes named: {of_pairs}."
 
 
-def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
-    if len(exercise.hints) != HINTS:
-        yield f"it needs {HINTS} hints"
+def _suggestions(exercise: Exercise, key: Key) -> Iterator[str]:
+    if question := key.question:
+        right = question.right[0] if question.is_several else question.right
+        if silent := [each for each in question.options if each not in [*right, *question.wrong]]:
+            yield f"add a reply to {', '.join(map(repr, silent))}."
+        return
+    if len(exercise.hints) < HINTS:
+        yield f"give {HINTS} hints: the idea, the shape or formula, and nearly the code."
     if len(exercise.right_answers) < OTHER_RIGHT_ANSWERS:
-        yield f"it needs {OTHER_RIGHT_ANSWERS} other right answers"
-    if len({case.hidden for case in hidden.cases}) < 2:
-        yield "it needs both visible and hidden cases"
-    if len({mistake.says for mistake in exercise.mistakes}) < len(exercise.mistakes):
+        yield f"add {OTHER_RIGHT_ANSWERS} right answers in other styles, to prove that they pass."
+    if not exercise.mistakes:
+        yield "list a mistake that you expect, with what you would say to it."
+
+
+def _mutants(suite: Suite, key: Key) -> list[Mutant]:
+    if key.question:
+        return []
+    source = (suite.written if key.kind == "variable" else suite.sources)[key.name]
+    return list(mutants(source, key.name, draws=bool(key.cases[0].solved[0].panels)))
+
+
+def _excuse(exercise: Exercise, change: str) -> str:
+    before, _, after = change.replace("<=", "<").replace(">=", ">").partition("  ->  ")
+    by_chance = "a random number is almost never on the boundary"
+    excuses = (why for pattern, why in exercise.harmless.items() if re.search(pattern, change))
+    return next(excuses, by_chance if exercise.random and before == after else "")
+
+
+def _where_the_rule_fails(suite: Suite, key: Key, source: str) -> str:
+    try:
+        if key.kind == "variable":
+            answer = suite.run_cell(key.name, source)[0].get(key.name)
+        else:
+            answer = suite.function(key.name, source)
+        Results.of(key.cases, lambda args: Outcome.deserialized(probe(answer, args))).passes  # noqa: B018
+    except Exception as error:
+        return f"{place_in(traceback.walk_tb(error.__traceback__))}: ".removeprefix(": ")
+    return ""
+
+
+def _needs_hidden_cases(exercise: Exercise, key: Key) -> bool:
+    """Elsewhere, there is nothing for an answer to copy, or copying it is the exercise."""
+    return key.kind != "variable" and not exercise.random
+
+
+def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
+    if _needs_hidden_cases(exercise, hidden) and not any(case.hidden for case in hidden.cases):
+        yield f"{exercise.place}: it needs both visible and hidden cases. Give more examples"
+    sentences = {mistake.says for mistake in exercise.mistakes}
+    if len(sentences) < len(exercise.mistakes) and not isinstance(exercise, ShortAnswer):
         yield "two mistakes have the same sentence"
     for mistake in exercise.mistakes:
         if not 0 <= mistake.credit < 1:
@@ -112,12 +168,14 @@ def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
 
 def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
     name = exercise.name
-    for label, source in {"the solution": suite.sources[name], **exercise.right_answers}.items():
-        verdict = judge_function(key, suite.function(name, source))
+    solution = (suite.written if key.kind == "variable" else suite.sources)[name]
+    for label, source in {"the solution": solution, **exercise.right_answers}.items():
+        verdict = suite.judge(key, source)
         if verdict.status != "passed":
-            yield f"{label} is right, but {_summary(verdict)}"
-    for mistake in exercise.mistakes:
-        verdict = judge_function(key, suite.function(name, mistake.source))
+            where = _where_the_rule_fails(suite, key, source)
+            yield f"{where}{label} is right, but {_summary(verdict)}"
+    for mistake in [] if key.question and key.question.is_several else exercise.mistakes:
+        verdict = suite.judge(key, mistake.source)
         credit = mistake.credit if verdict.diagnosis.is_attempt else 0
         is_named = (verdict.mistake, verdict.credit) == (mistake.name, credit)
         hides_another = verdict.crash and str(verdict.mistake).startswith(f"{mistake.name}+")
@@ -126,20 +184,33 @@ def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
 
 
 def _unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
-    blank = judge_function(key, suite.function(name, suite.assignment.answer_cell(name).released))
-    if blank.status != "not started":
+    released = suite.assignment.answer_cell(name).released
+    if (blank := suite.judge(key, released)).status != "not started":
         yield f"the blank {_summary(blank)}"
-    for body in ("pass", "return 0", *(f"return {each}" for each in key.parameters)):
-        stub = f"def {name}({', '.join(key.parameters)}):\n    {body}"
-        verdict = judge_function(key, suite.function(name, stub))
-        if verdict.credit:
+    for body, stub in _stubs(suite, key, released):
+        if (verdict := suite.judge(key, stub)).credit:
             yield f"the stub `{body}` {_summary(verdict)}"
-    cheats = {"an answer that repeats the visible results": _parrot(key)}
-    cheats |= {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
+    cheats = {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
+    if _needs_hidden_cases(suite.exercises[name], key):
+        cheats["an answer that repeats the visible results"] = _parrot(key)
     for label, call in cheats.items():
-        verdict = judge(key, Subject(lambda args, _, call=call: call(args)))  # type: ignore[misc]
+        if key.kind == "variable":
+            verdict = judge_variable(key, call([]), "", lambda *_: Outcome())
+        else:
+            verdict = judge(key, Subject(lambda args, _, call=call: call(args)))  # type: ignore[misc]
         if verdict.credit or verdict.status == "unjudged":
             yield f"{label} {_summary(verdict)}"
+
+
+def _stubs(suite: Suite, key: Key, released: str) -> Iterator[tuple[str, str]]:
+    bodies, names = ["pass", "return 0", "print('hi')"], parameters(suite.solutions[key.name])
+    if key.kind == "class":
+        yield "pass", f"class {key.name}:\n    pass"
+        for body in [*bodies, "return self"]:
+            yield body, released.replace("raise NotImplementedError()", body)
+    elif key.kind == "function":
+        for body in [*bodies, *(f"return {each}" for each in names)]:
+            yield body, f"def {key.name}({', '.join(names)}):\n    {body}"
 
 
 def _always(value: Any) -> Callable[[list[Any]], Outcome]:

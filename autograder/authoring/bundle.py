@@ -1,7 +1,6 @@
 """Pack the checker and an assignment's keys into the two files that travel with its notebooks."""
 
 import dataclasses
-import fnmatch
 import io
 import json
 import re
@@ -13,7 +12,8 @@ from pathlib import Path
 
 from autograder.assignment.master_forms import Json, Master
 from autograder.assignment.model import Assignment, digest
-from autograder.assignment.suite import MORE_RULES, PUBLIC_MODULES, suite_of
+from autograder.assignment.suite import suite_of
+from autograder.authoring.shipped_suite import shipped_files, shipped_key
 from autograder.checker.key import KEY_FORMAT, Key
 from autograder.course import PACKAGE
 
@@ -45,22 +45,23 @@ def bundle(
     digits differ between machines, which is no reason for a file under version control to change.
     """
     suite = suite_of(assignment)
-    members: dict[str, bytes] = {}
-    for name in [*PUBLIC_MODULES, *fnmatch.filter(assignment.suite, MORE_RULES)]:
-        source = assignment.suite.get(name, b"")
-        members[name] = re.sub(rb"\bautograder\.checker\b", b"checker", source)
+    members = shipped_files(suite)
     answers = {name: _worked_solution(assignment, name) for name in suite.sources if study}
-    sources = json.dumps([KEY_FORMAT, suite.sources, answers]).encode()
+    # Guesses at a secret answer could be tried against the stamp, so it leaves those out.
+    secret = [n for n in suite.sources if suite.is_variable(n) and suite.key(n, None).is_secret]
+    public = {name: source for name, source in suite.sources.items() if name not in secret}
+    graded = [n for m in assignment.masters for n, points in m.exercises.items() if points]
+    sources = json.dumps([KEY_FORMAT, public, answers, graded]).encode()
     stamp = digest({**assignment.files_in_use(), **assignment.suite, "": sources}).encode()
     members[CONTENTS] = _contents(assignment, study or assignment.masters)
     old = _unzipped(existing) if existing and existing.endswith(stamp) else {}
     for name in assignment.exercises:
         member = f"keys/{name}.json"
-        if member in old:
+        if member in old and name not in secret:
             members[member] = old[member]
         else:
             key = _study_key(assignment, name) if study else suite.key(name, None)
-            members[member] = json.dumps(key.serialized()).encode()
+            members[member] = json.dumps(shipped_key(suite, key)).encode()
     archive = existing if existing and members == old else _zipped(members, stamp)
     return {LOADER: checker_source(), ARCHIVE: archive}
 

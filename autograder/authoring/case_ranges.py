@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.checker.distribution import same_distribution
 from autograder.checker.key import Key, KeyCase
 from autograder.checker.serialization import File
 
@@ -40,7 +41,8 @@ def _extremes(key: Key, cases: Iterable[KeyCase]) -> dict[tuple[str, str], float
         for args, outcome in zip(case.args, case.solved, strict=True):
             values = {f"`{name}`": arg for name, arg in zip(key.parameters, args, strict=False)}
             # With a generator, a right answer's result is a matter of chance.
-            if not any(isinstance(arg, np.random.Generator) for arg in args):
+            by_chance = any(isinstance(arg, np.random.Generator) for arg in args)
+            if not (by_chance or case.rule is same_distribution):
                 values[RESULT] = outcome.value
             for name, value in values.items():
                 for words, amount in _measures(value):

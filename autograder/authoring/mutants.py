@@ -20,6 +20,8 @@ SWAPS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Eq: [ast.NotEq],
     ast.NotEq: [ast.Eq],
 }
+STYLES = {"alpha", "figsize", "fontsize", "linewidth", "lw", "markersize", "ms", "rotation"}
+STYLES |= {"rot", "rwidth", "s", "width", "zorder"}
 
 
 @dataclass(frozen=True)
@@ -28,18 +30,32 @@ class Mutant:
     change: str  # "the line as it was -> the line as it is"
 
 
-def mutants(source: str, name: str) -> Iterator[Mutant]:
-    """Every version of the source with one change in the function `name`."""
+def mutants(source: str, name: str, draws: bool = False) -> Iterator[Mutant]:
+    """Every version of the source with one change in the function or class `name`.
+
+    In a cell that defines neither, it may be anywhere. If it `draws`, its style is left alone.
+    """
     tree = ast.parse(source)
     before = ast.unparse(tree).splitlines()
-    function = next(n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name)
-    for node in list(ast.walk(function)):
+    definitions = (n for n in tree.body if getattr(n, "name", None) == name)
+    for node in list((_without_styles if draws else ast.walk)(next(definitions, tree))):
         for other in _alternatives(node):
             # deepcopy puts whatever its memo holds in the place of an object.
             mutated = ast.unparse(copy.deepcopy(tree, {id(node): other}))
             pairs = zip(before, mutated.splitlines(), strict=True)
             old, new = next((old, new) for old, new in pairs if old != new)
             yield Mutant(mutated, f"{old.strip()}  ->  {new.strip()}")
+
+
+def _without_styles(tree: ast.AST) -> Iterator[ast.AST]:
+    styles = (n for n in ast.walk(tree) if isinstance(n, ast.keyword) and n.arg in STYLES)
+    skipped = {id(node) for style in styles for node in ast.walk(style) if _is_number(style.value)}
+    return (node for node in ast.walk(tree) if id(node) not in skipped)
+
+
+def _is_number(node: ast.AST) -> bool:
+    """Or a tuple of them."""
+    return not any(isinstance(each, ast.Name) for each in ast.walk(node))
 
 
 def _alternatives(node: ast.AST) -> list[ast.AST]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .serialization import Opaque
+from .serialization import Opaque, ShippedCode
 
 RTOL, ATOL = 1e-6, 1e-10
 
@@ -44,12 +44,25 @@ def expect(
         if got.size if isinstance(got, np.ndarray) else not isinstance(got, tuple | list) or got:
             raise Wrong(f"{name} is {brief(got)}, but it should be an empty list.")
     elif isinstance(expected, tuple | list) and not _is_number_list(expected):
+        if isinstance(got, np.ndarray | pd.Series) and _holds_text(got):
+            got = _as_list(got)
         for place, part in enumerate(parts(got, len(expected), name)):
             expect(part, expected[place], f"item {place} of {name}", **options)
     elif isinstance(expected, pd.DataFrame):
         if list(table(got, name).columns) != list(expected.columns):
             raise Wrong(f"{name} should have the columns {brief(list(expected.columns), 200)}.")
-        _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+        if not _holds_text(expected):
+            return _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+        for (label, ours), (_, theirs) in zip(got.items(), expected.items(), strict=True):
+            expect(ours, theirs, f"the column {label!r} of {name}", **options)
+    elif isinstance(expected, pd.Series | np.ndarray) and _holds_text(expected):
+        items = _as_list(got) if isinstance(got, pd.Series | np.ndarray) else got
+        expect(items, _as_list(expected), name, **options)
+    elif isinstance(expected, set):
+        if not isinstance(got, set) or got != expected:
+            found = sorted(got, key=repr) if isinstance(got, set) else got
+            wanted = brief(sorted(expected, key=repr))
+            raise Wrong(f"{name} is {brief(found)}, but it should be the set of {wanted}.")
     elif expected is None or isinstance(expected, str):
         if type(got) is not type(expected) or got != expected:
             raise Wrong(f"{name} is {brief(got)}, but it should be {expected!r}.")
@@ -103,11 +116,13 @@ def describe(value: Any) -> str:
             return "None"
         case Opaque(kind):
             return f"a {kind}"
+        case ShippedCode(role=role):
+            return "an object" if role == "made" else "a function"
         case np.ndarray():
             return f"an array of shape {value.shape}"
         case pd.DataFrame():
             return f"a DataFrame of {value.shape[0]} rows and {value.shape[1]} columns"
-        case pd.Series() | tuple() | list() | dict():
+        case pd.Series() | tuple() | list() | dict() | set():
             return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
     return "text" if isinstance(value, str) else "a single number"
 
@@ -116,6 +131,9 @@ def brief(value: Any, width: int = 70) -> str:
     """The value on one line, or a description where it would not fit."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.size <= 24:
         text = np.array2string(value, separator=", ", formatter={"all": "{:.5g}".format})
+    elif isinstance(value, ShippedCode) and "\n" not in value.source:
+        text = value.name if " import " in value.source else value.source.partition(" = ")[2]
+        text = text.removeprefix("lambda: ") if value.role == "made" else text
     elif isinstance(value, float):
         text = f"{value:.7g}"
     elif isinstance(value, int | str) or _is_simple_list(value):
@@ -124,6 +142,16 @@ def brief(value: Any, width: int = 70) -> str:
         return describe(value)
     text = " ".join(text.split())
     return text if len(text) <= width else describe(value)
+
+
+def _holds_text(value: pd.DataFrame | pd.Series | np.ndarray) -> bool:
+    array = np.asarray(value)
+    return array.dtype.kind in "OU" and any(isinstance(each, str) for each in array.flat)
+
+
+def _as_list(value: pd.Series | np.ndarray) -> Any:
+    """With None for a missing entry, however it was marked."""
+    return np.where(pd.isna(value), np.array(None), np.asarray(value, object)).tolist()
 
 
 def _is_simple_list(value: Any) -> bool:

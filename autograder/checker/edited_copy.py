@@ -4,19 +4,18 @@ import copy
 import re
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .libraries import Libraries
 from .probe import COPY_FILE, EndlessLoop, probe
 from .subject import Edited
 
-MUTABLE = list | dict | set | np.ndarray | pd.DataFrame | pd.Series
 # An edit can make a value double in every round of a loop, or put a list into itself. NumPy
 # cannot be interrupted while it unpacks such a value.
 MAX_BYTES, MAX_INTEGER_BYTES, MAX_NESTING = 2**24, 2**12, 10
@@ -34,21 +33,21 @@ def probe_copy(
     """As `probe`, with the number of lines that it ran."""
     counter, own = _StepCounter(edited.steps), dict(namespace)
     for word in set(re.findall(r"\w+", edited.source)) & own.keys():
-        if isinstance(own[word], MUTABLE):
+        if not (callable(own[word]) or isinstance(own[word], ModuleType)):
             with suppress(Exception):
                 own[word] = copy.deepcopy(own[word])
 
-    def run(*values: Any) -> Any:
-        exec(_compiled(edited.source), own)
-        usual = sys.gettrace()
+    def run(use: Callable[[Any], Any]) -> Any:
+        usual, code = sys.gettrace(), _compiled(edited.source)
         sys.settrace(counter.on_call)
         try:
-            return own[name](*values)
+            exec(code, own)
+            return use(own[name])
         finally:
             sys.settrace(usual)
 
     watched = libraries if WRITES_AN_ATTRIBUTE.search(edited.source) else None
-    return probe(run, args, watched) | {"steps": counter.steps}
+    return probe(None, args, watched, run) | {"steps": counter.steps}
 
 
 @lru_cache(maxsize=4)
@@ -76,7 +75,10 @@ class _StepCounter:
 
 
 def _has_exploded(frame: FrameType) -> bool:
-    for value in frame.f_locals.values():
+    variables = frame.f_locals
+    if variables is frame.f_globals:  # a cell, among all that the notebook holds
+        variables = {name: variables.get(name) for name in frame.f_code.co_names}
+    for value in variables.values():
         if isinstance(value, int) and value.bit_length() > 8 * MAX_INTEGER_BYTES:
             return True
         if isinstance(value, list | str | tuple | np.ndarray) and sys.getsizeof(value) > MAX_BYTES:

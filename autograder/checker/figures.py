@@ -1,16 +1,21 @@
 """What a figure shows, as plain data, whichever matplotlib calls drew it."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib._pylab_helpers import Gcf
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyQuadMesh, QuadMesh
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+
+from .bars import Bars, bars_of, noting_hist
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,10 @@ class Panel:
     legend: list[str]
     xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
     yticks: list[tuple[float, str]]
-    curves: list[dict[str, Any]]  # x, y, label and whether it has dots, of each line or scatter
+    curves: list[dict[str, Any]]  # of each line or scatter: x, y, label, dots, joined, looks
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
+    bars: list[Bars] = field(default_factory=list)  # of each bar chart or histogram
 
 
 @contextmanager
@@ -47,6 +53,7 @@ def recording() -> Iterator[list[Figure]]:
     with (
         patch.dict(Gcf.figs, clear=True),
         patch.multiple(Figure, __init__=remember, tight_layout=skip, savefig=skip, show=skip),
+        patch.object(Axes, "hist", noting_hist),
         patch.multiple(plt, show=show, savefig=skip, pause=skip),
     ):
         try:
@@ -82,12 +89,29 @@ def _panel(axes: Any) -> Panel:
         curves=[_curve(np.asarray(xy), artist) for xy, artist in drawn],
         grids=grids,
         texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
+        bars=bars_of(axes),
     )
 
 
 def _curve(xy: Any, artist: Any) -> dict[str, Any]:
     dots = isinstance(artist, PathCollection) or artist.get_marker() not in ("None", "none", "")
-    return {"x": xy[:, 0], "y": xy[:, 1], "label": artist.get_label(), "dots": dots}
+    joined = not isinstance(artist, PathCollection) and artist.get_linestyle() != "None"
+    curve = {"x": xy[:, 0], "y": xy[:, 1], "label": artist.get_label(), "dots": dots}
+    looks = [] if joined else _looks(artist)
+    return curve | {"joined": joined, "looks": np.resize(looks or [0], 0 if joined else len(xy))}
+
+
+def _looks(artist: Any) -> list[int]:
+    """A number for the colour and the marker of each dot, or one for them all."""
+    colours: Any
+    if isinstance(artist, PathCollection):
+        artist.update_scalarmappable()
+        marker = [np.asarray(path.vertices).tolist() for path in artist.get_paths()[:1]]
+        colours = artist.get_facecolor() if len(artist.get_facecolor()) else artist.get_edgecolor()
+    else:
+        marker, colours = artist.get_marker(), [to_rgba(artist.get_markerfacecolor())]
+    start = zlib.crc32(str(marker).encode())
+    return [zlib.crc32(np.asarray(colour[:3], float).tobytes(), start) for colour in colours]
 
 
 def _ticks(axis: Any) -> list[tuple[float, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from .describe_function import describe_function
+from .describe_function import describe_function, namespace_of
 from .diagnose.conventions import Convention
 from .edited_copy import WRITES_AN_ATTRIBUTE, probe_copy
 from .interrupt import Interrupted, call_within_limits
@@ -13,6 +13,7 @@ from .key import Key
 from .libraries import Libraries
 from .probe import Outcome, probe
 from .subject import Description, Edited, Subject
+from .variables import READ, judge_variable
 from .verdict import Verdict
 
 LIBRARIES = Libraries()  # as they are when the notebook imports its checker
@@ -23,9 +24,7 @@ def judge_function(
 ) -> Verdict:
     with LIBRARIES.restored() as overwrites:
         description = describe_function(function, key.name, [*key.earlier, key.name])
-        subject = local_subject(
-            key.name, function, getattr(function, "__globals__", {}), description
-        )
+        subject = local_subject(key.name, function, namespace_of(function), description)
         verdict = judge(key, subject, conventions=conventions)
     if slips := [each for each in overwrites if each.is_slip]:
         name = f"{slips[0].owner.__name__}.{slips[0].name}"
@@ -35,6 +34,14 @@ def judge_function(
         )
         verdict = replace(verdict, note=note)
     return verdict
+
+
+def judge_local_variable(key: Key, namespace: dict[str, Any], cell: str) -> Verdict:
+    """`cell` is the code that set the variable, if that is known."""
+    with LIBRARIES.restored():
+        call = local_subject(key.name, namespace.get(key.name), namespace, Description()).call
+        held = call(READ, None) if key.name in namespace else None
+        return judge_variable(key, held, cell, lambda correct, args, edited: call(args, edited))
 
 
 def local_subject(

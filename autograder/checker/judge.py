@@ -28,6 +28,8 @@ STEPS_OF_A_REPAIRED_CELL = 2_000_000
 
 def judge(key: Key, *ways: Subject, conventions: Sequence[Convention] = ()) -> Verdict:
     """`ways` are the same function beside different helpers. The best of them counts."""
+    if key.blank:
+        ways = tuple(replace(way, description=_with_blank(way.description, key)) for way in ways)
     try:
         return _with_overwriting(_judge(key, ways, conventions), ways[0].description)
     except CallStopped as stop:
@@ -57,6 +59,11 @@ def judge_broken_cell(key: Key, cell: str, subject: Subject) -> Verdict | None:
         says,
         diagnosis=Diagnosis([finding], credit, is_attempt=effort.is_attempt(code)),
     )
+
+
+def _with_blank(description: Description, key: Key) -> Description:
+    own = [replace(source, blank=key.blank) for source in description.sources[:1]]
+    return replace(description, sources=[*own, *description.sources[1:]])
 
 
 def _judge(key: Key, ways: Sequence[Subject], conventions: Sequence[Convention]) -> Verdict:

@@ -4,16 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Literal
 
-from .compare import expect
+from .compare import ATOL, expect
+from .drivers import built, driver_in
 from .figures import Panel
 from .probe import Outcome
-from .serialization import deserialize, serialize
+from .serialization import ShippedCode, deserialize, serialize
 
 # Raise this when a change to the checker gives the same suite another key, or changes the layout
 # of checker.zip. The checker refuses a zip of any other format.
-KEY_FORMAT = 4
+KEY_FORMAT = 5
 PAIR_CASES = 3
 
 
@@ -35,7 +36,7 @@ Rule = Callable[[Trial], None]
 
 def same_values(trial: Trial) -> None:
     """The default rule."""
-    expect(trial.got, trial.expected)
+    expect(trial.got, trial.expected, atol=trial.facts.get("tolerance") or ATOL)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,12 @@ class KeyCase:
 
     @cached_property
     def args(self) -> list[list[Any]]:
-        return deserialize(self.calls)
+        """Without the driver."""
+        return [args[:-1] if driver_in(args) else args for args in deserialize(self.calls)]
+
+    @cached_property
+    def driver(self) -> ShippedCode | None:
+        return driver_in(deserialize(self.calls[0][-1:]))
 
     @cached_property
     def solved(self) -> list[Outcome]:
@@ -79,6 +85,19 @@ class KeyPair:
 
 
 @dataclass(frozen=True)
+class Question:
+    """With answers as `questions.normalized` gives them. A secret one has only the first three."""
+
+    options: list[Any]  # sorted; none for a short answer
+    is_several: bool  # whether the answer is a list of options
+    is_number: bool
+    right: list[Any] = field(default_factory=list)
+    wrong: list[Any] = field(default_factory=list)  # one for each of the key's mistakes
+    tolerance: float | None = None
+    explanation: str = ""
+
+
+@dataclass(frozen=True)
 class Key:
     name: str
     parameters: Sequence[str]
@@ -92,22 +111,35 @@ class Key:
     steps: Sequence[frozenset[str]] = ()  # that right answers take; never released
     solution: str = ""  # in the self-study edition only
     explanation: str = ""
+    kind: Literal["function", "class", "variable"] = "function"
+    blank: str = ""  # a class as it was released, whose supplied lines are not the student's work
+    question: Question | None = None
+    is_secret: bool = False  # whether it lacks the answer, so that a check only records one
 
-    def serialized(self) -> dict[str, Any]:
+    def serialized(
+        self, pack: Callable[[Rule], str | ShippedCode] = lambda rule: rule.__name__
+    ) -> dict[str, Any]:
+        """`pack` gives a rule's name in the suite's `rules.py`, or its code."""
         numbers = range(len(self.cases))
         cases = [
-            _fields(c) | {"rule": c.rule.__name__, "facts": serialize(c.facts)} for c in self.cases
+            _fields(c) | {"rule": serialize(pack(c.rule)), "facts": serialize(c.facts)}
+            for c in self.cases
         ]
         mistakes = [_fields(m) | {"outcomes": [*map(m.outcomes, numbers)]} for m in self.mistakes]
         prints = ((p.names, [*map(p.fingerprint, numbers[:PAIR_CASES])]) for p in self.pairs)
         pairs = [[names, each] for names, each in prints if all(each)]
-        return _fields(self) | {"cases": cases, "mistakes": mistakes, "pairs": pairs, "steps": []}
+        packed = {"cases": cases, "mistakes": mistakes, "pairs": pairs, "steps": []}
+        return _fields(self) | packed | {"question": self.question and _fields(self.question)}
 
     @classmethod
     def deserialized(cls, data: dict[str, Any], rules: Mapping[str, Rule]) -> "Key":
         rules = {"same_values": same_values, **rules}
+
+        def rule(packed: Any) -> Rule:
+            return rules[packed] if isinstance(packed, str) else built(deserialize(packed))
+
         cases = [
-            KeyCase(**case | {"rule": rules[case["rule"]], "facts": deserialize(case["facts"])})
+            KeyCase(**case | {"rule": rule(case["rule"]), "facts": deserialize(case["facts"])})
             for case in data["cases"]
         ]
         mistakes = [
@@ -115,7 +147,8 @@ class Key:
             for mistake in data["mistakes"]
         ]
         pairs = [KeyPair(names, dict(enumerate(prints)).get) for names, prints in data["pairs"]]
-        return replace(cls(**data), cases=cases, mistakes=mistakes, pairs=pairs)
+        question = Question(**data["question"]) if data.get("question") else None
+        return replace(cls(**data), cases=cases, mistakes=mistakes, pairs=pairs, question=question)
 
 
 def trial(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]) -> Trial:

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ import pandas as pd
 
 from .causes import Cause, as_cause, outside_cause
 from .compare import brief, describe
+from .drivers import built, drive, driver_in, failing_step
 from .figures import Panel, read_panels, recording
 from .libraries import Libraries
 from .serialization import File, deserialize, serialize
@@ -44,15 +45,17 @@ class Crash:
     cause: Cause = ""
     values: str = ""  # what the variables on that line held
     in_copy: bool = False  # whether the line is one of an edited copy
+    step: str = ""  # the line of the suite's driver that was running
 
     @classmethod
     def deserialized(cls, data: dict[str, Any]) -> "Crash":
         """From a student's process, which may send anything."""
-        kind, message, function, text, values = (
-            str(data.get(name, "")) for name in ("kind", "message", "function", "text", "values")
-        )
+        texts = ("kind", "message", "function", "text", "values", "step")
+        kind, message, function, text, values, step = (str(data.get(name, "")) for name in texts)
         line, cause = int(data.get("line", 0)), as_cause(data.get("cause"))
-        return cls(kind, message, function, line, text, cause, values, bool(data.get("in_copy")))
+        return cls(
+            kind, message, function, line, text, cause, values, bool(data.get("in_copy")), step
+        )
 
 
 @dataclass(frozen=True)
@@ -84,11 +87,15 @@ class _Discard(io.TextIOBase):
 
 
 def probe(
-    function: Callable[..., Any], serialized_args: list[Any], libraries: Libraries | None = None
+    function: Any,
+    serialized_args: list[Any],
+    libraries: Libraries | None = None,
+    around: Callable[[Callable[[Any], Any]], Any] | None = None,
 ) -> dict[str, Any]:
     """The serialized `Outcome` of one call, made on fresh copies of the arguments.
 
     Only an error of the function is a crash. Any other is the probe's own, and is raised.
+    `around` is given the call to make, and supplies the function itself.
     """
     with ExitStack() as stack:
         args = [_on_disk(arg, stack) for arg in deserialize(serialized_args)]
@@ -99,13 +106,18 @@ def probe(
         _as_at_grading(stack)
         caught = stack.enter_context(warnings.catch_warnings(record=True, action="default"))
         figures = stack.enter_context(recording())
-        namespace = getattr(function, "__globals__", {})
+        namespace = function.__globals__ if isinstance(function, FunctionType) else {}
         stack.callback(namespace.update, {n: namespace[n] for n in functions_assigned(function)})
+        is_driven, args = bool(driver_in(args)), built(args)
+
+        def use(answer: Any) -> Any:
+            return drive(args[-1], answer, args[:-1]) if is_driven else answer(*args)
+
         try:
             with ExitStack() as after_call:
                 if libraries:
                     after_call.callback(libraries.restore)
-                value = function(*args)
+                value = around(use) if around else use(function)
         except (Exception, SystemExit, EndlessLoop) as error:
             outcome: dict[str, Any] = {"crash": vars(_crash(error))}
         else:
@@ -117,7 +129,7 @@ def probe(
 
 def functions_assigned(function: Callable[..., Any]) -> list[str]:
     """The notebook's functions that this one declares `global` and assigns to."""
-    if not hasattr(function, "__code__"):
+    if not isinstance(function, FunctionType):
         return []
     return [n for n in _global_writes(function.__code__) if callable(function.__globals__.get(n))]
 
@@ -159,6 +171,8 @@ def _seeded() -> Iterator[None]:
 
 def _crash(error: BaseException) -> Crash:
     crash = Crash(type(error).__name__, str(error)[:300], cause=outside_cause(error))
+    if step := failing_step(error):
+        crash = replace(crash, step=step[:200])
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)

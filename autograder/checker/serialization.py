@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,20 @@ class Opaque:
     """A value that is not plain data, such as a figure or a function."""
 
     kind: str
+
+
+@dataclass(frozen=True, eq=False)
+class ShippedCode:
+    """A function, class or module of a suite, as text. Only `drivers.built` runs it."""
+
+    name: str  # that the source defines
+    source: str
+    uses: dict[str, Any]  # the values of the other names in the source
+    role: Literal["itself", "made", "driver"] = "itself"  # "made" stands for what it returns
+
+
+class Observations(dict[str, Any]):
+    """What a driver has yielded, under the name of each step."""
 
 
 def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
@@ -69,6 +83,12 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
         return {"table": each(columns), "names": each(value.columns), "index": _index(value)}
     if isinstance(value, pd.Series):
         return {"series": each([_values(value)])[0], "index": _index(value)}
+    if isinstance(value, Observations):
+        return {"observed": list(value), "values": each(value.values())}
+    if isinstance(value, set | frozenset):
+        return {"set": each(sorted(value, key=repr))}
+    if isinstance(value, ShippedCode):
+        return {"code": vars(value) | {"uses": serialize(value.uses)}}
     if isinstance(value, Mapping):
         return {"keys": each(value.keys()), "values": each(value.values())}
     if isinstance(value, tuple):
@@ -99,6 +119,12 @@ def deserialize(data: Any) -> Any:
             return pd.Series(deserialize(values), index=deserialize(index))
         case {"keys": keys, "values": values}:
             return dict(zip(deserialize(keys), deserialize(values), strict=True))
+        case {"observed": steps, "values": values}:
+            return Observations(zip(map(str, steps), deserialize(values), strict=True))
+        case {"set": items}:
+            return set(deserialize(items))
+        case {"code": fields}:
+            return ShippedCode(**fields | {"uses": deserialize(fields["uses"])})
         case {"tuple": items}:
             return tuple(deserialize(items))
         case {"file": name, "text": text}:
@@ -111,6 +137,17 @@ def deserialize(data: Any) -> Any:
             return Opaque(str(data["opaque"])[:40])
     # As in a notebook, where `activation is "relu"` works because equal literals are one object.
     return sys.intern(data) if isinstance(data, str) else data
+
+
+def opaque_in(value: Any) -> str:
+    """The kind of the first thing in the value that is not plain data, or nothing."""
+    return _opaque_in(serialize(value))
+
+
+def _opaque_in(data: Any) -> str:
+    if isinstance(data, dict):
+        return data.get("opaque") or _opaque_in(list(data.values()))
+    return next(filter(None, map(_opaque_in, data)), "") if isinstance(data, list) else ""
 
 
 def _too_large(value: Any) -> bool:

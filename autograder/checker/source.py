@@ -84,6 +84,11 @@ def binds(source: str) -> set[str]:
     return {name for statement in statements(source) for name in statement.binds}
 
 
+def last_to_bind(name: str, cells: Sequence[str]) -> str:
+    """The last of the cells that gives the name a value, or nothing."""
+    return next((cell for cell in reversed(cells) if name in cell and name in binds(cell)), "")
+
+
 def reads(source: str) -> set[str]:
     return {name for statement in statements(source) for name in statement.reads}
 

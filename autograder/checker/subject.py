@@ -9,11 +9,13 @@ from .probe import Outcome
 
 @dataclass(frozen=True)
 class Source:
-    """The text of one of the student's functions."""
+    """The text of one of the student's functions or classes, or of a variable's cell."""
 
     name: str
     text: str
     first_line: int  # in its cell
+    is_cell: bool = False
+    blank: str = ""  # a class as it was released
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Verdict:
     crash: Crash | None = None
     failed: tuple[int, ...] = ()  # the numbers of the cases that failed
     cause: Cause = ""  # of a crash that may not be the student's doing
+    guess: str = ""  # the answer to a question, of which a student may give only one
     note: str = ""  # about the state of the kernel, whatever the status
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     conventions: tuple[Convention, ...] = ()  # the student's own layouts, for later exercises
@@ -34,7 +35,7 @@ class Verdict:
     def lines(self) -> list[str]:
         """What the student is told, by their check and in their feedback alike."""
         if self.status == "passed":
-            return ["passed."]
+            return self.says.splitlines() or ["passed."]
         says, detail = self.says.splitlines(), self.detail.splitlines()
         if says:
             return [*says, *map(capitalized, detail)]

@@ -47,6 +47,7 @@ def show_verdict(verdict: Verdict, key: Key) -> None:
         show(text, box(_lines(text) + _solution(key, "Compare with a worked solution"), colour))
     else:
         plain = f'{text}\n  For a hint, run hint("{key.name}").'
+        plain = plain if key.hints or key.solution else text
         show(plain, box(_lines(text) + _hints(key), colour))
 
 

@@ -56,9 +56,10 @@ class RunStatement:
 
 @dataclass(frozen=True)
 class Describe:
-    """The reply is a `DescribeReply`, or None if there is no such function."""
+    """The reply is a `DescribeReply`, or None if there is no such function or variable."""
 
     name: str
+    is_variable: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Call:
     """The reply is a `CallReply`."""
 
     name: str
-    args: list[Any]  # serialized
+    args: list[Any]  # serialized; the last may be a driver (`checker/drivers.py`)
     correct: list[str]  # the earlier exercises to replace with their solutions
     edited: tuple[str, int] | None = None  # the source and the steps of a copy to call instead
 
@@ -145,6 +146,7 @@ class CrashReply(TypedDict):
     cause: Cause
     values: str
     in_copy: bool
+    step: str
 
 
 class CallReply(TypedDict):

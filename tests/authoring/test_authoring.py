@@ -53,7 +53,6 @@ def test_the_guides_example_works_from_the_edit_to_the_mark(tmp_path):
         ("/ sum(labels)", "/ len(labels)", "by_counting is right, but is judged wrong"),
         ("labels[predictions == 1]", "predictions[labels == 1]", "precision is judged passed"),
         ("if hidden else", "if False else", "is judged passed"),
-        ('"Only the malignant samples matter.",', "", "it needs 3 hints"),
         ("    hints=[", "    rule=lambda trial: None, hints=[", "a mutant keeps full marks"),
         ("    hints=[", "    rule=lambda trial: trial.got + 1, hints=[", "unjudged"),
     ],
@@ -76,7 +75,12 @@ def test_the_audit_finds_a_weak_suite(course, old, new, fault):
             "solution of `recall`.*meen",
         ),
         ("source/recall/1_recall.ipynb", '"cells"', "", "1_recall.ipynb is not a notebook"),
-        ("suites/recall/recall.py", "@recall.cases", "@recall.casse", "recall.py in the suite"),
+        (
+            "suites/recall/recall.py",
+            "@recall.cases",
+            "@recall.casse",
+            r"recall.py, line \d+: .*casse",
+        ),
     ],
 )
 def test_a_failed_build_leaves_the_old_release_whole(course, path, old, new, message):

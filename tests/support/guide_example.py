@@ -26,3 +26,27 @@ def follow_the_guide(root):
 def edit(path, old, new):
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
+
+
+def blocks(kind):
+    return [(name, text) for each, name, text in BLOCKS if each == kind]
+
+
+def write_assignment(root, name, setup, answers, suite, points=None):
+    """One notebook, with an answer and a check for each of `answers`. Each has 10 points."""
+    cells = [cell("locked", "setup", setup.strip())]
+    for exercise, text in answers.items():
+        check = dict(blocks("cell"))["test"].strip().replace('("recall", ', f'("{name}", ')
+        worth = (points or {}).get(exercise, 10)
+        cells.append(cell("answer", exercise, text.strip()))
+        cells.append(cell("test", f"check_{exercise}", check.replace("recall", exercise), worth))
+    write_master(root, cells, name, f"1_{name}")
+    (root / "suites" / name).mkdir(parents=True, exist_ok=True)
+    (root / "suites" / name / "suite.py").write_text(suite)
+    return Course.open(root)
+
+
+def every_kind(root):
+    """The guide's example of each kind of exercise, as the assignment `kinds`."""
+    suite = "\n\n".join(text for _, text in blocks("suite"))
+    return write_assignment(root, "kinds", blocks("setup")[0][1], dict(blocks("answer")), suite)

@@ -1,19 +1,23 @@
-"""A student's function and its helpers as a tree, from which edited copies are made."""
+"""A student's function, class or cell as a tree, from which edited copies are made."""
 
 import ast
+import builtins
 import copy
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from ..source import statements
 from ..subject import Source
 from .finding import Line
 
 # Each function has line numbers of its own cell, so the tree keeps them apart by this much.
 LINES_APART = 100_000
 MAX_NODES = 3000
+CHECKER_CALLS = {"check", "explore", "hand_in", "hint", "progress", "use_earlier_work"}
+NO_DATA = {*vars(builtins), "math", "np", "numpy", "pandas", "pd", "plt", "random"}
 Replacement = ast.AST | list[ast.stmt]
 
 
@@ -25,41 +29,61 @@ class StudentCode:
 
     @classmethod
     def parse(cls, sources: Sequence[Source]) -> "StudentCode | None":
-        """None unless the first source is a plain `def`, and all are of a size worth editing."""
+        """None unless the first source is a `def`, a class or a cell, and all are small enough."""
         body: list[ast.stmt] = []
         try:
             for place, source in enumerate(sources):
                 with warnings.catch_warnings(action="ignore"):
-                    tree = ast.parse(textwrap.dedent(source.text))
+                    tree = (
+                        _of_cell(source)
+                        if source.is_cell
+                        else ast.parse(textwrap.dedent(source.text))
+                    )
                 body += ast.increment_lineno(tree, place * LINES_APART + source.first_line - 1).body
         except (SyntaxError, ValueError, RecursionError):
             return None
         code = cls(ast.Module(body, []), sources)
-        is_function = body and isinstance(body[0], ast.FunctionDef)
+        is_function = body and isinstance(body[0], ast.FunctionDef | ast.ClassDef)
         return code if is_function and len(code.nodes) < MAX_NODES else None
 
     @property
-    def function(self) -> ast.FunctionDef:
+    def definition(self) -> ast.FunctionDef | ast.ClassDef:
         first = self.tree.body[0]
-        assert isinstance(first, ast.FunctionDef)
+        assert isinstance(first, ast.FunctionDef | ast.ClassDef)
         return first
+
+    @cached_property
+    def function(self) -> ast.FunctionDef:
+        """A class stands as one function of all its methods' parameters, outside the tree."""
+        first = self.definition
+        if isinstance(first, ast.FunctionDef):
+            return first
+        methods = [node for node in first.body if isinstance(node, ast.FunctionDef)]
+        parameters = dict.fromkeys(each for method in methods for each in parameters_of(method))
+        return _function(first.name, parameters, first.body)
 
     @cached_property
     def text(self) -> str:
         """Empty if an edit has made a tree that cannot be written down."""
         try:
-            return ast.unparse(self.tree)
+            return ast.unparse(self._runnable)
         except (ValueError, RecursionError):
             return ""
 
+    @property
+    def _runnable(self) -> ast.Module:
+        return ast.Module(self.definition.body, []) if self.sources[0].is_cell else self.tree
+
     @cached_property
     def nodes(self) -> list[Any]:
-        """In reading order, without annotations and docstrings."""
-        return list(_walk(self.tree))
+        """In reading order, without annotations, docstrings and the supplied lines of a class."""
+        supplied = _supplied(self.definition, self.sources[0].blank)
+        return [node for node in _walk(self.tree) if id(node) not in supplied]
 
     @cached_property
     def _parents(self) -> dict[int, Any]:
-        return {id(child): node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        nodes = _walk(self.tree) if self.sources[0].blank else self.nodes
+        return {id(child): node for node in nodes for child in ast.iter_child_nodes(node)}
 
     def parent(self, node: ast.AST) -> Any:
         return self._parents.get(id(node))
@@ -78,6 +102,8 @@ class StudentCode:
             if not hasattr(each, "lineno"):
                 ast.copy_location(each, old)
             ast.fix_missing_locations(each)
+        if old is self.function and isinstance(self.definition, ast.ClassDef):
+            old, new = self.definition, changed(self.definition, body=new.body)
         while parent := self.parent(old):
             old, new = parent, _with_child(parent, old, new)
         return StudentCode(new, self.sources)
@@ -105,10 +131,48 @@ class StudentCode:
         """The tree's number for a line of `text`, or 0."""
         ours, theirs = (
             [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-            for tree in (self.tree, ast.parse(self.text))
+            for tree in (self._runnable, ast.parse(self.text))
         )
         pairs = zip(ours, theirs, strict=False)
         return next((own.lineno for own, other in pairs if other.lineno == line), 0)
+
+
+def _of_cell(source: Source) -> ast.Module:
+    """As a function of the notebook's variables that it reads, without calls to the checker."""
+    kept = [
+        each
+        for each in statements(source.text)
+        if not isinstance(each.node, ast.Raise) and each.reads.isdisjoint(CHECKER_CALLS)
+    ]
+    if not kept:
+        raise ValueError("the cell has no code")
+    body = [deep_copy(each.node) for each in kept]
+    nodes = [node for each in body for node in _walk(each)]
+    called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
+    read = {name for each in kept for name in each.reads} - called - NO_DATA
+    given = read.difference(*(each.binds for each in kept))
+    return ast.Module([_function(source.name, sorted(given), body)], [])
+
+
+def _function(name: str, parameters: Iterable[str], body: list[ast.stmt]) -> ast.FunctionDef:
+    function = ast.parse(f"def {name}({', '.join(parameters)}): pass").body[0]
+    return changed(function, body=body, lineno=body[0].lineno, end_lineno=body[-1].end_lineno)
+
+
+def _supplied(definition: ast.AST, blank: str) -> set[int]:
+    """The ids of the nodes in statements that the blank has too, in the same method."""
+    if not blank:
+        return set()
+    given = {text for each in statements(blank) for text, _ in _method_lines(each.node)}
+    lines = (line for text, line in _method_lines(definition) if text in given)
+    return {id(node) for line in lines if not isinstance(line, ast.Raise) for node in _walk(line)}
+
+
+def _method_lines(definition: ast.AST) -> Iterator[tuple[str, ast.stmt]]:
+    for method in definition.body if isinstance(definition, ast.ClassDef) else ():
+        for line in ast.walk(method):
+            if isinstance(line, ast.stmt) and not isinstance(line, ast.FunctionDef):
+                yield getattr(method, "name", "") + ast.dump(line), line
 
 
 def substituted(node: Any, replacements: dict[int, Any]) -> Any:

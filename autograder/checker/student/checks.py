@@ -19,7 +19,7 @@ _hints_given: Counter[str] = Counter()
 
 
 def check(name: str) -> None:
-    """Try your function `name` on several cases, and say what is wrong with it, if anything."""
+    """Try your answer to the exercise `name`, and say what is wrong with it, if anything."""
     name = _exercise(name)
     verdict = current_verdict(name, again=True)
     views.show_verdict(verdict, edition.key(name))
@@ -35,7 +35,7 @@ def hint(name: str) -> None:
     steps = [f"Hint {n} of {len(key.hints)}: {text}" for n, text in enumerate(key.hints, 1)]
     if key.solution:
         steps.append(f"Worked solution:\n{key.solution}\n{key.explanation}")
-    views.show_note("\n".join(steps[: _hints_given[key.name]]))
+    views.show_note("\n".join(steps[: _hints_given[key.name]]) or "This exercise has no hints.")
 
 
 def ready(*names: str) -> bool:
@@ -111,7 +111,8 @@ def _exercise(given: Any) -> str:
 
 
 def _result(name: str, status: str, hidden: list[str]) -> str:
-    if status == "passed" and name in hidden:
+    is_secret = name in edition.outline() and edition.key(name).is_secret
+    if status == "passed" and (name in hidden or is_secret):
         return "… answered, and marked later"
     return f"{views.sign(status)[0]} {status}"
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from ..diagnose.finding import capitalized
 from ..in_process import local_subject
 from ..judge import judge_broken_cell
-from ..source import binds, defined_functions
+from ..source import binds, defined_functions, last_to_bind
 from ..subject import Description
+from ..variables import not_started
 from ..verdict import Verdict
 from ..work.versions import Version
 from . import edition, kernel_state
@@ -18,8 +19,10 @@ KEEP_THE_NAME = "Give the function that name, and run the cell that defines it."
 
 
 def current_verdict(name: str, again: bool = False) -> Verdict:
-    edition.key(name)  # which names the exercises, if this is none of them
+    key = edition.key(name)  # which names the exercises, if this is none of them
     version = kernel_state.own_version(edition.outline()[name])
+    if key.kind == "variable":
+        return _of_variable(name, version)
     if objection := _failed_run(name, version) or (version and _outdated(name, version)):
         return objection
     verdict = examine(name, kernel_state.namespace(), again)
@@ -37,6 +40,19 @@ def saved_verdict(name: str, version: Version) -> Verdict:
     here, own = kernel_state.namespace(), version.rebuilt.master.exercises
     known = {n: here[n] for n in edition.outline() if n in here and n not in own}
     return answers_of(version, known, [name]).verdicts[name]
+
+
+def _of_variable(name: str, version: Version | None) -> Verdict:
+    namespace, run = kernel_state.namespace(), kernel_state.failed.get(name)
+    if run and isinstance(run.error, SyntaxError):
+        return _failed_run(name, None) or not_started(name)
+    if run and not (isinstance(run.error, NotImplementedError) and name in binds(run.source)):
+        # Any value is left over from an earlier run, so the cell is judged without it.
+        without = {key: value for key, value in namespace.items() if key != name}
+        return examine(name, without, cell=run.source)
+    if version and (objection := _outdated(name, version)):
+        return objection
+    return examine(name, namespace, cell=last_to_bind(name, kernel_state.history))
 
 
 def _failed_run(name: str, version: Version | None) -> Verdict | None:
@@ -60,6 +76,8 @@ def _failed_run(name: str, version: Version | None) -> Verdict | None:
 
 def _broken_cell(name: str, source: str) -> Verdict | None:
     key = edition.key(name)
+    if key.kind == "variable":
+        return None
     description = Description(functions=list(key.earlier))
     subject = local_subject(name, None, kernel_state.namespace(), description)
     return judge_broken_cell(key, source, subject)
@@ -80,6 +98,8 @@ def _outdated(name: str, version: Version) -> Verdict | None:
             return Verdict(name, "not started", says=missing_note(rebuilt.master, place))
     if run and _saved_since(run, version) and kernel_state.is_unsaved(name, version):
         if not any(name in binds(part.code) for part in rebuilt.parts):
+            if edition.key(name).kind == "variable":
+                return not_started(name)
             says = f"the notebook defines no function called `{name}`. {KEEP_THE_NAME}"
             return Verdict(name, "wrong", says=says)
         says = "its cell has changed since you last ran it. Run the cell, then check again."

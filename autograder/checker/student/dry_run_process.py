@@ -10,7 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from .. import views
-from ..source import dispensable, statements, traceable
+from ..source import dispensable, last_to_bind, statements, traceable
 from ..verdict import Verdict
 from ..work.rebuilt import Part, Rebuilt
 from . import edition, journal
@@ -69,7 +69,9 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
         verdict = _test_verdict(cell.test_name, error)
         if cell.exercise:
             _note_reached(cell.exercise)
-            checked = examine(cell.exercise, shell.user_ns)
+            checked = examine(
+                cell.exercise, shell.user_ns, cell=_cell_of(cell.exercise, parts[:number])
+            )
             if checked.status != "passed" or not error:
                 verdict = checked
             if checked.status not in ("passed", "stopped") and not error:
@@ -79,6 +81,10 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
         _note_reached(name)
         if (verdict := examine(name, shell.user_ns)).status == "passed":
             _note_verdict(verdict)
+
+
+def _cell_of(name: str, parts: list[Part]) -> str:
+    return last_to_bind(name, [part.code for part in parts if part.own])
 
 
 def _run_cell(shell: InteractiveShell, part: Part, source: str) -> BaseException | None:

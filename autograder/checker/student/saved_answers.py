@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..figures import recording
+from ..source import last_to_bind
 from ..verdict import Status, Verdict
 from ..work.earlier_work import extract
-from ..work.extract import define, define_at_checks
+from ..work.extract import define, define_at_checks, run_needed
 from ..work.master import Master
 from ..work.versions import MAX_VERSIONS, Version, best, earned
+from . import edition
 from .dry_run import SECONDS, try_notebook
 from .examine import examine
 from .saved_notebooks import SavedFolder
@@ -38,6 +40,9 @@ def answers_of(
     verdicts, final = {}, None
     for name in names or checks:
         starting(name)
+        if edition.key(name).kind == "variable":
+            verdicts[name] = _of_variable(name, cells, checks[name], known)
+            continue
         verdicts[name] = examine(name, functions)
         if verdicts[name].status not in ("passed", "stopped") and any(cells[checks[name] :]):
             with recording():
@@ -45,6 +50,14 @@ def answers_of(
             if (verdict := examine(name, final)).status == "passed":
                 functions[name], verdicts[name] = final[name], verdict
     return Answers(version, functions, verdicts)
+
+
+def _of_variable(name: str, cells: list[str], check: int, known: dict[str, Any]) -> Verdict:
+    """As its check saw it or, if it was not set by then, as the notebook leaves it."""
+    cells = cells[:check] if last_to_bind(name, cells[:check]) else cells
+    with recording():
+        namespace, _ = run_needed(cells, [name], known)
+    return examine(name, namespace, cell=last_to_bind(name, cells))
 
 
 def best_answers(

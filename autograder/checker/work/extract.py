@@ -4,7 +4,7 @@ import ast
 import builtins
 import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from .dependencies import DependencyGraph, script_run_by
 NumberedStatement = tuple[int, Statement]  # with the number of its cell
 # A notebook's code cells, and for each exercise how many of them come before its check.
 Extract = tuple[list[str], dict[str, int]]
+Defined = tuple[dict[str, Any], list[tuple[int, BaseException]]]  # each error has its cell's number
 
 
 def needed_source(cells: Sequence[str], name: str, given: Collection[str]) -> str:
@@ -25,11 +26,18 @@ def needed_source(cells: Sequence[str], name: str, given: Collection[str]) -> st
 def define(
     cells: Sequence[str], names: Collection[str], known: dict[str, Any], module: str = "__main__"
 ) -> dict[str, Any]:
-    """The named functions, with the imports, helpers and constants that they need.
+    """The named functions or values, with the imports, helpers and constants that they need.
 
     They get a namespace of their own, which starts from `known`, so that two notebooks may each
     have a helper of the same name. A statement that fails is skipped.
     """
+    return _found(run_needed(cells, names, known, module)[0], names)
+
+
+def run_needed(
+    cells: Sequence[str], names: Collection[str], known: dict[str, Any], module: str = "__main__"
+) -> Defined:
+    """As `define`, but with all that was defined on the way, and the errors."""
     return _run(cells, _needed(cells, names, len(cells)), names, known, module)
 
 
@@ -40,8 +48,7 @@ def define_at_checks(
     found: dict[str, Any] = {}
     for name, end in checks.items():
         lines = _needed(cells, [name], end)
-        if function := _run(cells, lines, checks, known, "__main__").get(name):
-            found[name] = function
+        found |= _found(_run(cells, lines, checks, known, "__main__")[0], [name])
     return found
 
 
@@ -82,22 +89,31 @@ def _run(
     names: Collection[str],
     known: dict[str, Any],
     module: str,
-) -> dict[str, Any]:
+) -> Defined:
     namespace = {**known, "__name__": module}
-    found: dict[str, Any] = {}
+    functions: dict[str, Any] = {}
+    errors: list[tuple[int, BaseException]] = []
     for number, statement in lines:
         node = statement.node
-        if is_stub(node) and not statement.binds.isdisjoint(found):
+        if is_stub(node) and not statement.binds.isdisjoint(functions):
             continue
-        with suppress(Exception, SystemExit), redirect_stdout(io.StringIO()):
-            if script := script_run_by(node):
-                exec(Path(script).with_suffix(".py").read_bytes(), namespace)
-            else:
-                exec(statement.compiled(traceable(cells[number])), namespace)
-        if isinstance(node, ast.ImportFrom) and node.module == "checker":
+        is_checker = isinstance(node, ast.ImportFrom) and node.module == "checker"
+        try:
+            with redirect_stdout(io.StringIO()):
+                if script := script_run_by(node):
+                    exec(Path(script).with_suffix(".py").read_bytes(), namespace)
+                else:
+                    exec(statement.compiled(traceable(cells[number])), namespace)
+        except (Exception, SystemExit) as error:
+            errors += [] if is_checker else [(number, error)]
+        if is_checker:
             # The real ones would act on the notebook that is open, which is not this one.
             namespace |= dict.fromkeys(statement.binds - {"pictures"}, lambda *_, **__: True)
         # `accuracy = accuracy(...)` in a scratch cell must not hide the function.
-        found |= {name: namespace[name] for name in names if callable(namespace.get(name))}
-        namespace |= found
-    return found
+        functions |= {name: namespace[name] for name in names if callable(namespace.get(name))}
+        namespace |= functions
+    return namespace, errors
+
+
+def _found(namespace: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: namespace[name] for name in names if name in namespace}

@@ -10,15 +10,18 @@ from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.diagnose.message import detail_of
-from autograder.checker.diagnose.results import Results
+from autograder.checker.diagnose.results import Results, accepts
 from autograder.checker.judge import judge_broken_cell
 from autograder.checker.key import Key
 from autograder.checker.probe import Crash, Outcome
-from autograder.checker.source import binds
+from autograder.checker.questions import is_unanswered
+from autograder.checker.source import binds, last_to_bind
 from autograder.checker.subject import Description, Edited, Subject
+from autograder.checker.variables import READ, judge_variable
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.best_verdict import best_verdict
+from autograder.grading.scoring.needed_code import SYNTAX_ERRORS
 from autograder.grading.scoring.run_cells import NotebookRun
 from autograder.sandbox.cell_run import builtin_error
 from autograder.sandbox.process import Stopped
@@ -34,12 +37,23 @@ class ExerciseJudge:
     def __init__(self, session: Session, assignment: Assignment, rebuilt: Rebuilt) -> None:
         self._session, self._assignment, self._rebuilt = session, assignment, rebuilt
         self._text = "\n".join(part.source for part in rebuilt.parts)
-        self._loaded = 0  # how many solutions the child has
+        self._loaded: set[str] = set()  # the solutions that the child has
+        self._held: dict[str, Outcome | None] = {}  # each variable's value at its check
+
+    def read_variable(self, part: int) -> None:
+        """Call this before each test, since later cells may change the variable."""
+        cell = self._rebuilt.parts[part].cell
+        if cell and cell.exercise and self.is_variable(cell.exercise):
+            self._held[cell.exercise] = self._value(cell.exercise)
+
+    def is_variable(self, name: str) -> bool:
+        return suite_of(self._assignment).is_variable(name)
 
     def describe(self, name: str) -> Description | None:
         """None if there is no such function. Keeps only text that is in the notebook."""
         try:
-            reply = self._session.ask(Describe(name), self._session.limits.seconds)
+            request = Describe(name, self.is_variable(name))
+            reply = self._session.ask(request, self._session.limits.seconds)
             found = Description.deserialized(reply)
         except (Stopped, *BAD_REPLY):
             return None
@@ -62,10 +76,58 @@ class ExerciseJudge:
         brief: bool = False,
     ) -> Verdict:
         limits = self._session.limits
+        if self.is_variable(name):
+            if (
+                name in verdicts
+                and self._key(name).question
+                and verdicts[name].status != "unjudged"
+            ):
+                return verdicts[name]  # a second try would be a second guess
+            return self._judge_variable(name, self._value(name))
         call = partial(
             _call, self._session, name, limits.brief_seconds if brief else limits.seconds
         )
         return _safe_to_show(best_verdict(self._key(name), call, description, verdicts))
+
+    def judge_variable(self, name: str, notebook_run: NotebookRun) -> Verdict:
+        """By its value at its check. A later one counts if it had none, or if only that passes."""
+        held = self._held.get(name)
+        if held is None or (is_unanswered(held.value) and not held.stopped):
+            held = self._value(name)
+        runs = [run for n, run in notebook_run.cells.items() if self._is_cell_of(name, n)]
+        errors = [run.error.kind for run in runs if run.error]
+        if held is None and (any(run.stopped for run in runs) or {*errors} & {*SYNTAX_ERRORS}):
+            return self.judge_undefined(name, notebook_run)
+        verdict = self._judge_variable(name, held)
+        key = self._key(name)
+        is_later_right = not (verdict.status == "passed" or key.question) and (
+            (last := self._value(name)) and accepts(key.cases[0], [last])
+        )
+        return Verdict(name, "passed", credit=1.0) if is_later_right else verdict
+
+    def _judge_variable(self, name: str, held: Outcome | None) -> Verdict:
+        parts = self._rebuilt.parts
+        check = next(n for n, part in enumerate(parts) if part.cell and part.cell.exercise == name)
+        own = [part.code if part.own else "" for part in parts]
+        cell = last_to_bind(name, own[:check]) or last_to_bind(name, own)
+        call = partial(_call, self._session, name, self._session.limits.seconds)
+        verdict = judge_variable(self._key(name), held, cell, call)
+        if verdict.status in ("wrong", "crashed") and not verdict.says:
+            # Its only case is no secret, but the process may have seen hidden ones by now.
+            fault = (
+                f"its cell fails with {builtin_error(verdict.crash.kind)}" if verdict.crash else ""
+            )
+            verdict = replace(verdict, says=f"{fault or 'its value is not right'}.")
+        return _safe_to_show(verdict)
+
+    def _value(self, name: str) -> Outcome | None:
+        if self.describe(name) is None:
+            return None
+        return _call(self._session, name, self._session.limits.seconds, [], READ, None)
+
+    def _is_cell_of(self, name: str, number: int) -> bool:
+        part = self._rebuilt.parts[number]
+        return part.cell == self._assignment.answer_cell(name) or name in binds(part.source)
 
     def judge_undefined(self, name: str, notebook_run: NotebookRun) -> Verdict:
         """A syntax error or a misspelt name may be all that keeps the function from working."""
@@ -73,10 +135,11 @@ class ExerciseJudge:
         call = partial(_call, self._session, name, self._session.limits.seconds, key.earlier)
         subject = Subject(call, Description(functions=list(key.earlier)))
         cells = (part.source for part in self._rebuilt.parts if part.cell == answer and part.own)
-        repaired = judge_broken_cell(key, next(cells, ""), subject)
+        repaired = (
+            None if key.kind == "variable" else judge_broken_cell(key, next(cells, ""), subject)
+        )
         for number, run in reversed(notebook_run.shown().items()):
-            part = self._rebuilt.parts[number]
-            if part.cell != answer and name not in binds(part.source):
+            if not self._is_cell_of(name, number):
                 continue
             if run.stopped:
                 return Verdict(name, "stopped", says=run.stopped)
@@ -85,33 +148,33 @@ class ExerciseJudge:
                 if repaired:
                     return replace(repaired, says=f"{lines[0]}\n{capitalized(repaired.says)}")
                 return Verdict(name, "crashed", says="\n".join(lines), crash=Crash(error.kind, ""))
-        says = f"the notebook defines no function called `{name}`."
+        says = f"the notebook defines no {key.kind} called `{name}`."
         return repaired or Verdict(name, "wrong", says=says)
 
     def _key(self, name: str) -> Key:
         """A solution enters the child only now, once its exercise has been judged."""
         suite = suite_of(self._assignment)
         key = suite.key(name, self._assignment.settings.seed)
-        new = {other: suite.sources[other] for other in key.earlier[self._loaded :]}
+        new = {other: suite.sources[other] for other in key.earlier if other not in self._loaded}
         self._session.tell(LoadSolutions(new))
-        self._loaded = len(key.earlier)
+        self._loaded.update(new)
         return key
 
 
 def judge_exercises(
-    session: Session,
-    assignment: Assignment,
+    exercises: ExerciseJudge,
     rebuilt: Rebuilt,
     notebook_run: NotebookRun,
     earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
     """`earlier` has the verdicts of the notebooks before this one."""
     verdicts: dict[str, Verdict] = {}
-    exercises = ExerciseJudge(session, assignment, rebuilt)
     # Asked before any hidden case is sent, so that the answers cannot repeat one.
     described = {name: exercises.describe(name) for name in rebuilt.master.exercises}
     for name, description in described.items():
-        if description is None:
+        if exercises.is_variable(name):
+            verdicts[name] = exercises.judge_variable(name, notebook_run)
+        elif description is None:
             verdicts[name] = exercises.judge_undefined(name, notebook_run)
         else:
             verdicts[name] = exercises.judge(name, description, {**earlier, **verdicts})
@@ -129,6 +192,8 @@ def lacks_detail(verdict: Verdict) -> bool:
 def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
     """Add the values or the error, from a process that ran no hidden case."""
     key = suite_of(assignment).key(verdict.exercise, None)
+    if key.kind == "variable":  # by now, later cells may have changed it
+        return verdict
     call = partial(_call, session, key.name, session.limits.seconds, [])
     try:
         results = Results.of(key.cases[: verdict.failed[0] + 1], lambda args: call(args, None))

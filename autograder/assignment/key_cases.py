@@ -1,0 +1,119 @@
+"""Run an exercise's solution on its cases, and choose how its results are observed and judged."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from typing import Any, Literal
+
+from autograder.checker.distribution import QUANTILES, calls_for, same_distribution
+from autograder.checker.drivers import built_in, first_items, printed
+from autograder.checker.key import KeyCase, Rule, same_values
+from autograder.checker.printed_text import same_text
+from autograder.checker.probe import Outcome, probe
+from autograder.checker.same_picture import same_picture, shown
+from autograder.checker.serialization import ShippedCode, opaque_in, serialize
+from autograder.declare import Case, Exercise
+from autograder.errors import UserError
+
+Style = Literal["returns", "yields", "prints"]
+DRIVERS = {"returns": None, "yields": built_in(first_items), "prints": built_in(printed)}
+
+
+class CaseMaker:
+    def __init__(self, exercise: Exercise, solution: Any, visible: Sequence[Case]) -> None:
+        """What the solution does with the visible cases decides what is looked at in all."""
+        self._exercise, self._solution = exercise, solution
+        self._plain: dict[Case, dict[str, Any]] = {}  # the outcomes of those first calls
+        self._style: Style = "returns"
+        undriven = [c for c in visible if not (c.driver or exercise.drivers) and c.expected is None]
+        styles = {self._style_in(case) for case in undriven}
+        if "yields" in styles or ("prints" in styles and "returns" not in styles):
+            self._style = "yields" if "yields" in styles else "prints"
+        elif styles == {None} and all((c.rule or exercise.rule) is same_values for c in undriven):
+            raise self._error(undriven[0], "returns nothing, prints nothing and draws nothing")
+
+    def key_cases(self, cases: Sequence[Case], hidden: bool) -> Iterator[KeyCase]:
+        for case in cases:
+            drivers: Sequence[ShippedCode | None] = (
+                [case.driver] if case.driver else self._exercise.drivers
+            )
+            for driver in drivers or [DRIVERS[self._style]]:
+                words = driver.name.replace("_", " ") if driver and drivers[1:] else ""
+                yield self._key_case(
+                    case, ", ".join(filter(None, [case.title, words])), driver, hidden
+                )
+
+    def _key_case(
+        self, case: Case, title: str, driver: ShippedCode | None, hidden: bool
+    ) -> KeyCase:
+        exercise, rule = self._exercise, case.rule or self._exercise.rule
+        calls = [serialize([*args, driver] if driver else args) for args in case.calls]
+        if case.expected is None:
+            first = None if driver else self._plain.pop(case, None)
+            expected = [first or probe(self._solution, calls[0])]
+            expected += [probe(self._solution, args) for args in calls[1:]]
+        else:
+            expected = [{"value": serialize(case.expected)}] * len(calls)
+        for crash in (outcome["crash"] for outcome in expected if "crash" in outcome):
+            step = f" at `{crash['step']}`" if crash["step"] else ""
+            raise UserError(
+                f"{case.place}: the solution of `{exercise.name}` fails on the case '{title}'"
+                f"{step} with {crash['kind']}: {crash['message']}. Fix the master or the case."
+            )
+        facts = case.facts
+        if rule is same_values:
+            outcome = Outcome.deserialized(expected[0])
+            rule = self._default_rule(case, driver, outcome)
+            facts = {"tolerance": exercise.tolerance} | facts if exercise.tolerance else facts
+            if rule is same_distribution:
+                sampler = _sampler(driver, exercise.random, outcome.value)
+                calls = [serialize([*case.calls[0], sampler])]
+                expected = [probe(self._solution, calls[0])]
+                for crash in (outcome["crash"] for outcome in expected if "crash" in outcome):
+                    raise self._error(
+                        case, f"sometimes fails with {crash['kind']}", "Fix the master."
+                    )
+        return KeyCase(title, calls, expected, rule, facts, hidden)
+
+    def _default_rule(self, case: Case, driver: ShippedCode | None, outcome: Outcome) -> Rule:
+        if shown(outcome.panels):
+            return same_picture
+        if outcome.panels and (outcome.value is None or opaque_in(outcome.value)):
+            fix = "Give the exercise a rule, or a case with some data."
+            raise self._error(case, "draws no bars, lines, dots or image", fix)
+        if kind := opaque_in(outcome.value):
+            raise self._error(case, f"gives a {kind}, which is not plain data")
+        if self._exercise.random:
+            return same_distribution
+        return same_text if driver is DRIVERS["prints"] else same_values
+
+    def _style_in(self, case: Case) -> Style | None:
+        output, values = io.StringIO(), []
+
+        def around(use: Callable[[Any], Any]) -> Any:
+            with redirect_stdout(output):
+                values.append(use(self._solution))
+            return values[0]
+
+        outcome = self._plain[case] = probe(self._solution, serialize(case.calls[0]), None, around)
+        if values and isinstance(values[0], Iterator):
+            return "yields"
+        if "crash" in outcome or values[0] is not None or outcome["panels"]:
+            return "returns"
+        return "prints" if output.getvalue().strip() else None
+
+    def _error(self, case: Case, fault: str, fix: str = "") -> UserError:
+        name = self._exercise.name
+        fix = fix or (
+            "Declare the exercise's `.steps`: a function that takes the answer and a case's "
+            "arguments, uses them, and yields the numbers or text to compare."
+        )
+        return UserError(f"{case.place}: in the case '{case.title}', `{name}` {fault}. {fix}")
+
+
+def _sampler(steps: ShippedCode | None, calls: int, one_result: Any) -> ShippedCode:
+    calls = calls_for(one_result) if calls is True else QUANTILES * max(1, calls // QUANTILES)
+    source = (
+        f"from autograder.checker.distribution import sampling\ndriver = sampling(steps, {calls})"
+    )
+    return ShippedCode("driver", source, {"steps": steps}, "driver")

@@ -1,0 +1,88 @@
+"""The keys of variables and questions, and what a release may know of them."""
+
+from dataclasses import replace
+from typing import Any
+
+from autograder.assignment.master_answers import MasterAnswers
+from autograder.checker.key import Key, KeyCase, KeyMistake, Question, same_values
+from autograder.checker.questions import is_unanswered, normalized, same_answer
+from autograder.checker.seal import is_guessable, same_as_sealed, same_variable, seal
+from autograder.checker.serialization import Opaque, deserialize, opaque_in, serialize
+from autograder.checker.variables import READ
+from autograder.declare import Exercise, ShortAnswer
+from autograder.declare.exercise import Mistake
+from autograder.declare.loading import SuiteError
+
+TRIES = 60  # each runs the student's cell
+UNKNOWN = [{"value": serialize(Opaque("value that the check does not hold"))}]
+
+
+def variable_key(answers: MasterAnswers, exercise: Exercise, **fields: Any) -> Key:
+    name, value = exercise.name, deserialize(serialize(answers.solutions[exercise.name]))
+    if exercise.examples or exercise.make_cases or exercise.drivers:
+        raise SuiteError(f"`{name}` is a variable, so it has no cases or steps. Take them out.")
+    if is_unanswered(value) or opaque_in(value):
+        raise SuiteError(
+            f"in the master, `{name}` is {opaque_in(value) or 'empty'}, not a number, text or a "
+            "table. Ask for such a value, or for a function that makes this one."
+        )
+    rule = same_variable if exercise.rule is same_values else exercise.rule
+    facts = {"tolerance": exercise.tolerance}
+    case = KeyCase("its value", [READ], [{"value": serialize(value)}], rule, facts, False)
+    mistakes = [_mistake(answers, name, each) for each in exercise.mistakes]
+    question = _question(exercise, value) if isinstance(exercise, ShortAnswer) else None
+    hints = list(exercise.hints)
+    return Key(
+        name, (), [case], mistakes, hints, tries=TRIES, kind="variable", question=question, **fields
+    )
+
+
+def without_the_answer(key: Key) -> Key:
+    """For the release of a graded exercise.
+
+    A check can confirm a value that is hard to guess. Any other is only recorded.
+    """
+    case, question = key.cases[0], key.question
+    value, tolerance = case.solved[0].value, case.facts["tolerance"]
+    if question or case.rule is not same_variable or is_guessable(value, tolerance):
+        form = question and Question(question.options, question.is_several, question.is_number)
+        unknown = replace(case, expected=UNKNOWN, rule=same_values, facts={})
+        return replace(key, cases=[unknown], mistakes=[], question=form, is_secret=True, steps=())
+    wrong = {each.name: seal(each.behaviour(0)[0].value, tolerance) for each in key.mistakes}
+    facts = {"right": seal(value, tolerance), "mistakes": wrong}
+    sealed = replace(case, expected=UNKNOWN, rule=same_as_sealed, facts=facts)
+    mistakes = [replace(each, outcomes=lambda number: []) for each in key.mistakes]
+    return replace(key, cases=[sealed], mistakes=mistakes)
+
+
+def _mistake(answers: MasterAnswers, name: str, mistake: Mistake) -> KeyMistake:
+    namespace, errors = answers.run_cell(name, mistake.source)
+    if name not in namespace:
+        raise SuiteError(f"the mistake {mistake.name} fails with {errors[-1][1]!r}. Fix it.")
+    outcomes = [{"value": serialize(namespace[name])}]
+    return KeyMistake(mistake.name, mistake.says, mistake.credit, "", lambda number: outcomes)
+
+
+def _question(exercise: ShortAnswer, value: Any) -> Question:
+    answer, wrong = normalized(value), [normalized(each) for each in exercise.wrong_answers]
+    is_several = exercise.options is not None and isinstance(answer, list)
+    answer = sorted(answer, key=str) if is_several else answer
+    right = [answer, *map(normalized, exercise.also)]
+    chosen = answer if is_several else right
+    if None in chosen:
+        raise SuiteError(f"`{exercise.name}` is not a number or text. Declare it as a `Variable`.")
+    for each in wrong:
+        if any(same_answer(each, other, exercise.tolerance) for other in chosen):
+            raise SuiteError(
+                f"{each!r} has a reply, but is the master's answer. Replies are for wrong "
+                "answers: put this one in `explanation=`."
+            )
+    options = exercise.options or []
+    if stray := [each for each in [*chosen, *wrong] if options and each not in options]:
+        raise SuiteError(f"{stray[0]!r} is not among the options of `{exercise.name}`. Add it.")
+    if exercise.options is not None:
+        options = sorted(options or [*chosen, *wrong], key=str)  # which hides the right one's place
+    is_number = not options and all(isinstance(each, int | float) for each in [*right, *wrong])
+    return Question(
+        options, is_several, is_number, right, wrong, exercise.tolerance, exercise.explanation
+    )

@@ -1,0 +1,96 @@
+"""Edits for the slips that only a class can have: `self`, attributes and the names of methods."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterator
+
+from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, name
+from .student_code import StudentCode, changed, parameters_of, substituted
+
+NO_SELF = Slip(
+    "self_missing",
+    LIKELY,
+    0.75,
+    "`{0}` without `self.` is a variable of this one call. It is not the object's attribute.",
+)
+NO_SELF_PARAMETER = Slip(
+    "self_parameter_missing",
+    SURE,
+    0.75,
+    "a method gets its object as the first argument, and `{0}` has no parameter for it.",
+)
+METHOD_NAME = Slip(
+    "misspelt_method", SURE, 0.8, "Python does not find the method `{0}`. Check its spelling."
+)
+ATTRIBUTE_NAME = Slip(
+    "misspelt_attribute",
+    SURE,
+    0.78,
+    "`{0}` is spelt differently where it is set and where it is read.",
+)
+OTHER_ATTRIBUTE = Slip(
+    "wrong_attribute", POSSIBLE, 0.65, "look at `{0}`. Is it the attribute that is needed here?"
+)
+NOT_RETURNED = Slip("method_returns_nothing", LIKELY, 0.75, "`{0}` has no `return` line.")
+
+
+def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    if not isinstance(code.definition, ast.ClassDef):
+        return
+    quoted = re.findall(r"'(\w+)'", context.crash.message) if context.crash else []
+    attributes = (node for node in ast.walk(code.definition) if isinstance(node, ast.Attribute))
+    own = [node for node in attributes if getattr(node.value, "id", "") == "self"]
+    stored = [node.attr for node in own if isinstance(node.ctx, ast.Store)]
+    known = list(dict.fromkeys([*(node.attr for node in own), *quoted[1:]]))
+    for method in (node for node in code.definition.body if isinstance(node, ast.FunctionDef)):
+        yield from _of_a_method(method, context, quoted)
+        yield from _without_self(method, known)
+    for node in code.nodes:
+        if not (isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)):
+            continue
+        if context.error_is("AttributeError") and quoted:
+            missing = quoted[-1]
+            if node.attr == missing:
+                for other in difflib.get_close_matches(missing, set(stored) - {missing}):
+                    yield Edit(ATTRIBUTE_NAME, node, changed(node, attr=other), (missing,))
+        if node.attr in stored:
+            for other in sorted(set(stored) - {node.attr})[:6]:
+                yield Edit(OTHER_ATTRIBUTE, node, changed(node, attr=other), (node,))
+
+
+def _of_a_method(method: ast.FunctionDef, context: Context, quoted: list[str]) -> Iterator[Edit]:
+    has_self = method.decorator_list or parameters_of(method)[:1] == ["self"]
+    if context.error_is("TypeError") and not has_self:
+        arguments = changed(method.args, args=[ast.arg("self"), *method.args.args])
+        yield Edit(NO_SELF_PARAMETER, method, changed(method, args=arguments), (method.name,))
+    if context.error_is("TypeError", "AttributeError"):
+        wanted = ["__init__", f"__{method.name.strip('_')}__"] if "_" in method.name[:1] else []
+        for other in difflib.get_close_matches(method.name, {*wanted, *quoted[1:]}, cutoff=0.75):
+            if other != method.name:
+                yield Edit(METHOD_NAME, method, changed(method, name=other), (method.name,))
+    if method.name != "__init__" and not any(isinstance(n, ast.Return) for n in method.body):
+        targets = [node.targets[0] for node in method.body if isinstance(node, ast.Assign)]
+        for target in [*targets[::-1][:3], name("self")]:
+            value = ast.parse(ast.unparse(target), mode="eval").body
+            for node in ast.walk(value):
+                ast.copy_location(node, method.body[-1])
+            body = [*method.body, ast.copy_location(ast.Return(value), method.body[-1])]
+            new = changed(method, body=body)
+            yield Edit(NOT_RETURNED, method, new, (method.name,), at=method.body[-1])
+
+
+def _without_self(method: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]:
+    for each in attributes:
+        uses = [n for n in ast.walk(method) if isinstance(n, ast.Name) and n.id == each]
+        if each in parameters_of(method):  # as in `rate = rate`
+            uses = [node for node in uses if isinstance(node.ctx, ast.Store)]
+        if uses:
+            with_self = {
+                id(node): ast.copy_location(
+                    changed(attribute(name("self"), each), ctx=node.ctx), node
+                )
+                for node in uses
+            }
+            first = min(uses, key=lambda node: node.lineno)
+            yield Edit(NO_SELF, method, substituted(method, with_self), (each,), at=first)

@@ -1,0 +1,158 @@
+"""The default rule for a function that draws: the same data, drawn as the same kind of plot."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from .compare import Wrong, agrees
+from .figures import Panel
+from .key import KeyMistake, Trial, same_values
+from .same_bars import expect_bars, expect_histograms, pair_up
+from .serialization import opaque_in
+
+MOST_GROUPS = 10  # with more colours than this, dots are shaded and not grouped
+SLIPS = [
+    KeyMistake(name, says, credit, "", lambda number: [])
+    for name, credit, says in [
+        ("axis_not_labelled", 0.8, "the data are right, but an axis has no label."),
+        ("title_missing", 0.85, "the data are right, but the plot has no title."),
+        ("legend_missing", 0.8, "the data are right, but no legend says which is which."),
+        ("axis_labels_swapped", 0.7, "the data are right, but each axis has the other's label."),
+        ("legend_mixed_up", 0.6, "the legend gives the data each other's names."),
+        ("bars_not_named", 0.6, "the heights are right, but each bar should have its own name."),
+        ("other_bins", 0.7, "it is a histogram of the right values, but with other bins."),
+        ("x_and_y_swapped", 0.55, "x and y are the wrong way round."),
+        ("line_through_dots", 0.6, "the points are right, but they should be dots, not a line."),
+        ("dots_not_grouped", 0.55, "the dots are right, but each group needs its own colour."),
+    ]
+]
+
+
+def same_picture(trial: Trial) -> None:
+    """Colours, sizes and the wording of labels are free."""
+    got, expected = shown(trial.panels), shown(trial.expected_panels)
+    if expected and not got:
+        raise Wrong("it draws nothing.")
+    if len(got) != len(expected):
+        plots = f"{len(got)} plot{'s' * (len(got) != 1)}"
+        raise Wrong(f"it draws {plots}, but it should draw {len(expected)}.")
+    pairs, free = [], list(got)
+    for wanted in expected:
+        place = next((n for n, each in enumerate(free) if _has_data(each, wanted)), 0)
+        pairs.append((free.pop(place), wanted))
+        _expect_data(*pairs[-1])
+    if trial.expected is not None and not opaque_in(trial.expected):  # not just its figure
+        same_values(trial)
+    for panel, wanted in pairs:
+        _expect_labels(panel, wanted)
+
+
+def shown(panels: list[Panel]) -> list[Panel]:
+    return [panel for panel in panels if panel.curves or panel.bars or panel.grids]
+
+
+def _has_data(got: Panel, expected: Panel) -> bool:
+    with suppress(Wrong):
+        _expect_data(got, expected)
+        return True
+    return False
+
+
+def _expect_data(got: Panel, expected: Panel) -> None:
+    if expected.bars:
+        is_histogram = all("edges" in each for each in expected.bars)
+        if not got.bars:
+            raise Wrong(f"it should draw a {'histogram' if is_histogram else 'bar chart'}.")
+        (expect_histograms if is_histogram else expect_bars)(got.bars, expected.bars)
+    lines = [curve for curve in expected.curves if curve["joined"]]
+    dots = [curve for curve in expected.curves if not curve["joined"]]
+    if dots:
+        _expect_dots(got.curves, dots, has_lines=bool(lines))
+    if lines:
+        _expect_lines([curve for curve in got.curves if curve["joined"]], lines)
+    values = [[grid["values"] for grid in panel.grids] for panel in (got, expected)]
+    if expected.grids and not agrees(*values):
+        raise Wrong("its image does not show the right values.")
+
+
+def _expect_lines(got: list[Any], expected: list[Any]) -> None:
+    def same(one: Any, other: Any) -> bool:
+        points, wanted = _points([one]), _points([other])
+        return agrees(points, wanted) or agrees(points[::-1], wanted)
+
+    if len(got) < len(expected):
+        raise Wrong(f"it draws {len(got)} of the {len(expected)} lines that it should.")
+    if pair_up(got, expected, same):
+        return
+    if pair_up([each | {"label": ""} for each in got], expected, same):
+        raise Wrong(mistake="legend_mixed_up")
+    if pair_up([each | {"x": each["y"], "y": each["x"]} for each in got], expected, same):
+        raise Wrong(mistake="x_and_y_swapped")
+    raise Wrong("a line does not go through the right points.")
+
+
+def _expect_dots(curves: list[Any], expected: list[Any], has_lines: bool) -> None:
+    got = [curve for curve in curves if curve["dots"] and not curve["joined"]]
+    points, wanted = _points(got), _points(expected)
+    if not _same_points(points, wanted):
+        if not has_lines and _same_points(_points(curves), wanted):
+            raise Wrong(mistake="line_through_dots")
+        if _same_points(points[:, ::-1], wanted):
+            raise Wrong(mistake="x_and_y_swapped")
+        if len(points) != len(wanted):
+            raise Wrong(f"it draws {len(points)} dots, but it should draw {len(wanted)}.")
+        raise Wrong("its dots are not in the right places.")
+
+    def same(one: Any, other: Any) -> bool:
+        return _same_points(one["points"], other["points"])
+
+    ours, theirs = _groups(got), _groups(expected)
+    if 1 < len(theirs) <= MOST_GROUPS and not pair_up(ours, theirs, same):
+        unlabelled = [each | {"label": ""} for each in ours]
+        is_mixed_up = pair_up(unlabelled, theirs, same)
+        raise Wrong(mistake="legend_mixed_up" if is_mixed_up else "dots_not_grouped")
+
+
+def _points(curves: list[Any]) -> np.ndarray:
+    rows = [np.column_stack([curve["x"], curve["y"]]) for curve in curves]
+    return np.concatenate(rows).astype(float) if rows else np.empty((0, 2))
+
+
+def _same_points(one: np.ndarray, other: np.ndarray) -> bool:
+    """In any order. Rounding keeps the last digits from deciding it."""
+
+    def ordered(points: np.ndarray) -> np.ndarray:
+        points = points[np.isfinite(points).all(axis=1)]
+        return points[np.lexsort(points.astype(np.float32).T)]
+
+    return agrees(ordered(one), ordered(other))
+
+
+def _groups(curves: list[Any]) -> list[dict[str, Any]]:
+    """The dots that look alike."""
+    points, looks = _points(curves), np.concatenate([curve["looks"] for curve in curves])
+    labels = [curve["label"] for curve in curves for _ in curve["looks"]]
+    kinds, firsts = np.unique(looks, return_index=True)
+    return [
+        {"label": labels[first], "points": points[looks == kind]}
+        for kind, first in zip(kinds[: MOST_GROUPS + 1], firsts, strict=False)
+    ]
+
+
+def _expect_labels(got: Panel, expected: Panel) -> None:
+    ours, theirs = (
+        [p.xlabel.strip().casefold(), p.ylabel.strip().casefold()] for p in (got, expected)
+    )
+    # Bars may lie on their side, with their labels.
+    if sum(map(bool, ours)) < sum(map(bool, theirs)) or (
+        not expected.bars
+        and any(right and not own for own, right in zip(ours, theirs, strict=True))
+    ):
+        raise Wrong(mistake="axis_not_labelled")
+    if not expected.bars and ours != theirs and ours == theirs[::-1]:
+        raise Wrong(mistake="axis_labels_swapped")
+    if len(expected.legend) > 1 and len(got.legend) < len(expected.legend):
+        raise Wrong(mistake="legend_missing")
+    if expected.title and not got.title.strip():
+        raise Wrong(mistake="title_missing")

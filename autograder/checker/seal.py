@@ -1,0 +1,132 @@
+"""Tell whether a variable holds the right value, without holding that value.
+
+A seal is a hash of the value's numbers, rounded on a grid that has the right ones at the middle of
+its cells. So a result passes if it is within the tolerance, however it was worked out.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .compare import RTOL, Wrong, brief, describe, expect, numbers
+from .key import Trial
+from .serialization import Opaque
+
+Piece = np.ndarray | list[str]
+Seal = dict[str, Any]
+MOST_GUESSES, FEWEST_ENTRIES = 1000, 8
+
+
+def same_variable(trial: Trial) -> None:
+    """The default rule for a variable, where the right value is known."""
+    tolerance = trial.facts.get("tolerance")
+    if not opens(seal(trial.expected, tolerance), trial.got):
+        expect(trial.got, trial.expected, "it")
+        raise Wrong("its values or labels are not right.")
+
+
+def same_as_sealed(trial: Trial) -> None:
+    """The same rule in a release, which has seals of the right value and of each mistake."""
+    right = trial.facts["right"]
+    if opens(right, trial.got):
+        return
+    for name, wrong in trial.facts["mistakes"].items():
+        if opens(wrong, trial.got):
+            raise Wrong(mistake=name)
+    found = _form(trial.got)
+    if found != right["form"] and _shapes(trial.got) != right["shapes"]:
+        raise Wrong(f"it is {found}, but it should be {right['form']}.")
+    raise Wrong(f"it is {brief(trial.got)}, which is not right.")
+
+
+def seal(value: Any, tolerance: float | None) -> Seal:
+    grids = [_grid(each, tolerance) for each in _pieces(value)]
+    shapes, form = _shapes(value), _form(value)
+    return {"shapes": shapes, "form": form, "grids": grids, "hash": _hash(value, grids)}
+
+
+def opens(sealed: Seal, value: Any) -> bool:
+    return _shapes(value) == sealed["shapes"] and _hash(value, sealed["grids"]) == sealed["hash"]
+
+
+def is_guessable(value: Any, tolerance: float | None) -> bool:
+    """Whether a few tries of the check would find it: a word, say, or a small count."""
+    pieces = list(_pieces(value))
+    for piece in (each for each in pieces if isinstance(each, np.ndarray)):
+        finite = piece[np.isfinite(piece)]
+        gap = max(_grid(piece, tolerance)[0], 0 if (finite * 100 % 1).any() else 1)
+        if (np.abs(finite) / gap > MOST_GUESSES).any():
+            return False
+    return sum(np.size(each) for each in pieces) < FEWEST_ENTRIES
+
+
+def _pieces(value: Any) -> Iterator[Piece]:
+    """The order of columns, keys and text labels does not matter. That of rows and items does."""
+    if isinstance(value, pd.Series) and _has_text_labels(value) and value.index.is_unique:
+        value = dict(value.items())
+    if isinstance(value, pd.DataFrame):
+        labels = {"": list(value.index)} if _has_text_labels(value) else {}
+        value = {name: column.to_numpy() for name, column in value.items()} | labels
+    if isinstance(value, set):
+        value = sorted(value, key=str)
+    if isinstance(value, dict):
+        yield sorted(map(str, value))
+        for key in sorted(value, key=str):
+            yield from _pieces(value[key])
+        return
+    try:
+        array = numbers(value)
+        yield array.reshape(()) if array.size == 1 else array
+    except Wrong:
+        if not isinstance(value, list | tuple | np.ndarray | pd.Series) or np.isscalar(value):
+            yield [f"a {value.kind}" if isinstance(value, Opaque) else str(value)]
+        elif all(each is None or np.isscalar(each) for each in _items(value)):
+            yield ["" if pd.isna(each) else str(each) for each in _items(value)]
+        else:
+            for each in _items(value):
+                yield from _pieces(each)
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value.flat if isinstance(value, np.ndarray) else value)
+
+
+def _has_text_labels(value: pd.Series | pd.DataFrame) -> bool:
+    return len(value) > 0 and all(isinstance(each, str) for each in value.index)
+
+
+def _shapes(value: Any) -> list[Any]:
+    return [list(each.shape) if isinstance(each, np.ndarray) else "text" for each in _pieces(value)]
+
+
+def _form(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        return f"a DataFrame of {len(value)} rows, with the columns {sorted(map(str, value))}"[:200]
+    return describe(value)
+
+
+def _grid(piece: Piece, tolerance: float | None) -> tuple[float, Any]:
+    """The width of a cell, and each number's distance from a multiple of it, in hundredths."""
+    if not isinstance(piece, np.ndarray):
+        return 0, None
+    finite = np.where(np.isfinite(piece), piece, 0)
+    size = 10.0 ** np.ceil(np.log10(np.abs(finite).max(initial=0) or 1))
+    is_whole = not (finite % 1).any()
+    width = 2 * (tolerance or min(RTOL * size, 0.25 if is_whole else np.inf))
+    cells = finite / width
+    return float(width), np.asarray(np.round(100 * (cells - np.round(cells))), np.int8)
+
+
+def _hash(value: Any, grids: list[Any]) -> str:
+    total = hashlib.sha256()
+    for piece, (width, offsets) in zip(_pieces(value), grids, strict=True):
+        if isinstance(piece, np.ndarray):
+            with np.errstate(all="ignore"):
+                cells = np.round(piece / width - offsets / 100) + 0.0  # which makes -0.0 into 0.0
+            piece = np.ravel(cells).tolist()
+        total.update(json.dumps(piece).encode())
+    return total.hexdigest()
