@@ -153,11 +153,6 @@ class _TrialReport:
         )
 
     def _advice(self, step: TrialStep, reply: TrialReply) -> str:
-        if reply.error.startswith(("ModuleNotFoundError", "KeyError")) and step.cell.exercise:
-            return (
-                f" Students get only rules*.py and pictures.py of {self._suite}, so define "
-                "every rule there, and import only `autograder.checker` of this kit."
-            )
         if reply.error.startswith("NameError: name 'check'"):
             return " Add `from checker import check` to a cell above."
         if step.action == "judge":

@@ -41,7 +41,11 @@ def sample_class(assignment: Assignment) -> Iterator[tuple[str, dict[str, bytes]
     [run] = run_samples(assignment, [solved])
     right = saved_after(run, solved)
     yield "sample-right", right
-    restyled = {name: next(iter(each.right_answers.values())) for name, each in exercises.items()}
+    restyled = {
+        name: next(iter(each.right_answers.values()))
+        for name, each in exercises.items()
+        if each.right_answers
+    }
     yield "sample-another-style", sample_submission(assignment, restyled)
     for number in (1, 2, 3):
         # A suite lists an exercise's mistakes from the commonest down.

@@ -90,7 +90,8 @@ def _repeat(shell: InteractiveShell, source: str, name: str) -> Reply:
     first: list[Any] = []
 
     def recording(*args: Any, **kwargs: Any) -> Any:
-        inputs.add(repr([args, kwargs]))
+        if len(inputs) < 2:  # a random function is called thousands of times
+            inputs.add(repr([args, kwargs]))
         result = solution(*args, **kwargs)
         if not first:
             first.append(copy.deepcopy(result))

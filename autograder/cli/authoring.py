@@ -85,6 +85,8 @@ def audit(
                     *done.gaps,
                     sep="\n      ",
                 )
+            for suggestion in done.suggestions:
+                print(f"    Suggestion: {suggestion}")
             for fault in done.faults:
                 print(f"    FAULT: {fault}")
             audits.append(done)

@@ -29,6 +29,8 @@ def {name}(*args, function={name}):
 def by_branches(subject: Subject, attempt: Attempt) -> list[Finding]:
     code, results = attempt.code, attempt.results
     branches = list(_branches(code))
+    if any(case.driver for case in results.cases):  # the reporter stands in for a plain call
+        return []
     if not branches or not (reached := _reached(subject, attempt, branches)):
         return []
     failing = [number in results.objections for number in range(len(results.cases))]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..compare import describe
+from ..serialization import Observations
 from .finding import Finding, listing
 from .parts import part_of
 from .results import Results, Sample
@@ -39,6 +40,7 @@ def places(got: Any, expected: Any) -> dict[ValuePath, Place]:
                 Place(other, form, value, by_value)
                 for other in free
                 if _likeness(path, other) >= likeness
+                if not isinstance(expected, Observations) or path[:1] == other[:1]
                 for form, value in forms(free[other], wanted[path])
                 if (same(value, wanted[path]) if by_value else _fits(value, wanted[path], likeness))
             )

@@ -1,10 +1,13 @@
 """A diagnosis in words."""
 
+from dataclasses import replace
+
 from ..compare import brief
 from ..key import Key, KeyCase
 from ..serialization import File
 from .finding import Diagnosis, listing
 from .results import Results
+from .steps import first_wrong_step, lines_before
 
 MOST_NAMED, LONGEST_INPUTS = 2, 240
 SAY_IT_ALL = ("returns_nothing", "printed_not_returned")
@@ -28,14 +31,18 @@ def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
     """The error or the values of the first failing case, where the findings do not say it all."""
     case, crash = results.cases[results.first_failure], results.crash
     symptom = results.objections[results.first_failure].message
+    step = first_wrong_step(case, results.outcomes[results.first_failure][0])
+    if crash and crash.step:
+        running = f"The check was running `{crash.step}`."
+        crash = replace(crash, values=f"{running} {crash.values}".strip())
     if crash and any(finding.line for finding in diagnosis.findings):
         error = f"{crash.kind}: {' '.join(crash.message.split())}".removesuffix(": ")
         return "\n".join(filter(None, [error, crash.values]))
     if crash:
         return "\n".join(filter(None, [symptom, crash.values or _inputs(key, case)]))
     if diagnosis.is_complete or any(each.name in SAY_IT_ALL for each in diagnosis.findings):
-        return ""
-    return "\n".join(filter(None, [symptom, _inputs(key, case)]))
+        return f"The first wrong result is {step}." if step else ""
+    return "\n".join(filter(None, [symptom, lines_before(case, step), _inputs(key, case)]))
 
 
 def _inputs(key: Key, case: KeyCase) -> str:

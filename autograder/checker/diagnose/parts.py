@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..serialization import Observations
 from .results import Results, Sample, accepts
 from .structure import ValuePath, at, is_container, is_echo, leaves, same, with_leaves
 
@@ -24,6 +25,8 @@ def part_of(expected: Any, path: ValuePath, names: list[str]) -> str:
     """`names` are those of the solution's returned variables. `dW1` and `dW2` are one part."""
     if not path:
         return WHOLE
+    if isinstance(expected, Observations):  # every round of a loop is the same part
+        return path[0].rpartition(" at step ")[0]
     if isinstance(expected, dict):
         letters = re.sub(r"\d+$", "", str(path[0]))
         return f"`{path[0]}`" if letters == str(path[0]) else f"each `{letters}`"

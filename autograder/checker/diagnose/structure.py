@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..compare import Wrong, agrees, numbers
+from ..serialization import Observations
 
 ValuePath = tuple[Any, ...]
 Form = Literal["same", "transposed", "flat", "reshaped", "negated"]
@@ -16,7 +17,7 @@ MAX_LEAVES = 200
 
 def is_container(value: Any) -> bool:
     """A list of numbers is a leaf, and so is a dictionary of them, such as a tally."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | Observations):
         return bool(value)
     if not isinstance(value, list | dict):
         return False
@@ -49,7 +50,7 @@ def with_leaves(value: Any, leaf: Callable[[ValuePath, Any], Any], path: ValuePa
     if not is_container(value):
         return leaf(path, value)
     new = {step: with_leaves(child, leaf, (*path, step)) for step, child in children(value)}
-    return new if isinstance(value, dict) else type(value)(new.values())
+    return type(value)(new if isinstance(value, dict) else new.values())
 
 
 def as_array(value: Any) -> np.ndarray | None:

@@ -32,17 +32,18 @@ def repair_cell(cell: str, name: str) -> tuple[Finding, list[Source]] | None:
                 break
     if _error(lines):
         return None
-    functions = [node for node in _parse(lines).body if isinstance(node, ast.FunctionDef)]
+    functions = [n for n in _parse(lines).body if isinstance(n, ast.FunctionDef | ast.ClassDef)]
     by_name = {function.name.lower(): function for function in functions}
     near = difflib.get_close_matches(name.lower(), by_name, 1, 0.6 if functions[1:] else 0)
     if not near:
         return None
     main = by_name[near[0]]
     if main.name != name:
-        says = f"your function is called `{main.name}`, but the exercise asks for `{name}`."
+        kind = "class" if isinstance(main, ast.ClassDef) else "function"
+        says = f"your {kind} is called `{main.name}`, but the exercise asks for `{name}`."
         line = Line(name, main.lineno, lines[main.lineno - 1].strip()[:120])
         finding = finding or Finding("function_misnamed", says, CREDIT + 0.07, line)
-        lines = [re.sub(rf"\b{main.name}(?= *\()", name, each) for each in lines]
+        lines = [re.sub(rf"\b{main.name}(?= *[(:])", name, each) for each in lines]
     sources = [
         Source(
             name if function is main else function.name,

@@ -43,7 +43,8 @@ def record(source: str, cell_id: str, error: BaseException | None) -> None:
     history.append(trimmed(source))
     for name in edition.outline():
         value = namespace().get(name)
-        is_new = value is not _values.get(name)
+        is_set_again = name in namespace() and not (error or callable(value)) and name in source
+        is_new = value is not _values.get(name) or (is_set_again and name in binds(source))
         _values[name] = value
         if is_new:
             failed.pop(name, None)

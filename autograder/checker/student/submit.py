@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .. import views
+from ..diagnose.finding import listing
+from ..questions import MARKED_LATER
 from ..work.unread_files import UnreadFile
 from ..work.versions import Version, other_writing
 from . import edition, kernel_state
@@ -58,13 +60,20 @@ def hand_in(seconds: float = SECONDS) -> None:
             f"{'✗' if problems else '✓'} `{version.file}`, saved {_age(saved)}: "
             f"{passing} of {len(visible)} pass."
         )
-        others = [*_copies(folder, found), *map(_unread, unread[master.name])]
+        others = [*_recorded(found), *_copies(folder, found), *map(_unread, unread[master.name])]
         lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt), *hidden_note(master)])
         text = "\n    ".join([heading, *lines.splitlines()])
         sections.append((text, views.ORANGE if problems else views.GREEN))
         passed, complete = passed + passing, complete and not problems
     unread_files = {file.name: file.data for files in unread.values() for file in files}
     panel.show_notes([*sections, *_pack(folder, packed, unread_files, passed, complete)])
+
+
+def _recorded(found: BestVersion) -> Iterator[str]:
+    exercises = found.version.rebuilt.master.exercises
+    texts = {name: found.run.texts.get(name, "") for name in exercises}
+    if names := [f"`{name}`" for name, text in texts.items() if MARKED_LATER in text]:
+        yield f"Answered, but only marked after you hand in: {listing(names)}."
 
 
 def _unread(file: UnreadFile) -> str:

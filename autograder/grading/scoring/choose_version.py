@@ -55,6 +55,7 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
     chosen = best(earned)
     rebuilt, notes, undecided = chosen.rebuilt, [], []
     disputed: set[str] = set()
+    guessed: set[str] = set()
     blank = {cell.id for cell, text in rebuilt.answers if not text}
     for other in versions:
         if other is chosen:
@@ -64,8 +65,16 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
         may_earn_more = not is_known and earned[chosen] < sum(rebuilt.master.tests.values())
         writing = other_writing(chosen, other)
         better = {t for t, mark in marks.get(other, {}).items() if mark > marks[chosen].get(t, 0)}
-        disputed |= better
-        if better or may_earn_more or (writing and not is_worse) or not blank.isdisjoint(writing):
+        guesses = _other_guesses(scored[chosen], scored.get(other))
+        disputed |= better | guesses
+        guessed |= guesses
+        if (
+            better
+            or guesses
+            or may_earn_more
+            or (writing and not is_worse)
+            or not blank.isdisjoint(writing)
+        ):
             undecided.append(other.file)
             rebuilt = _with_writing(rebuilt, other.file, writing)
         else:
@@ -80,14 +89,26 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
             f"{chosen.master}.ipynb, and the tests cannot tell which should count. "
             f"The marks so far are those of `{chosen.file}`."
         )
-    if disputed:
-        problem += f" Another version earns more on `{'`, `'.join(sorted(disputed))}`."
+    if better := disputed - guessed:
+        problem += f" Another version earns more on `{'`, `'.join(sorted(better))}`."
+    if guessed:
+        problem += f" They give different answers to `{'`, `'.join(sorted(guessed))}`."
     return Choice(replace(chosen, rebuilt=rebuilt), notes, problem, disputed)
 
 
 def _marks(scored: ScoredNotebook) -> dict[str, float]:
     tests = [cell for cell in scored.rebuilt.master.cells if cell.is_test]
-    return {cell.id: scored.verdicts[cell.id].score(cell.points) for cell in tests}
+    verdicts = ((cell, scored.verdicts[cell.id]) for cell in tests)
+    # Any answer to a question counts alike, or a copy for each option would find the right one.
+    return {c.id: c.points if verdict.guess else verdict.score(c.points) for c, verdict in verdicts}
+
+
+def _other_guesses(chosen: ScoredNotebook | None, other: ScoredNotebook | None) -> set[str]:
+    """The questions that both have answered, with different marks."""
+    if not (chosen and other):
+        return set()
+    pairs = ((test, verdict, other.verdicts[test]) for test, verdict in chosen.verdicts.items())
+    return {test for test, a, b in pairs if a.guess and b.guess and a.credit != b.credit}
 
 
 def _is_complete(scored: ScoredNotebook | None) -> bool:

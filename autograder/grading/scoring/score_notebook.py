@@ -10,7 +10,12 @@ from autograder.checker.source import reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.assert_tests import judge_test
-from autograder.grading.scoring.judge_exercises import judge_exercises, lacks_detail, with_detail
+from autograder.grading.scoring.judge_exercises import (
+    ExerciseJudge,
+    judge_exercises,
+    lacks_detail,
+    with_detail,
+)
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
@@ -44,12 +49,9 @@ class NotebookScorer:
         assignment, before = self._assignment, self._grading_files
         same_files = before == self._feedback_files
         with self._runner.start(rebuilt, before, "with its hidden tests") as session:
-            notebook_run = run_cells(session, rebuilt, hidden=True)
-            exercises = {}
-            if rebuilt.master.exercises:
-                exercises = judge_exercises(
-                    session, assignment, rebuilt, notebook_run, self._judged
-                )
+            judge = ExerciseJudge(session, assignment, rebuilt)
+            notebook_run = run_cells(session, rebuilt, True, before_test=judge.read_variable)
+            exercises = judge_exercises(judge, rebuilt, notebook_run, self._judged)
             if self._passes_files_on(rebuilt):
                 self._grading_files = session.files_left()
         exercises = at_their_checks(

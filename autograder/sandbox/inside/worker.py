@@ -41,8 +41,8 @@ class Worker:
                 return self._run_cell(request)
             case protocol.RunStatement(source, number):
                 self._run_statement(source, number)
-            case protocol.Describe(name):
-                return self._functions.describe(name)
+            case protocol.Describe(name, is_variable):
+                return self._functions.describe(name, is_variable)
             case protocol.LoadSolutions(sources):
                 self._functions.load_solutions(sources)
             case protocol.Call(name, args, correct, edited):
