@@ -25,6 +25,7 @@ for command in (
     new_courses.demo,
     new_courses.init,
     study.study,
+    authoring.new,
     authoring.build,
     authoring.audit,
     lms.collect,

@@ -12,6 +12,20 @@ from autograder.errors import UserError
 Assignments = Annotated[list[str] | None, typer.Argument(help="By default, all of them.")]
 
 
+def new(name: Annotated[str, typer.Argument(help="Such as week-1.")]) -> None:
+    """Make a small working assignment, to edit into your own."""
+    from autograder.authoring.new_assignment import write_assignment
+
+    master, suite = write_assignment(Course.open(Path.cwd()), name)
+    name = master.stem
+    print(
+        f"Made {master}, which has the lesson, the solutions and the points.",
+        f"Made {suite}, which has the inputs, hints and known mistakes.",
+        f"Edit both. Then run `autograder audit {name}` and `autograder build {name}`.",
+        sep="\n",
+    )
+
+
 def build(
     assignments: Assignments = None,
     check: Annotated[bool, typer.Option(help="Write nothing; fail if a file is outdated.")] = False,

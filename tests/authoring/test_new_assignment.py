@@ -1,0 +1,61 @@
+"""`autograder new` makes an assignment that works as it is, and overwrites nothing."""
+
+import pytest
+from courses import every_file, grade, run, submit, tiny_course
+
+from autograder.assignment.load import load_assignment
+from autograder.authoring.sample_class import sample_submission
+from autograder.course import Course
+from autograder.errors import UserError
+
+NAME = "2-météo"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = tiny_course(tmp_path_factory.mktemp("new"))
+    run(course, "new", f"{NAME}/")
+    return course
+
+
+def test_it_passes_its_audit(course):
+    assert run(course, "audit", NAME).count("✓") == 3
+
+
+def test_it_builds_and_grades(course):
+    run(course, "build", NAME)
+    assignment = load_assignment(course, NAME)
+    wrong = {"mean_error": "def mean_error(f, a):\n    return np.sum(np.abs(f - a))"}
+    submit(course, "right", sample_submission(assignment, {}), NAME)
+    submit(course, "wrong", sample_submission(assignment, wrong | {"spread": None}), NAME)
+    rows = grade(course, assignment=NAME)
+    assert (rows["right"]["automatic"], rows["right"]["to_mark"]) == (8, 2)
+    assert rows["wrong"]["automatic"] == 4.4
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        (NAME, "already exists"),
+        ("2_Météo", "already exists"),
+        ("tiny", "already exists"),
+        ("Week 3: Trees", "`autograder new week-3-trees`"),
+        ("../outside", "`autograder new outside`"),
+        ('a"b+c.ipynb', "`autograder new a-b-c-ipynb`"),
+        ("", "`autograder new week-1`"),
+        ("NUL", "`autograder new week-1`"),
+        ("x" * 300, "up to 60"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_an_unusable_name_changes_nothing(course, name, says):
+    before = every_file(course)
+    with pytest.raises(UserError, match=says):
+        run(course, "new", name)
+    assert every_file(course) == before
+
+
+def test_it_needs_a_course_folder(tmp_path):
+    with pytest.raises(UserError, match="not a course folder"):
+        run(Course.open(tmp_path), "new", "week-1")
+    assert not any(tmp_path.iterdir())
