@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from autograder.course.settings import SETTINGS_FILE, Limits, Settings
+from autograder.course.unfinished import unfinished_steps
 from autograder.errors import UserError
 
 __all__ = ["PACKAGE", "SETTINGS_FILE", "TEMPLATE", "Course", "Limits", "Settings", "CourseStep"]
@@ -21,6 +22,7 @@ TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.
 LOCK_FILE = ".autograder.lock"
 NOT_A_STUDENT = re.compile(r"\.(git|ipynb_checkpoints|.+\.(new|old))")  # or a temporary folder
 CourseStep = Literal["source", "release", "submitted", "autograded", "feedback"]
+STUDENT_STEPS = ("submitted", "autograded", "feedback")
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,14 @@ class Course:
     scratch: Path | None = None  # in a dry run, where the grader's records go instead
 
     @classmethod
-    def open(cls, folder: Path) -> "Course":
-        """The course as `nbgrader` would see it when run in this folder."""
+    def open(cls, folder: Path, finishing: str = "") -> "Course":
+        """The course as `nbgrader` would see it when run in this folder.
+
+        A half-changed course opens only for `finishing`, the command that was interrupted.
+        """
         from autograder.course.nbgrader_settings import load_directory
 
-        course = cls._of(load_directory(folder.resolve()))
+        course = cls._of(load_directory(folder.resolve()), finishing)
         course._share_new_files()
         return course
 
@@ -54,9 +59,10 @@ class Course:
         return replace(course, settings=replace(course.settings, usual_limits=usual))
 
     @classmethod
-    def _of(cls, directory: Any) -> "Course":
+    def _of(cls, directory: Any, finishing: str = "") -> "Course":
         from autograder.course.nbgrader_settings import time_limit
 
+        unfinished_steps(Path(directory.root), finishing)
         seconds = time_limit(directory.config) or Limits.seconds
         return cls(directory, Settings.read(Path(directory.root), seconds, store=False))
 
@@ -111,6 +117,13 @@ class Course:
         steps = (getattr(self.directory, f"{step}_directory") for step in get_args(CourseStep))
         gradebook = self.directory.db_url.removeprefix("sqlite:///")
         return [self.root, *(self.root / name for name in (*steps, gradebook))]
+
+    def student_paths(self) -> list[Path]:
+        """The folders that hold students' work, and the gradebook if it is a file."""
+        names = [getattr(self.directory, f"{step}_directory") for step in STUDENT_STEPS]
+        if self.directory.db_url.startswith("sqlite:///"):
+            names.append(self.directory.db_url.removeprefix("sqlite:///"))
+        return [Path(os.path.normpath(self.root / name)) for name in names]
 
     @contextmanager
     def locked(self) -> Iterator[None]:

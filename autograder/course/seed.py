@@ -1,4 +1,4 @@
-"""The secret seed of a course whose `course.toml` gives none."""
+"""The secret seed, in a file that git ignores. A `seed` in `course.toml` overrides it."""
 
 import secrets
 from functools import cache

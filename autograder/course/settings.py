@@ -7,7 +7,9 @@ from typing import Any
 from autograder.course.seed import KIT_SEED, current_seed, stored_seed
 
 SETTINGS_FILE = "course.toml"
-NO_SEED = ("", "SECRET")  # the second is the placeholder in the kit's template
+EXTENSIONS_FILE = "extensions.toml"  # for the tables that name students, since git ignores it
+STUDENT_TABLES = ("extensions", "decided")  # inside each [late.ASSIGNMENT]
+NO_SEED = ("", "SECRET")  # the second is the placeholder in the template of version 0.1.0
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,17 @@ class SettingsFile(Struct, forbid_unknown_fields=True):
     late: Annotated[dict[str, Any], Meta(description="tables headed [late.ASSIGNMENT]")] = {}
 
 
-def read_settings_file(path: Path, limit_names: Iterable[str]) -> SettingsFile:
-    """A file that does not exist gives the defaults."""
+def read_toml(path: Path) -> dict[str, Any]:
+    """A file that does not exist is empty."""
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     except ValueError as error:
         raise UserError(f"{path} is not valid TOML in UTF-8: {error}. Fix it.") from None
+
+
+def read_settings_file(path: Path, limit_names: Iterable[str]) -> SettingsFile:
+    """A file that does not exist gives the defaults."""
+    table = read_toml(path)
     fields: list[Any] = [(name, Limit, None) for name in limit_names]
     try:
         file = validate(table, SettingsFile)

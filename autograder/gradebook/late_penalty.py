@@ -3,10 +3,13 @@
 from datetime import UTC, datetime, timedelta
 
 from autograder.course import SETTINGS_FILE
+from autograder.course.settings import EXTENSIONS_FILE
 from autograder.gradebook.late_policy import Policy, entry
 from autograder.gradebook.late_table import table_name
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.receipt import PLAIN, Receipt
+
+DAYS_IN_A_TERM = 90
 
 
 class Undecided(Exception):
@@ -43,16 +46,34 @@ def _by_policy(
         days = policy.days_late(handed_in, deadline)
     if not days:
         return 0, ""
+    _require_this_term(assignment, marks, policy, days)
     penalty = policy.penalty(days, earned, sum(cell.points for cell in marks.cells))
     late = f"{days:g} {'day' if days == 1 else 'days'} late{when}"
     return penalty, f"{late}, which costs {policy.percent(days):g}% of the {policy.percent_of}."
+
+
+def _require_this_term(assignment: str, marks: StudentMarks, policy: Policy, days: float) -> None:
+    """Nobody loses marks by rules that seem to be those of an earlier term."""
+    rules = f"{table_name(assignment)} in {SETTINGS_FILE}"
+    if policy.left_over:
+        raise Undecided(
+            f"It is late, and {rules} has lines for {', '.join(policy.left_over)}, who are not in "
+            "this class. If they are from an earlier term, delete them and check `due`. "
+            "If one is meant for this student, correct its id."
+        )
+    if days > DAYS_IN_A_TERM and entry(policy.decided, marks) is None:
+        raise Undecided(
+            f"It is {days:g} days late. If `due` under {rules} is from an earlier term, change it. "
+            f"Otherwise give the days late in {EXTENSIONS_FILE}, under "
+            f"{table_name(assignment, 'decided')}."
+        )
 
 
 def _handed_in(
     assignment: str, marks: StudentMarks, receipt: Receipt, policy: Policy, deadline: datetime
 ) -> datetime | float:
     """When the work was handed in, or 0 (days late) if we know only that it was on time."""
-    ask = f"in {SETTINGS_FILE}, under {table_name(assignment, 'decided')}"
+    ask = f"in {EXTENSIONS_FILE}, under {table_name(assignment, 'decided')}"
     rules = f"{table_name(assignment)} in {SETTINGS_FILE}"
     time = receipt.time
     if time is None:
@@ -74,7 +95,7 @@ def _handed_in(
     if receipt.extended and deadline == policy.due and policy.days_late(time, deadline):
         raise Undecided(
             f"It is late, but {receipt.lms} shows an extension. "
-            f"Copy that into {SETTINGS_FILE}, under {table_name(assignment, 'extensions')}."
+            f"Copy that into {EXTENSIONS_FILE}, under {table_name(assignment, 'extensions')}."
         )
     return time
 
@@ -98,8 +119,8 @@ def _by_nbgrader(assignment: str, marks: StudentMarks, receipt: Receipt) -> tupl
     if receipt.late:
         raise Undecided(
             f"{receipt.lms} says that it is late, and there is no rule for that. Add {rules}, "
-            "with `percent_per_day` (0 if lateness costs nothing), and their days late under "
-            f"{table_name(assignment, 'decided')}."
+            "with `percent_per_day` (0 if lateness costs nothing), and their days late to "
+            f"{EXTENSIONS_FILE}, under {table_name(assignment, 'decided')}."
         )
     return 0, ""
 

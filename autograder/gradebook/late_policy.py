@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from autograder.course.settings import EXTENSIONS_FILE
 from autograder.errors import UserError
 from autograder.gradebook.marks import StudentMarks
 
@@ -32,6 +33,14 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     due: datetime | None = None
     extensions: PerStudent = {}
     decided: PerStudent = {}
+    # These two are not settings. `late_students.py` finds them.
+    _in_extensions_file: tuple[str, ...] = ()
+    _left_over: tuple[str, ...] = ()
+
+    @property
+    def left_over(self) -> tuple[str, ...]:
+        """Students of an earlier term, or typing errors. Their lines in course.toml are unused."""
+        return self._left_over
 
     def deadline(self, marks: StudentMarks) -> datetime | None:
         """This student's due date, with any extension."""
@@ -63,7 +72,11 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
     def unknown_students(self, students: Iterable[StudentMarks]) -> list[str]:
         """Entries that match no student. A typing error here would cost a student marks."""
         known = {name.casefold() for marks in students for name in (marks.student, marks.email)}
-        return [name for name in [*self.extensions, *self.decided] if name.casefold() not in known]
+        return [
+            f"{name} (in {EXTENSIONS_FILE})" if name in self._in_extensions_file else name
+            for name in [*self.extensions, *self.decided]
+            if name.casefold() not in known
+        ]
 
 
 def entry(table: PerStudent, marks: StudentMarks) -> float | datetime | None:

@@ -1,4 +1,4 @@
-"""Read an assignment's `[late.<assignment>]` table in `course.toml` into a `Policy`."""
+"""Read an assignment's `[late.<assignment>]` tables into a `Policy`."""
 
 from contextlib import suppress
 from datetime import date, datetime, time, tzinfo
@@ -10,10 +10,17 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from autograder.course import SETTINGS_FILE, Course
-from autograder.course.validation import validate
+from autograder.course.settings import EXTENSIONS_FILE
+from autograder.course.validation import quotation_advice, validate
 from autograder.errors import UserError
 from autograder.gradebook.database import open_gradebook
 from autograder.gradebook.late_policy import PerStudent, Policy
+from autograder.gradebook.late_students import (
+    left_over_students,
+    private_tables,
+    students_in,
+    without_students,
+)
 from autograder.gradebook.student_ids import suffixed_id
 
 Days = Annotated[float, Meta(ge=0, le=3650)]
@@ -30,25 +37,57 @@ class _DateSettings(Struct):
 
 
 def read_policy(course: Course, assignment: str) -> Policy | None:
-    tables, path = course.settings.late, course.root / SETTINGS_FILE
-    if not tables:
+    public, private = course.settings.late, private_tables(course)
+    for file, tables in ((SETTINGS_FILE, public), (EXTENSIONS_FILE, private)):
+        if tables and (unknown := sorted(set(tables) - {assignment, *course.assignments()})):
+            raise UserError(
+                f"{course.root / file}: {table_name(unknown[0])} names no assignment. "
+                f"Use one of: {', '.join(course.assignments())}."
+            )
+    if assignment not in public:
+        if students_in(private.get(assignment)):
+            raise UserError(
+                f"{course.root / EXTENSIONS_FILE} has lines for {assignment}, which has no rules "
+                f"for late work. Add {table_name(assignment)} to {SETTINGS_FILE}: see docs/lms.md."
+            )
         return None
-    if unknown := sorted(set(tables) - {assignment, *course.assignments()}):
-        raise UserError(
-            f"{path}: {table_name(unknown[0])} names no assignment. "
-            f"Use one of: {', '.join(course.assignments())}."
-        )
-    if assignment not in tables:
-        return None
+    table, left_over = public[assignment], left_over_students(course, assignment)
+    if left_over:
+        table = without_students(table, left_over)
+    policy = _read(course, assignment, table, SETTINGS_FILE)
+    if assignment in private:
+        table = without_students(table, students_in(table)) | private[assignment]
+        policy = _joined(course, policy, _read(course, assignment, table, EXTENSIONS_FILE))
+    return replace(policy, _left_over=tuple(left_over))
+
+
+def _read(course: Course, assignment: str, table: Any, file: str) -> Policy:
     try:
-        policy = _policy(tables[assignment])
+        policy = _policy(table)
         return replace(
             policy,
             extensions=_by_id(course, assignment, policy.extensions),
             decided=_by_id(course, assignment, policy.decided),
         )
     except UserError as error:
-        raise UserError(f"{path}, {table_name(assignment)}: {error}") from None
+        raise UserError(f"{course.root / file}, {table_name(assignment)}: {error}") from None
+
+
+def _joined(course: Course, public: Policy, private: Policy) -> Policy:
+    for one, other in ((public.extensions, private.extensions), (public.decided, private.decided)):
+        if twice := [
+            student for student in one if other.get(student, one[student]) != one[student]
+        ]:
+            raise UserError(
+                f"{twice[0]} has different lines in {course.root / EXTENSIONS_FILE} and in "
+                f"{SETTINGS_FILE}. Delete the one in {SETTINGS_FILE}."
+            )
+    return replace(
+        public,
+        extensions={**public.extensions, **private.extensions},
+        decided={**public.decided, **private.decided},
+        _in_extensions_file=(*private.extensions, *private.decided),
+    )
 
 
 def table_name(assignment: str, part: str = "") -> str:
@@ -99,6 +138,8 @@ def _per_student(name: str, lines: dict[str, Any], zone: tzinfo | None) -> PerSt
         try:
             found[student] = msgspec.convert(value, Days)
         except msgspec.ValidationError:
+            if advice := quotation_advice(value, Days):
+                raise UserError(f"{name}.{student} cannot be {value!r}.{advice}") from None
             found[student] = _moment(
                 f"{name}.{student}", value, zone, "a number of days, or a date"
             )

@@ -102,7 +102,7 @@ def test_a_negative_extension_in_nbgrader_is_named(final_grade):
 @pytest.mark.parametrize("rules", ["", RULES, RULES + "[late.tiny.extensions]\nann = 3"])
 def test_only_late_is_never_guessed(final_grade, rules):
     found = final_grade(CANVAS_LATE, rules)
-    assert found.score is None and "course.toml" in found.open_reason
+    assert found.score is None and "extensions.toml, under [late.tiny.decided]" in found.open_reason
     assert final_grade(Receipt("Canvas", "1", late=False), rules).score == 8
 
 
