@@ -6,7 +6,6 @@ cell that no longer matches is the learner's, so no old version of the course is
 
 import json
 import uuid
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,13 +13,13 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import digest
+from autograder.authoring.cell_merge import CellAddress, Kept, best_match, find_cell, weave
 
 STAMP = "self_study"
 CHANGED = (
     "**The course has changed the next cell since you edited it.** Your version is kept below. "
     "Compare it with the course's new one, then delete this note."
 )
-CellAddress = tuple[str, str]  # a notebook's file name, and the id of a cell in it
 
 
 def stamped(notebook: Json, name: str) -> Json:
@@ -46,10 +45,7 @@ def successor(name: str, old: Json, new: Mapping[str, Json]) -> str | None:
     """The notebook of that name or, if it was renamed, the one that has most of its exercises."""
     if name in new:
         return name
-    shared = {other: len(_answer_ids(old) & _answer_ids(new[other])) for other in new}
-    return max(
-        (other for other in new if shared[other]), key=lambda other: shared[other], default=None
-    )
+    return best_match(_answer_ids(old), {other: _answer_ids(new[other]) for other in new})
 
 
 def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Json]:
@@ -59,33 +55,28 @@ def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Js
     the learner's follows the cell that it followed before.
     """
     cells = {(name, cell["id"]): cell for name in new for cell in new[name]["cells"]}
-    answers = {id_: name for name in new for id_ in _answer_ids(new[name])}
-    edits: dict[CellAddress, list[Json]] = {}
-    added: dict[CellAddress, list[Json]] = defaultdict(list)
+    answers = [(name, id_) for name in new for id_ in _answer_ids(new[name])]
+    edited: set[CellAddress] = set()
+
+    def keep(cell: Json, target: str, originals: set[str]) -> Kept:
+        place = find_cell((target, cell["id"]), cells, answers)
+        if _fingerprint(cell) in originals:
+            return Kept(place, [], [])
+        if not place or place in edited:
+            is_course_cell = place or any(o.split()[0] == cell["id"] for o in originals)
+            return Kept(place, [], [_as_own(cell) if is_course_cell else cell])
+        edited.add(place)
+        if _fingerprint(cells[place]) in {*originals, _fingerprint(cell)}:
+            return Kept(place, [cell], [])
+        return Kept(place, [_notice(cells[place]), cell], [])
+
+    own = []
     for name, notebook in old.items():
-        if not (target := successor(name, notebook, new)):
-            continue
-        originals, last = set(stamp_of(notebook)["cells"]), (target, "")
-        for cell in notebook["cells"]:
-            id_ = cell["id"]
-            place = (target if (target, id_) in cells else answers.get(id_, target), id_)
-            last = place if place in cells else last
-            if _fingerprint(cell) in originals:
-                continue
-            if place not in cells or place in edits:
-                is_course_cell = place in cells or any(o.split()[0] == id_ for o in originals)
-                added[last].append(_as_own(cell) if is_course_cell else cell)
-            elif _fingerprint(cells[place]) in {*originals, _fingerprint(cell)}:
-                edits[place] = [cell]
-            else:
-                edits[place] = [_notice(cells[place]), cell]
-    merged = {}
-    for name, notebook in new.items():
-        kept = [*added[name, ""]]
-        for cell in notebook["cells"]:
-            kept += edits.get((name, cell["id"]), [cell]) + added[name, cell["id"]]
-        merged[name] = notebook | {"cells": kept}
-    return merged
+        if target := successor(name, notebook, new):
+            originals = set(stamp_of(notebook)["cells"])
+            own.append((target, [keep(cell, target, originals) for cell in notebook["cells"]]))
+    woven = weave(cells, own)
+    return {name: notebook | {"cells": woven[name]} for name, notebook in new.items()}
 
 
 def _fingerprint(cell: Json) -> str:
