@@ -4,22 +4,11 @@ import secrets
 import shutil
 from pathlib import Path
 
+from autograder.authoring.upgrade.kit_files import ORIGINAL_KIT, as_stored, installed_kit
 from autograder.course import SETTINGS_FILE, TEMPLATE
+from autograder.course.git_ignore import for_new_course
+from autograder.course.seed import SEED_FILE
 from autograder.errors import UserError
-
-IGNORED_BY_GIT = """\
-/submitted/
-/earlier-hand-ins/
-/autograded/
-/feedback/
-/reports/
-/gradebook.db*
-/removed-manual-marks.jsonl
-/*-autograder.zip
-.autograder.lock
-.ipynb_checkpoints/
-__pycache__/
-"""
 
 
 def copy_course(folder: Path) -> None:
@@ -29,7 +18,7 @@ def copy_course(folder: Path) -> None:
     for source in (TEMPLATE / "source", TEMPLATE / "suites", TEMPLATE / "data"):
         shutil.copytree(source, folder / source.name, ignore=clutter, copy_function=shutil.copyfile)
     shutil.copyfile(TEMPLATE / "nbgrader_config.py", folder / "nbgrader_config.py")
-    settings = Path(__file__).with_name(SETTINGS_FILE).read_text("utf-8")
-    secret = settings.replace("SECRET", secrets.token_hex(16))
-    (folder / SETTINGS_FILE).write_text(secret, "utf-8")
-    (folder / ".gitignore").write_text(IGNORED_BY_GIT, "utf-8")
+    shutil.copyfile(Path(__file__).with_name(SETTINGS_FILE), folder / SETTINGS_FILE)
+    (folder / ORIGINAL_KIT).write_bytes(as_stored(installed_kit()))
+    (folder / ".gitignore").write_text(for_new_course(), "utf-8")
+    (folder / SEED_FILE).write_text(f"{secrets.token_hex(16)}\n", "utf-8")

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import authoring, grading, lms, new_courses, report, study
+from autograder.cli import authoring, grading, keep_course, lms, new_courses, report, study
 from autograder.course import PACKAGE
 from autograder.errors import UserError
 
@@ -24,6 +24,8 @@ app = typer.Typer(
 for command in (
     new_courses.demo,
     new_courses.init,
+    keep_course.upgrade,
+    keep_course.new_term,
     study.study,
     authoring.new,
     authoring.build,
