@@ -12,7 +12,7 @@ from autograder.assignment.master_forms import Json
 CellAddress = tuple[str, str]  # a notebook's file name, and the id of a cell in it
 
 
-class Kept(NamedTuple):
+class KeptCell(NamedTuple):
     """What becomes of one of the user's cells."""
 
     place: CellAddress | None  # the same cell in the new version, if it has a place there
@@ -36,7 +36,7 @@ def find_cell(
 
 
 def weave(
-    new: Mapping[CellAddress, Json], own: Iterable[tuple[str, Iterable[Kept]]]
+    new: Mapping[CellAddress, Json], own: Iterable[tuple[str, Iterable[KeptCell]]]
 ) -> dict[str, list[Json]]:
     """Each notebook's cells, in the new order. `own` has the user's notebooks, by their new names.
 

@@ -12,7 +12,7 @@ from autograder.course import SETTINGS_FILE, Course
 from autograder.course.unfinished import begin_change, end_change, unfinished_steps
 from autograder.errors import UserError
 
-DryRun = Annotated[
+DryRunOption = Annotated[
     bool, typer.Option("--dry-run", help="Show what would happen, and write nothing.")
 ]
 NOTHING_WRITTEN = "\nThis was a dry run. Nothing was written."
@@ -27,7 +27,7 @@ def upgrade(
         list[str] | None,
         typer.Option(metavar="PATH", help="Take the kit's file or folder, without your edits."),
     ] = None,
-    dry_run: DryRun = False,
+    dry_run: DryRunOption = False,
 ) -> None:
     """Bring the installed kit's lessons and suites into your course, and keep your edits."""
     from autograder.authoring.upgrade.carry_out import UpgradeSteps
@@ -68,7 +68,7 @@ def new_term(
     name: Annotated[
         str | None, typer.Option(help="A name for the term that ends. Default: today's date.")
     ] = None,
-    dry_run: DryRun = False,
+    dry_run: DryRunOption = False,
 ) -> None:
     """Move this term's submissions, marks and extensions to archive/, and draw a new seed."""
     from autograder.authoring.term.carry_out import archive_term, ignore_private_files

@@ -13,7 +13,7 @@ from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import digest
-from autograder.authoring.cell_merge import CellAddress, Kept, best_match, find_cell, weave
+from autograder.authoring.cell_merge import CellAddress, KeptCell, best_match, find_cell, weave
 
 STAMP = "self_study"
 CHANGED = (
@@ -58,17 +58,17 @@ def carry_over(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, Js
     answers = [(name, id_) for name in new for id_ in _answer_ids(new[name])]
     edited: set[CellAddress] = set()
 
-    def keep(cell: Json, target: str, originals: set[str]) -> Kept:
+    def keep(cell: Json, target: str, originals: set[str]) -> KeptCell:
         place = find_cell((target, cell["id"]), cells, answers)
         if _fingerprint(cell) in originals:
-            return Kept(place, [], [])
+            return KeptCell(place, [], [])
         if not place or place in edited:
             is_course_cell = place or any(o.split()[0] == cell["id"] for o in originals)
-            return Kept(place, [], [_as_own(cell) if is_course_cell else cell])
+            return KeptCell(place, [], [_as_own(cell) if is_course_cell else cell])
         edited.add(place)
         if _fingerprint(cells[place]) in {*originals, _fingerprint(cell)}:
-            return Kept(place, [cell], [])
-        return Kept(place, [_notice(cells[place]), cell], [])
+            return KeptCell(place, [cell], [])
+        return KeptCell(place, [_notice(cells[place]), cell], [])
 
     own = []
     for name, notebook in old.items():

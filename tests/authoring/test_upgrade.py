@@ -149,7 +149,7 @@ def test_an_edited_suite_is_merged_and_audited(twice):
     course, kit = twice
     change(course.root, SUITE, "Think of addition.", "My hint.")
     change(kit, SUITE, "That is the square.", "You squared it.")
-    assert "build and audit" in run(course, "upgrade")
+    assert "Auditing double" in run(course, "upgrade")
     suite = (course.root / SUITE).read_text()
     assert "My hint." in suite and "You squared it." in suite
 

@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from autograder.authoring.upgrade.affected import is_affected
 from autograder.authoring.upgrade.merge_files import merge_files
 from autograder.authoring.upgrade.merge_masters import merge_masters
 
@@ -166,6 +167,18 @@ def test_an_edit_follows_its_text_into_another_module():
     own = base | {"suites/a/old.py": b"1\nmine\n3\n"}
     merged = merge_files(base, own, {"suites/a/main.py": b"x\n1\n2\n3\n"})
     assert (merged.files, merged.conflicts) == ({"suites/a/main.py": b"x\n1\nmine\n3\n"}, [])
+
+
+@pytest.mark.parametrize(
+    ("edited", "affected"), [("one", "a"), ("helper", "a"), ("two", "b"), ("loose", "ab")]
+)
+def test_an_edit_to_a_suite_is_audited_where_it_can_matter(edited, affected):
+    modules = {"one": b"from .helper import x\nExercise('a')", "two": b'Exercise(\n"b")'}
+    known = {
+        f"suites/s/{name}.py": modules.get(name, b"") for name in [*modules, "helper", "loose"]
+    }
+    files = known | {f"suites/s/{edited}.py": known[f"suites/s/{edited}.py"] + b" "}
+    assert [name for name in "ab" if is_affected(name, files, known)] == [*affected]
 
 
 def test_a_notebook_that_does_not_change_keeps_its_bytes():

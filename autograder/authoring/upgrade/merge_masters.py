@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import count
 
 from autograder.assignment.master_forms import Json
-from autograder.authoring.cell_merge import CellAddress, Kept, weave
+from autograder.authoring.cell_merge import CellAddress, KeptCell, weave
 from autograder.authoring.upgrade.match_masters import (
     cell_id,
     cells_of,
@@ -80,7 +80,7 @@ class _CellMerge:
 
     def cells(self) -> dict[str, list[Json]]:
         new, companions = self._from_kit()
-        kept: dict[str, list[Kept]] = {name: [] for name in self.names}
+        kept: dict[str, list[KeptCell]] = {name: [] for name in self.names}
         for address, cell in self.own.items():
             origin = self.own_origins.get(address)
             place = self.in_kit.get(origin) if origin else None
@@ -93,9 +93,9 @@ class _CellMerge:
             elif origin:
                 self.conflicts.append(Conflict(*address, KIT_REMOVED))
             if place in new:
-                kept[address[0]].append(Kept(place, [cell], []))
+                kept[address[0]].append(KeptCell(place, [cell], []))
             else:
-                kept[address[0]].append(Kept(None, [], [cell, *companions[origin]]))
+                kept[address[0]].append(KeptCell(None, [], [cell, *companions[origin]]))
         return weave(new, kept.items())
 
     def _from_kit(self) -> tuple[dict[CellAddress, Json], dict[CellAddress | None, list[Json]]]:

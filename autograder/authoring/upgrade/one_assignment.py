@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from autograder.authoring.upgrade.affected import is_affected
 from autograder.authoring.upgrade.kit_files import CourseFiles, folders_of, taking, within
-from autograder.authoring.upgrade.merge_files import merge_files, read_notebooks
+from autograder.authoring.upgrade.merge_files import merge_files
 from autograder.authoring.upgrade.merge_text import Conflict
 from autograder.errors import UserError
 
 UPGRADES = "upgrades"
 KIT_COPY = f"{UPGRADES}/kit"  # the kit's version of whatever has a conflict
-Trial = Callable[[CourseFiles, bool], str]  # see `trial.objection`
+TryFiles = Callable[[CourseFiles, Callable[[str], bool]], str]  # see `trial.objection`
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def upgrade_assignment(
     own: CourseFiles,
     kit: CourseFiles,
     replace: list[str],
-    trial: Trial,
+    trial: TryFiles,
 ) -> AssignmentUpgrade:
     """Try the merged lessons with the merged suite, and then with the instructor's suite."""
     source, suite = folders_of(name)
@@ -45,7 +46,7 @@ def upgrade_assignment(
     def objection(files: CourseFiles) -> str:
         if files in (own, kit):  # the kit's own tests have tried the second
             return ""
-        return trial(files, _audited_part(files, suite) != _audited_part(kit, suite))
+        return trial(files, lambda name: all(is_affected(name, files, x) for x in (own, kit)))
 
     # An edit to a module that the kit has removed may no longer have any effect.
     if stranded := [path for path in merged.stranded if path.startswith(f"{suite}/")]:
@@ -71,11 +72,3 @@ def upgrade_assignment(
         f"add `--replace {source} --replace {suite}`."
     )
     return AssignmentUpgrade(name, own, own, (source, suite), [Conflict(source, "", problem)])
-
-
-def _audited_part(files: CourseFiles, suite: str) -> tuple[CourseFiles, list[str]]:
-    """An audit takes minutes, and edits to prose and to points cannot change its result."""
-    notebooks = read_notebooks(files)
-    cells = (cell for notebook in notebooks.values() for cell in notebook["cells"])
-    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    return within(files, suite), code

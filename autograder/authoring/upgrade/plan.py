@@ -117,7 +117,7 @@ class UpgradePlan:
         elif has_submissions and not (is_named or is_replaced):
             upgrade = AssignmentUpgrade(name, own, own, folders, is_waiting=True)
         else:
-            trial = partial(self._try, name, data | shared)
+            trial = partial(objection, course, name, data | shared, self._say)
             upgrade = upgrade_assignment(name, base, own, kit, self._replace, trial)
         self.assignments.append(upgrade)
         self.changes |= _differences(upgrade.before, upgrade.after)
@@ -125,10 +125,6 @@ class UpgradePlan:
         pairs = zip(folders_of(old), folders, strict=True)
         done = [in_kit for in_kit, folder in pairs if folder not in upgrade.held]
         self._record = taking(self._record, self._kit, *done)
-
-    def _try(self, name: str, shared: CourseFiles, files: CourseFiles, audit: bool) -> str:
-        self._say(f"Trying {name} with your edits: {'build and audit' if audit else 'build'} ...")
-        return objection(self._course, name, shared | files, audit)
 
     def _keep_data_in_use(self, own: CourseFiles, shared: CourseFiles) -> CourseFiles:
         """A data file changes only together with all the assignments that use it."""

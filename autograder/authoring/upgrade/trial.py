@@ -1,7 +1,7 @@
 """Build and audit a merged assignment in a temporary folder, before the course changes."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,16 +17,25 @@ from autograder.course.nbgrader_settings import copy_directory
 from autograder.errors import UserError
 
 
-def objection(course: Course, name: str, files: CourseFiles, audit: bool) -> str:
+def objection(
+    course: Course,
+    name: str,
+    shared: CourseFiles,
+    say: Callable[[str], None],
+    files: CourseFiles,
+    needs_audit: Callable[[str], bool],
+) -> str:
     """Why these files cannot become the assignment, or an empty string.
 
     A fault that the audit also finds in the course as it stands is no objection.
     """
     matplotlib.use("agg")
-    with _trial_course(course, name, files) as trial:
+    say(f"Trying {name} with your edits ...")
+    with _trial_course(course, name, shared | files) as trial:
         try:
             assignment = plan_build(trial, name).assignment
-            for exercise in assignment.exercises if audit else []:
+            for exercise in filter(needs_audit, assignment.exercises):
+                say(f"  Auditing {exercise} ...")
                 faults = audit_exercise(assignment, exercise).faults
                 known = _present_faults(course, name, exercise) if faults else []
                 if new := [fault for fault in faults if fault not in known]:
