@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ..key import PAIR_CASES, Key, KeyCase, KeyMistake
 from ..probe import Outcome
+from ..toolkit.gathering import Objections
 from .finding import Finding
 from .fingerprint import fingerprint, matches
 from .layout import layout_findings
@@ -14,6 +15,9 @@ from .results import Results, accepts
 from .structure import same
 
 LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
+UNNAMED = Finding(  # the rule's own words may quote a hidden case
+    "unmet_requirement", "something else is wrong too. Fix the rest, and check again.", 0.3
+)
 
 
 def as_finding(mistake: KeyMistake) -> Finding:
@@ -43,6 +47,8 @@ def by_outputs(key: Key, results: Results) -> list[Finding]:
 
 def by_pairs(key: Key, results: Results) -> list[Finding]:
     """Two mistakes that were declared as edits, and together behave as the function does."""
+    if _is_gathered(results):  # the rule has looked at every call, and a fingerprint at the first
+        return []
     hidden = [number for number, case in enumerate(results.cases) if case.hidden]
     numbers = [*range(min(PAIR_CASES, len(results.cases))), *hidden[:1]]
     ours = {number: fingerprint(results.outcomes[number]) for number in numbers if key.pairs}
@@ -55,10 +61,26 @@ def by_pairs(key: Key, results: Results) -> list[Finding]:
 
 
 def by_rule(key: Key, results: Results) -> list[Finding]:
-    """The mistake that the rule names. A small case can make it look milder than it is."""
-    names = [wrong.mistake for wrong in results.objections.values()]
-    named = [m for name in names for m in key.mistakes if m.name == name]
-    return [as_finding(min(named, key=lambda m: m.credit))] if named and names[0] else []
+    """The mistakes that the rule names, the gravest first.
+
+    All that it gathers count. Of those at which it stops, only the gravest does: a small case can
+    make one mistake look like a milder one.
+    """
+    objections = list(results.objections.values())
+    if not (objections and objections[0].mistake):
+        return []
+    known = {mistake.name: as_finding(mistake) for mistake in key.mistakes}
+    gathered: list[Finding] = []
+    stops: list[Finding] = []
+    for wrong in objections:
+        names, last = (wrong.names, wrong.last) if isinstance(wrong, Objections) else ([], wrong)
+        gathered += [known[name] for name in names if name in known]
+        if last and last.mistake in known:
+            stops.append(known[last.mistake])
+        elif last and names:
+            stops.append(UNNAMED)
+    gravest = sorted(stops, key=lambda each: (each is UNNAMED, each.credit))[:1]
+    return sorted(dict.fromkeys(gathered + gravest), key=lambda e: (e is UNNAMED, e.credit))
 
 
 def by_any_means(key: Key, results: Results) -> list[Finding]:
@@ -68,12 +90,14 @@ def by_any_means(key: Key, results: Results) -> list[Finding]:
 
 
 def by_rule_in_each_part(key: Key, results: Results) -> list[Finding]:
-    """A rule stops at its first objection, so it is asked again about each other wrong part.
+    """A rule that stops at its first objection is asked again about each other wrong part.
 
     That needs a part that is right: where all are wrong, one mistake may have spoilt them all.
     """
     findings = by_rule(key, results)
     if not findings or results.ever_crashes or layout_findings(results, key.parts):
+        return findings
+    if _is_gathered(results):
         return findings
     with suppress(Exception):  # a rule need not cope with results that were put together here
         parts = parts_of(results, key.parts)
@@ -117,6 +141,12 @@ def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:
         ):
             return [as_finding(mistake)]
     return []
+
+
+def _is_gathered(results: Results) -> bool:
+    """Whether a gathering rule has named all that is wrong in the first failure."""
+    first = next(iter(results.objections.values()), None)
+    return isinstance(first, Objections) and bool((first.last or first).mistake)
 
 
 def _behaves_like(case: KeyCase, got: Sequence[Outcome], theirs: Sequence[Outcome]) -> bool:

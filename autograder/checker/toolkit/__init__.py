@@ -1,0 +1,1 @@
+"""What a suite may build its rules, cases and pictures from. It knows no exercise."""
