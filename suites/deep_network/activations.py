@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import both_signs, spanning
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import WIDEST, scores, widest
+from .common import WIDEST
 
 Z_LOST = (
     "the second result is the activation again, so the scores are lost.\n"
@@ -35,12 +36,12 @@ squash = Exercise(
 def sigmoid_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the lesson's example", np.array([[-2.0, 0.0, 2.0]]))
-    yield Case("a table of scores", scores(rng, (4, 5) if hidden else (2, 3)))
-    yield Case("a row of larger scores", scores(rng, (1, 7 if hidden else 6), largest=12))
-    huge = np.hstack([scores(rng, (1, 2)), rng.uniform(800, 900, (1, 2)) * [-1, 1]])
-    yield Case("huge scores", huge, may_clip=True)
+    yield Case("a table of scores", both_signs(rng, (4, 5) if hidden else (2, 3)))
+    yield Case("a row of larger scores", both_signs(rng, (1, 7 if hidden else 6), largest=12))
+    huge = np.hstack([both_signs(rng, (1, 2)), rng.uniform(800, 900, (1, 2)) * [-1, 1]])
+    yield Case("huge scores", huge)
     if not hidden:
-        yield Case(WIDEST, widest(rng, (5, 8), 1000), may_clip=True)
+        yield Case(WIDEST, spanning(rng, (5, 8), 1000))
 
 
 @squash.right
@@ -55,8 +56,7 @@ def through_tanh(Z: Array) -> Any:
 
 @squash.right
 def clipped_first(Z: Array) -> Any:
-    Z = np.clip(Z, -30, 30)
-    return 1 / (1 + np.exp(1) ** -Z), Z
+    return 1 / (1 + np.exp(1) ** -np.clip(Z, -30, 30)), Z
 
 
 squash.edit(
@@ -73,6 +73,13 @@ squash.edit(
     "Look at the sign in the exponent.",
 )
 squash.edit("sigmoid_overwrites_z", {"A, Z": "A, A"}, Z_LOST, credit=0.6)
+squash.edit(
+    "returns_clipped_scores",
+    {"A = ": "Z = np.clip(Z, -500, 500)\n    A = ", "-np.clip(Z, -500, 500)": "-Z"},
+    "the second result is the clipped scores, and the cache needs them as they came.\n"
+    "Give the clipped copy a name of its own, and use it only for `A`.",
+    credit=0.75,
+)
 squash.edit(
     "infinity_over_infinity",
     {"1 / (1 + np.exp(-np.clip(Z, -500, 500)))": "np.exp(Z) / (1 + np.exp(Z))"},
@@ -119,10 +126,10 @@ rectify = Exercise(
 def relu_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the lesson's example", np.array([[-2.7, 0.0, 1.5]]))
-    yield Case("a table of scores", scores(rng, (4, 5) if hidden else (2, 3)))
-    yield Case("a column of large scores", scores(rng, (7 if hidden else 6, 1), largest=900))
+    yield Case("a table of scores", both_signs(rng, (4, 5) if hidden else (2, 3)))
+    yield Case("a column of large scores", both_signs(rng, (7 if hidden else 6, 1), largest=900))
     if not hidden:
-        yield Case(WIDEST, widest(rng, (8, 6), 1000))
+        yield Case(WIDEST, spanning(rng, (8, 6), 1000))
 
 
 @rectify.right

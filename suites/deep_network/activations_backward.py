@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import both_signs, slopes, spanning
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import WIDEST, scores, slopes, widest
+from .common import WIDEST
 
 sigmoid, relu = solved("sigmoid"), solved("relu")
 
@@ -18,13 +19,13 @@ def activation_cases(activate: Any, rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the lesson's example", np.array([[0.5]]), np.array([[0.5]]))
     for title, shape in {"a table": (5, 4 + 2 * hidden), "one unit": (1, 8 + hidden)}.items():
-        Z = scores(rng, shape, largest=6)
+        Z = both_signs(rng, shape, largest=6)
         # Gradients of both signs meet scores of both signs.
-        dA = np.abs(scores(rng, shape))
+        dA = np.abs(both_signs(rng, shape))
         dA.flat[np.argsort(Z, axis=None)[::2]] *= -1
         yield Case(f"{title}, compared with nudging", dA, Z, expected=_measured(activate, dA, Z))
     if not hidden:
-        yield Case(WIDEST, widest(rng, (6, 10), 20), widest(rng, (6, 10), 8))
+        yield Case(WIDEST, spanning(rng, (6, 10), 20), spanning(rng, (6, 10), 8))
 
 
 def _measured(activate: Any, dA: Array, Z: Array) -> Array:
@@ -71,12 +72,6 @@ squash.edit(
     "this is the slope of the curve alone.\n"
     "The chain rule multiplies it by the gradient that arrives, `dA`.",
     credit=0.5,
-)
-squash.edit(
-    "old_slope_factor",
-    {"return": "return 0.005 *"},
-    "the first assignment's 0.005 is still in it.\n"
-    "This sigmoid has no such factor, and nor has its slope.",
 )
 squash.edit(
     "sigmoid_applied_twice",
@@ -142,7 +137,7 @@ rectify.edit(
 )
 rectify.edit(
     "relu_slope_alone",
-    {"dA *": "1.0 *"},
+    {"dA * (Z > 0)": "(Z > 0).astype(float)"},
     "this is the slope alone, 1 or 0.\n"
     "The chain rule multiplies it by the gradient that arrives, `dA`.",
     credit=0.5,

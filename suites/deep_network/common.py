@@ -1,17 +1,17 @@
-"""What the exercises share: random networks, and an oracle for gradients."""
+"""What the exercises share: random layers and networks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import spanning
 from autograder.declare import Array, Rng, solved
 
 Arrays = dict[str, Array]
 
 WIDEST = "larger arrays, with larger values"
-NUDGE = 1e-6
 CLEAR_OF_KINK = 0.01  # so that neither a nudge nor the slope chosen at zero can matter
 
 forward_propagation = solved("forward_propagation")
@@ -48,13 +48,6 @@ def labels(rng: Rng, samples: int) -> Array:
     return rng.permutation(np.arange(samples) % 3 == 0).astype(int).reshape(1, samples)
 
 
-def scores(rng: Rng, shape: tuple[int, int], largest: float = 3) -> Array:
-    """Values of both signs, from near zero (never at it) up to `largest`."""
-    count = shape[0] * shape[1]
-    sizes = np.geomspace(0.1, largest, count) * rng.uniform(0.8, 1, count)
-    return rng.permutation(sizes * (-1) ** np.arange(count)).reshape(shape).round(3)
-
-
 def layer(rng: Rng, units: int, inputs: int, samples: int) -> tuple[Array, Array, Array]:
     """`A, W, b` for a layer whose weighted sums are of both signs, and clear of zero."""
     while True:
@@ -64,31 +57,12 @@ def layer(rng: Rng, units: int, inputs: int, samples: int) -> tuple[Array, Array
             return A, W, b
 
 
-def widest(rng: Rng, shape: tuple[int, int], largest: float) -> Array:
-    """Values from `-largest` to `largest`, for a visible case that spans the hidden ones."""
-    values = np.linspace(-largest, largest, shape[0] * shape[1])
-    return rng.permutation(values).reshape(shape).round(2)
-
-
 def widest_layer(rng: Rng) -> tuple[Array, Array, Array]:
     """`A, W, b`, beyond every hidden layer in size and in range."""
     while True:
-        A, W, b = (widest(rng, shape, 6) for shape in [(7, 10), (8, 7), (8, 1)])
+        A, W, b = (spanning(rng, shape, 6) for shape in [(7, 10), (8, 7), (8, 1)])
         if _mixed(W @ A + b):
             return A, W, b
-
-
-def slopes(measure: Callable[[], float], values: Array) -> Array:
-    """How `measure` changes with each entry of `values`, by finite differences."""
-    found = np.zeros(values.shape)
-    for place in np.ndindex(values.shape):
-        original = values[place]
-        values[place] = original + NUDGE
-        above = measure()
-        values[place] = original - NUDGE
-        found[place] = (above - measure()) / (2 * NUDGE)
-        values[place] = original
-    return found
 
 
 def _mixed(Z: Array) -> bool:
@@ -98,7 +72,7 @@ def _mixed(Z: Array) -> bool:
 def _widest_network(rng: Rng) -> Network:
     """Its outputs come a little nearer to 0 and 1 than those of any lively network."""
     X, W1, b1 = widest_layer(rng)
-    W2 = widest(rng, (1, len(W1)), 1)
+    W2 = spanning(rng, (1, len(W1)), 1)
     Z = W2 @ np.maximum(0, W1 @ X + b1)
     scale = 7.2 / np.ptp(Z)
     parameters = {"W1": W1, "b1": b1, "W2": scale * W2, "b2": np.array([[-3.6 - scale * Z.min()]])}

@@ -130,18 +130,6 @@ exercise.edit(
     "it returns one loss for each sample.\nThe cost is one number: their mean.",
 )
 exercise.edit(
-    "every_label_with_every_output",
-    {"(Y *": "(Y.T *", "- Y)": "- Y.T)"},
-    "each label meets every output, not only its own.\n"
-    "A column times a row stretches into a square. `AL` and `Y` match, so `*` needs no transpose.",
-)
-exercise.edit(
-    "product_of_two_rows",
-    {" * ": " @ "},
-    "it works for one sample, and fails on the shapes of a batch.\n"
-    "A matrix product cannot join two rows. Multiply entry by entry, and then average.",
-)
-exercise.edit(
     "squared_error",
     {"(losses)": "((AL - Y) ** 2)"},
     "this is the mean squared error.\nThis network uses the cross-entropy, with its logarithms.",

@@ -36,8 +36,8 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         one, two, four = ([3, 1], [2, 4, 1], [3, 5, 4, 2, 1])
     calls = [(two, deepcopy(first)), (two, second)]
     yield Case("two layers, from equal and from different generators", two, first, also=calls)
-    yield Case("one layer", one, *rng.spawn(1))
     yield Case("four layers of unequal widths", four, *rng.spawn(1))
+    yield Case("one layer", one, *rng.spawn(1))
     wide = [130, 28, 80, 1] if hidden else [132, 30, 82, 1]
     yield Case("wide layers, to measure how the weights are spread", wide, *rng.spawn(1))
 
@@ -79,6 +79,13 @@ exercise.edit(
     "bias_for_each_input",
     {"(units, 1)": "(inputs, 1)"},
     "there is a bias for each input.\nA bias belongs to a unit, so `b` has as many rows as `W`.",
+)
+exercise.edit(
+    "always_two_layers",
+    {"len(layer_dims)": "min(len(layer_dims), 3)"},
+    "it makes two layers, however long `layer_dims` is.\n"
+    "Loop over the layers, and work out each shape and spread from `layer_dims`.",
+    credit=0.3,
 )
 exercise.edit(
     "biases_not_zero",

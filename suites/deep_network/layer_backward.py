@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import both_signs, slopes, spanning
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import WIDEST, layer, scores, slopes, widest, widest_layer
+from .common import WIDEST, layer, widest_layer
 
 forward, linear_backward_function = solved("forward"), solved("linear_backward_function")
 sigmoid_backward, relu_backward = solved("sigmoid_backward"), solved("relu_backward")
@@ -40,11 +41,11 @@ def linear_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         "as many units as inputs and samples": (4, 4, 4) if hidden else (3, 3, 3),
     }
     for title, (units, inputs, samples) in sizes.items():
-        dZ, cache = scores(rng, (units, samples)), layer(rng, units, inputs, samples)
+        dZ, cache = both_signs(rng, (units, samples)), layer(rng, units, inputs, samples)
         yield Case(title, dZ, cache, expected=_measured(dZ, *cache))
     if not hidden:
         A, W, b = widest_layer(rng)
-        yield Case(WIDEST, widest(rng, (len(W), A.shape[1]), 6), (A, W, b))
+        yield Case(WIDEST, spanning(rng, (len(W), A.shape[1]), 6), (A, W, b))
 
 
 def _measured(dZ: Array, A: Array, W: Array, b: Array) -> tuple[Array, Array, Array]:
@@ -70,13 +71,6 @@ linear.edit(
     {" / m": "", "np.mean": "np.sum"},
     "`dW` and `db` are m times too large, where m is the number of samples.\n"
     "Did you average over the samples, or only add them up?",
-)
-linear.edit(
-    "dw_not_averaged",
-    {" / m": ""},
-    "`dW` is m times too large.\n"
-    "The matrix product adds up over the m samples. What makes that an average?",
-    credit=0.7,
 )
 linear.edit(
     "db_averaged_twice",
@@ -105,30 +99,6 @@ linear.edit(
     "it divides by the number of inputs, not of samples.\n"
     "Samples are columns here. Which entry of `.shape` counts columns?",
 )
-linear.edit(
-    "m_counts_units",
-    {"A_prev.shape[1]": "len(dZ)", "np.mean(dZ": "np.sum(dZ / m"},
-    "it divides by the number of units, not of samples.\n"
-    "`len` and `.shape[0]` count rows, and samples are columns.",
-)
-linear.edit(
-    "db_flat",
-    {", keepdims=True": ""},
-    "`db` has the right numbers, but shape (units,) in place of (units, 1).\n"
-    "Subtracted from the column `b`, it would stretch into a square. Look up `keepdims`.",
-    credit=0.8,
-)
-linear.edit(
-    "db_one_number",
-    {"np.mean(dZ, axis=1, keepdims=True)": "np.sum(dZ) / m"},
-    "`db` is one number for the whole layer.\n"
-    "Each unit has its own bias, so average each row by itself.",
-)
-linear.edit(
-    "db_mean_of_everything",
-    {", axis=1, keepdims=True": ""},
-    "`db` is the mean of all of `dZ`.\nGive the mean an `axis`, so that each unit gets its own.",
-)
 
 
 whole_layer = Exercise(
@@ -153,10 +123,10 @@ def whole_layer_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     for activation in ("relu", "sigmoid"):
         for title, size in sizes.items():
             A, cache = forward(*layer(rng, *size), activation)
-            yield Case(title.format(activation), scores(rng, A.shape), cache, activation)
+            yield Case(title.format(activation), both_signs(rng, A.shape), cache, activation)
         if not hidden:
             A, cache = forward(*widest_layer(rng), activation)
-            yield Case(f"a wide {activation} layer", widest(rng, A.shape, 6), cache, activation)
+            yield Case(f"a wide {activation} layer", spanning(rng, A.shape, 6), cache, activation)
 
 
 @whole_layer.right
@@ -174,13 +144,13 @@ def written_out(dA: Array, cache: Any, activation: str) -> Any:
 
 whole_layer.edit(
     "always_relu_backward",
-    {'activation == "relu"': "True"},
+    {'"relu"': '"relu" or "ReLU"'},
     'it goes back through ReLU even when `activation` is "sigmoid".\nLook at your `if`.',
     credit=0.45,
 )
 whole_layer.edit(
     "always_sigmoid_backward",
-    {'activation == "relu"': "False"},
+    {'"relu"': '"ReLU"'},
     'it goes back through the sigmoid even when `activation` is "relu".\n'
     "Look at your `if`: the name comes as text, in lower case.",
     credit=0.45,

@@ -63,6 +63,13 @@ linear.edit(
     "the bias is not added.\nEach unit adds its own to its weighted sum.",
 )
 linear.edit(
+    "bias_added_for_each_input",
+    {"W @ A + b": "sum(np.outer(W[:, i], A[i]) + b for i in range(len(A)))"},
+    "the bias is added once for every input.\n"
+    "Is it inside your loop over the inputs? A unit adds its bias once, to the finished sum.",
+    credit=0.55,
+)
+linear.edit(
     "cache_not_a_tuple",
     {"Z, (A, W, b)": "Z, A, W, b"},
     "it returns four things, and should return two.\nBrackets make one tuple of the last three.",
@@ -110,21 +117,23 @@ def written_out(A_prev: Array, W: Array, b: Array, activation: str) -> Any:
 
 whole_layer.edit(
     "always_relu",
-    {'activation == "relu"': "True"},
+    {'"relu"': '"relu" or "ReLU"'},
     'it applies ReLU even when `activation` is "sigmoid".\nLook at your `if`.',
     credit=0.45,
 )
 whole_layer.edit(
     "always_sigmoid",
-    {'activation == "relu"': "False"},
+    {'"relu"': '"ReLU"'},
     'it applies the sigmoid even when `activation` is "relu".\n'
     "Look at your `if`: the name comes as text, in lower case.",
     credit=0.45,
 )
 whole_layer.edit(
-    "branches_swapped",
-    {"==": "!="},
-    "each name gets the other activation.\nSwap the two branches.",
+    "activates_the_input",
+    {"(Z)": "(A_prev)"},
+    "the activation is applied to `A_prev`, so the weights and the bias play no part.\n"
+    "Apply it to the scores that the linear step returns.",
+    credit=0.45,
 )
 whole_layer.edit(
     "cache_reversed",
@@ -156,7 +165,7 @@ whole_layer.edit(
 )
 whole_layer.edit(
     "linear_pair_not_unpacked",
-    {"Z, linear_cache =": "Z = linear_cache ="},
+    {"Z, linear_cache =": "linear_cache = (A_prev, W, b)\n    Z ="},
     "a tuple arrived where the array `Z` belongs.\n"
     "`linear_activation` returns two things: catch both, and activate only the first.",
 )

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import slopes
 from autograder.declare import Array, Case, Exercise, Rng, solved
 
 from . import rules
-from .common import Arrays, Network, forward_propagation, networks, slopes
+from .common import Arrays, Network, forward_propagation, networks
 
 cost_function = solved("cost_function")
 linear_activation_backward = solved("linear_activation_backward")
@@ -102,15 +103,15 @@ exercise.edit(
     credit=0.45,
 )
 exercise.edit(
+    "caches_counted_from_one",
+    {"[L - 1]": "[L]", "[layer - 1]": "[layer]"},
+    "it asks for a cache beyond the end of the list.\n"
+    "Layers are numbered from 1, but places in a list from 0. Where is the last layer's cache?",
+)
+exercise.edit(
     "first_layer_left_out",
     {", 0, -1)": ", 1, -1)"},
     "layer 1 gets no gradients.\nA `range` leaves its stop out, also when it counts down.",
-)
-exercise.edit(
-    "goes_below_layer_one",
-    {", 0, -1)": ", -1, -1)"},
-    "the loop goes on to a layer 0, and Python reads `caches[-1]` as the last cache.\n"
-    "Stop after layer 1.",
 )
 exercise.edit(
     "loop_never_runs",
@@ -134,11 +135,6 @@ exercise.edit(
     "sigmoid_slope_in_hidden_layers",
     {'"relu"': '"sigmoid"'},
     "the hidden layers go back through the sigmoid.\nOn the way forward they used ReLU.",
-)
-exercise.edit(
-    "relu_slope_in_output_layer",
-    {"AL - Y": "relu_backward((1 - Y) / (1 - AL) - Y / AL, caches[-1][1])"},
-    "the output layer goes back through ReLU.\nOn the way forward it used the sigmoid.",
 )
 exercise.edit(
     "downhill_gradient",

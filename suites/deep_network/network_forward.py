@@ -97,7 +97,7 @@ forward_pass.edit(
 )
 forward_pass.edit(
     "layer_pair_not_unpacked",
-    {"A, cache =": "A = cache ="},
+    {"A, cache =": "A =", "append(cache)": "append(A)"},
     "what `forward` returns is used as if it were the activation alone.\n"
     "It returns two things: the activation for the next layer, and a cache for the list.",
     credit=0.5,

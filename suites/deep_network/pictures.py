@@ -3,18 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.figure import Figure
 
-from autograder.checker.sliders import explore
+from autograder.checker.toolkit.drawing import BLUE, GREEN, GREY, ORANGE, show, subplots
 from autograder.checker.views import show_note
 
 Array = np.ndarray[Any, Any]
 Model = Callable[[Array], Any]  # from samples in columns to a probability for each
 
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#666666"
 LINES = [(ORANGE, "--", "s"), (GREEN, "-.", "^"), (BLUE, "-", "o")]
 SHADES = LinearSegmentedColormap.from_list("classes", ["#a9d3ee", "white", "#f7c59f"])
 PLANE = np.stack(np.meshgrid(*[np.linspace(-2.2, 2.2, 90)] * 2))
@@ -39,7 +37,7 @@ def boundaries(models: Mapping[str, Model], alt: str) -> None:
     for axes, (title, model) in zip(panels, models.items(), strict=True):
         _boundary(axes, title, model)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    _show(figure, alt)
+    show(figure, alt)
 
 
 def activations(functions: Mapping[str, Model], label: str, alt: str) -> None:
@@ -50,7 +48,7 @@ def activations(functions: Mapping[str, Model], label: str, alt: str) -> None:
         axes.plot(Z[0], np.ravel(function(Z.copy())), color=BLUE, linewidth=2)
         axes.set(title=title, xlabel="score Z", ylabel=label)
         axes.grid(alpha=0.3)
-    _show(figure, alt)
+    show(figure, alt)
 
 
 def units(layer: Model) -> None:
@@ -61,7 +59,7 @@ def units(layer: Model) -> None:
         shading = axes.pcolormesh(*PLANE, output.reshape(PLANE[0].shape), cmap="Purples")
         axes.set(title=f"Unit {number}", xlabel="feature 1", ylabel="feature 2", aspect=1)
     figure.colorbar(shading, ax=panels, label="activation", shrink=0.8)
-    _show(figure, "Four units. Each is zero on one half of the plane and rises across the other.")
+    show(figure, "Four units. Each is zero on one half of the plane and rises across the other.")
 
 
 def tangent(cost_at: Callable[[float], Any], weight: float, slope: float) -> None:
@@ -73,7 +71,7 @@ def tangent(cost_at: Callable[[float], Any], weight: float, slope: float) -> Non
     axes.plot(weight, here, "o", color=ORANGE)
     axes.set(title="One weight moves, the rest stay still", xlabel="the weight", ylabel="cost")
     axes.legend()
-    _show(figure, "The cost against one weight: a valley, with a tangent on its right-hand side.")
+    show(figure, "The cost against one weight: a valley, with a tangent on its right-hand side.")
 
 
 def feature_sizes(X: Array, names: Sequence[str], title: str, alt: str) -> None:
@@ -85,14 +83,14 @@ def feature_sizes(X: Array, names: Sequence[str], title: str, alt: str) -> None:
     axes.set(title=title, ylabel="value in the training set")
     axes.legend(loc="upper left", ncols=2)
     axes.margins(x=0.02, y=0.15)
-    _show(figure, alt)
+    show(figure, alt)
 
 
 def cost_curves(runs: Mapping[str, Any], Y: Array, alt: str) -> None:
     """Each run's costs, beside the least cost that is possible without looking at a feature."""
     figure, (axes,) = _panels(1, width=7.5)
     _costs(axes, runs, Y)
-    _show(figure, alt)
+    show(figure, alt)
     if not all(np.isfinite(costs).all() for costs in runs.values()):
         show_note(NAN_ADVICE)
 
@@ -122,7 +120,7 @@ def layer_sizes(passes: Mapping[str, tuple[Any, Any]]) -> None:
         axes.set_ylabel("mean absolute value")
         axes.grid(alpha=0.3)
     figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    _show(
+    show(
         figure,
         "In recipes A and B the activations shrink at every layer, and the gradients are tiny, "
         "most of all in B. In recipe C both keep about the same size from layer to layer.",
@@ -170,12 +168,8 @@ def stress_test(function: Callable[..., Any], *args: Any) -> None:
 
 
 def _panels(count: int, width: float = 4, height: float = 3.4) -> tuple[Figure, Any]:
-    figure = plt.figure(figsize=(count * width, height), layout="constrained")
-    return figure, figure.subplots(1, count, squeeze=False)[0]
-
-
-def _show(figure: Figure, alt: str) -> None:
-    explore(lambda: figure, alt)
+    figure, grid = subplots(1, count, (count * width, height), squeeze=False)
+    return figure, grid[0]
 
 
 def _boundary(axes: Any, title: str, model: Model) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 
 from autograder.checker.compare import Wrong, agrees, describe, expect, numbers, parts
 from autograder.checker.key import Trial
+from autograder.checker.toolkit.gathering import Mistakes, gathering
+from autograder.checker.toolkit.values import as_solution, expect_items
 
 # Room for the small number that people add to keep a logarithm or a division safe.
 ROOMY: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-5}
@@ -19,22 +21,27 @@ LINEAR_CACHE = ("the cache's first item", "the cache's second item", "the cache'
 
 
 def activation_and_scores(trial: Trial) -> None:
-    _expect_items(trial.got, trial.expected, ("A", "Z"))
+    expect_items(trial.got, trial.expected, ("A", "Z"))
 
 
-def sigmoid_and_scores(trial: Trial) -> None:
+@gathering
+def sigmoid_and_scores(trial: Trial) -> Mistakes:
     if agrees(trial.got, trial.expected, atol=1e-8):
         return
-    if agrees(trial.got, trial.expected, atol=3e-3):
-        raise Wrong(mistake="typed_e")
-    A, Z = parts(trial.got, 2)
-    expect(A, trial.expected[0], "A", atol=1e-8)
-    if not trial.facts.get("may_clip"):  # huge scores may come back clipped
-        expect(Z, trial.expected[1], "Z")
+    (A, Z), (right, given) = parts(trial.got, 2), trial.expected
+    if agrees(A, right, atol=3e-3) and not agrees(A, right, atol=1e-8):
+        yield "typed_e"
+    else:
+        expect(A, right, "A", atol=1e-8)
+    if not agrees(Z, given):
+        limits = numbers(Z, "Z").min(initial=0), numbers(Z).max(initial=0)
+        if np.ptp(limits) <= 1 or not agrees(Z, np.clip(given, *limits)):
+            expect(Z, given, "Z")
+        yield "returns_clipped_scores"
 
 
 def scores_and_cache(trial: Trial) -> None:
-    _expect_items(trial.got, trial.expected, ("Z", ("the cache", LINEAR_CACHE)))
+    expect_items(trial.got, trial.expected, ("Z", ("the cache", LINEAR_CACHE)))
 
 
 def activation_and_cache(trial: Trial) -> None:
@@ -44,11 +51,11 @@ def activation_and_cache(trial: Trial) -> None:
             "`relu` and `sigmoid` each return two things. Does every branch catch both?"
         )
     cache = ("the cache", ("linear_cache", "the cache's Z"))
-    _expect_items(trial.got, trial.expected, ("A", cache))
+    expect_items(trial.got, trial.expected, ("A", cache))
 
 
 def output_and_caches(trial: Trial) -> None:
-    _expect_items(trial.got, trial.expected, ("AL", "caches"))
+    expect_items(trial.got, trial.expected, ("AL", "caches"))
 
 
 def cost(trial: Trial) -> None:
@@ -62,7 +69,7 @@ def one_gradient(trial: Trial) -> None:
 
 
 def three_gradients(trial: Trial) -> None:
-    _expect_items(trial.got, trial.expected, ("dA_prev", "dW", "db"), atol=1e-7)
+    expect_items(trial.got, trial.expected, ("dA_prev", "dW", "db"), atol=1e-7)
 
 
 def all_gradients(trial: Trial) -> None:
@@ -94,79 +101,76 @@ def both_sets(trial: Trial) -> None:
     is_table = train.shape == trial.args[0].shape
     if is_table and np.allclose(train.mean(axis=0), 0) and np.allclose(train.std(axis=0), 1):
         raise Wrong(mistake="statistics_of_each_sample")
-    _expect_items(trial.got, trial.expected, names, **ROOMY)
+    expect_items(trial.got, trial.expected, names, **ROOMY)
 
 
-def fresh_parameters(trial: Trial) -> None:
+@gathering
+def fresh_parameters(trial: Trial) -> Mistakes:
     """Properties only, so that the draws may come in any order."""
-    if _as_solution(trial):
+    if as_solution(trial):
         return
-    layer_dims = trial.args[0]
-    weights, biases = _layers(trial.got, layer_dims)
+    shapes = _shapes(trial.args[0])
+    found = {key: numbers(value, str(key)) for key, value in _dictionary(trial.got).items()}
+    if len(shapes) > len(found) and set(found) == {"W1", "b1", "W2", "b2"}:
+        raise Wrong(mistake="always_two_layers")
+    yield from _reshape(found, shapes)
+    weights, biases = _layers(found, trial.args[0])
+    if any(b.any() for b in biases):
+        yield "biases_not_zero"
     if any(W.size > 1 and not np.ptp(W) for W in weights):
         raise Wrong(mistake="equal_weights")
     if sum(W.size for W in weights) >= ENOUGH_WEIGHTS:
-        _expect_bell(weights)
-    if any(b.any() for b in biases):
-        raise Wrong(mistake="biases_not_zero")
+        yield from _faults_of_the_bell(weights)
     if trial.also:
-        again, other = (_layers(call.got, layer_dims)[0] for call in trial.also)
-        if not agrees(again, weights) or agrees(other, weights):
-            raise Wrong(mistake="own_random_numbers")
+        again, other = (agrees(call.got, trial.got) for call in trial.also)
+        if other or not again:
+            yield "own_random_numbers"
 
 
-def follows_gradient(trial: Trial) -> None:
+@gathering
+def follows_gradient(trial: Trial) -> Mistakes:
     """Retrace the run with scikit-learn, from wherever the student's own weights began.
 
     The second call has a learning rate of next to nothing, so it returns that beginning. A third
     does the same with another generator.
     """
-    if _as_solution(trial):
+    if as_solution(trial):
         return
     X, Y, _, rate, iterations, _ = trial.args
-    (weights, biases), costs = _sound_run(trial)
-    start, *other = (_run(call)[0] for call in trial.also)
-    if other and agrees(other[0], start):
-        raise Wrong(mistake="own_generator")
-    twin, losses = _twin(start, rate), []
-    for _ in range(iterations):
-        losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
+    ((weights, biases), costs), (start, _), *other = map(_run, (trial, *trial.also))
+    if other and agrees(other[0][0], start):
+        yield "own_generator"
+    yield from _faults_of_the_loop(trial)
+    if len(costs) > iterations + 1:
+        return
     ours = [W.T for W in weights] + [b.ravel() for b in biases]
-    if not agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4):
+    twin, losses, arrives = _twin(start, rate), [], False
+    for steps in range(1, iterations + 3):
+        losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
+        if steps in (iterations, len(costs)):
+            arrives |= agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4)
+    if not arrives:
         raise Wrong(
             f"the parameters are not where {iterations} steps of gradient descent lead.\n"
             "Each iteration takes one step, on all of X and Y as given, at the given rate."
         )
-    losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
-    if not any(agrees(costs, each, **ROOMY) for each in (losses[:-1], losses[1:])):
-        raise Wrong(mistake="records_another_number")
+    records = [losses[first : first + len(costs)] for first in (0, 1)]
+    if len(costs) >= iterations - 1 and not any(agrees(costs, each, **ROOMY) for each in records):
+        yield "records_another_number"
 
 
-def clears_baseline(trial: Trial) -> None:
-    if _as_solution(trial):  # no draw is so unlucky that the solution's own result fails
+@gathering
+def clears_baseline(trial: Trial) -> Mistakes:
+    if as_solution(trial):  # no draw is so unlucky that the solution's own result fails
         return
-    twin = _twin(_sound_run(trial)[0])
-    accuracy = np.mean(twin.predict(trial.facts["X_test"].T) == trial.facts["Y_test"])
-    if accuracy < trial.facts["baseline"]:
+    layers, costs = _run(trial)
+    yield from _faults_of_the_loop(trial)
+    accuracy = np.mean(_twin(layers).predict(trial.facts["X_test"].T) == trial.facts["Y_test"])
+    if len(costs) == trial.args[4] and accuracy < trial.facts["baseline"]:
         raise Wrong(
             f"its network is right about {accuracy:.1%} of the test biopsies, and a right "
             f"answer reaches at least {trial.facts['baseline']:.0%}."
         )
-
-
-def _as_solution(trial: Trial) -> bool:
-    return all(agrees(call.got, call.expected) for call in (trial, *trial.also))
-
-
-def _expect_items(got: Any, expected: Any, names: Sequence[Any], **room: Any) -> None:
-    """Compare a tuple, calling its items by name. An inner tuple's name is (name, names)."""
-    if agrees(got, expected, **room):  # a mistake's result need not be such a tuple
-        return
-    for name, ours, theirs in zip(names, parts(got, len(names)), expected, strict=True):
-        if isinstance(name, str):
-            expect(ours, theirs, name, **room)
-        else:
-            _expect_items(parts(ours, len(name[1]), name[0]), theirs, name[1], **room)
 
 
 def _expect_layers(got: Any, expected: dict[str, Any], **room: Any) -> None:
@@ -176,43 +180,61 @@ def _expect_layers(got: Any, expected: dict[str, Any], **room: Any) -> None:
             raise Wrong(f"the result has the key {key!r}, which does not belong there.")
 
 
-def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list[Any]]:
-    """The weights and the biases, which must be finite and fit these layers."""
-    if not isinstance(parameters, dict):
-        raise Wrong(f"the parameters are {describe(parameters)}, but should be a dictionary.")
+def _shapes(layer_dims: Sequence[int]) -> dict[str, tuple[int, int]]:
     shapes: dict[str, tuple[int, int]] = {}
     for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
         shapes |= {f"W{number}": (units, inputs), f"b{number}": (units, 1)}
+    return shapes
+
+
+def _dictionary(parameters: Any) -> dict[str, Any]:
+    if not isinstance(parameters, dict):
+        raise Wrong(f"the parameters are {describe(parameters)}, but should be a dictionary.")
     if not parameters:
         raise Wrong("the dictionary is empty.\nStore each array under its key, inside the loop.")
-    for key, shape in shapes.items():
-        actual = numbers(parameters.get(key, 0), key).shape
-        if key[0] == "W" and shape != actual == shape[::-1]:
-            raise Wrong(f"{key} should have shape {shape}.", mistake="weights_transposed")
-        if key[0] == "b" and shape != actual and actual in (shape[:1], shape[::-1]):
-            raise Wrong(f"{key} should have shape {shape}.", mistake="bias_not_a_column")
-        if key[0] == "b" and shape != actual == (shapes[f"W{key[1:]}"][1], 1):
-            raise Wrong(f"{key} should have shape {shape}.", mistake="bias_for_each_input")
-    _expect_layers(
-        parameters, {key: np.zeros(shape) for key, shape in shapes.items()}, atol=ANYTHING
-    )
-    values = [numbers(parameters[key]) for key in shapes]
+    return parameters
+
+
+def _reshape(found: dict[str, Any], shapes: dict[str, tuple[int, int]]) -> Mistakes:
+    """Put each known wrong shape right, so that the values can still be judged."""
+    is_transposed = False
+    for key in [key for key in shapes if key in found and found[key].shape != shapes[key]]:
+        actual, wanted = found[key].shape, shapes[key]
+        if actual == wanted[::-1] and (key[0] == "W" or is_transposed):
+            found[key], is_transposed = found[key].T, True
+            yield "weights_transposed"
+        elif key[0] == "b" and actual in (wanted[:1], wanted[::-1]):
+            found[key] = found[key].reshape(wanted)
+            yield "bias_not_a_column"
+        elif key[0] == "b" and actual == (shapes[f"W{key[1:]}"][1], 1):
+            found[key] = np.resize(found[key], wanted)
+            yield "bias_for_each_input"
+
+
+def _layers(parameters: Any, layer_dims: Sequence[int]) -> tuple[list[Any], list[Any]]:
+    """The weights and the biases, which must be finite and fit these layers."""
+    blank = {key: np.zeros(shape) for key, shape in _shapes(layer_dims).items()}
+    _expect_layers(_dictionary(parameters), blank, atol=ANYTHING)
+    values = [numbers(parameters[key]) for key in blank]
     return values[::2], values[1::2]
 
 
-def _expect_bell(weights: list[Any]) -> None:
-    def spread_is(wanted: Any) -> bool:
-        return all(abs(W.std() / wanted(*W.shape) - 1) < SIGMAS / (2 * W.size) ** 0.5 for W in wide)
-
+def _faults_of_the_bell(weights: list[Any]) -> Mistakes:
     wide = [W for W in weights if W.size > 50]
     largest = max(weights, key=np.size)
-    standard = (largest - largest.mean()) / largest.std()
-    if abs(np.mean(standard**4) - 1.8) < 0.4:  # the kurtosis: 1.8 if uniform, and 3 if normal
-        raise Wrong(mistake="uniform_weights")
-    if abs(np.mean(standard**4) - 3) > 1:
+    kurtosis = np.mean(((largest - largest.mean()) / largest.std()) ** 4)
+    is_uniform = abs(kurtosis - 1.8) < 0.4
+    if is_uniform:
+        yield "uniform_weights"
+    elif abs(kurtosis - 3) > 1:
         raise Wrong("the weights do not follow a normal distribution.")
-    if any(abs(W.mean()) > SIGMAS * W.std() / W.size**0.5 for W in wide):
+    elif any(abs(W.mean()) > SIGMAS * W.std() / W.size**0.5 for W in wide):
         raise Wrong("the weights should be centred on 0.")
+
+    def spread_is(wanted: Any) -> bool:
+        ratios = [(W.max() if is_uniform else W.std()) / wanted(*W.shape) for W in wide]
+        return np.allclose(ratios, 1, rtol=0, atol=[SIGMAS / (2 * W.size) ** 0.5 for W in wide])
+
     if spread_is(lambda units, inputs: (2 / inputs) ** 0.5):
         return
     slips = {
@@ -223,11 +245,11 @@ def _expect_bell(weights: list[Any]) -> None:
         "spread_from_features": lambda units, inputs: (2 / weights[0].shape[1]) ** 0.5,
         "one_in_place_of_two": lambda units, inputs: (1 / inputs) ** 0.5,
     }
-    found = "; ".join(f"{W.std():.3g} with {W.shape[1]} inputs" for W in wide)
-    raise Wrong(
-        f"the spread of the weights does not follow the formula. It is {found}.",
-        mistake=next((name for name, wanted in slips.items() if spread_is(wanted)), None),
-    )
+    if name := next((name for name, wanted in slips.items() if spread_is(wanted)), None):
+        yield name
+    elif not is_uniform:
+        found = "; ".join(f"{W.std():.3g} with {W.shape[1]} inputs" for W in wide)
+        raise Wrong(f"the spread of the weights does not follow the formula. It is {found}.")
 
 
 def _run(call: Trial) -> tuple[Any, Any]:
@@ -235,35 +257,31 @@ def _run(call: Trial) -> tuple[Any, Any]:
     if isinstance(call.got, dict) and "W1" in call.got:
         raise Wrong(mistake="no_costs")
     parameters, costs = parts(call.got, 2)
-    if isinstance(costs, dict) and not isinstance(parameters, dict):
-        raise Wrong(mistake="costs_returned_first")
-    layers = _layers(parameters, call.args[2])
-    costs, iterations = numbers(costs, "costs").ravel(), call.args[4]
+    return _layers(parameters, call.args[2]), numbers(costs, "costs").ravel()
+
+
+def _faults_of_the_loop(trial: Trial) -> Mistakes:
+    """What the count of costs shows, and a comparison with the run that should stand still."""
+    (layers, costs), (start, still), iterations = _run(trial), _run(trial.also[0]), trial.args[4]
     if len(costs) > 2 * iterations + 2:
-        raise Wrong(mistake="typed_iterations")
-    if len(costs) < iterations - 1:
-        raise Wrong(mistake="too_few_costs")
-    if abs(len(costs) - iterations) == 1:
-        raise Wrong(mistake="iterations_off_by_one")
-    if len(costs) != iterations:
+        yield "typed_iterations"
+    elif len(costs) < iterations - 1:
+        yield "too_few_costs"
+    elif abs(len(costs) - iterations) == 1:
+        yield "iterations_off_by_one"
+    elif len(costs) != iterations:
         raise Wrong(f"there are {len(costs)} costs after {iterations} iterations.")
-    return layers, costs
-
-
-def _sound_run(trial: Trial) -> tuple[Any, Any]:
-    """The run, unless it shows a known mistake beside the run that should stand still."""
-    (layers, costs), (start, still) = _run(trial), _run(trial.also[0])
+    if len(still) < 2 or not np.isfinite([*costs, *still]).all():
+        return
     # The baseline stands still on a smaller problem, and leaves the finer diagnoses to other cases.
-    alike = len(costs) == len(still)
-    rate_matters = alike and not agrees(layers, start)
-    if np.isfinite(still).all() and not np.allclose(still, still[0]):
+    rate_matters = trial.args[2] == trial.also[0].args[2] and not agrees(layers, start)
+    if not np.allclose(still, still[0]):
         if not rate_matters:
             raise Wrong(mistake="typed_rate")
-        if np.allclose(costs, still):
+        if agrees(costs, still):
             raise Wrong(mistake="starts_afresh_each_time")
-    if np.isfinite(costs).all() and (costs == costs[0]).all():
+    if len(costs) > 1 and not np.ptp(costs):
         raise Wrong(mistake="forward_outside_loop" if rate_matters else "update_thrown_away")
-    return layers, costs
 
 
 def _twin(layers: Any, rate: float = 1.0) -> Any:

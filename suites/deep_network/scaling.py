@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import spanning
 from autograder.declare import Array, Case, Exercise, Rng
 
 from . import rules
-from .common import WIDEST, widest
+from .common import WIDEST
 
 exercise = Exercise(
     "standardize",
@@ -43,7 +44,7 @@ def cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         yield Case(title, X_train.round(3), (X_test + scale).round(3))
     if not hidden:
         scale = np.geomspace(0.5, 600, 6)[:, None]
-        yield Case(WIDEST, widest(rng, (6, 42), 5) * scale, widest(rng, (6, 8), 90) * scale)
+        yield Case(WIDEST, spanning(rng, (6, 42), 5) * scale, spanning(rng, (6, 8), 90) * scale)
 
 
 @exercise.right
@@ -105,23 +106,10 @@ exercise.edit(
     credit=0.5,
 )
 exercise.edit(
-    "statistics_not_columns",
-    {", keepdims=True": ""},
-    "the means and spreads have shape (features,), and NumPy lines that up with the samples.\n"
-    "Keep them as columns: look up `keepdims`.",
-    credit=0.65,
-)
-exercise.edit(
     "centred_only",
     {" / spread": ""},
     "the features are centred, but keep their different spreads.\nDivide by the spread too.",
     credit=0.45,
-)
-exercise.edit(
-    "only_mean_divided",
-    {"mean) / spread": "mean / spread)"},
-    "only the mean is divided by the spread, because Python divides before it subtracts.\n"
-    "Add brackets.",
 )
 exercise.edit(
     "test_set_unscaled",

@@ -113,7 +113,7 @@ def other_draws_in_place(X: Array, Y: Array, dims: Any, rate: float, n: int, rng
 
 exercise.edit(
     "starts_afresh_each_time",
-    {"(X, parameters)": "(X, parameters := initialize_parameters(layer_dims, rng))"},
+    {"    AL, c": "    parameters = initialize_parameters(layer_dims, rng)\n        AL, c"},
     "every iteration starts from new random weights, so nothing that is learned is kept.\n"
     "Initialise once, before the loop.",
     credit=0.45,
@@ -158,7 +158,7 @@ exercise.edit(
 )
 exercise.edit(
     "too_few_costs",
-    {"costs.append": "if _ % 100 == 0: costs.append"},
+    {"for _": "for i", "costs.append": "if i % 100 == 0:\n            costs.append"},
     "there should be one cost for each iteration, and there are fewer.\n"
     "Append in every round, not only now and then. And is `return` outside the loop?",
     credit=0.7,
@@ -178,25 +178,24 @@ exercise.edit(
     credit=0.75,
 )
 exercise.edit(
-    "costs_returned_first",
-    {"parameters, costs": "costs, parameters"},
-    "the two results are in the wrong order.\nThe parameters come first, then the costs.",
-    credit=0.8,
-)
-exercise.edit(
     "no_costs",
     {"parameters, costs": "parameters"},
     "it returns the parameters alone.\nKeep a list of the costs, and return that too.",
 )
 exercise.edit(
     "outputs_not_unpacked",
-    {"AL, caches =": "AL = caches ="},
+    {"AL, caches =": "AL ="},
     "a tuple arrived where the outputs `AL` belong.\n"
     "`forward_propagation` returns two things: catch both.",
 )
 exercise.edit(
     "update_trips_on_da",
-    {"grads, learning_rate": 'grads["A1"], learning_rate'},
+    {
+        "parameters = update_parameters(parameters, grads, learning_rate)": (
+            "for key, value in {**grads, 'dA1': AL - Y}.items():\n"
+            "            parameters[key[1:]] -= learning_rate * value"
+        )
+    },
     "the update looks for a parameter to go with one of your `dA` gradients, and there is none.\n"
     "Let it loop over the keys of `parameters`, not those of `grads`.",
     credit=0.7,

@@ -87,7 +87,7 @@ exercise.edit(
 )
 exercise.edit(
     "step_replaces_value",
-    {"parameters[name] ": ""},
+    {"parameters[name] - ": "-"},
     "each parameter is replaced by its step, so all that was learned is lost.\n"
     "Start from the old value. (`=-` is not `-=`.)",
     credit=0.45,

@@ -8,7 +8,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-BLUE, ORANGE = "#0072b2", "#d55e00"
+from autograder.checker.toolkit.drawing import BLUE, ORANGE
+
 GAIN, TARGET, START, STEPS = 5, 40, 3, 6
 
 

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from autograder.checker.compare import Wrong, agrees, expect, table
+from autograder.checker.compare import Wrong, expect
 from autograder.checker.key import Trial
+from autograder.checker.toolkit.curves import shows_points
+from autograder.checker.toolkit.gathering import Mistakes, gathering
+from autograder.checker.toolkit.tables import expect_table
 
 
 def same_table(trial: Trial) -> None:
-    """The columns may come in either order."""
-    got, wanted = table(trial.got), list(trial.expected.columns)
-    if sorted(map(str, got.columns)) == sorted(map(str, wanted)):
-        got = got[wanted]
-    expect(got, trial.expected)
+    expect_table(trial.got, trial.expected)
 
 
 def same_counts(trial: Trial) -> None:
@@ -19,24 +18,19 @@ def same_counts(trial: Trial) -> None:
     expect(got, trial.expected, flat=True)
 
 
-def labelled_dots(trial: Trial) -> None:
-    drawn = [panel for panel in trial.panels if panel.curves]
-    if not drawn:
+@gathering
+def labelled_dots(trial: Trial) -> Mistakes:
+    panel = next((panel for panel in trial.panels if panel.curves), None)
+    if not panel:
         raise Wrong("it draws no dots. `plt.scatter` does that.")
-    panel, wanted = drawn[0], _points(trial.args[0], trial.args[1])
-    x, y = (np.concatenate([curve[axis] for curve in panel.curves]) for axis in "xy")
-    if not agrees(_points(x, y), wanted):
-        if agrees(_points(y, x), wanted):
-            raise Wrong(mistake="axes_swapped")
-        if agrees(x, np.arange(len(wanted))):
-            raise Wrong(mistake="against_position")
+    temperatures, ices = trial.args
+    if shows_points(panel, ices, temperatures):
+        yield "axes_swapped"
+    elif any(np.array_equal(curve["x"], np.arange(len(ices))) for curve in panel.curves):
+        yield "against_position"
+    elif not shows_points(panel, temperatures, ices):
         raise Wrong("its dots are not the days: each should be at (temperature, ices).")
     if not any(curve["dots"] for curve in panel.curves):
-        raise Wrong(mistake="line_for_dots")
+        yield "line_for_dots"
     if not (panel.xlabel.strip() and panel.ylabel.strip()):
-        raise Wrong(mistake="unlabelled")
-
-
-def _points(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The points in a fixed order, since the order of drawing does not show."""
-    return np.column_stack([x, y])[np.lexsort([y, x])]
+        yield "unlabelled"

@@ -52,9 +52,6 @@ def rise_and_run(x1: float, y1: float, x2: float, y2: float) -> float:
     return rise * run**-1
 
 
-says = "the fraction is upside down. The change in the output, y, goes on top."
-between.edit("upside_down", {"(y2 - y1) / (x2 - x1)": "(x2 - x1) / (y2 - y1)"}, says, 0.5)
-
 says = "Python divides before it subtracts. Put brackets around each change."
 between.edit("no_brackets", {"(y2 - y1) / (x2 - x1)": "y2 - y1 / x2 - x1"}, says, 0.5)
 
@@ -170,10 +167,10 @@ downhill.edit("uphill", {"- rate": "+ rate"}, says, 0.55)
 says = "every step uses the slope at the starting point. Find it again each time the dial moves."
 downhill.edit(
     "stale_slope",
-    {"_ in range(steps)": "first in [dial] * steps", "slope(dial": "slope(first"},
+    {"for _": "start = dial\n    for _", "slope(dial": "slope(start"},
     says,
     0.45,
 )
 
 says = "it takes only one step. Is `return` inside the loop, or does each step start over?"
-downhill.edit("one_step", {"range(steps)": "range(1)"}, says, 0.5)
+downhill.edit("one_step", {"return": "    return"}, says, 0.5)

@@ -82,17 +82,9 @@ def by_query(diary: pd.DataFrame, degrees: float) -> Any:
 says = "the rows are right, but every column is still there. Keep `day` and `ices`."
 warm.edit("every_column", {'[["day", "ices"]]': ""}, says, 0.5)
 
-says = "pandas looked for one column with both names. Several need a list: two pairs of `[ ]`."
-warm.edit(
-    "single_brackets",
-    {'["day", "ices"]': '"day", "ices"'},
-    says,
-    0.65,
-    sign=r"KeyError: \('(day|ices)', '(day|ices)'\)",
-)
 
 says = "it asks for `temperature` in a table that no longer has it. Pick the rows first."
-warm.edit("columns_first", {'diary["temperature"]': 'diary[["day"]]["temperature"]'}, says, 0.55)
+warm.edit("columns_first", {"warm = ": 'diary = diary[["day", "ices"]]\n    warm = '}, says, 0.55)
 
 
 gaps = Exercise(
@@ -190,11 +182,8 @@ dots.edit("axes_swapped", {"scatter(temperatures, ices)": "scatter(ices, tempera
 says = "the horizontal axis only counts 0, 1, 2. Give one call both arrays, temperatures first."
 dots.edit("against_position", {"scatter(temperatures": "scatter(range(len(ices))"}, says, 0.4)
 
-says = (
-    "the dots are right, but an axis has no label.\n"
-    "Call both `plt.xlabel(...)` and `plt.ylabel(...)`, before `plt.show()`."
-)
-dots.edit("unlabelled", {"Ices sold": ""}, says, 0.7)
+says = "an axis has no label. Call `plt.xlabel(...)` and `plt.ylabel(...)` before `plt.show()`."
+dots.edit("unlabelled", {'plt.ylabel("Ices sold")\n    ': ""}, says, 0.7)
 
 says = "it draws a line through the days, and no dots. Which call draws dots?"
 dots.edit("line_for_dots", {"plt.scatter": "plt.plot"}, says, 0.55)

@@ -55,8 +55,6 @@ derivative.edit("sigmoid_applied_twice", {" outputs": " sigmoid(outputs)"}, says
 says = "every slope is 200 times too large. The factor 0.005 is missing."
 derivative.edit("slope_left_out", {"0.005 * ": ""}, says, 0.55)
 
-says = "every slope is negative, but the sigmoid only rises. Check the signs."
-derivative.edit("wrong_sign", {"return ": "return -"}, says, 0.6)
 
 says = "the factor a is missing. The formula multiplies three things."
 derivative.edit("factor_missing", {"outputs * (": "("}, says, 0.5)
@@ -129,8 +127,6 @@ step.edit("no_derivative", {" * sigmoid_derivative(outputs)": ""}, says, 0.45)
 says = "the tuning is the slope alone, so the labels play no part. Use the loss."
 step.edit("no_loss", {"loss * ": ""}, says, 0.35)
 
-says = "the change is divided by the number of samples. Our rule adds them up."
-step.edit("averages_the_change", {"@ tuning": "@ tuning / len(inputs)"}, says, 0.7)
 
 says = "every change is 200 times too large. Call your `sigmoid_derivative`."
 step.edit("slope_left_out", {"sigmoid_derivative(outputs)": "outputs * (1 - outputs)"}, says, 0.6)
@@ -158,3 +154,9 @@ says = (
     "column of weights. Give the change the shape (d, 1) before you add it."
 )
 step.edit("change_in_a_row", {"inputs.T @ tuning": "tuning.T @ inputs"}, says, 0.65)
+
+says = (
+    "it takes a matrix product of two columns, (n, 1). The tuning is made entry by entry.\n"
+    "Only the change is a matrix product: (d, n) with (n, 1)."
+)
+step.edit("tuning_by_matrix_product", {"loss * ": "loss @ "}, says, 0.55)

@@ -66,90 +66,71 @@ def twin_axes(losses: Any, accuracies: Any) -> Any:
     return ax
 
 
-@history.mistake(
+says = (
     "the loss is there, but no curve shows `accuracies`.\n"
-    "(If you want percent: `100 *` repeats a list, so make it an array first.)",
-    0.45,
+    "(If you want percent: `100 *` repeats a list, so make it an array first.)"
 )
-def no_accuracy(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses)
+history.edit("no_accuracy", {"right.plot(accuracies)": "right.plot(100 * accuracies)"}, says, 0.45)
 
 
 says = "the accuracy is there, but no curve shows `losses`."
-history.edit("no_loss", {"(losses)": "([])"}, says, 0.45)
+history.edit("no_loss", {"left.plot(losses)\n    ": ""}, says, 0.45)
 
 says = "`plot(a, b)` draws one list against the other. Draw each against the iteration."
 history.edit("one_against_the_other", {"(losses)": "(losses, accuracies)"}, says, 0.3)
 
 
-@history.mistake("the iterations run up the y axis. `plot` takes the x values first.", 0.6)
-def axes_swapped(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses, range(len(losses)))
-    plt.plot(accuracies, range(len(losses)))
+says = "the iterations run up the y axis. `plot` takes the x values first."
+history.edit("axes_swapped", {"(losses)": "(losses, range(len(losses)))"}, says, 0.6)
 
 
 says = "the x values are not the iterations. They should count up in ones."
 history.edit(
-    "not_against_iteration", {"(losses)": "(2 * np.arange(len(losses)), losses)"}, says, 0.65
+    "not_against_iteration", {"(losses)": "(np.linspace(0, 1, len(losses)), losses)"}, says, 0.65
 )
 
 
-@history.mistake("a curve carries the other one's name. Check which label goes where.", 0.7)
-def names_swapped(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses, label="accuracy")
-    plt.plot(accuracies, label="loss")
-    plt.legend()
-
-
-@history.mistake(
-    "both curves share one pair of axes, and nothing says which is which.\n"
-    "Give each `plot` a `label=` and call `legend()`, or give each curve its own axes.",
-    0.7,
+says = "a curve carries the other one's name. Check which name or colour goes with which."
+history.edit(
+    "names_swapped", {"left.plot": "right.plot", "right.plot(acc": "left.plot(acc"}, says, 0.7
 )
-def no_legend(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses, label="loss")
-    plt.plot(accuracies, label="accuracy")
-
-
-@history.mistake("the curves are right, but a reader cannot tell what each shows. Name them.", 0.7)
-def curves_unnamed(losses: Any, accuracies: Any) -> Any:
-    left, right = plt.subplots(1, 2)[1]
-    left.plot(losses)
-    right.plot(accuracies)
-
-
-@history.mistake("the curves are right, but the x axis has no label. What does it count?", 0.8)
-def iteration_unnamed(losses: Any, accuracies: Any) -> Any:
-    plt.plot(losses, label="loss")
-    plt.plot(accuracies, label="accuracy")
-    plt.legend()
 
 
 says = (
-    "there are not as many x values as entries. Is a number of iterations typed in?\n"
-    "The history may have any length, and `len` tells you which."
+    "both curves share one pair of axes, and nothing says which is which.\n"
+    "Give each `plot` a `label=` and call `legend()`, or give each curve its own axes."
 )
+history.edit("no_legend", {"right.plot": "left.plot"}, says, 0.7)
+
+
+says = "a reader cannot tell what a curve shows. Name each with a y label, a title or a legend."
+history.edit("curves_unnamed", {'left.set_ylabel("Mean training loss")\n    ': ""}, says, 0.7)
+
+
+says = "the x axis has no label. What does it count?"
 history.edit(
-    "iterations_typed_in", {"(losses)": "(range(2500), losses)"}, says, 0.6, sign="x and y must"
+    "iteration_unnamed",
+    {'left.set_xlabel("Iteration")\n    ': "", 'right.set_xlabel("Iteration")\n    ': ""},
+    says,
+    0.8,
 )
 
 
-@history.mistake(
-    "on a pair of axes, the methods are called `set_xlabel`, `set_ylabel` and `set_title`.",
+says = "on a pair of axes, the methods are called `set_xlabel`, `set_ylabel` and `set_title`."
+history.edit(
+    "pyplot_name_on_axes",
+    {"set_xlabel": "xlabel"},
+    says,
     0.65,
     sign=r"'Axes' object has no attribute '[xy]label'|'Text' object is not callable",
 )
-def pyplot_name_on_axes(losses: Any, accuracies: Any) -> Any:
-    ax: Any = plt.subplots()[1]
-    ax.plot(losses)
-    ax.xlabel("iteration")
 
 
-@history.mistake(
-    "`plt.subplots(1, 2)` gives an array of two pairs of axes. Draw on one of them at a time.",
+says = "`plt.subplots(1, 2)` gives an array of two pairs of axes. Draw on one of them at a time."
+history.edit(
+    "draws_on_the_array",
+    {"(left, right)": "axes", "left.": "axes.", "right.": "axes."},
+    says,
     0.55,
     sign=r"'numpy.ndarray' object has no attribute '(plot|set_\w+)'",
 )
-def draws_on_the_array(losses: Any, accuracies: Any) -> Any:
-    axes = plt.subplots(1, 2)[1]
-    axes.plot(losses)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from autograder.checker.toolkit.arrays import spanning
 from autograder.declare import Array, Rng
 
 INPUTS = np.array([[0, 0, 1], [1, 1, 1], [1, 0, 1], [0, 1, 1]])
@@ -27,8 +28,7 @@ def large_weights(rng: Rng, samples: int, features: int) -> tuple[Array, Array]:
 
 def widest(rng: Rng) -> tuple[Array, Array]:
     """Inputs and weights for a visible case, beyond every hidden one in size and in range."""
-    inputs = rng.permutation(np.linspace(-30, 30, 200)).reshape(20, 10).round(1)
-    return inputs, rng.permutation(np.linspace(-65, 65, 10)).reshape(10, 1).round(1)
+    return spanning(rng, (20, 10), 30, digits=1), spanning(rng, (10, 1), 65, digits=1)
 
 
 def some_labels(rng: Rng, samples: int) -> Array:

@@ -63,8 +63,6 @@ squash.edit("slope_left_out", {"0.005 * ": ""}, says, 0.5)
 says = "the curve runs backwards: a large sum gives an output near 0. Check the exponent's sign."
 squash.edit("wrong_sign", {"-": ""}, says, 0.6)
 
-says = "every output is above 1. Python divides before it adds: which part needs brackets?"
-squash.edit("brackets_missing", {"(1 + ": "1 + ("}, says, 0.5)
 
 says = "0.005 multiplies the power of e. It belongs inside the exponent, with x."
 squash.edit("slope_outside", {"np.exp(-0.005 * ": "0.005 * np.exp(-"}, says, 0.5)
@@ -76,7 +74,7 @@ says = (
     "it is very nearly right, but something is rounded. Did you type the digits of e?\n"
     "`np.exp(...)` uses them all. Leave the result unrounded, too."
 )
-squash.edit("rounded", {"np.exp": "2.718 ** "}, says, 0.85)
+squash.edit("rounded", {"np.exp(": "2.718 ** ("}, says, 0.85)
 
 
 feed = Exercise(

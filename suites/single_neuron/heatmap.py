@@ -133,68 +133,61 @@ says = "the heatmap has only eight features. The one column to leave out is `Cla
 heatmap.edit("feature_lost", {TABLE: "train.iloc[:, 1:-1].corr()"}, says, 0.65)
 
 
-@heatmap.mistake(
-    "it draws the grades themselves, a row for each biopsy. Compute their correlations first.", 0.25
-)
-def draws_the_data(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class"))
+says = "it draws the grades themselves, a row for each biopsy. Compute their correlations first."
+heatmap.edit("draws_the_data", {"imshow(table)": "imshow(train)"}, says, 0.25)
 
 
 says = (
     "it compares biopsies with each other. Compare the features, which are the columns.\n"
     "(`np.corrcoef` works on rows, and a DataFrame's `corr` on columns.)"
 )
-heatmap.edit("correlates_the_rows", {TABLE: "train.T.corr()"}, says, 0.5)
+heatmap.edit("correlates_the_rows", {"imshow(table)": "imshow(np.corrcoef(train))"}, says, 0.5)
 
 says = "these are covariances, which depend on scale. Show correlations."
-heatmap.edit("covariance", {TABLE: "train.iloc[:, :9].cov()"}, says, 0.6)
+heatmap.edit("covariance", {".corr()": ".cov()"}, says, 0.6)
 
 says = "negative correlations are shown as positive. Keep the sign: it gives the direction."
-heatmap.edit("signs_dropped", {TABLE: "train.iloc[:, :9].corr().abs()"}, says, 0.7)
+heatmap.edit("signs_dropped", {".corr()": ".corr().abs()"}, says, 0.7)
 
 says = "these are correlations of ranks. Show Pearson's, which is the default."
-heatmap.edit("rank_correlation", {TABLE: 'train.iloc[:, :9].corr("spearman")'}, says, 0.8)
+heatmap.edit("rank_correlation", {".corr()": '.corr("spearman")'}, says, 0.8)
 
 says = "it shows the correlations of the correlations. Once is enough."
-heatmap.edit("correlated_twice", {TABLE: "train.iloc[:, :9].corr().corr()"}, says, 0.65)
+heatmap.edit("correlated_twice", {"imshow(table)": "imshow(table.corr())"}, says, 0.65)
 
 
-@heatmap.mistake(
-    "the colours are right, but which feature is which? Put the names on both axes' ticks.", 0.65
+says = "a reader cannot tell which feature is which. Put the names on both axes' ticks."
+heatmap.edit(
+    "unlabelled",
+    {", labels=table.columns, rotation=90": "", ", labels=table.columns": ""},
+    says,
+    0.65,
 )
-def unlabelled(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class").corr())
 
 
-@heatmap.mistake(
+says = (
     "the colours are right, but the labels do not name the rows and columns that they stand by.\n"
-    "Set nine tick places on each axis, with the names in the order of the table that you draw.",
-    0.7,
+    "Set nine tick places on each axis, with the names in the order of the table that you draw."
 )
-def labels_misplaced(train: Any) -> Any:
-    table = train.drop(columns="Class").corr()
-    ax = plt.subplots()[1]
-    ax.imshow(table)
-    ax.set_xticklabels(table.columns)
-    ax.set_yticklabels(table.columns)
+heatmap.edit("labels_misplaced", {"ticks(range(len(table)), labels=": "ticklabels("}, says, 0.7)
 
 
-@heatmap.mistake(
+says = (
     "there are not as many names as ticks. Each axis needs nine places and nine names.\n"
-    "Is a count left over from the timetable, or is `Class` among the names?",
+    "Is a count left over from the timetable, or is `Class` among the names?"
+)
+heatmap.edit(
+    "more_names_than_ticks",
+    {"table.columns": "train.columns"},
+    says,
     0.55,
     sign=r"number of FixedLocator locations",
 )
-def more_names_than_ticks(train: Any) -> Any:
-    plt.imshow(train.drop(columns="Class").corr())
-    plt.xticks(range(9), train.columns)
 
 
 says = "it tries to remove the ID, but `read_data` has done that already."
-heatmap.edit(
-    "drops_the_id_again", {TABLE: 'train.drop(columns=["Code_number", "Class"])'}, says, 0.7
-)
+heatmap.edit("drops_the_id_again", {'"Class"': '["Code_number", "Class"]'}, says, 0.7)
 
 says = "`drop` must be told that `Class` is a column: say `columns=` before the name."
 sign = r"\['Class'\] not found in axis"
-heatmap.edit("drops_along_the_rows", {TABLE: 'train.drop("Class", 1).corr()'}, says, 0.6, sign)
+heatmap.edit("drops_along_the_rows", {'columns="Class"': '"Class"'}, says, 0.6, sign)

@@ -120,20 +120,25 @@ def drawn_from_the_training_rows(train: Any, test: Any) -> Any:
     return train.fillna(drawn), test.fillna(drawn)
 
 
-@impute.mistake(
+says = (
     "it throws away the rows with a gap. A patient cannot be sent home for a missing grade:\n"
-    "keep every row, and fill the gap with an estimate.",
+    "keep every row, and fill the gap with an estimate."
+)
+impute.edit(
+    "drops_incomplete_rows",
+    {"typical = train.median()\n    ": "", "fillna(typical)": "dropna()"},
+    says,
     0.25,
 )
-def drops_incomplete_rows(train: Any, test: Any) -> Any:
-    return train.dropna(), test.dropna()
 
 
-@impute.mistake(
-    "it throws away a whole column because of a few gaps. Keep it, and fill the gaps.", 0.2
+says = "it throws away a whole column because of a few gaps. Keep it, and fill the gaps."
+impute.edit(
+    "drops_the_column",
+    {"typical = train.median()\n    ": "", "fillna(typical)": "dropna(axis=1)"},
+    says,
+    0.2,
 )
-def drops_the_column(train: Any, test: Any) -> Any:
-    return train.dropna(axis=1), test.dropna(axis=1)
 
 
 says = (
@@ -143,13 +148,11 @@ says = (
 impute.edit("learns_from_all_rows", {"train.median": "pd.concat([train, test]).median"}, says, 0.5)
 
 
-@impute.mistake(
+says = (
     "the gaps in `test` are filled from the other test rows. A new patient comes alone,\n"
-    "so use what you learned from `train` for both tables.",
-    0.5,
+    "so use what you learned from `train` for both tables."
 )
-def test_fills_itself(train: Any, test: Any) -> Any:
-    return train.fillna(train.mean()), test.fillna(test.mean())
+impute.edit("test_fills_itself", {"test.fillna(typical)": "test.fillna(test.mean())"}, says, 0.5)
 
 
 @impute.mistake(
@@ -175,7 +178,7 @@ says = (
 impute.edit("fills_with_a_marker", {"train.median()": "0"}, says, 0.3)
 
 says = "the fill stays the same when `train` changes. Is it typed in? Compute it from `train`."
-impute.edit("fill_typed_in", {"train.median()": "3.25"}, says, 0.5)
+impute.edit("fill_typed_in", {"train.median()": "3.5"}, says, 0.5)
 
 says = "a gap gets a value far from the rest of its column. Each column needs its own fill."
 impute.edit("fill_from_another_column", {"train.median": "train.Bare_Nuclei.median"}, says, 0.6)
@@ -187,18 +190,18 @@ says = (
 impute.edit("fills_some_columns", {"train.median": 'train[["Bare_Nuclei"]].median'}, says, 0.6)
 
 
-@impute.mistake("one table is filled, and the other still has all its gaps. Fill both.", 0.55)
-def fills_one_table(train: Any, test: Any) -> Any:
-    return train.fillna(train.median()), test
+says = "one table is filled, and the other still has all its gaps. Fill both."
+impute.edit("fills_one_table", {"test.fillna(typical)": "test"}, says, 0.55)
+
+says = "it returns `test` first. Return the tables in the order in which they came in."
+impute.edit("test_comes_first", {"return train": "return test", "), test": "), train"}, says, 0.75)
 
 
-@impute.mistake(
+says = (
     "the column names are lost, and the next notebooks need them. Return DataFrames:\n"
-    "`pd.DataFrame(values, columns=train.columns)` makes one from an array.",
-    0.75,
+    "`pd.DataFrame(values, columns=train.columns)` makes one from an array."
 )
-def loses_the_column_names(train: Any, test: Any) -> Any:
-    return train.fillna(train.mean()).to_numpy(), test.fillna(train.mean()).to_numpy()
+impute.edit("loses_the_column_names", {"(typical)": "(typical).to_numpy()"}, says, 0.75)
 
 
 @impute.mistake(
@@ -225,7 +228,3 @@ def labels_taken_for_places(train: Any, test: Any) -> Any:
         for row in range(len(part)):
             part.loc[row] = part.loc[row].fillna(train.median())
     return train, test
-
-
-says = "pandas has removed `fillna(method=...)`. The weather example above shows a form that works."
-impute.edit("removed_idiom", {"train.median()": 'train.fillna(method="ffill")'}, says, 0.45)

@@ -7,15 +7,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
 
-from autograder.checker.sliders import explore
+from autograder.checker.toolkit.drawing import BLUE, GREEN, GREY, ORANGE, show, subplots
 
-BLUE, ORANGE, GREEN, GREY = "#0072b2", "#d55e00", "#009e73", "#666666"
 CLASSES = [(0, "benign", BLUE, "o"), (1, "malignant", ORANGE, "^")]
 GRADES = np.arange(1, 11)
 
 
 def grades_by_class(data: Any) -> None:
-    figure, grid = _subplots(3, 3, (9, 5.5), sharex=True, sharey=True)
+    figure, grid = subplots(3, 3, (9, 5.5), sharex=True, sharey=True)
     for ax, feature in zip(grid.flat, data.columns[data.columns != "Class"], strict=True):
         for label, name, colour, _ in CLASSES:
             grades = data.loc[data["Class"] == label, feature].dropna().to_numpy(int)
@@ -26,18 +25,18 @@ def grades_by_class(data: Any) -> None:
     grid[0, 0].legend()
     figure.supxlabel("Grade")
     figure.supylabel("Share of the class (%)")
-    _show(figure, "Nine bar charts. Benign biopsies have mostly low grades, malignant ones higher.")
+    show(figure, "Nine bar charts. Benign biopsies have mostly low grades, malignant ones higher.")
 
 
 def filled_gaps(before: Any, after: Any) -> None:
-    figure, ax = _subplots(1, 1, (7, 2.8))
+    figure, ax = subplots(1, 1, (7, 2.8))
     bins, fills = np.arange(0.5, 11), after.to_numpy(float)[before.isna().to_numpy()]
     known = before.dropna().to_numpy(float)
     names = ["recorded", f"your {len(fills)} estimates"]
     ax.hist([known, fills], bins, stacked=True, rwidth=0.8, color=["#aaaaaa", GREEN], label=names)
     ax.set(xlabel="Bare_Nuclei", ylabel="Training rows", xticks=GRADES)
     ax.legend()
-    _show(figure, "Most recorded grades are 1 or 10. The few estimates are stacked on top.")
+    show(figure, "Most recorded grades are 1 or 10. The few estimates are stacked on top.")
 
 
 def correlations() -> None:
@@ -49,29 +48,29 @@ def correlations() -> None:
         "no pattern": rng.normal(size=80),
         "a curve": x**2 + 0.3 * noise,
     }
-    figure, axes = _subplots(1, 4, (9, 2.5))
+    figure, axes = subplots(1, 4, (9, 2.5))
     for ax, (name, y) in zip(axes, clouds.items(), strict=True):
         ax.scatter(x, y, 10, BLUE)
         r = np.corrcoef(x, y)[0, 1].round(1) + 0  # adding 0 turns -0.0 into 0.0
         ax.set(title=f"{name}: r = {r}", xlabel="x", ylabel="y", xticks=[], yticks=[])
-    _show(figure, "Four clouds of points: rising, falling, shapeless, and a U with no correlation.")
+    show(figure, "Four clouds of points: rising, falling, shapeless, and a U with no correlation.")
 
 
 def feature_pairs(train: Any, *pairs: tuple[str, str]) -> None:
-    figure, axes = _subplots(1, len(pairs), (4.5 * len(pairs), 4), squeeze=False)
+    figure, axes = subplots(1, len(pairs), (4.5 * len(pairs), 4), squeeze=False)
     for ax, (first, second) in zip(axes.flat, pairs, strict=True):
         points = train[[first, second]].to_numpy(float)
         _cloud(ax, points, train["Class"])
         ax.set(xlabel=first, ylabel=second, title=f"r = {np.corrcoef(points.T)[0, 1]:.2f}")
     _legend_below(figure, axes[0, 0], "Points are shaken a little, so that equal grades show")
-    _show(figure, "Pairs of features. Benign biopsies gather where both grades are low.")
+    show(figure, "Pairs of features. Benign biopsies gather where both grades are low.")
 
 
 def sigmoid_slope(sigmoid: Callable[..., Any], steepness: float) -> Figure:
     def curve(sums: Any) -> Any:
         return np.ravel(sigmoid(np.reshape(sums, (-1, 1)) * steepness / 0.005))
 
-    figure, (wide, close) = _subplots(1, 2, (9, 3.2), sharey=True)
+    figure, (wide, close) = subplots(1, 2, (9, 3.2), sharey=True)
     low, output, high = curve([19.99, 20, 20.01])
     for ax, reach in ((wide, 600), (close, 40)):
         sums = np.linspace(-reach, reach, 601)
@@ -86,7 +85,7 @@ def sigmoid_slope(sigmoid: Callable[..., Any], steepness: float) -> Figure:
 
 
 def outputs_over_time(history: Sequence[Any], labels: Any) -> None:
-    figure, ax = _subplots(1, 1, (8, 3.2))
+    figure, ax = subplots(1, 1, (8, 3.2))
     styles = ["-", "-", "--", "--"]
     for n, outputs in enumerate(np.hstack(list(history))):
         label = int(labels[n, 0])
@@ -95,18 +94,18 @@ def outputs_over_time(history: Sequence[Any], labels: Any) -> None:
     ax.axhline(0.5, color=GREY, linestyle=":", label="no idea")
     ax.set(xlabel="Step", ylabel="Output", ylim=(0, 1))
     figure.legend(loc="outside right center")
-    _show(figure, "Four outputs start near 0.5. Two rise towards 1, and two fall towards 0.")
+    show(figure, "Four outputs start near 0.5. Two rise towards 1, and two fall towards 0.")
 
 
 def two_losses(outputs_at: Mapping[int, Any], labels: Any) -> None:
-    figure, ax = _subplots(1, 1, (7, 3))
+    figure, ax = subplots(1, 1, (7, 3))
     errors = labels - np.hstack(list(outputs_at.values()))
     ax.plot(list(outputs_at), np.abs(errors).mean(axis=0), color=GREEN, label="absolute: how wrong")
     ax.plot(list(outputs_at), errors.mean(axis=0), "--", color=GREY, label="signed: which way")
     ax.axhline(0, color="black", linewidth=0.5)
     ax.set(xlabel="Iteration", ylabel="Mean training loss")
     ax.legend()
-    _show(figure, "The absolute loss falls steadily. The signed loss dips, then rises towards 0.")
+    show(figure, "The absolute loss falls steadily. The signed loss dips, then rises towards 0.")
 
 
 def training_step(names: Sequence[str], weights: Any, outputs: Any, labels: Any) -> Figure:
@@ -131,7 +130,7 @@ def training_step(names: Sequence[str], weights: Any, outputs: Any, labels: Any)
 
 def accuracies(results: Mapping[str, Any]) -> None:
     """A bar for each model. Where it has several scores, the bar is their mean."""
-    figure, ax = _subplots(1, 1, (7.5, 2.4))
+    figure, ax = subplots(1, 1, (7.5, 2.4))
     said = []
     for place, (name, scores) in enumerate(results.items()):
         scores = 100 * np.atleast_1d(scores)
@@ -143,13 +142,13 @@ def accuracies(results: Mapping[str, Any]) -> None:
         said.append(f"{name} {scores.mean():.1f}%")
     ax.set(xlabel="Test accuracy (%)", xlim=(0, 101))
     ax.invert_yaxis()
-    _show(figure, f"Test accuracy: {', '.join(said)}.")
+    show(figure, f"Test accuracy: {', '.join(said)}.")
 
 
 def confusion_matrices(predictions: Mapping[str, Any], labels: Any) -> None:
     kinds = [["true negative", "false positive"], ["false negative", "true positive"]]
     right, scare, missed = (230, 240, 248), (252, 236, 210), (244, 177, 131)
-    figure, axes = _subplots(1, len(predictions), (9.5, 3.3), sharey=True)
+    figure, axes = subplots(1, len(predictions), (9.5, 3.3), sharey=True)
     said = []
     for ax, (name, guesses) in zip(axes, predictions.items(), strict=True):
         pairs = 2 * np.ravel(labels) + np.ravel(guesses)
@@ -163,14 +162,14 @@ def confusion_matrices(predictions: Mapping[str, Any], labels: Any) -> None:
         ax.set(title=name, xlabel="Predicted")
         said.append(f"{name} misses {counts[1, 0]} of {counts[1].sum()} cancers")
     axes[0].set_ylabel("Really")
-    _show(figure, f"Confusion matrices. {'. '.join(said)}.")
+    show(figure, f"Confusion matrices. {'. '.join(said)}.")
 
 
 def boundaries(inputs: Any, labels: Any, names: Sequence[str]) -> None:
     """Lines that a neuron of two features can draw, without a bias and with one."""
     shown = ["Clump_Thickness", "Uniformity_of_Cell_Size"]
     points, ends = inputs[:, [names.index(name) for name in shown]], np.array([0, 11])
-    figure, (tied, free) = _subplots(1, 2, (9, 4.2))
+    figure, (tied, free) = subplots(1, 2, (9, 4.2))
     for ax in (tied, free):
         _cloud(ax, points, labels)
         ax.set(xlabel=shown[0], ylabel=shown[1], xlim=(0, 11), ylim=(0, 11))
@@ -180,7 +179,7 @@ def boundaries(inputs: Any, labels: Any, names: Sequence[str]) -> None:
     free.plot(ends, 6.5 - 0.65 * ends, color="black")
     free.set_title("With a bias: it can cut off the corner")
     _legend_below(figure, tied)
-    _show(figure, "No line through zero parts the classes. A line across the low corner does.")
+    show(figure, "No line through zero parts the classes. A line across the low corner does.")
 
 
 def _cloud(ax: Any, points: Any, labels: Any) -> None:
@@ -193,11 +192,3 @@ def _cloud(ax: Any, points: Any, labels: Any) -> None:
 def _legend_below(figure: Figure, ax: Any, title: str = "") -> None:
     options: dict[str, Any] = {"ncols": 2, "frameon": False, "markerscale": 2, "title": title}
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", **options)
-
-
-def _subplots(rows: int, columns: int, size: tuple[float, float], **options: Any) -> Any:
-    return plt.subplots(rows, columns, figsize=size, layout="constrained", **options)
-
-
-def _show(figure: Figure, alt: str) -> None:
-    explore(lambda: figure, alt)

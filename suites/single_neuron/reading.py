@@ -39,7 +39,8 @@ def _file(rng: Rng, title: str, count: int, gappy: list[str]) -> Case:
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     others = [str(name) for name in rng.permutation(FEATURES) if name != "Bare_Nuclei"]
     yield _file(rng, "a file with gaps in Bare_Nuclei", 41 if hidden else 7, ["Bare_Nuclei"] * 2)
-    yield _file(rng, "a file with gaps in other columns", 23 if hidden else 42, others[:2])
+    gappy = ["Bare_Nuclei", *others[:2]]
+    yield _file(rng, "a file with gaps in other columns too", 23 if hidden else 42, gappy)
 
 
 @read.right
@@ -87,7 +88,7 @@ says = (
 )
 read.edit("left_as_text", {', na_values="?"': ""}, says, 0.55)
 
-says = "`Bare_Nuclei` is right, but a `?` in another column stays text. Treat all columns alike."
+says = "a `?` in a column other than `Bare_Nuclei` stays text. Treat all columns alike."
 read.edit("mends_one_column", {'"?"': '{"Bare_Nuclei": "?"}'}, says, 0.7)
 
 says = (
@@ -102,8 +103,6 @@ read.edit("loses_the_class", {'"Code_number"': '["Code_number", "Class"]'}, says
 says = "one of the nine features is gone. The only column to remove is `Code_number`."
 read.edit("loses_a_feature", {'"Code_number"': '["Code_number", "Mitoses"]'}, says, 0.55)
 
-says = "it looks for a file that is called csv_path. Without quotes, `csv_path` is the path."
-read.edit("argument_in_quotes", {"csv_path,": '"csv_path",'}, says, 0.7)
 
 says = "`drop(name, 1)` is an old form that pandas now refuses. Say `columns=` before the name."
 read.edit("positional_axis", {'columns="Code_number"': '"Code_number", 1'}, says, 0.75)

@@ -7,8 +7,10 @@ import pandas as pd
 
 from autograder.checker.compare import Wrong, numbers, parts, table
 from autograder.checker.key import Trial
+from autograder.checker.toolkit.gathering import Mistakes, gathering
+from autograder.checker.toolkit.tables import count_rows, expect_columns, keeps_known
 
-from .rules_tables import LABEL, USUAL, count_rows, expect_columns, keeps_known
+from .rules_tables import LABEL, USUAL
 
 REACH = 1.5  # how far a model's estimate may lie outside the values that it learned from
 ALIKE = 24  # so many rows that fills drawn at random do not sort them by class
@@ -20,68 +22,66 @@ class Gap(NamedTuple):
     column: str
 
 
-def fills_gaps(trial: Trial) -> None:
+Fills = dict[Gap, float]
+
+
+@gathering
+def fills_gaps(trial: Trial) -> Mistakes:
     """The second call has other test rows, and the third has other training values.
 
     In the fourth, the last test rows differ only in their class.
     """
-    *calls, alike = trial, *trial.also
-    fills, after_other_test, after_other_train = (_fills(call) for call in calls)
-    left = [gap for gap, fill in fills.items() if np.isnan(fill)]
-    if len(left) == len(fills):
+    gaps, after_other_test, after_other_train = map(_fills, [trial, *trial.also[:2]])
+    fills = {gap: fill for gap, fill in gaps.items() if not np.isnan(fill)}
+    filled, left = {gap.table for gap in fills}, gaps.keys() - fills.keys()
+    if not fills or any(gap.table in filled and gap.column == USUAL for gap in left):
         raise Wrong(
-            "every gap is still there. `fillna` returns a new table: do you return that one?\n"
+            "gaps are still there. `fillna` returns a new table: do you return that one?\n"
             "(With `mode()`, take `.iloc[0]` of it: it gives a table, since there may be ties.)"
         )
-
-    stuck = [fill for gap, fill in fills.items() if fill == after_other_train[gap]]
-    if stuck and set(stuck) <= {0, -1}:
-        raise Wrong(mistake="fills_with_a_marker")
     # An estimate that is drawn at random also differs between calls, but it stays in range.
-    highest = trial.args[0].max()
-    leaks = {
-        gap.table
-        for gap, fill in fills.items()
-        if after_other_test[gap] > max(fill, highest[gap.column]) + 1e-6
-    }
+    top = trial.args[0].max()
+    leaks = {g.table for g in fills if after_other_test[g] > max(fills[g], top[g.column]) + 1e-6}
+    own = {gap: fill for gap, fill in fills.items() if gap.table not in leaks}
+    stuck = {gap: fill for gap, fill in own.items() if fill == after_other_train[gap]}
     if leaks:
-        raise Wrong(mistake="learns_from_all_rows" if "train" in leaks else "test_fills_itself")
-    if len(set(stuck)) > len({gap.column for gap in fills}):
-        raise Wrong("the fills stay the same when `train` changes. Learn them from `train`.")
-    if stuck:
-        raise Wrong(mistake="fill_typed_in")
-    if left:
-        _name_the_gaps(left, list(fills))
-    for call, found in ((trial, fills), (calls[2], after_other_train)):
-        lowest, highest = call.args[0].min() - REACH, call.args[0].max() + REACH
-        inside = [lowest[g.column] <= fill <= highest[g.column] for g, fill in found.items()]
-        if np.mean(inside) < 0.5:  # a regression on so few rows overshoots now and then
-            raise Wrong(mistake="fill_from_another_column")
-    # One column moves down while the others move up, and each fill must follow its own.
-    moved = calls[2].args[0].mean() - trial.args[0].mean()
-    if any((after_other_train[gap] - fill) * moved[gap.column] < 0 for gap, fill in fills.items()):
-        raise Wrong(mistake="fill_from_another_column")
-    if _at_an_extreme(calls, [fills, after_other_test, after_other_train]):
-        raise Wrong(mistake="fills_with_an_extreme")
-    if _follows_the_class(alike):
-        raise Wrong(mistake="fills_by_class")
+        yield "learns_from_all_rows" if "train" in leaks else "test_fills_itself"
+    if stuck and set(stuck.values()) <= {0, -1}:
+        yield "fills_with_a_marker"
+    elif stuck and not leaks:
+        if len(set(stuck.values())) > len({gap.column for gap in fills}):
+            raise Wrong("the fills stay the same when `train` changes. Learn them from `train`.")
+        yield "fill_typed_in"
+    if learned := [gap for gap in own if gap not in stuck]:
+        yield from _faults_of_the_estimates(trial, learned, fills, after_other_train)
+    if _follows_the_class(trial.also[2]):
+        yield "fills_by_class"
+    if len(filled) == 1:
+        yield "fills_one_table"
+    if any(gap.table in filled for gap in left):
+        yield "fills_some_columns"
     if len(trial.got[0]) != len(trial.args[0]):
-        raise Wrong("it returns `test` first. Return the tables in the order they came in.")
+        yield "test_comes_first"
     if not all(LABEL in getattr(part, "columns", ()) for part in trial.got):
-        raise Wrong(mistake="loses_the_column_names")
+        yield "loses_the_column_names"
 
 
-def _at_an_extreme(calls: list[Trial], found: list[dict[Gap, float]]) -> bool:
-    """Whether each fill of a table lies beyond all of its column's values but the outermost one.
-
-    A value that is drawn at random does so now and then, but not for every gap of every call.
-    """
-    beyond: dict[str, list[bool]] = {"train": [], "test": []}
-    for call, fills in zip(calls, found, strict=True):
-        for gap, fill in fills.items():
-            known = np.sort(call.args[0][gap.column].dropna())
-            beyond[gap.table].append(fill < known[1] - 1e-6 or fill > known[-2] + 1e-6)
-    return any(map(all, beyond.values()))
+def _faults_of_the_estimates(trial: Trial, gaps: list[Gap], fills: Fills, other: Fills) -> Mistakes:
+    """`other` holds the fills for the other training values."""
+    inside: list[bool] = []
+    extreme: dict[str, list[bool]] = {gap.table: [] for gap in gaps}
+    for call, found in ((trial, fills), (trial.also[1], other)):
+        for gap in gaps:
+            known, fill = np.sort(call.args[0][gap.column].dropna()), found[gap]
+            inside.append(known[0] - REACH <= fill <= known[-1] + REACH)
+            extreme[gap.table].append(fill < known[1] - 1e-6 or fill > known[-2] + 1e-6)
+    # One column moves down while the others move up, and each fill must follow its own.
+    moved = trial.also[1].args[0].mean() - trial.args[0].mean()
+    strays = any((other[gap] - fills[gap]) * moved[gap.column] < 0 for gap in gaps)
+    if strays or np.mean(inside) < 0.5:  # a regression on so few rows overshoots now and then
+        yield "fill_from_another_column"
+    elif any(map(all, extreme.values())):  # a random draw is extreme now and then, but not always
+        yield "fills_with_an_extreme"
 
 
 def _follows_the_class(call: Trial) -> bool:
@@ -91,7 +91,7 @@ def _follows_the_class(call: Trial) -> bool:
     return bool(fills[malignant].min() > fills[~malignant].max() + 1e-6)
 
 
-def _fills(trial: Trial) -> dict[Gap, float]:
+def _fills(trial: Trial) -> Fills:
     """What each gap now holds. Swapped or nameless tables are read too, to find graver faults."""
     pair = parts(trial.got, 2)
     if [getattr(part, "shape", None) for part in pair] == [p.shape for p in trial.args[::-1]]:
@@ -118,15 +118,6 @@ def _filled(got: pd.DataFrame, given: pd.DataFrame, name: str) -> np.ndarray:
     if got.index.is_unique and set(got.index) == set(given.index):
         got = got.loc[given.index]
     values = numbers(got[given.columns], f"`{name}`")
-    if not keeps_known(values, given.to_numpy(float)):
+    if not keeps_known(values, given):
         raise Wrong(f"values of `{name}` that were not gaps have changed. Fill only the gaps.")
     return values
-
-
-def _name_the_gaps(left: list[Gap], gaps: list[Gap]) -> None:
-    if all(gap.column != USUAL for gap in left):
-        raise Wrong(mistake="fills_some_columns")
-    if len({gap.table for gap in gaps if gap not in left}) == 1:
-        raise Wrong(mistake="fills_one_table")
-    first = left[0]
-    raise Wrong(f"{len(left)} gaps are left, the first in `{first.column}` of `{first.table}`.")

@@ -74,12 +74,6 @@ decide.edit("always_benign", {" > 0.5": ""}, says, 0)
 says = "every prediction is 1. Every output is above 0; which are above 0.5?"
 decide.edit("always_malignant", {"0.5": "0"}, says, 0)
 
-says = (
-    "it turns `inputs` into integers, which cuts off their fractions. A filled gap may hold 3.5.\n"
-    "Give `forward` the inputs as they are, and turn only the decisions into integers."
-)
-decide.edit("inputs_cut_to_integers", {"forward(inputs": "forward(inputs.astype(int)"}, says, 0.8)
-
 
 score = Exercise(
     "accuracy",
@@ -137,10 +131,17 @@ says = "it counts only the right 1s. A 0 that is rightly predicted counts too."
 score.edit("true_positives_only", {"==": "*"}, says, 0.4)
 
 says = "the result is always 1. `len` counts False as well as True: add them up."
-score.edit("counts_every_comparison", {"np.mean": "1 / len(labels) * len"}, says, 0)
+score.edit(
+    "counts_every_comparison", {"np.mean": "len", "== labels)": "== labels) / len(labels)"}, says, 0
+)
 
 says = "it divides by the number of 1s among the labels. Divide by all samples."
-score.edit("divides_by_the_positives", {"np.mean": "1 / labels.sum() * np.sum"}, says, 0.5)
+score.edit(
+    "divides_by_the_positives",
+    {"np.mean": "np.sum", "== labels)": "== labels) / np.sum(labels)"},
+    says,
+    0.5,
+)
 
 says = (
     "it compares every prediction with every label. A flat array, (n,), met a column, (n, 1),\n"

@@ -100,13 +100,13 @@ says = (
     "rows that look like another row are lost, but they are other biopsies.\n"
     "Choose rows by their place in the table, not by their values."
 )
-split.edit("drops_repeated_rows", {"[:cut]": "[:cut].drop_duplicates()"}, says, 0.5)
+split.edit("drops_repeated_rows", {"cut =": "data = data.drop_duplicates()\n    cut ="}, says, 0.5)
 
 says = "the small table comes first. Return `train`, with 80%, and then `test`."
 split.edit("test_comes_first", {"0.8": "0.2"}, says, 0.65)
 
-says = "each row is used once, but the shares are not 80% and 20%. Print each part's length."
-split.edit("another_share", {"0.8": "0.76"}, says, 0.6)
+says = "the shares are not 80% and 20%. Print each part's length."
+split.edit("another_share", {"0.8": "0.75"}, says, 0.6)
 
 
 @split.mistake(

@@ -102,21 +102,21 @@ def _histories(sets: Sets, start: Array, iterations: int) -> dict[str, Any]:
     both = [np.vstack(pair) for pair in zip(train, test, strict=True)]
     return {
         "weights": path[-1],
-        "losses": [*losses, *map(np.abs, losses[:2])],
-        "accuracies": accuracies,
+        "loss": [*losses, *map(np.abs, losses[:2])],
+        "accuracy": accuracies,
         "wrong_weights": {
             "restarts_every_iteration": path[1],
             "outputs_never_renewed": start + iterations * (path[1] - start),
             "trains_on_the_test_rows": _path(test, start, iterations)[-1],
             "trains_on_all_rows": _path(both, start, iterations)[-1],
         },
-        "wrong_losses": {
+        "wrong_loss": {
             "loss_summed": [loss * len(train[1]) for loss in losses],
             "loss_upside_down": [-loss for loss in losses[:2]],
             "loss_of_the_test_rows": means(either(lambda steps: errors(steps, *test))),
             "loss_squared": [(form**2).mean(axis=1) for form in train_errors],
         },
-        "wrong_accuracies": {
+        "wrong_accuracy": {
             "accuracy_of_the_training_rows": either(lambda steps: _accuracies(steps, *train)),
             "accuracy_in_percent": [100 * form for form in accuracies],
             "flat_meets_column": [*spread, *(form * len(test[1]) for form in spread)],
@@ -226,8 +226,8 @@ says = "the outputs are computed only once. New weights give new outputs: `forwa
 training.edit(
     "outputs_never_renewed",
     {
-        "_ in range(iterations)": "outputs in [forward(train_inputs, weights)] * iterations",
-        "outputs = forward": "forward",
+        "        outputs = forward(train_inputs, weights)\n": "",
+        "for _": "outputs = forward(train_inputs, weights)\n    for _",
     },
     says,
     0.5,
@@ -241,7 +241,11 @@ training.edit(
 says = "the neuron learns from the test rows. `backward` must see only the training rows."
 training.edit(
     "trains_on_the_test_rows",
-    {"for _": "train_inputs, train_labels = test_inputs, test_labels\n    for _"},
+    {
+        "forward(train": "forward(test",
+        "backward(train_inputs, train": "backward(test_inputs, test",
+        "mean(train": "mean(test",
+    },
     says,
     0.35,
 )
@@ -261,18 +265,25 @@ says = (
     "the weights move about the right way, but not by the right amount.\n"
     "Each iteration should call `backward` exactly once, and keep its result as it is."
 )
-training.edit("other_steps", {"= backward": "= weights / 2 + 0.5 * backward"}, says, 0.5)
+training.edit(
+    "other_steps",
+    {"weights = backward": "for _ in range(2):\n            weights = backward"},
+    says,
+    0.5,
+)
 
 says = "each entry of `losses` is a whole column. Record one number an iteration: its mean."
-training.edit("loss_of_every_sample", {"np.mean": ""}, says, 0.7)
+training.edit(
+    "loss_of_every_sample", {"np.mean(train_labels - outputs)": "train_labels - outputs"}, says, 0.7
+)
 
-says = "the training is right, but each loss is the sum over the samples. Record the mean."
+says = "each loss is the sum over the samples. Record the mean."
 training.edit("loss_summed", {"np.mean": "np.sum"}, says, 0.75)
 
-says = "the training is right, but each loss has the opposite sign. It is labels minus outputs."
+says = "each loss has the opposite sign. It is labels minus outputs."
 training.edit("loss_upside_down", {"train_labels - outputs": "outputs - train_labels"}, says, 0.85)
 
-says = "the training is right, but the loss is measured on the test rows. Use the training rows."
+says = "the loss is measured on the test rows. Use the training rows."
 training.edit(
     "loss_of_the_test_rows",
     {"train_labels - outputs": "test_labels - forward(test_inputs, weights)"},
@@ -280,13 +291,13 @@ training.edit(
     0.7,
 )
 
-says = "the training is right, but the loss is squared. Record its mean, or its mean size."
+says = "the loss is squared. Record its mean, or its mean size."
 training.edit(
     "loss_squared", {"train_labels - outputs": "(train_labels - outputs) ** 2"}, says, 0.8
 )
 
 says = (
-    "the weights are right, but `losses` is not the mean of training labels minus outputs.\n"
+    "`losses` is not the mean of training labels minus outputs.\n"
     "Does it use this iteration's outputs, before they are turned into 0 and 1?"
 )
 training.edit("another_loss", {"- outputs": "- outputs.round()"}, says, 0.7)
@@ -317,7 +328,15 @@ says = "every accuracy is 0. An output such as 0.93 never equals a label: score 
 training.edit("accuracy_of_the_outputs", {"predict(test": "forward(test"}, says, 0.7)
 
 says = (
-    "the weights are right, but `accuracies` is not the test accuracy at each iteration.\n"
+    "`accuracies` is not the test accuracy at each iteration.\n"
     "Do you predict anew in every round, with that round's weights?"
 )
-training.edit("another_accuracy", {"predict(test_inputs": "predict(-test_inputs"}, says, 0.65)
+training.edit(
+    "another_accuracy",
+    {
+        "predict(test_inputs, weights)": "guesses",
+        "for _": "guesses = predict(test_inputs, weights)\n    for _",
+    },
+    says,
+    0.65,
+)

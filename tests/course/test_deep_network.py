@@ -192,6 +192,7 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         and all("crash" in mistake.outcomes(number)[0] for number in range(len(key.cases)))
     }
     assert claims == {
+        "caches_counted_from_one",
         "gradient_key_wrong",
         "layer_count_not_halved",
         "linear_pair_not_unpacked",

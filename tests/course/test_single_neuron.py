@@ -160,14 +160,14 @@ RIGHT = [
 WRONG = [
     ("sigmoid", "return 1 / (1 + 2.72 ** (-0.005 * x))", "rounded"),
     ("sigmoid", "return (1 / (1 + np.exp(-0.005 * x))).round(3)", "rounded"),
-    ("plot_history", "plt.plot([1, 2, 3, 4, 5, 6], losses)", "iterations_typed_in"),
+    ("plot_history", "plt.plot([1, 2, 3, 4, 5, 6], losses)", "lengths_differ"),
     ("read_data", "return pd.read_csv(csv_path).iloc[:, 1:]", "left_as_text"),
     (
         "read_data",
         "d = pd.read_csv(csv_path); return d[d['Bare_Nuclei'] != '?']",
-        "drops_incomplete_rows",
+        "drops_incomplete_rows+left_as_text",
     ),
-    ("read_data", "return pd.read_csv(csv_path).replace('?', -1)", "fills_the_gaps"),
+    ("read_data", "return pd.read_csv(csv_path).replace('?', -1)", "fills_the_gaps+left_as_text"),
     ("read_data", f"return pd.read_csv('{CSV}', na_values='?').iloc[:, 1:]", "ignores_an_argument"),
     ("split_data", "return data.head(560), data.tail(139)", "row_count_typed_in"),
     ("split_data", "return data[140:], data[:140]", "row_count_typed_in"),
@@ -194,7 +194,7 @@ WRONG = [
         "return [t.fillna(train.quantile(0.99)) for t in (train, test)]",
         "fills_with_an_extreme",
     ),
-    ("predict", "return forward(np.array(inputs, int), weights) > 0.5", "inputs_cut_to_integers"),
+    ("predict", "return forward(np.array(inputs, int), weights) > 0.5", "cut_to_whole_numbers"),
     (
         "impute",
         "return [t.fillna(train.mean().mean()) for t in (train, test)]",
@@ -236,11 +236,15 @@ WRONG = [
     ("impute", "return [t.drop(columns='Bare_Nuclei') for t in (train, test)]", "drops_the_column"),
     ("plot_correlation", f"plt.pcolor(read_data('{CSV}').iloc[:, :9].corr())", "whole_data_set"),
     ("plot_correlation", "plt.imshow(data.iloc[:, :9].corr())", "uses_a_global"),
-    ("plot_correlation", "plt.pcolormesh(train.corr().round(2)[::-1])", "class_included"),
+    (
+        "plot_correlation",
+        "plt.pcolormesh(train.corr().round(2)[::-1])",
+        "class_included+unlabelled",
+    ),
     (
         "plot_correlation",
         "plt.imshow(train.drop(columns='Bare_Nuclei').corr())",
-        "class_for_a_feature",
+        "class_for_a_feature+unlabelled",
     ),
     ("plot_correlation", TABLE + "plt.imshow(t[::-1])" + NAMES, "labels_misplaced"),
     ("forward", "return sigmoid(np.dot(weights, inputs))", "operands_swapped"),
@@ -259,7 +263,11 @@ WRONG = [
         training("abs(train_labels - outputs).mean()", end="    if len(losses) == 1: break"),
         "returns_inside_the_loop",
     ),
-    ("plot_history", SUBPLOTS + "a.set_ylabel('Accuracy'); b.set_ylabel('Loss')", "names_swapped"),
+    (
+        "plot_history",
+        SUBPLOTS + "a.set_ylabel('Accuracy'); b.set_ylabel('Loss')",
+        "names_swapped+iteration_unnamed",
+    ),
     ("plot_history", ONE_AXES + "plt.title('Loss and accuracy')", "no_legend"),
     ("accuracy", "return round(100 * np.mean(predictions == labels), 1)", "percentage+extra_call"),
 ]

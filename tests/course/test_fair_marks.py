@@ -1,0 +1,129 @@
+"""Marks that the audit does not prove: two mistakes at once, and results that are typed in."""
+
+from functools import cache
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from courses import REPOSITORY
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.suite import suite_of
+from autograder.checker.in_process import judge_function
+from autograder.course import Course
+from autograder.declare import edited
+
+matplotlib.use("agg")
+
+
+@cache
+def suite(assignment):
+    return suite_of(load_assignment(Course.open(REPOSITORY), assignment))
+
+
+def judged(assignment, name, source, seed=None):
+    ours = suite(assignment)
+    return judge_function(ours.key(name, seed), ours.function(name, source))
+
+
+def with_body(assignment, name, body):
+    head = suite(assignment).written[name].splitlines()[0]
+    return "\n    ".join([head, *body.splitlines()])
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "first", "second"),
+    [
+        ("primers", "plot_ices", "axes_swapped", "line_for_dots"),
+        ("single-neuron", "read_data", "keeps_the_id", "left_as_text"),
+        ("single-neuron", "split_data", "one_row_lost", "another_share"),
+        ("single-neuron", "impute", "fills_some_columns", "loses_the_column_names"),
+        ("single-neuron", "plot_correlation", "class_included", "unlabelled"),
+        ("single-neuron", "plot_history", "no_accuracy", "iteration_unnamed"),
+        ("single-neuron", "train_model", "loss_summed", "accuracy_in_percent"),
+        ("single-neuron", "train_model", "never_updates", "loss_squared"),
+        ("deep-network", "initialize_parameters", "own_random_numbers", "no_square_root"),
+        ("deep-network", "NN_model", "own_generator", "iterations_off_by_one"),
+    ],
+)
+def test_a_second_mistake_is_named_and_is_not_free(assignment, name, first, second):
+    mistakes = {each.name: each for each in suite(assignment).exercises[name].mistakes}
+    verdict = judged(assignment, name, edited(mistakes[first].source, mistakes[second].edits))
+    assert set(verdict.mistake.split("+")) == {first, second}
+    assert 0 < verdict.credit < min(mistakes[first].credit, mistakes[second].credit)
+
+
+def typed(value):
+    """The value as a student would type it in."""
+    match value:
+        case np.ndarray():
+            return f"np.array({value.tolist()})".replace("nan", "np.nan")
+        case pd.DataFrame() | pd.Series():
+            return f"pd.{type(value).__name__}({value.to_dict()})".replace("nan", "np.nan")
+        case dict():
+            return "{" + ", ".join(f"{key!r}: {typed(each)}" for key, each in value.items()) + "}"
+        case tuple() | list():
+            return "(" + "".join(f"{typed(each)}, " for each in value) + ")"
+    return repr(np.asarray(value).item())
+
+
+@pytest.mark.parametrize("assignment", ["primers", "single-neuron", "deep-network"])
+def test_a_visible_result_that_is_typed_in_earns_nothing(assignment):
+    credits = {}
+    for name in suite(assignment).exercises:
+        solved = suite(assignment).key(name, None).cases[0].solved[0]
+        if not solved.panels:
+            source = with_body(assignment, name, f"return {typed(solved.value)}")
+            credits[name] = judged(assignment, name, source, "one").credit
+    assert credits == dict.fromkeys(credits, 0)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "body", "mistake"),
+    [
+        (
+            "deep-network",
+            "sigmoid",
+            "Z = np.clip(Z, -100, 100)\nreturn 1 / (1 + np.exp(-Z)), Z",
+            "returns_clipped_scores",
+        ),
+        (
+            "deep-network",
+            "linear_activation",
+            "Z = 0\nfor i in range(len(A)):\n    Z += W[:, [i]] * A[i] + b\nreturn Z, (A, W, b)",
+            "bias_added_for_each_input",
+        ),
+        (
+            "deep-network",
+            "forward",
+            "Z, cache = linear_activation(A_prev, W, b)\n"
+            "A, Z = relu(A_prev) if activation == 'relu' else sigmoid(A_prev)\n"
+            "return A, (cache, Z)",
+            "activates_the_input",
+        ),
+        (
+            "single-neuron",
+            "train_model",
+            "losses, accuracies = [], []\n"
+            "for _ in range(iterations):\n"
+            "    outputs = forward(train_inputs, weights)\n"
+            "    losses.append(np.mean(train_labels - outputs))\n"
+            "    accuracies.append(accuracy(predict(test_inputs, weights), test_labels))\n"
+            "    weights = backward(train_inputs, train_labels, outputs, weights)\n"
+            "    return weights, losses, accuracies",
+            "returns_inside_the_loop",
+        ),
+    ],
+)
+def test_one_mistake_is_named_once(assignment, name, body, mistake):
+    verdict = judged(assignment, name, with_body(assignment, name, body), "one")
+    assert verdict.mistake == mistake
+    assert 0 < verdict.credit < 1
+
+
+def test_a_table_of_modes_is_not_said_to_fill_one_table():
+    body = "return train.fillna(train.mode()), test.fillna(train.mode())"
+    verdict = judged("single-neuron", "impute", with_body("single-neuron", "impute", body))
+    assert verdict.mistake != "fills_one_table"
+    assert "`.iloc[0]`" in "\n".join(verdict.lines)
