@@ -115,6 +115,14 @@ history.edit(
     0.8,
 )
 
+says = (
+    "there are not as many x values as entries. Is a number of iterations typed in?\n"
+    "The history may have any length, and `len` tells you which."
+)
+history.edit(
+    "iterations_typed_in", {"(losses)": "(range(2500), losses)"}, says, 0.6, sign="x and y must"
+)
+
 
 says = "on a pair of axes, the methods are called `set_xlabel`, `set_ylabel` and `set_title`."
 history.edit(

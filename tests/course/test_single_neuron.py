@@ -160,7 +160,7 @@ RIGHT = [
 WRONG = [
     ("sigmoid", "return 1 / (1 + 2.72 ** (-0.005 * x))", "rounded"),
     ("sigmoid", "return (1 / (1 + np.exp(-0.005 * x))).round(3)", "rounded"),
-    ("plot_history", "plt.plot([1, 2, 3, 4, 5, 6], losses)", "lengths_differ"),
+    ("plot_history", "plt.plot([1, 2, 3, 4, 5, 6], losses)", "iterations_typed_in"),
     ("read_data", "return pd.read_csv(csv_path).iloc[:, 1:]", "left_as_text"),
     (
         "read_data",
