@@ -257,6 +257,8 @@ def _run(call: Trial) -> tuple[Any, Any]:
     if isinstance(call.got, dict) and "W1" in call.got:
         raise Wrong(mistake="no_costs")
     parameters, costs = parts(call.got, 2)
+    if isinstance(costs, dict) and not isinstance(parameters, dict):
+        raise Wrong(mistake="costs_returned_first")
     return _layers(parameters, call.args[2]), numbers(costs, "costs").ravel()
 
 

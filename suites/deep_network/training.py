@@ -178,6 +178,12 @@ exercise.edit(
     credit=0.75,
 )
 exercise.edit(
+    "costs_returned_first",
+    {"parameters, costs": "costs, parameters"},
+    "the two results are in the wrong order.\nThe parameters come first, then the costs.",
+    credit=0.8,
+)
+exercise.edit(
     "no_costs",
     {"parameters, costs": "parameters"},
     "it returns the parameters alone.\nKeep a list of the costs, and return that too.",

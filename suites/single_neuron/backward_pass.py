@@ -154,9 +154,3 @@ says = (
     "column of weights. Give the change the shape (d, 1) before you add it."
 )
 step.edit("change_in_a_row", {"inputs.T @ tuning": "tuning.T @ inputs"}, says, 0.65)
-
-says = (
-    "it takes a matrix product of two columns, (n, 1). The tuning is made entry by entry.\n"
-    "Only the change is a matrix product: (d, n) with (n, 1)."
-)
-step.edit("tuning_by_matrix_product", {"loss * ": "loss @ "}, says, 0.55)

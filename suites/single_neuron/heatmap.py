@@ -190,4 +190,4 @@ heatmap.edit("drops_the_id_again", {'"Class"': '["Code_number", "Class"]'}, says
 
 says = "`drop` must be told that `Class` is a column: say `columns=` before the name."
 sign = r"\['Class'\] not found in axis"
-heatmap.edit("drops_along_the_rows", {'columns="Class"': '"Class"'}, says, 0.6, sign)
+heatmap.edit("drops_along_the_rows", {'columns="Class"': '"Class", 1'}, says, 0.6, sign)

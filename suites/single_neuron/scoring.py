@@ -74,6 +74,12 @@ decide.edit("always_benign", {" > 0.5": ""}, says, 0)
 says = "every prediction is 1. Every output is above 0; which are above 0.5?"
 decide.edit("always_malignant", {"0.5": "0"}, says, 0)
 
+says = (
+    "it turns `inputs` into integers, which cuts off their fractions. A filled gap may hold 3.5.\n"
+    "Give `forward` the inputs as they are, and turn only the decisions into integers."
+)
+decide.edit("inputs_cut_to_integers", {"forward(inputs": "forward(inputs.astype(int)"}, says, 0.8)
+
 
 score = Exercise(
     "accuracy",

@@ -194,7 +194,7 @@ WRONG = [
         "return [t.fillna(train.quantile(0.99)) for t in (train, test)]",
         "fills_with_an_extreme",
     ),
-    ("predict", "return forward(np.array(inputs, int), weights) > 0.5", "cut_to_whole_numbers"),
+    ("predict", "return forward(np.array(inputs, int), weights) > 0.5", "inputs_cut_to_integers"),
     (
         "impute",
         "return [t.fillna(train.mean().mean()) for t in (train, test)]",
@@ -216,17 +216,17 @@ WRONG = [
         "impute",
         imputer("impute", "KNNImputer()")
         + "m.fit(pd.concat([train, test])); return m.transform(train), m.transform(test)",
-        "learns_from_all_rows",
+        "fills_by_class+learns_from_all_rows",
     ),
     (
         "impute",
         "for t in (train, test): t['Bare_Nuclei'] = t['Bare_Nuclei'].fillna(0)\nreturn train, test",
-        "fills_with_a_marker",
+        "fills_with_a_marker+fills_some_columns",
     ),
     (
         "impute",
         "return [t.fillna({'Bare_Nuclei': t['Bare_Nuclei'].mean()}) for t in (train, test)]",
-        "test_fills_itself",
+        "test_fills_itself+fills_some_columns",
     ),
     (
         "impute",
@@ -234,7 +234,11 @@ WRONG = [
         "drops_incomplete_rows",
     ),
     ("impute", "return [t.drop(columns='Bare_Nuclei') for t in (train, test)]", "drops_the_column"),
-    ("plot_correlation", f"plt.pcolor(read_data('{CSV}').iloc[:, :9].corr())", "whole_data_set"),
+    (
+        "plot_correlation",
+        f"plt.pcolor(read_data('{CSV}').iloc[:, :9].corr())",
+        "whole_data_set+unlabelled",
+    ),
     ("plot_correlation", "plt.imshow(data.iloc[:, :9].corr())", "uses_a_global"),
     (
         "plot_correlation",
