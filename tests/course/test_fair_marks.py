@@ -12,7 +12,7 @@ from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker.in_process import judge_function
 from autograder.course import Course
-from autograder.declare import edited
+from autograder.declare.exercise import edited
 
 matplotlib.use("agg")
 
