@@ -45,7 +45,7 @@ class Assignment:
     @cached_property
     def hidden_files(self) -> dict[str, Use]:
         """The files that only the grader has."""
-        return hidden_uses(self.masters, self.files)
+        return hidden_uses(self.masters, self.files, self.suite.values())
 
     @property
     def for_students(self) -> dict[str, bytes]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from urllib.parse import unquote
@@ -13,6 +13,7 @@ from autograder.assignment.solution_links import links
 
 PRIVATE = "private/"  # a folder beside the masters, for what only the instructor's code reads
 READ_BY_PEOPLE = (".md", ".txt", ".rst")
+SUPPLIED = re.compile(rb"\bsupplied\([^()\n]+\)")  # how a suite reads a file
 MAX_TEXT = 100_000  # a longer file is data
 GENERATED = ("checker.py", "checker.zip")  # by `autograder build`, from what students may have
 
@@ -40,13 +41,16 @@ class _Passage:
         return int(may_name(self.text, file, self.is_code))
 
 
-def hidden_uses(masters: Sequence[Master], files: Mapping[str, bytes]) -> dict[str, Use]:
+def hidden_uses(
+    masters: Sequence[Master], files: Mapping[str, bytes], suite: Iterable[bytes] = ()
+) -> dict[str, Use]:
     """The files that students must not get, or perhaps must not, judging by who names them."""
     cells = [cell for master in masters for cell in master.cells]
     hiding = [cell for cell in cells if cell.is_code and cell.solution != cell.released]
     shown = [_Passage(cell.released, cell.is_code) for cell in cells]
     solutions = [_Passage(cell.solution, True) for cell in hiding if cell.is_answer]
     tests = [_Passage(cell.solution, True) for cell in hiding if not cell.is_answer]
+    tests += [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
 
     files = {name: data for name, data in files.items() if name not in GENERATED}
     texts = {
