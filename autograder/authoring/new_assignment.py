@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 
+from autograder.assignment.suite_files import folder_of
 from autograder.authoring.build import notebook_bytes
 from autograder.authoring.bundle import INTEGRITY_TAG
 from autograder.course import TEMPLATE, Course
@@ -21,7 +22,7 @@ def write_assignment(course: Course, name: str) -> list[Path]:
     """Returns the master and the suite's file. Nothing that exists is changed."""
     name = name.rstrip("/\\")
     _require_usable(name)
-    source, suite = course.folder("source", name), course.root / "suites" / name.replace("-", "_")
+    source, suite = course.folder("source", name), course.root / folder_of(name)
     _require_course(course)
     _require_free([source, suite, course.folder("release", name)])
     files = {
@@ -58,7 +59,7 @@ def _require_course(course: Course) -> None:
             f"{course.root} is not a course folder. Run this in one, or make one with "
             "`autograder init DIR`."
         )
-    kits = [TEMPLATE / "suites" / name.replace("-", "_") for name in course.assignments()]
+    kits = [TEMPLATE / folder_of(name) for name in course.assignments()]
     borrowed = [str(folder) for folder in kits if folder.is_dir()]
     if borrowed and not (course.root / "suites").exists():
         raise UserError(

@@ -2,16 +2,23 @@
 
 import dataclasses
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment, digest
 from autograder.assignment.suite import suite_of
+from autograder.assignment.suite_files import folder_of
 from autograder.authoring.build import Plan
 from autograder.authoring.bundle import checker_source
-from autograder.authoring.trial_steps import TrialReply, TrialStep, run_steps, trial_steps
-from autograder.checker.in_process import judge_function
+from autograder.authoring.trial_steps import (
+    BLANK,
+    TrialReply,
+    TrialStep,
+    has_blank_run,
+    run_steps,
+    trial_steps,
+)
 from autograder.checker.source import reachable, reads, uses
 from autograder.course import TEMPLATE, Course
 from autograder.errors import UserError
@@ -30,7 +37,7 @@ def try_releases(course: Course, plans: Sequence[Plan]) -> list[str]:
     faults: list[str] = []
     notes: list[str] = []
     with ThreadPoolExecutor() as pool:
-        runs = [[pool.submit(_run, each, solved) for solved in (True, False)] for each in untried]
+        runs = [[_start(pool, each, solved) for solved in (True, False)] for each in untried]
         for assignment, (solved, blank) in zip(untried, runs, strict=True):
             report = _TrialReport(assignment, course.folder("source", assignment.name))
             found = [*report.of_solution(solved.result())] or [*report.of_hidden_cases()]
@@ -65,19 +72,22 @@ def _stamp(assignment: Assignment) -> bytes:
     return f"{digest({content: checker_source()})}\n".encode()
 
 
-def _run(assignment: Assignment, solved: bool) -> TrialRun:
-    cells = [cell for master in assignment.masters for cell in master.cells]
-    tests = [cell for cell in cells if cell.is_test and (solved or not cell.exercise)]
-    if not tests:  # a suite's blanks are tried beside its solutions
-        return []
-    steps = list(trial_steps(assignment, solved))
-    return list(zip(steps, run_steps(assignment, steps, solved), strict=False))
+def _start(pool: ThreadPoolExecutor, assignment: Assignment, solved: bool) -> Future[TrialRun]:
+    has_tests = any(master.tests for master in assignment.masters)
+    is_needed = has_tests if solved else has_blank_run(assignment)
+    steps = list(trial_steps(assignment, solved)) if is_needed else []
+
+    def run() -> TrialRun:
+        replies = run_steps(assignment, steps, solved) if steps else []
+        return list(zip(steps, replies, strict=False))
+
+    return pool.submit(run)
 
 
 class _TrialReport:
     def __init__(self, assignment: Assignment, folder: Path) -> None:
         self._assignment, self._folder = assignment, folder
-        self._suite = f"suites/{assignment.name.replace('-', '_')}/"
+        self._suite = f"{folder_of(assignment.name)}/"
         self._values: dict[tuple[str, int], str] = {}  # of the cells, with the solutions
         self.notes: list[str] = []
 
@@ -94,11 +104,7 @@ class _TrialReport:
             elif step.junk:
                 if not reply.error and step.exercise not in too_easy:
                     too_easy.add(step.exercise)
-                    yield (
-                        f"{where}: {step.junk} passes the check of `{step.exercise}`. In "
-                        f"{self._suite}, add cases with different results, or give the exercise "
-                        "a rule that looks at what the answer does."
-                    )
+                    yield self._too_easy(step)
             elif not step.cell.is_test:
                 if reply.error and not earlier:
                     label = _cell_label(step.master, step.number, reply.line)
@@ -110,19 +116,17 @@ class _TrialReport:
     def of_hidden_cases(self) -> Iterator[str]:
         assignment = self._assignment
         for name in assignment.exercises:
-            if name not in assignment.answer_cell(name).functions:  # a value has no other cases
-                continue
             suite = suite_of(assignment)
-            key = suite.key(name, assignment.settings.seed)
-            verdict = judge_function(key, suite.function(name, suite.sources[name]))
+            verdict = suite.judge(suite.key(name, assignment.settings.seed), suite.sources[name])
             if verdict.status != "passed":
                 yield (
-                    f"{self._suite}: the solution of `{name}` fails on a hidden case: "
+                    f"{self._suite}: the solution of `{name}` fails at grading: "
                     f"{' '.join(verdict.lines)} Fix the solution, the case or the rule."
                 )
 
     def of_blank(self, run: TrialRun) -> Iterator[str]:
         """An answer is broken if the blank passes all its tests. One such test gets a note."""
+        yield from (self._too_easy(step) for step, reply in run if step.junk and not reply.error)
         tests = [(s, r) for s, r in run if s.action == "run" and s.cell.is_test]
         failed = [step for step, reply in tests if step.cell.exercise or self._failure(step, reply)]
         guarded = {(s.master.name, answer.id) for s in failed for answer in _answers_under(s)}
@@ -137,6 +141,16 @@ class _TrialReport:
                 )
             else:
                 self.notes.append(f"Note: {where} gives its points to a blank notebook.")
+
+    def _too_easy(self, step: TrialStep) -> str:
+        fix = (
+            f"In {self._suite}, add cases with different results, or give the exercise a rule "
+            "that looks at what the answer does."
+        )
+        if step.junk == BLANK:
+            fix = f"Put the whole answer between the solution markers, and check {self._suite}."
+        where = self._place(step.master, step.number)
+        return f"{where}: {step.junk} passes the check of `{step.exercise}`. {fix}"
 
     def _failure(self, step: TrialStep, reply: TrialReply) -> str:
         if step.action == "judge" and reply.error:

@@ -1,5 +1,6 @@
 """The steps of a release's trial, and the process that runs them."""
 
+import ast
 import json
 import os
 import subprocess
@@ -12,14 +13,16 @@ from typing import Literal
 
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
+from autograder.assignment.suite import suite_of
 from autograder.authoring.build import notebook_bytes
-from autograder.checker.source import dispensable
+from autograder.checker.source import dispensable, statements
 from autograder.checker.work.master import CHECKER_LINES
 from autograder.files import write_folder
 
 PROGRAM = Path(__file__).with_name("trial_process.py")
 PATIENCE = 4  # times the grader's limit for a cell, since this machine may be busy
 STUB, PRINT, NUMBER = "raise NotImplementedError()", 'print("hi")', "-12345.678"
+BLANK = "the blank answer"
 
 
 @dataclass(frozen=True)
@@ -65,10 +68,12 @@ def _steps_of(
     cell = master.cells[number]
     if not solved:
         yield TrialStep(master, number, "run", cell.runnable(hidden=True))
+        if cell.exercise and suite_of(assignment).is_variable(cell.exercise):
+            yield TrialStep(master, number, "judge", exercise=cell.exercise, junk=BLANK)
     elif cell.is_answer:
         for name in master.exercises:
             if assignment.answer_cell(name) is cell:
-                for junk, source in _junk(cell, name).items():
+                for junk, source in _junk(assignment, name).items():
                     yield TrialStep(master, number, "judge", source, name, junk)
         yield TrialStep(master, number, "run", cell.solution)
     elif name := cell.exercise:
@@ -82,11 +87,24 @@ def _steps_of(
         yield TrialStep(master, number, "run", cell.source)
 
 
-def _junk(cell: Cell, name: str) -> dict[str, str]:
-    junk = {"the blank answer": cell.released, f"`{PRINT}`": cell.released.replace(STUB, PRINT)}
-    if name in cell.functions:
-        junk[f"`return {NUMBER}`"] = f"def {name}(*args, **kwargs):\n    return {NUMBER}"
-    return junk
+def _junk(assignment: Assignment, name: str) -> dict[str, str]:
+    """These are tried among the solutions, so they must not change what later cells get."""
+    suite, blank = suite_of(assignment), assignment.answer_cell(name).released
+    if suite.is_variable(name):
+        is_secret = suite.key(name, None).is_secret  # then its check only records an answer
+        return {} if is_secret else {f"`{name} = {NUMBER}`": f"{name} = {NUMBER}"}
+    blank = "\n".join(ast.unparse(each.node) for each in statements(blank) if each.only_defines)
+    return {
+        BLANK: blank,
+        f"`{PRINT}`": blank.replace(STUB, PRINT),
+        f"`return {NUMBER}`": f"def {name}(*args, **kwargs):\n    return {NUMBER}",
+    }
+
+
+def has_blank_run(assignment: Assignment) -> bool:
+    """A function's blank is tried among the solutions. Any other needs the whole blank notebook."""
+    tests = (cell for master in assignment.masters for cell in master.cells if cell.is_test)
+    return any(not t.exercise or suite_of(assignment).is_variable(t.exercise) for t in tests)
 
 
 def run_steps(assignment: Assignment, steps: Sequence[TrialStep], solved: bool) -> list[TrialReply]:

@@ -23,6 +23,7 @@ from nbformat.v4 import new_markdown_cell as text
 from nbformat.v4 import new_output
 
 from autograder.assignment.load import load_assignment
+from autograder.assignment.solution_files import hidden_uses
 from autograder.assignment.solution_scan import Solutions
 from autograder.authoring.build import plan_build
 from autograder.course import Course
@@ -193,3 +194,8 @@ def test_a_renamed_solution_in_a_scratch_notebook_stops_the_build(tmp_path):
     write_master(tmp_path, [code(SIGMOID)], notebook="Untitled")
     with pytest.raises(UserError, match="Untitled.ipynb holds a solution"):
         plan_build(Course.open(tmp_path), "tiny")
+
+
+def test_a_file_that_only_the_suite_reads_is_withheld():
+    files = {"answers.csv": b"1", "other.csv": b"2"}
+    assert list(hidden_uses([], files, [b'TEXT = supplied("answers.csv")'])) == ["answers.csv"]

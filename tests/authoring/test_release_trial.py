@@ -38,6 +38,23 @@ def with_suite(root, name, body="return x / 2", check="half", **changes):
     (root / "suites" / name / "rules.py").write_text(RULES)
 
 
+def with_value(root, name, source, setup=""):
+    cells = [
+        cell("locked", "setup", f"import numpy as np\nfrom checker import check\n{setup}"),
+        cell(
+            "answer",
+            "half",
+            source.replace("<", "### BEGIN SOLUTION\n").replace(">", "\n### END SOLUTION"),
+        ),
+        tested("half", 'check("half")', MARKS.format(name), 1),
+    ]
+    write_master(root, cells, assignment=name)
+    (root / "suites" / name).mkdir(parents=True)
+    (root / "suites" / name / "half.py").write_text(
+        'from autograder.declare import Variable\nVariable("half")'
+    )
+
+
 def with_asserts(root, name, *cells):
     write_master(root, [answer("half", "return x / 2"), *cells], assignment=name)
 
@@ -46,8 +63,10 @@ SAYS = {
     "junk": '(`half`): `print("hi")` passes the check of `half`. In suites/junk/',
     "constant": "always returns the same result passes the check",
     "fails": "cell 3 (`test_half`): the solution of `half` does not pass its check: too large.",
-    "hidden": "the solution of `half` fails on a hidden case: too large.",
+    "hidden": "the solution of `half` fails at grading: too large.",
     "typo": "There is no exercise 'hlaf'",
+    "given": "the blank answer passes the check of `half`. Put the whole answer between",
+    "unseeded": "the solution of `half` does not pass its check",
     "wrong": "cell 2 (`test_half`), line 3: this test fails with the master's own answers",
     "cause": "The cause may be cell 2 (`data`), line 2, which fails with FileNotFoundError",
     "vacuous": "cell 2 (`test_half`): this test passes while `half` is blank",
@@ -65,6 +84,10 @@ def refused(tmp_path_factory):
     with_suite(root, "fails", cases="[2, 60]")
     with_suite(root, "hidden", cases="[60] if hidden else [2, 6]")
     with_suite(root, "typo", check="hlaf")
+    with_value(root, "given", "half = np.arange(20) / 2\n<half>")
+    with_value(root, "unseeded", "<half = np.random.default_rng().random(20)>")
+    seeded = "rng = np.random.default_rng(1)"
+    with_value(root, "sound", "drawn = rng.random(20)\n<half = drawn / 2>", setup=seeded)
     with_asserts(root, "wrong", tested("half", "assert half(2) == 1", "assert half(4) == 3", 1))
     data = cell("locked", "data", "import math\nx = open('gone.csv')")
     with_asserts(root, "cause", data, tested("half", "assert half(x)", "", 1))
@@ -84,6 +107,10 @@ def refused(tmp_path_factory):
 def test_a_broken_exercise_is_named(refused, name):
     (line,) = [line for line in refused[0] if f"/{name}/" in line]
     assert SAYS[name] in line
+
+
+def test_trying_the_blank_does_not_disturb_the_solution(refused):
+    assert not [line for line in refused[0] if "/sound/" in line]
 
 
 def test_nothing_is_written(refused):
