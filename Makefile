@@ -5,7 +5,7 @@ READY := .venv/.ready
 # Not for study and update, whose messages name commands as the learner's own PATH needs them.
 demo test lint bench: export PATH := $(BIN):$(PATH)
 
-.PHONY: demo study update test lint bench lock
+.PHONY: demo study update compile test lint bench lock
 
 demo: $(READY)
 	"$(BIN)/autograder" demo
@@ -16,8 +16,12 @@ study: $(READY)
 update: $(READY)
 	"$(BIN)/autograder" study --update
 
-test: $(READY)
-	"$(BIN)/pytest" -n auto --dist loadfile -ra
+# Where PYTHONDONTWRITEBYTECODE is set, each process of a test would otherwise compile the engine.
+compile: $(READY)
+	"$(BIN)/python" -m compileall -q autograder
+
+test: compile
+	"$(BIN)/pytest" -n auto --dist loadfile --no-loadscope-reorder -ra
 
 lint: $(READY)
 	"$(BIN)/ruff" check

@@ -21,7 +21,18 @@ gc.set_threshold(50_000)
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one is slow
+START_LAB = """import sys
+sys.modules["rfc3987_syntax"] = None
+from jupyterlab.labapp import main
+main()"""
 PATIENCE = 120  # seconds; only a failing test waits this long
+SLOW = {  # files that take half a minute or so; those with a browser count too
+    "test_agreement_with_grader",
+    "test_deep_network",
+    "test_elsewhere",
+    "test_evidence",
+    "test_install",
+}
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # The theme follows the page's `color_scheme`, and every cell is in the page, seen or not.
@@ -30,6 +41,20 @@ LAB_SETTINGS = {
     # A blinking cursor makes the browser draw all the time.
     "@jupyterlab/codemirror-extension/plugin": {"defaultConfig": {"cursorBlinkRate": 0}},
 }
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for a time limit or a browser."""
+    from autograder.cli.grading import CORES
+
+    return CORES + 1
+
+
+def pytest_collection_modifyitems(items):
+    """A slow file that started last would leave the other workers idle."""
+    slow = SLOW | {item.path.stem for item in items if "browser" in item.fixturenames}
+    items.sort(key=lambda item: item.path.stem not in slow)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -89,7 +114,7 @@ def _start_lab(folder, home, stack):
         **{f"JUPYTER_{n.upper()}_DIR": str(home / n) for n in ("config", "data", "runtime")},
     }
     environment.pop("MPLBACKEND", None)
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    command = [sys.executable, "-c", START_LAB, "--no-browser", "--allow-root"]
     command += ["--ip=127.0.0.1", "--port=0", "--IdentityProvider.token="]
     command += ["--LabApp.extension_manager=readonly", "--LanguageServerManager.autodetect=False"]
     log = stack.enter_context((home / "log").open("wb"))
