@@ -21,7 +21,7 @@ from autograder.checker.diagnose.search import STEPS_TO_CONFIRM
 from autograder.checker.diagnose.student_code import StudentCode
 from autograder.checker.distribution import same_distribution
 from autograder.checker.edited_copy import probe_copy
-from autograder.checker.in_process import judge_function, judge_local_variable
+from autograder.checker.in_process import judge_as_it_is, judge_local_variable
 from autograder.checker.key import PAIR_CASES, Key, KeyCase, KeyMistake, KeyPair
 from autograder.checker.probe import Outcome, probe
 from autograder.checker.same_picture import SLIPS, same_picture
@@ -71,7 +71,7 @@ class Suite(MasterAnswers):
     def judge(self, key: Key, source: str) -> Verdict:
         """The verdict on an answer of any kind, as it would be typed in its cell."""
         if key.kind != "variable":
-            return judge_function(key, self.function(key.name, source))
+            return judge_as_it_is(key, self.function(key.name, source))
         with self.in_folder():
             return judge_local_variable(key, self.run_cell(key.name, source)[0], source)
 

@@ -23,9 +23,7 @@ def judge_function(
     key: Key, function: Callable[..., Any], conventions: Sequence[Convention] = ()
 ) -> Verdict:
     with LIBRARIES.restored() as overwrites:
-        description = describe_function(function, key.name, [*key.earlier, key.name])
-        subject = local_subject(key.name, function, namespace_of(function), description)
-        verdict = judge(key, subject, conventions=conventions)
+        verdict = judge_as_it_is(key, function, conventions)
     if slips := [each for each in overwrites if each.is_slip]:
         name = f"{slips[0].owner.__name__}.{slips[0].name}"
         note = (
@@ -34,6 +32,15 @@ def judge_function(
         )
         verdict = replace(verdict, note=note)
     return verdict
+
+
+def judge_as_it_is(
+    key: Key, function: Callable[..., Any], conventions: Sequence[Convention] = ()
+) -> Verdict:
+    """Where no cell has run that could have overwritten a library. Looking for that is slow."""
+    description = describe_function(function, key.name, [*key.earlier, key.name])
+    subject = local_subject(key.name, function, namespace_of(function), description)
+    return judge(key, subject, conventions=conventions)
 
 
 def judge_local_variable(key: Key, namespace: dict[str, Any], cell: str) -> Verdict:
