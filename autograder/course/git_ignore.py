@@ -43,6 +43,6 @@ def with_private_patterns(root: Path, others: Iterable[Path] = ()) -> bytes:
     inside = (each for each in others if root in each.parents)
     names = [each.relative_to(root).as_posix() for each in inside]
     patterns = [*PRIVATE, *(f"/{n}" for n in names if not {f"/{n}/", f"/{n}*"} & {*PRIVATE})]
-    present = {line.strip() for line in data.decode("utf-8-sig", "replace").splitlines()}
+    present = {line.strip() for line in data.decode("utf-8-sig", "replace").split("\n")}
     missing = [pattern for pattern in patterns if pattern not in present]
     return data + "\n".join(["", HEADING, *missing, ""]).encode() if missing else data

@@ -144,6 +144,7 @@ def test_no_random_edit_is_lost_repeated_or_undone():
         (b"mine\n2\n3\n", b"1\n2\nnew\n", b"mine\n2\nnew\n", False),
         (b"mine\n2\n3\n", b"new\n2\nnew\n", b"mine\n2\nnew\n", True),
         (b"\xef\xbb\xbf1\r\n2\r\n3\r\n", b"new\n", b"new\n", False),
+        (b"1\r2\r3", b"1\n2\n3\nnew\n", b"1\n2\n3\nnew\n", False),
         (b"caf\xe9\n2\n3\n", b"1\n2\nnew\n", b"caf\xe9\n2\nnew\n", False),
         (b"1\n2\n3\n", None, None, False),
         (b"mine\n", None, b"mine\n", True),

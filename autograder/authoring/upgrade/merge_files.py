@@ -1,6 +1,7 @@
 """Merge a set of files: notebooks by cell, other text by line, and anything else as a whole."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -122,14 +123,15 @@ def _follow_moved_text(merged: MergedFiles, path: str, base: CourseFiles, kit: C
 
 
 def _same(one: bytes | None, other: bytes | None) -> bool:
-    """Windows' line endings, which git may add, are no edit."""
+    """Git and editors change line endings, and the end of a file. That is no edit."""
     if one is None or other is None:
         return one is other
     return one == other or _text(one) == _text(other)
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "surrogateescape"))
+    return text.rstrip("\n") + "\n"
 
 
 def _data(text: str) -> bytes:
