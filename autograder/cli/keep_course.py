@@ -58,9 +58,10 @@ def upgrade(
         try:
             if steps.to_build:
                 authoring.build_course(Course.open(Path.cwd(), "upgrade"), steps.to_build)
-        except UserError as error:
+        except Exception:  # not an interrupt: another run would only fail in the same way
             end_change(course.root)
-            raise UserError(f"The upgrade is done, but the build stopped. {error}") from None
+            _say("The upgrade is done. Fix the error below, and run `autograder build`.")
+            raise
         end_change(course.root)
 
 

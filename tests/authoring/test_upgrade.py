@@ -5,15 +5,33 @@ import shutil
 import tarfile
 
 import pytest
-from courses import REPOSITORY, every_file, run, submit, tested, tiny_cells, write_master
+from courses import (
+    REPOSITORY,
+    every_file,
+    run,
+    submit,
+    tested,
+    tiny_cells,
+    tiny_course,
+    write_master,
+)
 from learner import sources
 from small_kit import MASTER, MISTAKE, SUITE, TINY, change, course_and_kit, interrupt_at, write
 
-from autograder.authoring.upgrade import carry_out, kit_files
+from autograder.authoring import release_trial
+from autograder.authoring.release_trial import try_releases
+from autograder.authoring.upgrade import carry_out, kit_files, trial
 from autograder.authoring.upgrade.kit_files import FIRST_KIT, ORIGINAL_KIT, installed_kit, within
 from autograder.authoring.upgrade.plan import UpgradePlan
 from autograder.course import Course
 from autograder.errors import UserError
+
+
+@pytest.fixture(autouse=True)
+def quick_builds(monkeypatch):
+    """Running each release takes most of a build's time. One test below switches it on again."""
+    for module in (release_trial, trial):
+        monkeypatch.setattr(module, "try_releases", lambda course, plans: [])
 
 
 @pytest.fixture
@@ -198,6 +216,22 @@ def test_an_interrupted_upgrade_blocks_the_course_until_it_is_finished(tiny, mon
 def test_a_wrong_name_is_refused(tiny, arguments, message):
     with pytest.raises(UserError, match=message):
         run(tiny[0], "upgrade", *arguments)
+
+
+def test_a_course_that_init_did_not_make_is_refused(tmp_path):
+    with pytest.raises(UserError, match="Run this in a folder that `autograder init` made"):
+        run(tiny_course(tmp_path), "upgrade")
+
+
+def test_a_merge_whose_solution_fails_its_test_is_not_written(tiny, monkeypatch):
+    course, kit = tiny
+    monkeypatch.setattr(trial, "try_releases", try_releases)
+    change(course.root, TINY, "return x * x", "return x + x")
+    change(course.root, TINY, "== 1522756", "== 2468")
+    change(kit, TINY, "assert square(2) == 4", "assert square(3) == 9")
+    before = (course.root / TINY).read_bytes()
+    assert "would not work, so it stays as it is" in run(course, "upgrade")
+    assert (course.root / TINY).read_bytes() == before
 
 
 def test_a_damaged_record_is_named(tiny):

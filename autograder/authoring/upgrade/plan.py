@@ -79,10 +79,10 @@ class UpgradePlan:
     ) -> dict[str, str]:
         """From the kit's name to the course's."""
         root = self._course.root
-        if not (present or named or (root / ORIGINAL_KIT).exists()):
+        if not ((root / ORIGINAL_KIT).exists() or (root / "suites").is_dir()):
             raise UserError(
-                f"{root} has none of the kit's assignments. Run this in a folder that "
-                "`autograder init` made, or name an assignment to add."
+                f"{root} has neither {ORIGINAL_KIT} nor suites/. Run this in a folder that "
+                "`autograder init` made. If this is one, make an empty suites/ and run it again."
             )
         possible = present | {
             name: name for name in absent if name not in self._course.assignments()

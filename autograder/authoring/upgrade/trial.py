@@ -11,6 +11,7 @@ import matplotlib
 from autograder.assignment.load import load_assignment
 from autograder.authoring.audit import audit_exercise
 from autograder.authoring.build import plan_build
+from autograder.authoring.release_trial import try_releases
 from autograder.authoring.upgrade.kit_files import CourseFiles
 from autograder.course import Course
 from autograder.course.nbgrader_settings import copy_directory
@@ -33,7 +34,9 @@ def objection(
     say(f"Trying {name} with your edits ...")
     with _trial_course(course, name, shared | files) as trial:
         try:
-            assignment = plan_build(trial, name).assignment
+            plan = plan_build(trial, name)
+            try_releases(trial, [plan])
+            assignment = plan.assignment
             for exercise in filter(needs_audit, assignment.exercises):
                 say(f"  Auditing {exercise} ...")
                 faults = audit_exercise(assignment, exercise).faults
@@ -41,7 +44,7 @@ def objection(
                 if new := [fault for fault in faults if fault not in known]:
                     return f"The audit of `{exercise}` fails: {new[0]}."
         except UserError as error:
-            return str(error).replace(f"{trial.root}/", "")
+            return " ".join(str(error).replace(f"{trial.root}/", "").split())
         except Exception as error:  # a suite is the instructor's own code, and can raise anything
             return f"Its suite fails with {error!r}."
     return ""
