@@ -28,7 +28,8 @@ class Panel:
     legend: list[str]
     xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
     yticks: list[tuple[float, str]]
-    curves: list[dict[str, Any]]  # of each line or scatter: x, y, label, dots, joined, looks
+    # Of each line or scatter: x, y, label, dots, joined, looks; of a line: color, style
+    curves: list[dict[str, Any]]
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
     bars: list[Bars] = field(default_factory=list)  # of each bar chart or histogram
@@ -97,6 +98,9 @@ def _curve(xy: Any, artist: Any) -> dict[str, Any]:
     dots = isinstance(artist, PathCollection) or artist.get_marker() not in ("None", "none", "")
     joined = not isinstance(artist, PathCollection) and artist.get_linestyle() != "None"
     curve = {"x": xy[:, 0], "y": xy[:, 1], "label": artist.get_label(), "dots": dots}
+    if joined:
+        color = [float(each) for each in to_rgba(artist.get_color())[:3]]
+        curve |= {"color": color, "style": artist.get_linestyle()}
     looks = [] if joined else _looks(artist)
     return curve | {"joined": joined, "looks": np.resize(looks or [0], 0 if joined else len(xy))}
 

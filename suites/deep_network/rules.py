@@ -80,10 +80,7 @@ def one_step(trial: Trial) -> None:
     """The second call differs only in its learning rate."""
     before = trial.args[0]
     if agrees(trial.got, before) and not agrees(trial.got, trial.expected):
-        raise Wrong(  # not a listed mistake, because a stub would share its credit
-            "the parameters are returned unchanged.\n"
-            "Is each new value stored under its key, in the dictionary that you return?"
-        )
+        raise Wrong(mistake="update_not_stored")
     if agrees(trial.got, before, atol=ANYTHING) and not agrees(trial.got, before):
         after = {key: numbers(trial.got[key]) for key in before}
         if agrees(trial.also[0].got, after):

@@ -68,6 +68,13 @@ exercise.edit(
     "The first assignment added its tuning. A gradient is subtracted.",
 )
 exercise.edit(
+    "update_not_stored",
+    {"= {}": "= dict(parameters)", "updated[name] =": "value ="},
+    "the parameters are returned unchanged.\n"
+    "Is each new value stored under its key, in the dictionary that you return?",
+    credit=0.4,
+)
+exercise.edit(
     "only_first_layer_updated",
     {"= {}": "= dict(parameters)", "in parameters": 'in ["W1", "b1"]'},
     "only layer 1 is updated.\nIs `return` indented inside the loop, or is there no loop?",

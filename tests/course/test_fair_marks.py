@@ -127,3 +127,35 @@ def test_a_table_of_modes_is_not_said_to_fill_one_table():
     verdict = judged("single-neuron", "impute", with_body("single-neuron", "impute", body))
     assert verdict.mistake != "fills_one_table"
     assert "`.iloc[0]`" in "\n".join(verdict.lines)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name"), [("primers", "plot_ices"), ("single-neuron", "plot_history")]
+)
+def test_a_figure_of_visible_values_that_are_typed_in_earns_nothing(assignment, name):
+    key = suite(assignment).key(name, None)
+    head, body = suite(assignment).written[name].split("\n", 1)
+    values = f"    {', '.join(key.parameters)} = {typed(key.cases[0].args[0])}"
+    assert judged(assignment, name, "\n".join([head, values, body]), "one").credit == 0
+
+
+@pytest.mark.parametrize(
+    ("title", "mistake"),
+    [
+        ("Loss (blue) and accuracy (orange)", None),
+        ("Loss (orange) and accuracy (blue)", "names_swapped"),
+        ("solid: loss, dashed: accuracy", None),
+        ("dashed: loss, solid: accuracy", "names_swapped"),
+    ],
+)
+def test_a_title_names_each_curve_by_its_own_look(title, mistake):
+    body = f"plt.plot(losses); plt.plot(accuracies, '--'); plt.xlabel('i'); plt.title({title!r})"
+    source = with_body("single-neuron", "plot_history", body)
+    verdict = judged("single-neuron", "plot_history", source)
+    assert (verdict.mistake, verdict.credit == 1) == (mistake, mistake is None)
+
+
+def test_a_copy_of_the_parameters_is_no_update_that_was_not_stored():
+    body = "return {key: value.copy() for key, value in parameters.items()}"
+    source = with_body("deep-network", "update_parameters", body)
+    assert judged("deep-network", "update_parameters", source).credit == 0

@@ -69,7 +69,7 @@ def _other_job(samples: list[Sample], parameters: Sequence[str]) -> Finding | No
 def _gives(summary: Callable[[Any], Any], items: Any, got: Any) -> bool:
     try:
         return same(got, summary(items))
-    except TypeError:
+    except (TypeError, ValueError):
         return False
 
 

@@ -28,6 +28,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     seen = results if results.visible().passes else results.visible()
     code = StudentCode.parse(subject.description.sources)
     is_attempt = code is None or effort.is_attempt(code)
+    if subject.description.ignored and effort.returns_an_argument(results):
+        is_attempt = False
     outputs = explain_outputs(key, seen)
     named = [] if outputs.is_listed else listed.by_rule_in_each_part(key, seen)
     repair, furthest = None, None

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 
+from ..compare import agrees
 from .edit_names import LIBRARIES
 from .results import Results
 from .structure import as_array, is_echo, leaves, same
@@ -38,6 +39,15 @@ def is_attempt(code: StudentCode) -> bool:
     work = [node for node in code.nodes if isinstance(node, WORK) and _step(node) not in NO_WORK]
     on_variables = [node for node in work if names_read(node) - LIBRARIES.keys()]
     return any(names_read(node) & inputs for node in work) or bool(on_variables and work[1:])
+
+
+def returns_an_argument(results: Results) -> bool:
+    """Whether every case gives back a dictionary that it was given, or a copy of it."""
+    echoes = [
+        isinstance(each.got, dict) and any(agrees(each.got, arg) for arg in each.args[:1])
+        for each in results.samples
+    ]
+    return bool(echoes) and all(echoes)
 
 
 def steps_of(code: StudentCode) -> frozenset[str]:
@@ -77,7 +87,8 @@ def _quotes_a_result(code: StudentCode, results: Results) -> bool:
     typed = {abs(value) for value in constants if isinstance(value, int | float)}
     for number, case in enumerate(results.cases):
         if not case.hidden and number not in results.objections:
-            arrays = (as_array(leaf) for _, leaf in leaves(case.solved[0].value))
+            drawn = [curve["y"] for panel in case.solved[0].panels for curve in panel.curves]
+            arrays = [*drawn, *(as_array(leaf) for _, leaf in leaves(case.solved[0].value))]
             found = {abs(x) for each in arrays if each is not None for x in each.flat[:100]}
             if found - COMMON_NUMBERS and found <= typed | COMMON_NUMBERS:
                 return True

@@ -46,7 +46,7 @@ class Curve:
             return []
         phrases = re.split(r"[,;/&|\n]|\b(?:and|vs|versus)\b", heading)
         looks = [LOOKS.intersection(re.findall(r"\w+", phrase)) for phrase in phrases]
-        if sum(map(bool, looks)) < 2 or "color" not in self.drawn:  # no telling which is which
+        if sum(map(bool, looks)) < 2 or not all("color" in c.drawn for c in (self, other)):
             return [heading]
         return [
             phrase
