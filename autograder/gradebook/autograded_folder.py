@@ -33,8 +33,8 @@ def write_result(course: Course, result: Result) -> None:
 
 def read_result(course: Course, assignment: str, student: str) -> Result | None:
     path = course.folder("autograded", assignment, student) / RESULT_FILE
-    try:  # the folder's name gives the student, since it may have been renamed
-        return replace(Result.from_json(path.read_bytes()), student=student)
+    try:  # the folders give the student and the assignment, since they may have been renamed
+        return replace(Result.from_json(path.read_bytes()), student=student, assignment=assignment)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:

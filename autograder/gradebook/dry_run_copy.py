@@ -28,16 +28,23 @@ def scratch_copy(course: Course, assignment: str) -> Iterator[Course]:
         copy = replace(course, directory=directory, scratch=Path(folder))
         _copy_gradebook(course, copy)
         _copy(removed_path(course), removed_path(copy))
-        _copy(fingerprints_path(course, assignment), fingerprints_path(copy, assignment))
-        for student in course.students("autograded", assignment):
-            source = course.folder("autograded", assignment, student)
-            target = copy.folder("autograded", assignment, student)
-            names = [RESULT_FILE, RECEIPT_FILE, *NBGRADERS_OWN]
-            if not (source / RESULT_FILE).exists():
-                names += [path.name for path in source.glob("*.ipynb")]
-            for name in names:
-                _copy(source / name, target / name)
+        with open_gradebook(copy) as gradebook:  # the assignment may have had one of these names
+            gone = {row.name for row in gradebook.assignments} - set(course.assignments())
+        for name in {assignment, *gone}:
+            _copy_results(course, copy, name)
         yield copy
+
+
+def _copy_results(course: Course, copy: Course, assignment: str) -> None:
+    _copy(fingerprints_path(course, assignment), fingerprints_path(copy, assignment))
+    for student in course.students("autograded", assignment):
+        source = course.folder("autograded", assignment, student)
+        target = copy.folder("autograded", assignment, student)
+        names = [RESULT_FILE, RECEIPT_FILE, *NBGRADERS_OWN]
+        if not (source / RESULT_FILE).exists():
+            names += [path.name for path in source.glob("*.ipynb")]
+        for name in names:
+            _copy(source / name, target / name)
 
 
 def _copy(source: Path, target: Path) -> None:

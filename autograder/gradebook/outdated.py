@@ -12,6 +12,7 @@ MISSING = "Nothing was handed in."
 GONE = "The submission that was graded is gone."
 NOT_GRADED = "Not graded yet."
 RESUBMITTED = "The submission has changed since it was graded."
+OTHER_MARKS = "The gradebook does not have the latest marks. It may be from a backup."
 
 
 def outdated(
@@ -39,9 +40,21 @@ def outdated(
     if submission.digest != result.submission_digest:
         return RESUBMITTED
     # If grading failed, the result has no digest, and its problems say why a person is needed.
-    if not (assignment and result.assignment_digest):
-        return ""
-    return assignment_change(result, assignment)
+    if assignment and result.assignment_digest:
+        return assignment_change(result, assignment) or gradebook_change(marks, result)
+    return gradebook_change(marks, result)
+
+
+def gradebook_change(marks: StudentMarks | None, result: Result) -> str:
+    """The reason, if the gradebook does not have this result's marks, or an empty string."""
+
+    def rounded(score: float | None) -> float | None:  # some databases keep few digits
+        return None if score is None else round(score, 3)
+
+    cells = marks.cells if marks else []
+    recorded = {(c.notebook, c.id): (rounded(c.auto), rounded(c.points)) for c in cells}
+    given = {key: (rounded(i.score), rounded(i.points)) for key, i in result.by_key.items()}
+    return "" if recorded == given else OTHER_MARKS
 
 
 def assignment_change(result: Result, assignment: Assignment) -> str:

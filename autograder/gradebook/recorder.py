@@ -38,12 +38,13 @@ class Recorder:
         db = self._db
         submission = self._submission(result.student)
         resubmitted = _resubmitted(result, before, submission.timestamp, timestamp)
+        same_time = bool(timestamp and timestamp == submission.timestamp)
         submission.timestamp = timestamp or submission.timestamp
         items = result.by_key
         old = before.by_key if before else {}
-        for grade in self._rows(api.Grade, submission):
-            notebook, cell = self._cells[grade.cell_id]
-            key = notebook.name, cell.name
+        grades = {self._key(grade): grade for grade in self._rows(api.Grade, submission)}
+        restored = {key for key in grades if _is_restored(grades[key], items[key], old.get(key))}
+        for key, grade in grades.items():
             item, was = items[key], old.get(key)
             earlier = False
             if grade.manual_score is None and not grade.extra_credit:
@@ -51,14 +52,15 @@ class Recorder:
             else:
                 unresolved = bool(was and was.earlier_work and grade.needs_manual_grade)
                 earlier = unresolved or bool(resubmitted and item.is_new_work(was))
+                earlier |= bool(restored) and not same_time
                 changed = item.is_judged_differently(was) if was else grade.auto_score != item.score
-                grade.needs_manual_grade |= earlier or changed or resubmitted is None
+                grade.needs_manual_grade |= earlier or changed or key in restored
+                grade.needs_manual_grade |= resubmitted is None
             grade.auto_score = item.score
             items[key] = replace(item, earlier_work=earlier)
         remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
         for comment in self._rows(api.Comment, submission):
-            notebook, cell = self._cells[comment.cell_id]
-            comment.auto_comment = remarks.get((notebook.name, cell.name))
+            comment.auto_comment = remarks.get(self._key(comment))
         held = _held(result)
         was_held = _held(before) if before else set()
         for submitted in submission.notebooks:
@@ -69,6 +71,10 @@ class Recorder:
         if submission.total_seconds_late:
             self._apply_late_plugin(result)
         return replace(result, items=list(items.values()))
+
+    def _key(self, row: Any) -> tuple[str, str]:
+        notebook, cell = self._cells[row.cell_id]
+        return notebook.name, cell.name
 
     def _submission(self, student: str) -> Any:
         db = self._db
@@ -115,6 +121,13 @@ def _resubmitted(
     if before.submission_digest:
         return before.submission_digest != result.submission_digest
     return was != now if was and now else None
+
+
+def _is_restored(grade: Any, item: Item, was: Item | None) -> bool:
+    """Whether the row is from some other grading, whose submission is not known."""
+    if not was or (grade.auto_score is None and grade.manual_score is None):
+        return False
+    return grade.auto_score not in (was.score, item.score)
 
 
 def _held(result: Result) -> set[str]:

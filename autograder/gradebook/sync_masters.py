@@ -14,11 +14,13 @@ from autograder.gradebook.autograded_folder import read_result, write_result
 from autograder.gradebook.cell_rows import present_rows, rearrange, wanted_rows
 from autograder.gradebook.moved_cells import CellKey, follow_cells, follow_notebooks
 from autograder.gradebook.removed_marks import SavedMark, key_of
+from autograder.gradebook.renamed_assignment import follow_assignment
 
 
 def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
     """Update the gradebook in one transaction. Returns notes for the instructor."""
     db = gradebook.db
+    renamed = follow_assignment(course, gradebook, assignment)
     row = db.query(api.Assignment).filter_by(name=assignment.name).first()
     row = row or api.Assignment(assignment.name, course_id=gradebook.course_id)
     db.add(row)
@@ -71,6 +73,7 @@ def sync(course: Course, gradebook: Any, assignment: Assignment) -> list[str]:
     moved = {was: now for was, now in moves.items() if names.get(was[0]) != now[0]}
     path = course.root / removed_marks.REMOVED_MARKS
     return [
+        *renamed,
         *(f"{was} is now {now}. Its marks follow it." for was, now in names.items() if was != now),
         *(f"{_name(was)} is now in {now[0]}. Its marks follow it." for was, now in moved.items()),
         *(
