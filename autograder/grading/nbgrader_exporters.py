@@ -24,6 +24,7 @@ from autograder.gradebook.database import marks_in, open_gradebook, read_marks
 from autograder.gradebook.final_grade import FinalGrade, GradeReader
 from autograder.gradebook.group_sharing import share_with_group
 from autograder.gradebook.marks import StudentMarks
+from autograder.gradebook.outdated import gradebook_change
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
 from autograder.gradebook.snapshot import Snapshot, restore, take_snapshots
@@ -113,11 +114,13 @@ class Grader(_WholeSubmission):
                 for note in notes + follow_students(course, gradebook, name):
                     command.log.warning("%s", note)
                 self._snapshots[name] = take_snapshots(gradebook, name)
+                marks = marks_in(gradebook, name, None)
             for student in fnmatch.filter(course.students("submitted", name), directory.student_id):
                 submission = submission_of(course, assignment, student)
                 before = earlier_result(course, name, submission)
                 folder = course.folder("submitted", name, student)
-                if not (command.force or reason_to_grade(before, assignment, submission)):
+                reason = reason_to_grade(before, assignment, submission)
+                if not (command.force or reason or gradebook_change(marks.get(student), before)):
                     command.log.info("Skipping unchanged submission: %s", folder)
                 elif not submission.is_empty and student not in course.excluded:
                     self._before[name, student] = _without_figures(before)
