@@ -1,8 +1,10 @@
 """Tell an error that the machine or the sandbox caused from one that the code earned."""
 
 import errno
+import io
 import re
 import socket
+import subprocess
 import sys
 import traceback
 from types import ModuleType
@@ -10,6 +12,7 @@ from typing import Any
 
 # Empty, or a kind and then its names, with spaces between them. Of two, the greater matters more.
 #   attribute CLASS NAME    an object of that class (`numpy.ndarray`) has no such attribute
+#   environment             the operating system, the event loop or IPython raised the error
 #   export MODULE NAME      the module itself has no such name
 #   keyword FUNCTION NAME   that function takes no such keyword argument
 #   legacy MODULE NAME      that library's own error says that it has dropped the name
@@ -18,7 +21,7 @@ from typing import Any
 #   sandbox                 the sandbox refused something
 Cause = str
 VALID = re.compile(
-    r"(attribute|export|keyword|legacy)( [\w.]+){2}|library( [\w.]+)*|machine|sandbox"
+    r"(attribute|export|keyword|legacy)( [\w.]+){2}|library( [\w.]+)*|environment|machine|sandbox"
 )
 REMOVED = re.compile(r"(?i)\b(was|were|been) (removed|renamed)|no longer|\bdeprecated")
 KEYWORD_ERRORS = (
@@ -26,6 +29,14 @@ KEYWORD_ERRORS = (
     r"'(?P<name>\w+)' is an invalid keyword argument for (?P<function>\w+)\(",
 )
 MACHINE_ERRORS = (errno.ENOSPC, errno.EIO, errno.ENFILE)
+# A slip in a path causes these on any machine.
+PATH_ERRORS = (errno.ENOENT, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENOTEMPTY)
+# The modules whose behavior depends on where the code runs, and on how it was started.
+ENVIRONMENT = re.compile(
+    r"_?(os|posix|pwd|grp|getpass|platform|locale|resource|zoneinfo|psutil|webbrowser|tkinter"
+    r"|subprocess|multiprocessing|concurrent|threading|signal|select|selectors|socket|ssl|asyncio"
+    r"|tty|pty|termios|curses|IPython|ipykernel|jupyter_\w+|zmq|comm|tornado|autograder\.sandbox)\b"
+)
 
 
 def outside_cause(error: BaseException) -> Cause:
@@ -43,12 +54,36 @@ def outside_cause(error: BaseException) -> Cause:
         link = link and (link.__cause__ or link.__context__)
     if isinstance(error, ImportError):
         return as_cause(_failed_import(error))
+    if _is_from_the_environment(error):
+        return "environment"
     return as_cause(_dropped(error) or _unknown_keyword(error) or _missing_attribute(error))
 
 
 def as_cause(value: Any) -> Cause:
     """From a student's process, which may send anything."""
     return value if isinstance(value, str) and len(value) < 200 and VALID.fullmatch(value) else ""
+
+
+def _is_from_the_environment(error: BaseException) -> bool:
+    """A wrong type or index is the code's own mistake, wherever it comes to light."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    raiser = str(frames[-1].f_globals.get("__name__")) if frames else ""
+    if isinstance(error, OSError) and error.errno:  # which may say that a program is missing
+        return error.errno not in PATH_ERRORS or raiser == "subprocess"
+    if "RemoteTraceback" in type(error.__cause__).__name__:  # a pool repeats its worker's error
+        return False
+    if isinstance(error, subprocess.CalledProcessError):  # unless it is a script under test
+        return not (isinstance(error.cmd, bytes) or re.search(r"python|\.sh\b", str(error.cmd)))
+    if isinstance(error, AttributeError):  # of the shell, say; a module's is a matter of versions
+        return bool(ENVIRONMENT.match(str(type(error.obj).__module__)))
+    if isinstance(error, NotImplementedError | RecursionError):
+        return False
+    if isinstance(error, RuntimeError) and "event loop" in _message(error):
+        return True
+    kinds = OSError | RuntimeError | KeyError | ValueError
+    is_raised_there = isinstance(error, kinds) and ENVIRONMENT.match(raiser)
+    is_its_own = ENVIRONMENT.match(str(type(error).__module__))
+    return bool(is_raised_there or is_its_own or isinstance(error, io.UnsupportedOperation))
 
 
 def _failed_import(error: ImportError) -> Cause:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import sys
 import time
@@ -18,6 +19,20 @@ ENDED = "it ended the Python process (a crash, or a call such as `os._exit`)."
 LONGEST_WAIT = 20  # a request ends after this many times its limit, however busy the machine is
 DYING_SECONDS = 2
 MEMORY_CHECKS = 3  # in a row: the sum is too high for a moment when a process starts or ends
+# What `LimitMonitor.check` says, by the setting that raises the limit.
+REASONS = {
+    "memory_mb": r"it used more than \S+ MB of memory",
+    "processes": r"it started more than \S+ processes",
+    "disk_mb": r"it wrote more than \S+ MB, or \d+ files, to disk",
+}
+
+
+def exceeded_limit(text: str) -> str:
+    """The limit that the text reports, with the name of its setting; empty if there is none."""
+    for setting, reason in REASONS.items():
+        if found := re.search(reason, text):
+            return f"{found[0]} (`{setting}`)."
+    return ""
 
 
 class LimitMonitor:

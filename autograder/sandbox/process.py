@@ -178,7 +178,7 @@ class Process:
             self._stopped = machine_failures.monitor_failure(error)
             self._abandon()
             return
-        if reason and reason != ENDED:  # an exceeded limit is always the student's error
+        if reason and reason != ENDED:  # an exceeded limit is never the machine's failure
             self._stopped = Stopped(reason)
         elif failure := self._machine_failure(ended=reason == ENDED):
             self._stopped = failure

@@ -168,7 +168,7 @@ GREEDY = {
     "shared": ("mmap.mmap(-1, 2**29)", "PermissionError"),
     "reserved": ("os.posix_fallocate(os.open('f', os.O_CREAT | os.O_RDWR), 0, 9)", "Permission"),
     "processes": ("[subprocess.Popen(['sleep', '60']) for _ in range(9)]; time.sleep(9)", "4 proc"),
-    "file": ("open('f', 'wb').write(b'x' * 11 * 2**20)", "OSError"),
+    "file": ("open('f', 'wb').write(b'x' * 11 * 2**20)", "from the system"),
     "disk": ("[open(str(n), 'wb').write(b'x' * 2**23) for n in range(9)]; time.sleep(9)", "20 MB"),
     "unnamed": (
         "k = [tempfile.TemporaryFile() for _ in range(9)]; [f.write(b'x' * 2**23) for f in k]; "
@@ -200,14 +200,14 @@ def greedy_class(tmp_path_factory):
 
 
 @pytest.mark.parametrize("student", GREEDY)
-def test_each_limit_costs_only_the_test_that_exceeds_it(greedy_class, student):
-    (course, rows), (_, reason) = greedy_class, GREEDY[student]
+def test_each_limit_holds_only_the_test_that_exceeds_it(greedy_class, student):
+    (course, _), (_, reason) = greedy_class, GREEDY[student]
     marked = items(course, student)
     if reason.startswith("Permission"):  # a refusal by the sandbox is held for review
         assert (marked["test_double"].score, marked["test_square"].score) == (None, 5)
         assert "does not allow" in marked["test_double"].message
-    else:
-        assert rows[student]["automatic"] == 5
+    else:  # code that is stopped at a limit may still be right
+        assert (marked["test_double"].score, marked["test_square"].score) == (None, 5)
         assert reason in marked["test_double"].message
 
 

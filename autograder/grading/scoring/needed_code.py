@@ -38,7 +38,7 @@ def needed_code(scored: ScoredNotebook, grade_id: str) -> NeededCode:
         for number in failed
         if _is_unreadable_answer(parts[number], code[number], errors[number], names)
         or any(
-            each.binds & names or (each.imports and not each.binds) or _changes(each) & variables
+            each.binds & names or (each.imports and not each.binds) or changes(each) & variables
             for each in _undone(parts[number], code[number], errors[number], names)
         )
     ]
@@ -70,7 +70,7 @@ def _undone(part: Part, code: str, error: CellError, names: set[str]) -> Sequenc
     return rest[:1] + [each for each in rest if not each.only_defines]
 
 
-def _changes(statement: Statement) -> set[str]:
+def changes(statement: Statement) -> set[str]:
     """The variables that it may change in place, as `x[0] = 1` and `x.sort()` do."""
     if statement.only_defines and statement.binds:
         return set()

@@ -43,16 +43,16 @@ def newer_python(runner: Runner, scored: ScoredNotebook, needed: NeededCode) -> 
     for part, error in [*needed.failures, *in_test]:
         if error.kind not in SYNTAX_ERRORS:
             continue
-        saved = _saved(rebuilt, part)
+        saved = saved_copy(rebuilt, part)
         # If the cell itself compiles, the error is in a module that it imports.
         sources = runner.own_code if compiles(part.code) else [part.code]
         for newer in filter(None, map(newer_syntax, sources)):
-            if newer.needs <= theirs if theirs else "SyntaxError" not in _shown(saved):
+            if newer.needs <= theirs if theirs else "SyntaxError" not in saved_outputs(saved):
                 return (
                     f"it uses syntax that needs Python {_text(newer.needs)} or later, "
                     f"and the grader has Python {_text(OURS)}."
                 )
-        if theirs and theirs > max(OURS, NEWEST_KNOWN) and _ran_well(saved):
+        if theirs and theirs > max(OURS, NEWEST_KNOWN) and ran_well(saved):
             return f"it ran on your Python {_text(theirs)}, but not on the grader's {_text(OURS)}."
     return ""
 
@@ -70,7 +70,7 @@ def other_version(runner: Runner, scored: ScoredNotebook, needed: NeededCode, ca
             continue
         if any(_saw_it_fail(saved, kind, name) for saved in scored.rebuilt.submitted):
             continue
-        ran = _ran_well(_saved(scored.rebuilt, part))
+        ran = ran_well(saved_copy(scored.rebuilt, part))
         if part is test:
             # A hidden test may pass another type of object than the student has ever tried.
             seen = scored.shown.get(needed.test)
@@ -123,7 +123,7 @@ def _python(rebuilt: Rebuilt) -> PythonVersion | None:
     return (int(found[1]), int(found[2])) if found else None
 
 
-def _saved(rebuilt: Rebuilt, part: Part) -> SubmittedCell | None:
+def saved_copy(rebuilt: Rebuilt, part: Part) -> SubmittedCell | None:
     """The student's own copy of a cell."""
     code = [cell for cell in rebuilt.submitted if cell.code]
     texts = [trimmed(part.source), trimmed(part.cell.released) if part.cell else ""]
@@ -132,19 +132,19 @@ def _saved(rebuilt: Rebuilt, part: Part) -> SubmittedCell | None:
     return next(same_id, None) or next(same_text, None)
 
 
-def _shown(saved: SubmittedCell | None) -> str:
+def saved_outputs(saved: SubmittedCell | None) -> str:
     return json.dumps(saved.outputs) if saved else ""
 
 
-def _ran_well(saved: SubmittedCell | None) -> bool:
+def ran_well(saved: SubmittedCell | None) -> bool:
     """A check does not raise an error. It says so if it had no function to call."""
-    failed = re.search(r'"output_type": "error"|not started', _shown(saved))
+    failed = re.search(r'"output_type": "error"|not started', saved_outputs(saved))
     return bool(saved and saved.execution_count and not failed)
 
 
 def _ran_last(rebuilt: Rebuilt, test: Part, written: re.Pattern[str]) -> bool:
     """Whether the student ran the test after the cells that use the name."""
-    saved = _saved(rebuilt, test)
+    saved = saved_copy(rebuilt, test)
     last = saved.execution_count if saved else 0
     counts = (cell.execution_count for cell in rebuilt.submitted if written.search(cell.code))
     return all(0 < count <= last for count in counts)
@@ -157,7 +157,7 @@ def _saw_it_fail(saved: SubmittedCell, kind: str, name: str) -> bool:
         rf"(attribute|import name|keyword argument) {quote}{word}{quote}",
         rf"{quote}{word}{quote} is an invalid keyword",
     ]
-    if re.search("|".join(errors), _shown(saved)):
+    if re.search("|".join(errors), saved_outputs(saved)):
         return True
     # A warning that a name is deprecated is a stream, and shows that it worked.
     outputs = map(json.dumps, saved.outputs if isinstance(saved.outputs, list) else [])

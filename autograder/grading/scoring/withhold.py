@@ -5,10 +5,12 @@ from functools import partial
 from autograder.checker.verdict import Verdict
 from autograder.errors import GraderFailure
 from autograder.grading.scoring.assert_tests import judge_test
+from autograder.grading.scoring.exceeded_limits import limit_in_the_way
 from autograder.grading.scoring.library_use import libraries_run_into
 from autograder.grading.scoring.master_trial import MasterTrial
 from autograder.grading.scoring.missing_library import describe, missing_imports, unreported_imports
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode, needed_code
+from autograder.grading.scoring.other_environment import other_environment
 from autograder.grading.scoring.other_versions import newer_python, other_version
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
@@ -55,8 +57,11 @@ def _look_for_another_cause(
         _missing_library(runner, trial, scored, grade_id, needed)
         or newer_python(runner, scored, needed)
         or other_version(runner, scored, needed, verdict.cause)
+        or other_environment(scored, needed, verdict)
     ):
         scored.withhold(grade_id, says, verdict.says, try_again=True)
+    elif says := limit_in_the_way(scored, grade_id, needed):
+        scored.withhold(grade_id, says)
     elif not verdict.diagnosis.is_complete:
         masters = trial.scored(scored.rebuilt.master.name).verdicts[grade_id]
         if _is_fault(masters) and masters.credit <= verdict.credit:

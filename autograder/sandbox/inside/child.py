@@ -12,6 +12,7 @@ from typing import IO
 from autograder.sandbox import private_tmp, protocol, wire
 from autograder.sandbox.checkpoint import fork_checkpoint
 from autograder.sandbox.inside import pools
+from autograder.sandbox.inside.like_a_kernel import KernelLoop, add_user
 from autograder.sandbox.inside.shell import Shell
 from autograder.sandbox.inside.worker import Worker
 from autograder.sandbox.isolation import restrict_process
@@ -36,6 +37,7 @@ def serve(shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
+    shell.event_loop = KernelLoop()
     with contextlib.suppress(ValueError):  # the grader has closed the connection
         _answer_requests(Worker(shell, start.limits), requests, replies)
 
@@ -71,6 +73,7 @@ def _enter_sandbox(start: protocol.Start) -> int | None:
     os.environ.update({"PYTHONPATH": startup, pools.FOLDER_VARIABLE: temp})
     # So that a few pools with a worker for each core fit in the limit on processes.
     os.environ[pools.CORES_VARIABLE] = str(max(1, min(MAX_CORES, int(limits.processes) // 4)))
+    add_user(home=scratch)
     tempfile.tempdir = temp
     sys.dont_write_bytecode = True
     _fix_randomness()

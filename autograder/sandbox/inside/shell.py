@@ -1,22 +1,20 @@
 """An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
 
 import contextlib
-import io
 import subprocess
 import sys
 import traceback
-import warnings
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
-from IPython.core.displayhook import DisplayHook
-from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from autograder.checker.causes import outside_cause
 from autograder.sandbox.cell_run import png_in
+from autograder.sandbox.inside.like_a_kernel import KernelLoop, add_kernel
+from autograder.sandbox.inside.output_streams import DisplayedOutput, LastValue, Stream
 from autograder.sandbox.inside.png import png_of
 from autograder.sandbox.protocol import CellReply, ErrorReply, OutputKind
 
@@ -24,47 +22,10 @@ MAX_FIGURES = 12  # for each cell
 TRUNCATED = "\n[The rest of this output was left out.]\n"
 
 
-class _Stream(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, shell: "Shell", name: OutputKind) -> None:
-        self.shell, self.name = shell, name
-
-    def write(self, text: str) -> int:
-        if self.name == "stderr" and not self.shell.wrote_stderr:
-            callers = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
-            self.shell.wrote_stderr = not any(map(self.shell.may_write_stderr, callers))
-        self.shell.add_text(self.name, text)
-        return len(text)
-
-
-class _Hook(DisplayHook):
-    def write_output_prompt(self) -> None:
-        pass
-
-    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
-        shell: Any = self.shell
-        shell.value = format_dict.get("text/plain", "")[:200]
-        shell.add_display(format_dict)
-
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
-
-class _Publisher(DisplayPublisher):
-    def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
-        shell: Any = self.shell
-        shell.add_display(data)
-
-    def clear_output(self, wait: bool = False) -> None:
-        shell: Any = self.shell
-        shell.outputs.clear()
-
-
 class Shell(InteractiveShell):
     outputs: list[tuple[OutputKind, str]]
-    wrote_stderr: bool  # not counting warnings, or what the student's code wrote
-    student_files: set[str]  # the file names of the student's cells, and of the `warnings` module
+    wrote_stderr: bool  # not counting a library's warnings, or what the student's code wrote
+    student_files: set[str]  # the file names of the student's cells
     error: BaseException | None
     value: str
     output_left = 0  # characters that the cell may still show
@@ -73,17 +34,21 @@ class Shell(InteractiveShell):
     supplied: frozenset[str] = frozenset()  # the instructor's files in it
     after_statement: Callable[[], None] = staticmethod(lambda: None)
     own = False  # whether the cell is the student's
+    event_loop: KernelLoop | None = None
 
     @classmethod
     def start(cls) -> "Shell":
         config = Config()
         config.HistoryManager.enabled = False
-        shell = cls.instance(config=config, display_pub_class=_Publisher, displayhook_class=_Hook)
+        shell = cls.instance(
+            config=config, display_pub_class=DisplayedOutput, displayhook_class=LastValue
+        )
         formatter: Any = shell.display_formatter
         formatter.active_types = ["text/plain", "image/png"]
         for name in ("pip", "conda", "mamba", "uv"):
             shell.register_magic_function(shell.no_installs, "line", name)
-        shell.student_files = {warnings.showwarning.__code__.co_filename}
+        shell.student_files = set()
+        add_kernel(shell)
         return shell
 
     def execute(
@@ -97,9 +62,11 @@ class Shell(InteractiveShell):
         """`around` encloses the cell's code, and none of the grader's."""
         self.outputs, self.wrote_stderr, self.value, self.error = [], False, "", None
         self.output_left, self.draw, self.own = output_left, draw, own
-        sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
+        sys.stdout, sys.stderr = Stream(self, "stdout"), Stream(self, "stderr")
         with around or contextlib.nullcontext():
             done = self.run_cell(source, store_history=True)
+            if self.event_loop:
+                self.event_loop.between_cells()
         self.show_figures()
         error = done.error_before_exec or done.error_in_exec or self.error
         return {
@@ -119,12 +86,16 @@ class Shell(InteractiveShell):
         return failed
 
     def may_write_stderr(self, code: CodeType) -> bool:
-        """Whether this is the student's code, or is showing a warning."""
+        """Whether this is the student's code."""
         path = code.co_filename
         in_scratch = self.scratch is not None and path.startswith(self.scratch)
         own_module = in_scratch and path not in self.supplied
         under_a_magic = path.startswith("<timed") and code.co_name != "<module>"
         return path in self.student_files or own_module or under_a_magic
+
+    def is_notebook_code(self, frame: FrameType) -> bool:
+        """Whether this is a cell or a supplied file, and not a library."""
+        return frame.f_globals is self.user_ns or frame.f_code.co_filename in self.supplied
 
     def add_text(self, kind: OutputKind, text: str) -> None:
         if self.output_left <= 0 or not text:
@@ -202,6 +173,7 @@ class Shell(InteractiveShell):
             stderr=subprocess.STDOUT,
         )
         self.add_text("stdout", done.stdout.decode(errors="replace"))
+        self.user_ns["_exit_code"] = done.returncode
 
     def no_installs(self, line: str) -> None:
         self.add_text("stdout", "Nothing is installed during grading.\n")
