@@ -33,6 +33,7 @@ HELD = {
 ZERO = {
     "assertion": "0",
     "name": "unknown",
+    "autoreload": "%load_ext autoreload\n%autoreload 2\n0",
     "type": "os.path.join(1)",
     "index": "[][0]",
     "key": "{}['SHELL']",

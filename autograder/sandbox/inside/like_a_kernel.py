@@ -4,9 +4,13 @@ None of it gives the code any access. The user is made up, because `/etc/passwd`
 """
 
 import asyncio
+import contextlib
+import logging
 import os
 import sys
 import threading
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 USER = "student"
@@ -33,6 +37,8 @@ def add_kernel(shell: Any) -> None:
     shell.kernel = Kernel(shell)
     for name in FRONT_END_MAGICS:
         shell.register_magic_function(lambda line: None, "line", name)
+    # `%autoreload` would print a traceback for each of the grader's files, which it cannot read.
+    logging.getLogger("autoreload").disabled = True
     if pandas := sys.modules.get("pandas"):  # it was imported before there was a shell
         pandas.set_option("display.max_columns", 20)
 
@@ -60,38 +66,37 @@ def add_user(home: str) -> None:
 
 
 class KernelLoop:
-    """The event loop that every cell finds.
+    """The event loop that every cell finds. It is made when some code first asks for it.
 
     It runs only between cells and during an `await`, so `asyncio.run` works too.
     """
 
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        self._really_running = asyncio.get_running_loop
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._was_asked_for = False
-        asyncio.set_event_loop(self._loop)
-        for module in (asyncio, asyncio.events):
-            vars(module).update(get_running_loop=self._running)
+        self._get_event_loop = asyncio.get_event_loop
+        for name in ("get_running_loop", "get_event_loop"):
+            getter = partial(self._find, getattr(asyncio, name))
+            for module in (asyncio, asyncio.events):
+                setattr(module, name, getter)
 
     def between_cells(self) -> None:
         """Let the tasks and callbacks that a cell has started make progress."""
-        loop = self._open_loop()
-        asyncio.set_event_loop(loop)  # which `asyncio.run` unsets
+        loop = self._loop
+        if not loop or loop.is_closed() or loop.is_running():
+            return
         if self._was_asked_for or asyncio.all_tasks(loop):
-            self._was_asked_for = False
             loop.call_later(BETWEEN_CELLS_SECONDS, loop.stop)
             loop.run_forever()
+        self._was_asked_for = False
 
-    def _running(self) -> asyncio.AbstractEventLoop:
-        try:
-            return self._really_running()
-        except RuntimeError:
-            if threading.current_thread() is not threading.main_thread():
-                raise
-        self._was_asked_for = True
-        return self._open_loop()
-
-    def _open_loop(self) -> asyncio.AbstractEventLoop:
-        if self._loop.is_closed():
+    def _find(self, usual: Callable[[], asyncio.AbstractEventLoop]) -> asyncio.AbstractEventLoop:
+        if asyncio._get_running_loop() or threading.current_thread() is not threading.main_thread():
+            return usual()
+        self._loop, self._was_asked_for = None, True
+        with contextlib.suppress(RuntimeError):  # `asyncio.run` leaves no loop set
+            self._loop = self._get_event_loop()
+        if not self._loop or self._loop.is_closed():
             self._loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self._loop)
         return self._loop
