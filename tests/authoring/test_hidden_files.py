@@ -93,7 +93,10 @@ def course(request, tmp_path_factory):
         code("print(helper.NAME)", id="later"),
     ]
     lesson = text("Read train.csv and the files in `parts/`. Save your total in `result.csv`.")
-    write_files(write_master(root, [lesson, *map(with_output, cells)]).parent, HIDDEN | NEEDED)
+    write_files(
+        write_master(root, [text("# Sums (1 point)"), lesson, *map(with_output, cells)]).parent,
+        HIDDEN | NEEDED,
+    )
     course = Course.open(root)
     if request.param == "nbgrader":
         nbgrader(course, "generate_assignment", "tiny")
@@ -115,6 +118,11 @@ def test_a_file_that_the_lesson_names_is_released(course, name):
 def test_only_the_outputs_that_no_solution_affects_are_kept(course):
     cells = nbformat.read(course.folder("release", "tiny") / "sums.ipynb", 4).cells
     assert [each.id for each in cells if each.get("outputs")] == ["example", "later"]
+
+
+def test_a_heading_has_the_points_of_its_cells(course):
+    cells = nbformat.read(course.folder("release", "tiny") / "sums.ipynb", 4).cells
+    assert cells[0].source == "# Sums (3 points)"
 
 
 @pytest.mark.parametrize("course", ["autograder"], indirect=True)

@@ -1,8 +1,7 @@
 """Points are typed once, in nbgrader's metadata, and the text follows."""
 
-import nbformat
 import pytest
-from courses import REPOSITORY, cell, nbgrader, tiny_cells, tiny_course, write_master
+from courses import REPOSITORY, cell, tiny_cells, tiny_course, write_master
 from nbformat.v4 import new_markdown_cell as text
 from nbformat.v4 import new_notebook
 
@@ -103,12 +102,3 @@ def test_shares_that_do_not_add_up_stop_the_build(tmp_path):
     write_master(tmp_path, [text("## a (2 points)\n## b (3 points)"), *tiny_cells()])
     with pytest.raises(UserError, match="sums.ipynb, cell 1: .* worth 10 points. Change"):
         plan_build(course, "tiny")
-
-
-def test_both_ways_of_releasing_follow(tmp_path):
-    course = tiny_course(tmp_path, configured=True)
-    write_master(tmp_path, [text("# Sums (1 point)"), *tiny_cells()])
-    assert b"# Sums (10 points)" in plan_build(course, "tiny").released["sums.ipynb"]
-    nbgrader(course, "generate_assignment", "tiny")
-    released = nbformat.read(course.folder("release", "tiny") / "sums.ipynb", 4)
-    assert released.cells[0].source == "# Sums (10 points)"

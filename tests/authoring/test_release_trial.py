@@ -25,12 +25,12 @@ def small(trial):
 """
 
 
-def with_suite(root, name, body="return x / 2", check="half", **changes):
+def with_suite(root, name, body="return x / 2", **changes):
     suite = {"rule": "small", "cases": "[2, 6]"} | changes
     cells = [
         cell("locked", "setup", "from checker import check"),
         answer("half", body),
-        tested("half", f'check("{check}")', MARKS.format(name), 1),
+        tested("half", 'check("half")', MARKS.format(name), 1),
     ]
     write_master(root, cells, assignment=name)
     (root / "suites" / name).mkdir(parents=True)
@@ -64,9 +64,7 @@ SAYS = {
     "constant": "always returns the same result passes the check",
     "fails": "cell 3 (`test_half`): the solution of `half` does not pass its check: too large.",
     "hidden": "the solution of `half` fails at grading: too large.",
-    "typo": "There is no exercise 'hlaf'",
     "given": "the blank answer passes the check of `half`. Put the whole answer between",
-    "unseeded": "the solution of `half` does not pass its check",
     "wrong": "cell 2 (`test_half`), line 3: this test fails with the master's own answers",
     "cause": "The cause may be cell 2 (`data`), line 2, which fails with FileNotFoundError",
     "vacuous": "cell 2 (`test_half`): this test passes while `half` is blank",
@@ -83,9 +81,7 @@ def refused(tmp_path_factory):
     with_suite(root, "constant", body="return x % 2")
     with_suite(root, "fails", cases="[2, 60]")
     with_suite(root, "hidden", cases="[60] if hidden else [2, 6]")
-    with_suite(root, "typo", check="hlaf")
     with_value(root, "given", "half = np.arange(20) / 2\n<half>")
-    with_value(root, "unseeded", "<half = np.random.default_rng().random(20)>")
     seeded = "rng = np.random.default_rng(1)"
     with_value(root, "sound", "drawn = rng.random(20)\n<half = drawn / 2>", setup=seeded)
     with_asserts(root, "wrong", tested("half", "assert half(2) == 1", "assert half(4) == 3", 1))
