@@ -5,12 +5,14 @@ import math
 import platform
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import Assignment
 from autograder.checker.source import reachable, reads, uses
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.formgrader_notebook import notebook_output
+from autograder.grading.scoring.retry import with_one_retry
 from autograder.grading.scoring.run_cells import run_cells
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.workers import modules_of
@@ -35,7 +37,10 @@ def run_samples(assignment: Assignment, samples: Sequence[Files]) -> list[Sample
             budget.total = math.inf
             runner = Runner(Launcher(server, None), assignment, notebooks, {}, budget)
             started.append(
-                {name: pool.submit(_run, runner, each) for name, each in notebooks.items()}
+                {
+                    name: pool.submit(with_one_retry, partial(_run, runner, each))
+                    for name, each in notebooks.items()
+                }
             )
         return [{f"{name}.ipynb": run.result() for name, run in each.items()} for each in started]
 
