@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from warm_commands import module_command
 
 # The arrays here are small, and a second thread would only spin while another test has its core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -21,10 +22,6 @@ gc.set_threshold(50_000)
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one is slow
-START_LAB = """import sys
-sys.modules["rfc3987_syntax"] = None
-from jupyterlab.labapp import main
-main()"""
 PATIENCE = 120  # seconds; only a failing test waits this long
 SLOW = {  # files that take half a minute or so; those with a browser count too
     "test_agreement_with_grader",
@@ -114,7 +111,7 @@ def _start_lab(folder, home, stack):
         **{f"JUPYTER_{n.upper()}_DIR": str(home / n) for n in ("config", "data", "runtime")},
     }
     environment.pop("MPLBACKEND", None)
-    command = [sys.executable, "-c", START_LAB, "--no-browser", "--allow-root"]
+    command = [*module_command("jupyterlab"), "--no-browser", "--allow-root"]
     command += ["--ip=127.0.0.1", "--port=0", "--IdentityProvider.token="]
     command += ["--LabApp.extension_manager=readonly", "--LanguageServerManager.autodetect=False"]
     log = stack.enter_context((home / "log").open("wb"))

@@ -25,6 +25,7 @@ def test_the_wheel_runs_the_demo_and_hides_its_suites_from_students(tmp_path):
     python, [packages] = tmp_path / "env/bin/python", tmp_path.glob("env/lib/*/site-packages")
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=REPOSITORY)
     run(sys.executable, "-m", "zipfile", "-e", next(tmp_path.glob("*.whl")), packages)
+    run(sys.executable, "-m", "compileall", "-q", packages)  # as pip would
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     said = run(python, "-m", "autograder", "demo")

@@ -1,11 +1,8 @@
 """nbgrader's settings have the same effect in its commands and in ours."""
 
 import csv
-import json
 import os
 import stat
-import subprocess
-import sys
 from datetime import datetime
 
 import pytest
@@ -13,6 +10,7 @@ from courses import (
     RIGHT,
     filled,
     grade,
+    grade_in_a_new_process,
     mark_by_hand,
     nbgrader,
     run,
@@ -106,8 +104,7 @@ def test_a_home_configuration_names_the_course_whose_own_file_is_read_too(tmp_pa
     line = f"c.CourseDirectory.root = {str(course.root)!r}"
     (home / ".jupyter/nbgrader_config.py").write_text(line)
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(home / ".jupyter"))
-    command = [sys.executable, "-m", "autograder", "grade", "tiny", "--json"]
-    rows = json.loads(subprocess.check_output(command, cwd=home))["students"]
+    rows = grade_in_a_new_process(home)
     assert [row["student"] for row in rows] == ["ada"]
     assert list(tmp_path.rglob("*.db")) == [course.root / "marks.db"]
 

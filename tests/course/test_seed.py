@@ -1,15 +1,13 @@
 """A course always has a secret seed."""
 
-import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from courses import (
     REPOSITORY,
     every_file,
     grade,
+    grade_in_a_new_process,
     kit_course,
     submit,
 )
@@ -42,8 +40,7 @@ def test_the_seed_is_stored_by_the_first_real_run_and_not_by_a_dry_one(tmp_path)
     grade(course, "--dry-run", assignment="primers")
     assert every_file(course) == before
     grade(course, assignment="primers")
-    command = [sys.executable, "-m", "autograder", "grade", "primers", "--json"]
-    [row] = json.loads(subprocess.check_output(command, cwd=tmp_path))["students"]
+    [row] = grade_in_a_new_process(tmp_path, "primers")
     assert not row["regraded"]
 
 

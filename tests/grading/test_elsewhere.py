@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 import pytest
 from courses import RIGHT, filled, grade, kit_course, released, run, submit, tiny_course
+from warm_commands import module_command
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.sample_class import sample_submission
@@ -48,7 +49,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
     with ExitStack() as stack:
 
         def dask(*arguments):
-            command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
+            command = [*module_command("dask"), *arguments, "--no-dashboard"]
             command += ["--dashboard-address", "127.0.0.1:0"]
             process = stack.enter_context(subprocess.Popen(command, cwd=elsewhere))
             stack.callback(process.kill)
@@ -65,7 +66,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
             deadline = time.monotonic() + PATIENCE
             while len(psutil.Process(victim.pid).children(True)) < 2:
                 assert time.monotonic() < deadline
-                time.sleep(0.005)
+                time.sleep(0.02)
             victim.kill()
 
         killed = stack.enter_context(ThreadPoolExecutor()).submit(kill_midway)

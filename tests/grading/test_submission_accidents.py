@@ -139,8 +139,8 @@ HARMLESS = {  # in a scratch cell, and before the answer in its own cell
     "path": "open('C:/Users/student/Desktop/data.csv')",
 }
 FATAL = {  # inside `sigmoid`, with what its feedback must say
-    "loop": "still running after 3 seconds",
-    "printing": "still running after 3 seconds",
+    "loop": "still running after 1.5 seconds",
+    "printing": "still running after 1.5 seconds",
     "allocation": "more than 1024 MB",
     "crash": "ended the Python process",
     "exit": "SystemExit",
@@ -172,7 +172,7 @@ def cheats(key):
 
 @pytest.fixture(scope="module")
 def kit(tmp_path_factory):
-    course = settings(kit_course(tmp_path_factory.mktemp("kit")), "[limits]\nseconds = 3")
+    course = settings(kit_course(tmp_path_factory.mktemp("kit")), "[limits]\nseconds = 1.5")
     assignment = load_assignment(course, NAME)
     files = sample_submission(assignment, {})
     return course, assignment, files, json.loads(files[FILE])

@@ -19,6 +19,7 @@ from learner import (
     sources,
     type_in,
 )
+from warm_commands import run_module
 
 from autograder.errors import UserError
 
@@ -57,6 +58,12 @@ def clone(origin, tmp_path):
     return tmp_path / "clone"
 
 
+@pytest.fixture
+def quick_restart(monkeypatch):
+    """After a fetch, the command starts itself again. Here that process needs no imports."""
+    monkeypatch.setattr(subprocess, "call", lambda args: run_module(*args[2:], cwd=".").returncode)
+
+
 def is_updated(path):
     return (sources(path)["recap"], sources(path)["slope_between"]) == ("A new recap.", ANSWER)
 
@@ -72,6 +79,7 @@ def is_updated(path):
     ],
     ids=["own branch", "no branch", "own commit", "own branch, pushed", "fork"],
 )
+@pytest.mark.usefixtures("quick_restart")
 def test_an_update_fetches_whatever_the_learner_has_done_with_git(clone, commands):
     for command in commands:
         git(clone, *command.split())

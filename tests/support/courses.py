@@ -120,6 +120,13 @@ def grade(course, *options, assignment="tiny"):
     return {row["student"]: row for row in rows}
 
 
+def grade_in_a_new_process(folder, assignment="tiny"):
+    """The students' rows, from a command that remembers nothing of this process."""
+    done = run_module("autograder", "grade", assignment, "--json", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["students"]
+
+
 def items(course, student, assignment="tiny"):
     return {item.title: item for item in read_result(course, assignment, student).items}
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 from typer.testing import CliRunner
@@ -65,7 +66,9 @@ def primers_course(folder):
 
 
 def autograder(course, *arguments):
-    with chdir(course):
+    """A build here only prepares a test, so its release is not tried. `courses.run` tries it."""
+    tried = patch("autograder.authoring.release_trial._was_tried", return_value=True)
+    with chdir(course), tried:
         return CliRunner().invoke(app, arguments, catch_exceptions=False).output
 
 

@@ -19,6 +19,12 @@ PRELOADED = ("nbgrader.apps", "autograder.cli", "autograder.grading.grade_class"
 _LOCK = threading.Lock()
 
 
+def module_command(module):
+    """For a server: `python -m MODULE`, without the grammar that `autograder.cli.main` skips."""
+    skip = "import runpy, sys; sys.modules['rfc3987_syntax'] = None"
+    return [sys.executable, "-c", f"{skip}; runpy.run_module({module!r}, None, '__main__', True)"]
+
+
 def run_module(module, *arguments, cwd):
     """As `subprocess.run` with `capture_output` and `text`, and this Python first on the PATH."""
     command = [sys.executable, "-m", module, *map(str, arguments)]
