@@ -76,6 +76,7 @@ def course(tmp_path_factory):
     for name, (source, _) in HELD.items():
         add(f"held-{name}", source)
     add("from-the-top", UNLISTED, counts=(1, 2, 3))
+    add("edited", "0", counts=(1, 2, 3))
     add("stale", UNLISTED, counts=(1, 7, 8))
     add("saw-it", "os.environ['TYPO']", counts=(1, 2, 3), saw="KeyError")
     add("wrong", same="return 0")
@@ -97,7 +98,9 @@ def test_only_the_answer_that_the_sandbox_may_have_failed_is_held(course, name):
     assert HELD[name][1] in found["test"].message
 
 
-@pytest.mark.parametrize("student", [*(f"zero-{name}" for name in ZERO), "stale", "saw-it"])
+@pytest.mark.parametrize(
+    "student", [*(f"zero-{name}" for name in ZERO), "stale", "edited", "saw-it"]
+)
 def test_an_error_of_the_students_own_is_not_held(course, student):
     assert items(course, student)["test"].score == 0
 

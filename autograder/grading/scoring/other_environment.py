@@ -4,9 +4,13 @@ This covers the differences that nobody has listed. The evidence is where the er
 that the student's saved notebook ran without it. It can hold a mark, and never earns one.
 """
 
+import ast
+
+from autograder.checker.source import statements
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.read_notebook import trimmed
 from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.grading.scoring.imports import imported_modules
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode
 from autograder.grading.scoring.other_versions import ran_well, saved_copy, saved_outputs
 from autograder.grading.scoring.scored import ScoredNotebook
@@ -21,6 +25,8 @@ RAN_FOR_THEM = (
 )
 # An edit after the last run, a file left at home or a call of `input` explains these.
 EXPLAINED = (*SYNTAX_ERRORS, "NameError", "NotImplementedError", "FileNotFoundError", "EOFError")
+COMPUTING = {"numpy", "pandas", "scipy", "sklearn", "math", "statistics", "collections", "re"}
+WAYS_OUTSIDE = ("get_ipython", "open", "__import__", "eval", "exec", "In", "Out")
 
 
 def other_environment(scored: ScoredNotebook, needed: NeededCode, verdict: Verdict) -> str:
@@ -35,9 +41,16 @@ def other_environment(scored: ScoredNotebook, needed: NeededCode, verdict: Verdi
     # The student has never run the hidden part of a test.
     if (seen := scored.shown.get(needed.test)) and seen.error:
         errors.append((test, seen.error.kind, seen.error.cause))
-    if any(kind not in EXPLAINED and _ran_from_the_top(rebuilt, part) for part, kind, _ in errors):
-        return RAN_FOR_THEM
-    return ""
+    ran = any(kind not in EXPLAINED and _ran_from_the_top(rebuilt, p) for p, kind, _ in errors)
+    return RAN_FOR_THEM if ran and not _only_computes(rebuilt, needed) else ""
+
+
+def _only_computes(rebuilt: Rebuilt, needed: NeededCode) -> bool:
+    """Such code does the same everywhere, so it must have been edited after its last run."""
+    lines = (line for part in rebuilt.parts for line in statements(part.code))
+    used = (ast.unparse(line.node) for line in lines if line.binds & needed.names)
+    modules = {name for source in used for name in imported_modules(source)}
+    return modules <= COMPUTING and needed.names.isdisjoint(WAYS_OUTSIDE)
 
 
 def _ran_from_the_top(rebuilt: Rebuilt, part: Part) -> bool:
