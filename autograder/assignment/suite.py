@@ -23,8 +23,9 @@ from autograder.checker.distribution import same_distribution
 from autograder.checker.edited_copy import probe_copy
 from autograder.checker.in_process import judge_as_it_is, judge_local_variable
 from autograder.checker.key import PAIR_CASES, Key, KeyCase, KeyMistake, KeyPair
+from autograder.checker.printed_text import PRINTING_SLIPS, same_text
 from autograder.checker.probe import Outcome, probe
-from autograder.checker.same_picture import SLIPS, same_picture
+from autograder.checker.same_picture import PICTURE_SLIPS, same_picture
 from autograder.checker.serialization import File, ShippedCode
 from autograder.checker.source import reachable, reads
 from autograder.checker.subject import Edited, Source
@@ -36,6 +37,7 @@ from autograder.errors import UserError
 
 VISIBLE_SEED = "visible"
 TRIES, TRIES_ON_TABLES, TRIES_BY_CHANCE, TRIES_TO_DRAW = 400, 150, 40, 20
+SLIPS = {same_picture: PICTURE_SLIPS, same_text: PRINTING_SLIPS}
 _SUITES: dict[str, "Suite"] = {}
 
 
@@ -120,8 +122,10 @@ class Suite(MasterAnswers):
             self._makers[name] = CaseMaker(exercise, solution, declared)
         cases += self._makers[name].key_cases(declared, hidden)
         mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
-        if any(case.rule is same_picture for case in cases):
-            mistakes += [slip for slip in SLIPS if all(slip.name != m.name for m in mistakes)]
+        slips = [
+            each for rule in SLIPS if any(c.rule is rule for c in cases) for each in SLIPS[rule]
+        ]
+        mistakes += [slip for slip in slips if all(slip.name != each.name for each in mistakes)]
         is_class = isinstance(solution, type)
         blank = self.assignment.answer_cell(name).released if is_class else ""
         answers = [self.written[name], *exercise.right_answers.values()]

@@ -28,7 +28,7 @@ def variable_key(answers: MasterAnswers, exercise: Exercise, **fields: Any) -> K
         )
     rule = same_variable if exercise.rule is same_values else exercise.rule
     facts = {"tolerance": exercise.tolerance}
-    case = KeyCase("its value", [READ], [{"value": serialize(value)}], rule, facts, False)
+    case = KeyCase("", [READ], [{"value": serialize(value)}], rule, facts, False)
     mistakes = [_mistake(answers, name, each) for each in exercise.mistakes]
     question = _question(exercise, value) if isinstance(exercise, ShortAnswer) else None
     hints = list(exercise.hints)

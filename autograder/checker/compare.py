@@ -53,6 +53,8 @@ def expect(
             raise Wrong(f"{name} should have the columns {brief(list(expected.columns), 200)}.")
         if not _holds_text(expected):
             return _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+        if len(got) != len(expected):
+            raise Wrong(f"{name} is {describe(got)}, but it should be {describe(expected)}.")
         for (label, ours), (_, theirs) in zip(got.items(), expected.items(), strict=True):
             expect(ours, theirs, f"the column {label!r} of {name}", **options)
     elif isinstance(expected, pd.Series | np.ndarray) and _holds_text(expected):

@@ -20,7 +20,7 @@ from .subject import Edited
 # cannot be interrupted while it unpacks such a value.
 MAX_BYTES, MAX_INTEGER_BYTES, MAX_NESTING = 2**24, 2**12, 10
 STEPS_ALL_WATCHED = 200
-WRITES_AN_ATTRIBUTE = re.compile(r"\.\w+ *=(?!=)")
+WRITES_AN_ATTRIBUTE = re.compile(r"(?<!\bself)\.\w+ *=(?!=)")
 
 
 def probe_copy(

@@ -76,6 +76,11 @@ class KeyMistake:
         return cache(lambda number: [Outcome.deserialized(data) for data in self.outcomes(number)])
 
 
+def slip(name: str, credit: float, says: str) -> KeyMistake:
+    """A mistake that one of the checker's own rules names."""
+    return KeyMistake(name, says, credit, "", lambda number: [])
+
+
 @dataclass(frozen=True)
 class KeyPair:
     """Two mistakes at once. A release has their fingerprints for the first few cases only."""

@@ -196,7 +196,11 @@ def _crash(error: BaseException) -> Crash:
 def _values_on(line: str, variables: dict[str, Any]) -> str:
     read = re.sub(r"^[\w, ]+=(?!=)", "", line.partition("#")[0])
     names = dict.fromkeys(re.findall(r"(?<![\w.\"'])[^\W\d]\w*", read))
-    values = [f"`{name}` is {_in_short(variables[name])}" for name in names if name in variables]
+    values = [
+        f"`{name}` is {_in_short(variables[name])}"
+        for name in names
+        if name in variables and name != "self"
+    ]
     return f"On that line, {'; '.join(values[:MAX_VALUES])}." if values else ""
 
 

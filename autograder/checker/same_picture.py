@@ -7,25 +7,22 @@ import numpy as np
 
 from .compare import Wrong, agrees
 from .figures import Panel
-from .key import KeyMistake, Trial, same_values
+from .key import Trial, same_values, slip
 from .same_bars import expect_bars, expect_histograms, pair_up
 from .serialization import opaque_in
 
 MOST_GROUPS = 10  # with more colours than this, dots are shaded and not grouped
-SLIPS = [
-    KeyMistake(name, says, credit, "", lambda number: [])
-    for name, credit, says in [
-        ("axis_not_labelled", 0.8, "the data are right, but an axis has no label."),
-        ("title_missing", 0.85, "the data are right, but the plot has no title."),
-        ("legend_missing", 0.8, "the data are right, but no legend says which is which."),
-        ("axis_labels_swapped", 0.7, "the data are right, but each axis has the other's label."),
-        ("legend_mixed_up", 0.6, "the legend gives the data each other's names."),
-        ("bars_not_named", 0.6, "the heights are right, but each bar should have its own name."),
-        ("other_bins", 0.7, "it is a histogram of the right values, but with other bins."),
-        ("x_and_y_swapped", 0.55, "x and y are the wrong way round."),
-        ("line_through_dots", 0.6, "the points are right, but they should be dots, not a line."),
-        ("dots_not_grouped", 0.55, "the dots are right, but each group needs its own colour."),
-    ]
+PICTURE_SLIPS = [
+    slip("axis_not_labelled", 0.8, "the data are right, but an axis has no label."),
+    slip("title_missing", 0.85, "the data are right, but the plot has no title."),
+    slip("legend_missing", 0.8, "the data are right, but no legend says which is which."),
+    slip("axis_labels_swapped", 0.7, "the data are right, but each axis has the other's label."),
+    slip("legend_mixed_up", 0.6, "the legend gives the data each other's names."),
+    slip("bars_not_named", 0.6, "the heights are right, but each bar should have its own name."),
+    slip("other_bins", 0.7, "it is a histogram of the right values, but with other bins."),
+    slip("x_and_y_swapped", 0.55, "x and y are the wrong way round."),
+    slip("line_through_dots", 0.6, "the points are right, but they should be dots, not a line."),
+    slip("dots_not_grouped", 0.55, "the dots are right, but each group needs its own colour."),
 ]
 
 

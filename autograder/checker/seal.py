@@ -25,7 +25,7 @@ def same_variable(trial: Trial) -> None:
     """The default rule for a variable, where the right value is known."""
     tolerance = trial.facts.get("tolerance")
     if not opens(seal(trial.expected, tolerance), trial.got):
-        expect(trial.got, trial.expected, "it")
+        expect(trial.got, trial.expected, "the value")
         raise Wrong("its values or labels are not right.")
 
 
@@ -105,7 +105,7 @@ def _shapes(value: Any) -> list[Any]:
 
 def _form(value: Any) -> str:
     if isinstance(value, pd.DataFrame):
-        return f"a DataFrame of {len(value)} rows, with the columns {sorted(map(str, value))}"[:200]
+        return f"a DataFrame of shape {value.shape} with {sorted(map(str, value))}"[:200]
     return describe(value)
 
 

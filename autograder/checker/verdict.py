@@ -39,4 +39,4 @@ class Verdict:
         says, detail = self.says.splitlines(), self.detail.splitlines()
         if says:
             return [*says, *map(capitalized, detail)]
-        return [*detail, f"The case: {self.case}."]
+        return [*detail, f"The case: {self.case}."] if self.case or not detail else detail

@@ -1,5 +1,6 @@
 """The guide's example of each kind of exercise, from the audit to the mark."""
 
+import io
 import json
 import shutil
 import zipfile
@@ -13,6 +14,7 @@ from student_kernel import code_of, run_cells
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.audit import audit_exercise
+from autograder.authoring.bundle import bundle
 from autograder.authoring.sample_class import sample_submission
 
 NOTEBOOK = "1_kinds.ipynb"
@@ -127,15 +129,15 @@ def test_the_release_is_the_same_whichever_answer_is_right(course, tmp_path):
     text = master.read_text().replace('tune_on = \\"b', 'tune_on = \\"a')
     master.write_text(text.replace("0.693", "1234"))
     suite.write_text(suite.read_text().replace('"a": "The training', '"b": "Another'))
-    run(other, "build")
 
-    def contents(root):
-        with zipfile.ZipFile(root / "release/kinds/checker.zip") as archive:
+    def contents(course):
+        assignment = load_assignment(course, "kinds")
+        with zipfile.ZipFile(io.BytesIO(bundle(assignment, None)["checker.zip"])) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
-        return members | {NOTEBOOK: (root / "release/kinds" / NOTEBOOK).read_bytes()}
+        return members | {NOTEBOOK: assignment.masters[0].released}
 
-    assert contents(tmp_path) == contents(course.root)
-    key = contents(tmp_path)["keys/mean_ages.json"].decode()
+    assert contents(other) == contents(course)
+    key = contents(course)["keys/mean_ages.json"]
     assert json.loads(key)["cases"][0]["expected"][0]["value"].keys() == {"opaque"}
 
 

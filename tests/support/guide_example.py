@@ -4,6 +4,8 @@ import re
 
 from courses import REPOSITORY, cell, write_master
 
+from autograder.assignment.load import load_assignment
+from autograder.assignment.suite import suite_of
 from autograder.course import Course
 
 GUIDE = (REPOSITORY / "docs/writing-exercises.md").read_text()
@@ -50,3 +52,15 @@ def every_kind(root):
     """The guide's example of each kind of exercise, as the assignment `kinds`."""
     suite = "\n\n".join(text for _, text in blocks("suite"))
     return write_assignment(root, "kinds", blocks("setup")[0][1], dict(blocks("answer")), suite)
+
+
+def solution(head, body):
+    """An answer cell: the first lines as they are, and then the solution, at its own indent."""
+    indent = re.match(" *", body)[0]
+    return f"{head}\n{indent}### BEGIN SOLUTION\n{body}\n{indent}### END SOLUTION"
+
+
+def loaded_suite(root, answers, suite, setup="import numpy as np", points=None):
+    text = f"import numpy as np\nfrom autograder.declare import *\n{suite}"
+    course = write_assignment(root, "small", setup, answers, text, points)
+    return suite_of(load_assignment(course, "small"))

@@ -5,7 +5,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, name
+from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, name, parsed
 from .student_code import StudentCode, changed, parameters_of, substituted
 
 NO_SELF = Slip(
@@ -33,6 +33,10 @@ OTHER_ATTRIBUTE = Slip(
     "wrong_attribute", POSSIBLE, 0.65, "look at `{0}`. Is it the attribute that is needed here?"
 )
 NOT_RETURNED = Slip("method_returns_nothing", LIKELY, 0.75, "`{0}` has no `return` line.")
+NOT_ADDED = Slip(
+    "attribute_overwritten", POSSIBLE, 0.65, "`{0}` loses the value that it had before this line."
+)
+SPECIAL_METHODS = [name for name in dir(float) + dir(list) + ["__call__"] if name.startswith("__")]
 
 
 def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
@@ -47,6 +51,9 @@ def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         yield from _of_a_method(method, context, quoted)
         yield from _without_self(method, known)
     for node in code.nodes:
+        match node:
+            case ast.Assign([ast.Attribute() as target]) if code.scope(node).name != "__init__":
+                yield Edit(NOT_ADDED, node, ast.AugAssign(target, ast.Add(), node.value), (target,))
         if not (isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)):
             continue
         if context.error_is("AttributeError") and quoted:
@@ -61,23 +68,23 @@ def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
 
 def _of_a_method(method: ast.FunctionDef, context: Context, quoted: list[str]) -> Iterator[Edit]:
     has_self = method.decorator_list or parameters_of(method)[:1] == ["self"]
-    if context.error_is("TypeError") and not has_self:
+    if context.crash and not has_self:
         arguments = changed(method.args, args=[ast.arg("self"), *method.args.args])
         yield Edit(NO_SELF_PARAMETER, method, changed(method, args=arguments), (method.name,))
     if context.error_is("TypeError", "AttributeError"):
-        wanted = ["__init__", f"__{method.name.strip('_')}__"] if "_" in method.name[:1] else []
-        for other in difflib.get_close_matches(method.name, {*wanted, *quoted[1:]}, cutoff=0.75):
-            if other != method.name:
+        wanted = SPECIAL_METHODS if method.name.startswith("_") else []
+        for other in difflib.get_close_matches(method.name, {*wanted, *quoted[1:]}, 2, 0.75):
+            if method.name not in [other, *SPECIAL_METHODS]:
                 yield Edit(METHOD_NAME, method, changed(method, name=other), (method.name,))
     if method.name != "__init__" and not any(isinstance(n, ast.Return) for n in method.body):
+        *lines, last = method.body
+        if isinstance(last, ast.Expr):
+            new = changed(method, body=[*lines, parsed(f"return {ast.unparse(last)}", last)])
+            yield Edit(NOT_RETURNED, method, new, (method.name,), at=last)
         targets = [node.targets[0] for node in method.body if isinstance(node, ast.Assign)]
-        for target in [*targets[::-1][:3], name("self")]:
-            value = ast.parse(ast.unparse(target), mode="eval").body
-            for node in ast.walk(value):
-                ast.copy_location(node, method.body[-1])
-            body = [*method.body, ast.copy_location(ast.Return(value), method.body[-1])]
-            new = changed(method, body=body)
-            yield Edit(NOT_RETURNED, method, new, (method.name,), at=method.body[-1])
+        for value in [*map(ast.unparse, targets[::-1][:3]), "self"]:
+            new = changed(method, body=[*method.body, parsed(f"return {value}", last)])
+            yield Edit(NOT_RETURNED, method, new, (method.name,), at=last)
 
 
 def _without_self(method: ast.FunctionDef, attributes: list[str]) -> Iterator[Edit]:

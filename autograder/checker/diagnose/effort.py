@@ -37,6 +37,8 @@ def is_attempt(code: StudentCode) -> bool:
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]
             inputs |= {n.id for each in targets for n in ast.walk(each) if isinstance(n, ast.Name)}
     work = [node for node in code.nodes if isinstance(node, WORK) and _step(node) not in NO_WORK]
+    if not inputs:  # such as the throw of a die
+        return any(isinstance(node, ast.Call) for node in work)
     on_variables = [node for node in work if names_read(node) - LIBRARIES.keys()]
     return any(names_read(node) & inputs for node in work) or bool(on_variables and work[1:])
 

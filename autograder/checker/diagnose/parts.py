@@ -45,12 +45,14 @@ def parts_of(results: Results, names: list[str]) -> list[ResultPart]:
             name = part_of(sample.expected, path, names)
             samples.setdefault(name, []).append(Sample(at(sample.got, path), leaf, sample.args))
             places[name] = path[0] if isinstance(sample.expected, tuple) and path else None
-    return [
-        ResultPart(
-            name, places[name], own, not all(is_echo(each.expected, each.args) for each in own)
-        )
-        for name, own in samples.items()
-    ]
+    is_driven = any(isinstance(sample.expected, Observations) for sample in results.samples[:1])
+
+    def is_work(own: list[Sample]) -> bool:
+        if is_driven and own[1:] and all(same(each.expected, own[0].expected) for each in own):
+            return False  # a constant would pass this step
+        return not all(is_echo(each.expected, each.args) for each in own)
+
+    return [ResultPart(name, places[name], own, is_work(own)) for name, own in samples.items()]
 
 
 def wrong_parts(results: Results, parts: list[ResultPart], names: list[str]) -> list[ResultPart]:
