@@ -3,7 +3,7 @@
 import json
 import math
 import platform
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -14,7 +14,7 @@ from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.formgrader_notebook import notebook_output
 from autograder.grading.scoring.retry import with_one_retry
 from autograder.grading.scoring.run_cells import run_cells
-from autograder.grading.scoring.runner import Runner
+from autograder.grading.scoring.runner import Files, Runner
 from autograder.grading.workers import modules_of
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.forkserver_client import ForkServer
@@ -23,7 +23,6 @@ from autograder.sandbox.time_budget import TimeBudget
 from autograder.submissions.sort_files import match
 from autograder.submissions.submission_files import Submission
 
-Files = Mapping[str, bytes]
 SampleRun = dict[str, list[list[Json]]]  # the outputs of each cell, by the notebook's file name
 
 

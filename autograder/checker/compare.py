@@ -126,6 +126,8 @@ def describe(value: Any) -> str:
             return f"a DataFrame of {value.shape[0]} rows and {value.shape[1]} columns"
         case pd.Series() | tuple() | list() | dict() | set():
             return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+        case np.random.Generator():
+            return "a random generator"
     return "text" if isinstance(value, str) else "a single number"
 
 

@@ -59,19 +59,17 @@ def clipped_first(Z: Array) -> Any:
     return 1 / (1 + np.exp(1) ** -np.clip(Z, -30, 30)), Z
 
 
-squash.edit(
-    "old_slope",
-    {"-np.clip(Z,": "-np.clip(0.005 * Z,"},
+says = (
     "this is the first assignment's gentle curve, with its 0.005.\n"
-    "Here the curve is the standard one, and a learning rate will set the pace.",
-    credit=0.55,
+    "Here the curve is the standard one, and a learning rate will set the pace."
 )
-squash.edit(
-    "mirrored",
-    {"exp(-": "exp("},
+squash.edit("old_slope", {"-np.clip(Z,": "-np.clip(0.005 * Z,"}, says, 0.55)
+
+says = (
     "the curve falls where it should rise: a large score gives nearly 0.\n"
-    "Look at the sign in the exponent.",
+    "Look at the sign in the exponent."
 )
+squash.edit("mirrored", {"exp(-": "exp("}, says)
 squash.edit("sigmoid_overwrites_z", {"A, Z": "A, A"}, Z_LOST, credit=0.6)
 squash.edit(
     "returns_clipped_scores",
@@ -87,13 +85,12 @@ squash.edit(
     "The form in the lesson, with 1 above the line, cannot do that.",
     credit=0.7,
 )
-squash.edit(
-    "typed_e",
-    {"np.exp(": "2.718 ** ("},
+
+says = (
     "the results are close, but not exact.\n"
-    "Did you type in a rounded number for e? `np.exp` has it in full.",
-    credit=0.8,
+    "Did you type in a rounded number for e? `np.exp` has it in full."
 )
+squash.edit("typed_e", {"np.exp(": "2.718 ** ("}, says, 0.8)
 
 
 @squash.mistake(
@@ -152,27 +149,18 @@ def zeroed_copy(Z: Array) -> Any:
 rectify.edit(
     "relu_overwrites_z", {"A, Z": "A, A"}, f"{Z_LOST} (`A = Z` makes no copy.)", credit=0.55
 )
-rectify.edit(
-    "step",
-    {"np.maximum(0, Z)": "np.where(Z > 0, 1.0, 0.0)"},
-    "every positive score becomes 1.\nReLU lets a positive score through unchanged.",
-    credit=0.35,
-)
-rectify.edit(
-    "capped_at_one",
-    {"np.maximum(0, Z)": "np.clip(Z, 0, 1)"},
-    "scores above 1 are cut down to 1.\nReLU has no upper limit.",
-)
-rectify.edit(
-    "absolute_value",
-    {"np.maximum(0, Z)": "np.abs(Z)"},
-    "negative scores become positive.\nReLU turns them into 0.",
-    credit=0.3,
-)
-rectify.edit(
-    "largest_of_each_column",
-    {"np.maximum(0, Z)": "np.max(Z, 0)"},
+
+says = "every positive score becomes 1.\nReLU lets a positive score through unchanged."
+rectify.edit("step", {"np.maximum(0, Z)": "np.where(Z > 0, 1.0, 0.0)"}, says, 0.35)
+
+says = "scores above 1 are cut down to 1.\nReLU has no upper limit."
+rectify.edit("capped_at_one", {"np.maximum(0, Z)": "np.clip(Z, 0, 1)"}, says)
+
+says = "negative scores become positive.\nReLU turns them into 0."
+rectify.edit("absolute_value", {"np.maximum(0, Z)": "np.abs(Z)"}, says, 0.3)
+
+says = (
     "it finds the largest entry of each column: `np.max` reads the 0 as an axis.\n"
-    "Which NumPy function compares each entry with 0?",
-    credit=0.5,
+    "Which NumPy function compares each entry with 0?"
 )
+rectify.edit("largest_of_each_column", {"np.maximum(0, Z)": "np.max(Z, 0)"}, says, 0.5)

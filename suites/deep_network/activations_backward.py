@@ -59,38 +59,29 @@ def in_place(dA: Array, Z: Array) -> Any:
     return dA
 
 
-squash.edit(
-    "z_taken_as_activated",
-    {"s, _ = sigmoid(Z)": "s = Z"},
+says = (
     "it puts `Z` itself into s(1 - s).\n"
-    "The first assignment's derivative got the output. This one gets scores: apply the sigmoid.",
-    credit=0.45,
+    "The first assignment's derivative got the output. This one gets scores: apply the sigmoid."
 )
-squash.edit(
-    "sigmoid_slope_alone",
-    {"dA * ": ""},
+squash.edit("z_taken_as_activated", {"s, _ = sigmoid(Z)": "s = Z"}, says, 0.45)
+
+says = (
     "this is the slope of the curve alone.\n"
-    "The chain rule multiplies it by the gradient that arrives, `dA`.",
-    credit=0.5,
+    "The chain rule multiplies it by the gradient that arrives, `dA`."
 )
-squash.edit(
-    "sigmoid_applied_twice",
-    {"sigmoid(Z)": "sigmoid(sigmoid(Z)[0])"},
-    "the sigmoid is applied twice.\nOne application turns `Z` into s.",
-)
-squash.edit(
-    "value_for_slope",
-    {" * (1 - s)": ""},
-    "it multiplies by the sigmoid's value, not by its slope.\nA factor is missing.",
-    credit=0.45,
-)
-squash.edit(
-    "slope_taken_at_gradient",
-    {"sigmoid(Z)": "sigmoid(dA)", "dA *": "Z *"},
+squash.edit("sigmoid_slope_alone", {"dA * ": ""}, says, 0.5)
+
+says = "the sigmoid is applied twice.\nOne application turns `Z` into s."
+squash.edit("sigmoid_applied_twice", {"sigmoid(Z)": "sigmoid(sigmoid(Z)[0])"}, says)
+
+says = "it multiplies by the sigmoid's value, not by its slope.\nA factor is missing."
+squash.edit("value_for_slope", {" * (1 - s)": ""}, says, 0.45)
+
+says = (
     "`dA` and `Z` have changed places.\n"
-    "The slope is taken at the scores, and multiplies the gradient.",
-    credit=0.5,
+    "The slope is taken at the scores, and multiplies the gradient."
 )
+squash.edit("slope_taken_at_gradient", {"sigmoid(Z)": "sigmoid(dA)", "dA *": "Z *"}, says, 0.5)
 
 
 rectify = Exercise(
@@ -121,38 +112,32 @@ def zeroed_in_place(dA: Array, Z: Array) -> Any:
     return dA
 
 
-rectify.edit(
-    "gate_on_gradient",
-    {"Z >": "dA >"},
+says = (
     "it blocks negative gradients.\n"
-    "The gate is opened by the score `Z`. Where it is open, a gradient of either sign passes.",
-    credit=0.45,
+    "The gate is opened by the score `Z`. Where it is open, a gradient of either sign passes."
 )
-rectify.edit(
-    "times_activation",
-    {"(Z > 0)": "relu(Z)[0]"},
+rectify.edit("gate_on_gradient", {"Z >": "dA >"}, says, 0.45)
+
+says = (
     "it multiplies by ReLU's value, not by its slope.\n"
-    "However large a positive score is, the slope there is the same.",
-    credit=0.4,
+    "However large a positive score is, the slope there is the same."
 )
-rectify.edit(
-    "relu_slope_alone",
-    {"dA * (Z > 0)": "(Z > 0).astype(float)"},
+rectify.edit("times_activation", {"(Z > 0)": "relu(Z)[0]"}, says, 0.4)
+
+says = (
     "this is the slope alone, 1 or 0.\n"
-    "The chain rule multiplies it by the gradient that arrives, `dA`.",
-    credit=0.5,
+    "The chain rule multiplies it by the gradient that arrives, `dA`."
 )
-rectify.edit(
-    "passes_scores_back",
-    {"dA *": "Z *"},
+rectify.edit("relu_slope_alone", {"dA * (Z > 0)": "(Z > 0).astype(float)"}, says, 0.5)
+
+says = (
     "where the gate is open it passes `Z`, as on the way forward.\n"
-    "On the way back it is `dA` that passes.",
-    credit=0.45,
+    "On the way back it is `dA` that passes."
 )
-rectify.edit(
-    "comparison_without_brackets",
-    {"(Z > 0)": "Z > 0"},
+rectify.edit("passes_scores_back", {"dA *": "Z *"}, says, 0.45)
+
+says = (
     "the result is True or False, because Python multiplies before it compares.\n"
-    "Put brackets around the comparison.",
-    credit=0.65,
+    "Put brackets around the comparison."
 )
+rectify.edit("comparison_without_brackets", {"(Z > 0)": "Z > 0"}, says, 0.65)

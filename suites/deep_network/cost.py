@@ -60,49 +60,42 @@ def case_by_case(AL: Array, Y: Array) -> Any:
     return sum(losses) / len(losses)
 
 
-exercise.edit(
-    "summed_not_averaged",
-    {"np.mean": "np.sum"},
+says = (
     "it is the sum of the losses, not their mean.\n"
-    "Divide by m, the number of samples. Samples are columns, so `len(Y)` is only 1.",
+    "Divide by m, the number of samples. Samples are columns, so `len(Y)` is only 1."
 )
-exercise.edit(
-    "averaged_twice",
-    {"(losses)": "(losses) / Y.size"},
-    "it is divided by the number of samples twice.\n`np.mean` has divided once already.",
-)
-exercise.edit(
-    "negative_cost",
-    {"-(Y": "(Y"},
+exercise.edit("summed_not_averaged", {"np.mean": "np.sum"}, says)
+
+says = (
     "the cost has the wrong sign.\n"
-    "The logarithm of a probability is negative. What in the formula makes the cost positive?",
+    "The logarithm of a probability is negative. What in the formula makes the cost positive?"
 )
-exercise.edit(
-    "malignant_term_only",
-    {" + (1 - Y) * np.log(1 - AL)": ""},
+exercise.edit("negative_cost", {"-(Y": "(Y"}, says)
+
+says = (
     "samples of class 0 add nothing to this cost, so always answering 1 would look perfect.\n"
-    "The formula has a second term, for the label 0.",
-    credit=0.4,
+    "The formula has a second term, for the label 0."
 )
-exercise.edit(
-    "one_minus_outside_log",
-    {"np.log(1 - AL)": "(1 - np.log(AL))"},
+exercise.edit("malignant_term_only", {" + (1 - Y) * np.log(1 - AL)": ""}, says, 0.4)
+
+says = (
     "it takes 1 minus the logarithm, where the formula takes the logarithm of 1 minus the "
     "output.\n"
-    "Look at the brackets of the second term.",
+    "Look at the brackets of the second term."
 )
-exercise.edit(
-    "base_ten",
-    {"np.log": "np.log10"},
+exercise.edit("one_minus_outside_log", {"np.log(1 - AL)": "(1 - np.log(AL))"}, says)
+
+says = (
     "the logarithm has base 10.\n"
-    "The formula's ln is the natural logarithm, which NumPy calls plain `log`.",
+    "The formula's ln is the natural logarithm, which NumPy calls plain `log`."
 )
-exercise.edit(
-    "base_two",
-    {"np.log": "np.log2"},
+exercise.edit("base_ten", {"np.log": "np.log10"}, says)
+
+says = (
     "the logarithm has base 2, which measures the cost in bits.\n"
-    "The gradients that follow assume the natural logarithm, NumPy's plain `log`.",
+    "The gradients that follow assume the natural logarithm, NumPy's plain `log`."
 )
+exercise.edit("base_two", {"np.log": "np.log2"}, says)
 exercise.edit(
     "calls_ln",
     {"np.log": "np.ln"},
@@ -117,21 +110,15 @@ exercise.edit(
     "`AL` goes inside the logarithms, and `Y` outside.",
     credit=0.45,
 )
-exercise.edit(
-    "terms_exchanged",
-    {"(Y *": "((1 - Y) *", "+ (1 - Y)": "+ Y"},
+
+says = (
     "it rewards wrong answers: the two logarithms have changed places.\n"
-    "For the label 1, the loss should be small when the output is near 1.",
-    credit=0.5,
+    "For the label 1, the loss should be small when the output is near 1."
 )
-exercise.edit(
-    "loss_of_each_sample",
-    {"np.mean(losses)": "losses"},
-    "it returns one loss for each sample.\nThe cost is one number: their mean.",
-)
-exercise.edit(
-    "squared_error",
-    {"(losses)": "((AL - Y) ** 2)"},
-    "this is the mean squared error.\nThis network uses the cross-entropy, with its logarithms.",
-    credit=0.1,
-)
+exercise.edit("terms_exchanged", {"(Y *": "((1 - Y) *", "+ (1 - Y)": "+ Y"}, says, 0.5)
+
+says = "it returns one loss for each sample.\nThe cost is one number: their mean."
+exercise.edit("loss_of_each_sample", {"np.mean(losses)": "losses"}, says)
+
+says = "this is the mean squared error.\nThis network uses the cross-entropy, with its logarithms."
+exercise.edit("squared_error", {"(losses)": "((AL - Y) ** 2)"}, says, 0.1)

@@ -62,97 +62,88 @@ def one_draw_at_a_time(layer_dims: list[int], rng: Rng) -> Any:
     return parameters
 
 
-exercise.edit(
-    "weights_transposed",
-    {"(units, inputs)": "(inputs, units)"},
+says = (
     "each `W` has its rows and columns swapped.\n"
-    "With samples as columns, `W` has a row for each unit and a column for each input.",
+    "With samples as columns, `W` has a row for each unit and a column for each input."
 )
-exercise.edit(
-    "bias_not_a_column",
-    {"(units, 1)": "units"},
+exercise.edit("weights_transposed", {"(units, inputs)": "(inputs, units)"}, says)
+
+says = (
     "each `b` should be a column, of shape (units, 1).\n"
-    "With any other shape NumPy would add it along the samples, or refuse.",
-    credit=0.75,
+    "With any other shape NumPy would add it along the samples, or refuse."
 )
-exercise.edit(
-    "bias_for_each_input",
-    {"(units, 1)": "(inputs, 1)"},
-    "there is a bias for each input.\nA bias belongs to a unit, so `b` has as many rows as `W`.",
-)
-exercise.edit(
-    "always_two_layers",
-    {"len(layer_dims)": "min(len(layer_dims), 3)"},
+exercise.edit("bias_not_a_column", {"(units, 1)": "units"}, says, 0.75)
+
+says = "there is a bias for each input.\nA bias belongs to a unit, so `b` has as many rows as `W`."
+exercise.edit("bias_for_each_input", {"(units, 1)": "(inputs, 1)"}, says)
+
+says = (
     "it makes two layers, however long `layer_dims` is.\n"
-    "Loop over the layers, and work out each shape and spread from `layer_dims`.",
-    credit=0.3,
+    "Loop over the layers, and work out each shape and spread from `layer_dims`."
 )
-exercise.edit(
-    "biases_not_zero",
-    {"np.zeros": "np.ones"},
+exercise.edit("always_two_layers", {"len(layer_dims)": "min(len(layer_dims), 3)"}, says, 0.3)
+
+says = (
     "the biases do not start at zero.\n"
-    "The random weights already make the units differ, so the biases need not.",
+    "The random weights already make the units differ, so the biases need not."
 )
-exercise.edit(
-    "equal_weights",
-    {"np.sqrt(2 / inputs)": "0"},
+exercise.edit("biases_not_zero", {"np.zeros": "np.ones"}, says)
+
+says = (
     "all the weights of a layer are equal.\n"
     "Its units would then compute the same thing, and learn the same thing, for ever. Only the "
-    "biases start at zero.",
-    credit=0.35,
+    "biases start at zero."
 )
-exercise.edit(
-    "uniform_weights",
-    {"normal(0,": "uniform(0,"},
+exercise.edit("equal_weights", {"np.sqrt(2 / inputs)": "0"}, says, 0.35)
+
+says = (
     "the weights are spread evenly over a range: they are uniform, not normal.\n"
-    "Which method of `rng` draws from a bell curve?",
+    "Which method of `rng` draws from a bell curve?"
 )
-exercise.edit(
-    "spread_of_a_hundredth",
-    {"np.sqrt(2 / inputs)": "0.01"},
+exercise.edit("uniform_weights", {"normal(0,": "uniform(0,"}, says)
+
+says = (
     "the weights have a spread of 0.01 in every layer.\n"
     "Many tutorials do that, and notebook 3 shows how it stalls a deep network. Here the spread "
-    "depends on the layer's inputs.",
+    "depends on the layer's inputs."
 )
-exercise.edit(
-    "spread_of_one",
-    {"np.sqrt(2 / inputs)": "1"},
+exercise.edit("spread_of_a_hundredth", {"np.sqrt(2 / inputs)": "0.01"}, says)
+
+says = (
     "the weights have a spread of 1 in every layer, as they come from the generator.\n"
-    "Scale them: the more inputs a unit adds up, the smaller each weight must be.",
-    credit=0.55,
+    "Scale them: the more inputs a unit adds up, the smaller each weight must be."
 )
-exercise.edit(
-    "no_square_root",
-    {"np.sqrt(2 / inputs)": "2 / inputs"},
+exercise.edit("spread_of_one", {"np.sqrt(2 / inputs)": "1"}, says, 0.55)
+
+says = (
     "the spread is 2 / inputs, without the square root.\n"
-    "`rng.normal` wants the standard deviation, and 2 / inputs is its square.",
+    "`rng.normal` wants the standard deviation, and 2 / inputs is its square."
 )
-exercise.edit(
-    "spread_from_units",
-    {"/ inputs": "/ units"},
+exercise.edit("no_square_root", {"np.sqrt(2 / inputs)": "2 / inputs"}, says)
+
+says = (
     "the spread is worked out from the layer's units, not its inputs.\n"
-    "Which entry of `layer_dims` says how many numbers each unit adds up?",
+    "Which entry of `layer_dims` says how many numbers each unit adds up?"
 )
-exercise.edit(
-    "spread_from_features",
-    {"/ inputs": "/ layer_dims[0]"},
+exercise.edit("spread_from_units", {"/ inputs": "/ units"}, says)
+
+says = (
     "every layer has the spread that suits the first.\n"
-    "A later layer's inputs are the units of the layer before it, not the features.",
+    "A later layer's inputs are the units of the layer before it, not the features."
 )
-exercise.edit(
-    "one_in_place_of_two",
-    {"2 / inputs": "1 / inputs"},
+exercise.edit("spread_from_features", {"/ inputs": "/ layer_dims[0]"}, says)
+
+says = (
     "the spread is the square root of 1 / inputs.\n"
-    "ReLU silences about half of what it gets. What in the formula makes up for that?",
-    credit=0.7,
+    "ReLU silences about half of what it gets. What in the formula makes up for that?"
 )
-exercise.edit(
-    "own_random_numbers",
-    {"rng.": "np.random."},
+exercise.edit("one_in_place_of_two", {"2 / inputs": "1 / inputs"}, says, 0.7)
+
+says = (
     "the weights do not come from `rng`, so the caller cannot repeat or vary a run.\n"
-    "Draw from the generator that you are given: not from `np.random`, nor from a new one.",
-    credit=0.7,
+    "Draw from the generator that you are given: not from `np.random`, nor from a new one."
 )
+exercise.edit("own_random_numbers", {"rng.": "np.random."}, says, 0.7)
 exercise.edit(
     "older_spelling",
     {"rng.normal(0, spread, size=(units, inputs))": "rng.randn(units, inputs) * spread"},

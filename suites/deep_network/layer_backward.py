@@ -66,39 +66,18 @@ def sample_by_sample(dZ: Array, cache: Any) -> Any:
     return np.einsum("ui,um->im", W, dZ), dW, dZ.mean(axis=1)[:, None]
 
 
-linear.edit(
-    "not_averaged",
-    {" / m": "", "np.mean": "np.sum"},
+says = (
     "`dW` and `db` are m times too large, where m is the number of samples.\n"
-    "Did you average over the samples, or only add them up?",
+    "Did you average over the samples, or only add them up?"
 )
-linear.edit(
-    "db_averaged_twice",
-    {"db = ": "db = 1 / m * "},
-    "`db` is m times too small, where m is the number of samples.\n"
-    "A mean has divided by m already.",
-    credit=0.7,
-)
-linear.edit(
-    "both_averaged_twice",
-    {"dW, db": "dW / m, db / m"},
-    "`dW` and `db` are m times too small, where m is the number of samples.\n"
-    "Is there a second division by m?",
-)
-linear.edit(
-    "da_averaged",
-    {"W.T @ dZ": "W.T @ dZ / m"},
+linear.edit("not_averaged", {" / m": "", "np.mean": "np.sum"}, says)
+
+says = (
     "`dA_prev` is divided by the number of samples.\n"
     "It keeps a column for each sample, so there is nothing to average. Every lower layer would "
-    "be divided again.",
-    credit=0.7,
+    "be divided again."
 )
-linear.edit(
-    "m_counts_inputs",
-    {"shape[1]": "shape[0]", "np.mean(dZ": "np.sum(dZ / m"},
-    "it divides by the number of inputs, not of samples.\n"
-    "Samples are columns here. Which entry of `.shape` counts columns?",
-)
+linear.edit("da_averaged", {"W.T @ dZ": "W.T @ dZ / m"}, says, 0.7)
 
 
 whole_layer = Exercise(
@@ -142,35 +121,14 @@ def written_out(dA: Array, cache: Any, activation: str) -> Any:
     return W.T @ dZ, dZ @ A.T / A.shape[1], dZ.mean(axis=1, keepdims=True)
 
 
-whole_layer.edit(
-    "always_relu_backward",
-    {'"relu"': '"relu" or "ReLU"'},
-    'it goes back through ReLU even when `activation` is "sigmoid".\nLook at your `if`.',
-    credit=0.45,
-)
-whole_layer.edit(
-    "always_sigmoid_backward",
-    {'"relu"': '"ReLU"'},
-    'it goes back through the sigmoid even when `activation` is "relu".\n'
-    "Look at your `if`: the name comes as text, in lower case.",
-    credit=0.45,
-)
-whole_layer.edit(
-    "activation_skipped",
-    {"(dZ,": "(dA,"},
-    "the linear step is given `dA`, so the activation's slope is left out.\nGive it `dZ`.",
-    credit=0.45,
-)
-whole_layer.edit(
-    "stops_at_dz",
-    {"linear_backward_function(dZ, linear_cache)": "dZ"},
-    "it returns `dZ`, which is only half way.\nGo on through the linear step.",
-    credit=0.45,
-)
-whole_layer.edit(
-    "whole_cache_passed_on",
-    {", linear_cache)": ", cache)"},
+says = "the linear step is given `dA`, so the activation's slope is left out.\nGive it `dZ`."
+whole_layer.edit("activation_skipped", {"(dZ,": "(dA,"}, says, 0.45)
+
+says = "it returns `dZ`, which is only half way.\nGo on through the linear step."
+whole_layer.edit("stops_at_dz", {"linear_backward_function(dZ, linear_cache)": "dZ"}, says, 0.45)
+
+says = (
     "two things arrived where three were expected.\n"
-    "The cache is a pair, and the linear step wants only its first part, `(A_prev, W, b)`.",
-    credit=0.65,
+    "The cache is a pair, and the linear step wants only its first part, `(A_prev, W, b)`."
 )
+whole_layer.edit("whole_cache_passed_on", {", linear_cache)": ", cache)"}, says, 0.65)

@@ -51,29 +51,20 @@ def sample_by_sample(A: Array, W: Array, b: Array) -> Any:
     return np.column_stack(columns), (A, W, b)
 
 
-linear.edit(
-    "inputs_before_weights",
-    {"W @ A": "A @ W"},
+says = (
     "the product is in the first assignment's order, inputs before weights.\n"
-    "Samples are columns now. Write down both shapes: which order makes the inner sizes agree?",
+    "Samples are columns now. Write down both shapes: which order makes the inner sizes agree?"
 )
-linear.edit(
-    "no_bias",
-    {" + b": ""},
-    "the bias is not added.\nEach unit adds its own to its weighted sum.",
-)
+linear.edit("inputs_before_weights", {"W @ A": "A @ W"}, says)
+
+says = "the bias is not added.\nEach unit adds its own to its weighted sum."
+linear.edit("no_bias", {" + b": ""}, says)
 linear.edit(
     "bias_added_for_each_input",
     {"W @ A + b": "sum(np.outer(W[:, i], A[i]) + b for i in range(len(A)))"},
     "the bias is added once for every input.\n"
     "Is it inside your loop over the inputs? A unit adds its bias once, to the finished sum.",
     credit=0.55,
-)
-linear.edit(
-    "cache_not_a_tuple",
-    {"Z, (A, W, b)": "Z, A, W, b"},
-    "it returns four things, and should return two.\nBrackets make one tuple of the last three.",
-    credit=0.7,
 )
 
 
@@ -115,60 +106,20 @@ def written_out(A_prev: Array, W: Array, b: Array, activation: str) -> Any:
     return (Z.clip(0) if activation == "relu" else 1 / (1 + np.exp(-Z))), [[A_prev, W, b], Z]
 
 
-whole_layer.edit(
-    "always_relu",
-    {'"relu"': '"relu" or "ReLU"'},
-    'it applies ReLU even when `activation` is "sigmoid".\nLook at your `if`.',
-    credit=0.45,
-)
-whole_layer.edit(
-    "always_sigmoid",
-    {'"relu"': '"ReLU"'},
-    'it applies the sigmoid even when `activation` is "relu".\n'
-    "Look at your `if`: the name comes as text, in lower case.",
-    credit=0.45,
-)
-whole_layer.edit(
-    "activates_the_input",
-    {"(Z)": "(A_prev)"},
+says = (
     "the activation is applied to `A_prev`, so the weights and the bias play no part.\n"
-    "Apply it to the scores that the linear step returns.",
-    credit=0.45,
+    "Apply it to the scores that the linear step returns."
 )
-whole_layer.edit(
-    "cache_reversed",
-    {"(linear_cache, Z)": "(Z, linear_cache)"},
-    "the cache is in the wrong order.\nThe linear cache comes first, then `Z`.",
-    credit=0.75,
-)
-whole_layer.edit(
-    "caches_activation",
-    {"(linear_cache, Z)": "(linear_cache, A)"},
+whole_layer.edit("activates_the_input", {"(Z)": "(A_prev)"}, says, 0.45)
+
+says = (
     "the cache holds the activation where the scores `Z` belong.\n"
-    "The way back needs the slope at `Z`, from before the activation.",
+    "The way back needs the slope at `Z`, from before the activation."
 )
-whole_layer.edit(
-    "linear_cache_alone",
-    {"(linear_cache, Z)": "linear_cache"},
-    "the cache is only the linear one.\nPair it with the scores `Z`.",
-)
-whole_layer.edit(
-    "cache_not_a_pair",
-    {"(linear_cache, Z)": "linear_cache, Z"},
-    "it returns three things, and should return two.\nBrackets make one cache of the last two.",
-    credit=0.75,
-)
-whole_layer.edit(
-    "pair_not_unpacked",
-    {"A, Z =": "A ="},
-    "your `A` is a pair, not an array.\n`relu` and `sigmoid` return two things: catch both.",
-)
-whole_layer.edit(
-    "linear_pair_not_unpacked",
-    {"Z, linear_cache =": "linear_cache = (A_prev, W, b)\n    Z ="},
-    "a tuple arrived where the array `Z` belongs.\n"
-    "`linear_activation` returns two things: catch both, and activate only the first.",
-)
+whole_layer.edit("caches_activation", {"(linear_cache, Z)": "(linear_cache, A)"}, says)
+
+says = "the cache is only the linear one.\nPair it with the scores `Z`."
+whole_layer.edit("linear_cache_alone", {"(linear_cache, Z)": "linear_cache"}, says)
 whole_layer.edit(
     "calls_the_name",
     {"relu(Z)": "activation(Z)", "sigmoid(Z)": "activation(Z)"},

@@ -88,77 +88,67 @@ exercise.edit(
     "the layer just below it.\n"
     "Each round of the loop must pass its `dA_prev` to the next.",
 )
-exercise.edit(
-    "hidden_layers_upwards",
-    {"range(L - 1, 0, -1)": "range(1, L)"},
+
+says = (
     "the hidden layers are visited from the first upwards.\n"
-    "A layer needs the gradient from the one above it, so count down.",
-    credit=0.5,
+    "A layer needs the gradient from the one above it, so count down."
 )
-exercise.edit(
-    "caches_in_wrong_order",
-    {"[L - 1]": "[0]", "[layer - 1]": "[L - layer]"},
+exercise.edit("hidden_layers_upwards", {"range(L - 1, 0, -1)": "range(1, L)"}, says, 0.5)
+
+says = (
     "the caches are read in the wrong order: the output layer gets the first one.\n"
-    "The list begins with layer 1, so the way back begins at its end.",
-    credit=0.45,
+    "The list begins with layer 1, so the way back begins at its end."
 )
-exercise.edit(
-    "caches_counted_from_one",
-    {"[L - 1]": "[L]", "[layer - 1]": "[layer]"},
+exercise.edit("caches_in_wrong_order", {"[L - 1]": "[0]", "[layer - 1]": "[L - layer]"}, says, 0.45)
+
+says = (
     "it asks for a cache beyond the end of the list.\n"
-    "Layers are numbered from 1, but places in a list from 0. Where is the last layer's cache?",
+    "Layers are numbered from 1, but places in a list from 0. Where is the last layer's cache?"
 )
-exercise.edit(
-    "first_layer_left_out",
-    {", 0, -1)": ", 1, -1)"},
-    "layer 1 gets no gradients.\nA `range` leaves its stop out, also when it counts down.",
-)
-exercise.edit(
-    "loop_never_runs",
-    {", 0, -1)": ", 0)"},
+exercise.edit("caches_counted_from_one", {"[L - 1]": "[L]", "[layer - 1]": "[layer]"}, says)
+
+says = (
     "only the output layer gets gradients.\n"
-    "Does your loop run at all? To count down, `range` needs a step of -1.",
+    "Does your loop run at all? To count down, `range` needs a step of -1."
 )
-exercise.edit(
-    "output_layer_not_stored",
-    {'{f"dW{L}": dW, f"db{L}": db}': "{}"},
+exercise.edit("loop_never_runs", {", 0, -1)": ", 0)"}, says)
+
+says = (
     "the output layer's own gradients are not in the dictionary.\n"
-    "Store them before the loop begins.",
+    "Store them before the loop begins."
 )
-exercise.edit(
-    "layer_count_halved",
-    {"len(caches)": "len(caches) // 2", "[L - 1]": "[-1]"},
+exercise.edit("output_layer_not_stored", {'{f"dW{L}": dW, f"db{L}": db}': "{}"}, says)
+
+says = (
     "it counts half of the layers.\n"
-    "`parameters` has two entries for each layer, but `caches` has one.",
+    "`parameters` has two entries for each layer, but `caches` has one."
 )
-exercise.edit(
-    "sigmoid_slope_in_hidden_layers",
-    {'"relu"': '"sigmoid"'},
-    "the hidden layers go back through the sigmoid.\nOn the way forward they used ReLU.",
-)
-exercise.edit(
-    "downhill_gradient",
-    {"AL - Y": "Y - AL"},
+exercise.edit("layer_count_halved", {"len(caches)": "len(caches) // 2", "[L - 1]": "[-1]"}, says)
+
+says = "the hidden layers go back through the sigmoid.\nOn the way forward they used ReLU."
+exercise.edit("sigmoid_slope_in_hidden_layers", {'"relu"': '"sigmoid"'}, says)
+
+says = (
     "every gradient has the opposite sign.\n"
     "The first assignment took labels minus outputs and added. Here the gradient points uphill, "
-    "and the update subtracts it.",
+    "and the update subtracts it."
 )
+exercise.edit("downhill_gradient", {"AL - Y": "Y - AL"}, says)
 exercise.edit(
     "shortcut_through_sigmoid",
     {"AL - Y": "sigmoid_backward(AL - Y, caches[-1][1])"},
     "the shortcut is sent back through the sigmoid, so that slope counts twice.\n"
     "Output minus label is `dZ` already. It goes straight to the linear step.",
 )
-exercise.edit(
-    "averaged_again",
-    {"AL - Y": "(AL - Y) / Y.size"},
+
+says = (
     "every gradient is m times too small, where m is the number of samples.\n"
-    "`linear_backward_function` averages already, so do not divide here.",
+    "`linear_backward_function` averages already, so do not divide here."
 )
-exercise.edit(
-    "shortcut_with_whole_cache",
-    {"linear_cache, _ =": "linear_cache ="},
+exercise.edit("averaged_again", {"AL - Y": "(AL - Y) / Y.size"}, says)
+
+says = (
     "two things arrived where three were expected.\n"
-    "A layer's cache is a pair, and `linear_backward_function` wants only its first part.",
-    credit=0.65,
+    "A layer's cache is a pair, and `linear_backward_function` wants only its first part."
 )
+exercise.edit("shortcut_with_whole_cache", {"linear_cache, _ =": "linear_cache ="}, says, 0.65)

@@ -57,44 +57,36 @@ def until_keys_run_out(X: Array, parameters: Arrays) -> Any:
     return X, caches
 
 
-forward_pass.edit(
-    "layer_count_not_halved",
-    {" // 2": ""},
+says = (
     "it asks for a layer that the network does not have.\n"
     "`parameters` holds two entries for each layer. How do you count the layers, and where does "
-    "your loop stop?",
+    "your loop stop?"
 )
-forward_pass.edit(
-    "always_two_layers",
-    {"len(parameters) // 2": "2"},
+forward_pass.edit("layer_count_not_halved", {" // 2": ""}, says)
+
+says = (
     "it handles exactly two layers.\n"
-    "Count the layers in `parameters`, and loop, so that any depth works.",
-    credit=0.35,
+    "Count the layers in `parameters`, and loop, so that any depth works."
 )
-forward_pass.edit(
-    "sigmoid_in_hidden_layers",
-    {'"relu"': '"sigmoid"'},
-    "the hidden layers use the sigmoid.\nOnly the output layer does. The others use ReLU.",
-)
-forward_pass.edit(
-    "relu_in_output_layer",
-    {'"sigmoid"': '"relu"'},
+forward_pass.edit("always_two_layers", {"len(parameters) // 2": "2"}, says, 0.35)
+
+says = "the hidden layers use the sigmoid.\nOnly the output layer does. The others use ReLU."
+forward_pass.edit("sigmoid_in_hidden_layers", {'"relu"': '"sigmoid"'}, says)
+
+says = (
     "the output layer uses ReLU, so `AL` is not a probability.\n"
-    "The last layer, and only that one, uses the sigmoid.",
+    "The last layer, and only that one, uses the sigmoid."
 )
-forward_pass.edit(
-    "features_into_every_layer",
-    {"forward(A,": "forward(X,"},
+forward_pass.edit("relu_in_output_layer", {'"sigmoid"': '"relu"'}, says)
+
+says = (
     "every layer is given `X`.\n"
-    "Only the first one is. Each later layer takes the output of the layer before it.",
-    credit=0.5,
+    "Only the first one is. Each later layer takes the output of the layer before it."
 )
-forward_pass.edit(
-    "last_cache_missing",
-    {"return A, caches": "return A, caches[:-1]"},
-    "the output layer's cache is not in the list.\nThe way back starts with that one.",
-    credit=0.7,
-)
+forward_pass.edit("features_into_every_layer", {"forward(A,": "forward(X,"}, says, 0.5)
+
+says = "the output layer's cache is not in the list.\nThe way back starts with that one."
+forward_pass.edit("last_cache_missing", {"return A, caches": "return A, caches[:-1]"}, says, 0.7)
 forward_pass.edit(
     "layer_pair_not_unpacked",
     {"A, cache =": "A =", "append(cache)": "append(A)"},
@@ -136,13 +128,11 @@ def written_out(X: Array, parameters: Arrays) -> Any:
     return sigmoid(Z)[0]
 
 
-prediction.edit(
-    "sigmoid_once_more",
-    {"return AL": "return sigmoid(AL)[0]"},
+says = (
     "the sigmoid is applied once more, so every result is above 0.5.\n"
-    "The output layer has made probabilities already.",
-    credit=0.5,
+    "The output layer has made probabilities already."
 )
+prediction.edit("sigmoid_once_more", {"return AL": "return sigmoid(AL)[0]"}, says, 0.5)
 prediction.edit(
     "standardises_again",
     {"propagation(X,": "propagation(standardize(X, X)[0],"},

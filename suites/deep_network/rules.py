@@ -45,11 +45,6 @@ def scores_and_cache(trial: Trial) -> None:
 
 
 def activation_and_cache(trial: Trial) -> None:
-    if not agrees(trial.got, trial.expected) and isinstance(parts(trial.got, 2)[0], tuple):
-        raise Wrong(
-            "the first result is a tuple, and should be the array `A`.\n"
-            "`relu` and `sigmoid` each return two things. Does every branch catch both?"
-        )
     cache = ("the cache", ("linear_cache", "the cache's Z"))
     expect_items(trial.got, trial.expected, ("A", cache))
 
@@ -63,8 +58,6 @@ def cost(trial: Trial) -> None:
 
 
 def one_gradient(trial: Trial) -> None:
-    if isinstance(trial.got, tuple) and not agrees(trial.got, trial.expected, atol=1e-8):
-        raise Wrong("it returns a tuple. The way back keeps no cache, so return `dZ` alone.")
     expect(trial.got, trial.expected, "dZ", atol=1e-8)
 
 
@@ -92,13 +85,8 @@ def both_sets(trial: Trial) -> None:
     """A spread may be measured with m or with m - 1."""
     samples, names = trial.args[0].shape[1], ("the training set", "the test set")
     shrunk = [np.sqrt(1 - 1 / samples) * part for part in trial.expected]
-    if agrees(trial.got, shrunk, **ROOMY) or agrees(trial.got, trial.expected, **ROOMY):
-        return
-    train = numbers(parts(trial.got, 2)[0], names[0])
-    is_table = train.shape == trial.args[0].shape
-    if is_table and np.allclose(train.mean(axis=0), 0) and np.allclose(train.std(axis=0), 1):
-        raise Wrong(mistake="statistics_of_each_sample")
-    expect_items(trial.got, trial.expected, names, **ROOMY)
+    if not agrees(trial.got, shrunk, **ROOMY):
+        expect_items(trial.got, trial.expected, names, **ROOMY)
 
 
 @gathering

@@ -77,51 +77,42 @@ exercise.edit(
     "training set's numbers for both.",
     credit=0.5,
 )
-exercise.edit(
-    "fitted_on_both_sets",
-    {"X_train.": "np.hstack([X_train, X_test])."},
+
+says = (
     "the mean and spread come from both sets together.\n"
-    "That lets the test set leak into training. Measure the training set alone.",
-    credit=0.5,
+    "That lets the test set leak into training. Measure the training set alone."
 )
-exercise.edit(
-    "fitted_on_test_set",
-    {"X_train.": "X_test."},
+exercise.edit("fitted_on_both_sets", {"X_train.": "np.hstack([X_train, X_test])."}, says, 0.5)
+
+says = (
     "both sets are scaled by the test set's mean and spread.\n"
-    "Nothing may be learned from the test set: measure the training set.",
-    credit=0.45,
+    "Nothing may be learned from the test set: measure the training set."
 )
-exercise.edit(
-    "statistics_of_each_sample",
-    {"axis=1": "axis=0"},
+exercise.edit("fitted_on_test_set", {"X_train.": "X_test."}, says, 0.45)
+
+says = (
     "it averages down the columns, across different features.\n"
-    "Features are rows here, so try the other axis.",
-    credit=0.5,
+    "Features are rows here, so try the other axis."
 )
-exercise.edit(
-    "one_mean_for_everything",
-    {"axis=1, keepdims=True": ""},
+exercise.edit("statistics_of_each_sample", {"axis=1": "axis=0"}, says, 0.5)
+
+says = (
     "one mean and one spread serve all features, so large ones still drown small ones.\n"
-    "Give them an `axis`, so that each feature has its own.",
-    credit=0.5,
+    "Give them an `axis`, so that each feature has its own."
 )
-exercise.edit(
-    "centred_only",
-    {" / spread": ""},
-    "the features are centred, but keep their different spreads.\nDivide by the spread too.",
-    credit=0.45,
-)
-exercise.edit(
-    "test_set_unscaled",
-    {"(X_test - mean) / spread": "X_test"},
+exercise.edit("one_mean_for_everything", {"axis=1, keepdims=True": ""}, says, 0.5)
+
+says = "the features are centred, but keep their different spreads.\nDivide by the spread too."
+exercise.edit("centred_only", {" / spread": ""}, says, 0.45)
+
+says = (
     "the test set is returned unscaled.\n"
-    "Did you leave it out, or measure `X_train` after scaling it, when you get 0 and 1?",
-    credit=0.5,
+    "Did you leave it out, or measure `X_train` after scaling it, when you get 0 and 1?"
 )
-exercise.edit(
-    "scaled_to_range",
-    {".mean(": ".min(", "X_train.std(": "np.ptp(X_train, "},
+exercise.edit("test_set_unscaled", {"(X_test - mean) / spread": "X_test"}, says, 0.5)
+
+says = (
     "it squeezes each feature between 0 and 1.\n"
-    "That is another kind of scaling. This one gives a mean of 0 and a spread of 1.",
-    credit=0.4,
+    "That is another kind of scaling. This one gives a mean of 0 and a spread of 1."
 )
+exercise.edit("scaled_to_range", {".mean(": ".min(", "X_train.std(": "np.ptp(X_train, "}, says, 0.4)

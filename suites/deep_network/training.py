@@ -118,12 +118,12 @@ exercise.edit(
     "Initialise once, before the loop.",
     credit=0.45,
 )
-exercise.edit(
-    "update_thrown_away",
-    {"parameters = update": "update"},
+
+says = (
     "the cost never changes, because the next iteration does not use updated parameters.\n"
-    "`update_parameters` returns the new ones. Do you call it in the loop, and keep its result?",
+    "`update_parameters` returns the new ones. Do you call it in the loop, and keep its result?"
 )
+exercise.edit("update_thrown_away", {"parameters = update": "update"}, says)
 exercise.edit(
     "forward_outside_loop",
     {
@@ -135,27 +135,24 @@ exercise.edit(
     "inside the loop?",
     credit=0.45,
 )
-exercise.edit(
-    "typed_rate",
-    {"grads, learning_rate": "grads, 0.005"},
+
+says = (
     "it learns at the same pace whatever `learning_rate` is.\n"
-    "Is a number typed in where that argument belongs?",
-    credit=0.75,
+    "Is a number typed in where that argument belongs?"
 )
-exercise.edit(
-    "typed_iterations",
-    {"range(num_iterations)": "range(300)"},
+exercise.edit("typed_rate", {"grads, learning_rate": "grads, 0.005"}, says, 0.75)
+
+says = (
     "there are far more costs than `num_iterations` asks for.\n"
-    "Is a number typed in where that argument belongs?",
-    credit=0.75,
+    "Is a number typed in where that argument belongs?"
 )
-exercise.edit(
-    "iterations_off_by_one",
-    {"range(": "range(1, "},
+exercise.edit("typed_iterations", {"range(num_iterations)": "range(300)"}, says, 0.75)
+
+says = (
     "the number of costs is one off `num_iterations`.\n"
-    "Look at where your `range` starts and stops, and record one cost in each round.",
-    credit=0.75,
+    "Look at where your `range` starts and stops, and record one cost in each round."
 )
+exercise.edit("iterations_off_by_one", {"range(": "range(1, "}, says, 0.75)
 exercise.edit(
     "too_few_costs",
     {"for _": "for i", "costs.append": "if i % 100 == 0:\n            costs.append"},
@@ -163,13 +160,12 @@ exercise.edit(
     "Append in every round, not only now and then. And is `return` outside the loop?",
     credit=0.7,
 )
-exercise.edit(
-    "records_another_number",
-    {"cost_function(AL, Y)": "cost_function(Y, AL)"},
+
+says = (
     "the training is right, but `costs` does not hold its costs.\n"
-    "Record what `cost_function` gives in each iteration, and check the order of its arguments.",
-    credit=0.7,
+    "Record what `cost_function` gives in each iteration, and check the order of its arguments."
 )
+exercise.edit("records_another_number", {"cost_function(AL, Y)": "cost_function(Y, AL)"}, says, 0.7)
 exercise.edit(
     "own_generator",
     {"(layer_dims, rng)": "(layer_dims, np.random.default_rng(1))"},
@@ -177,23 +173,18 @@ exercise.edit(
     "Pass that argument on, and do not make a generator of your own.",
     credit=0.75,
 )
-exercise.edit(
-    "costs_returned_first",
-    {"parameters, costs": "costs, parameters"},
-    "the two results are in the wrong order.\nThe parameters come first, then the costs.",
-    credit=0.8,
-)
-exercise.edit(
-    "no_costs",
-    {"parameters, costs": "parameters"},
-    "it returns the parameters alone.\nKeep a list of the costs, and return that too.",
-)
-exercise.edit(
-    "outputs_not_unpacked",
-    {"AL, caches =": "AL ="},
+
+says = "the two results are in the wrong order.\nThe parameters come first, then the costs."
+exercise.edit("costs_returned_first", {"parameters, costs": "costs, parameters"}, says, 0.8)
+
+says = "it returns the parameters alone.\nKeep a list of the costs, and return that too."
+exercise.edit("no_costs", {"parameters, costs": "parameters"}, says)
+
+says = (
     "a tuple arrived where the outputs `AL` belong.\n"
-    "`forward_propagation` returns two things: catch both.",
+    "`forward_propagation` returns two things: catch both."
 )
+exercise.edit("outputs_not_unpacked", {"AL, caches =": "AL ="}, says)
 exercise.edit(
     "update_trips_on_da",
     {

@@ -61,12 +61,11 @@ def sorted_names(parameters: Arrays, grads: Arrays, learning_rate: float) -> Any
     return {key: -grads[f"d{key}"] * learning_rate + parameters[key] for key in sorted(parameters)}
 
 
-exercise.edit(
-    "uphill",
-    {"] - ": "] + "},
+says = (
     "the step goes uphill, so the cost would grow.\n"
-    "The first assignment added its tuning. A gradient is subtracted.",
+    "The first assignment added its tuning. A gradient is subtracted."
 )
+exercise.edit("uphill", {"] - ": "] + "}, says)
 exercise.edit(
     "update_not_stored",
     {"= {}": "= dict(parameters)", "updated[name] =": "value ="},
@@ -86,31 +85,30 @@ exercise.edit(
     "the biases step by their whole gradient.\nThe learning rate applies to them too.",
     credit=0.7,
 )
-exercise.edit(
-    "rate_not_used",
-    {"learning_rate *": "0.1 *"},
+
+says = (
     "the step is the same whatever `learning_rate` is.\n"
-    "Is the rate left out, or typed in as a number?",
+    "Is the rate left out, or typed in as a number?"
 )
-exercise.edit(
-    "step_replaces_value",
-    {"parameters[name] - ": "-"},
+exercise.edit("rate_not_used", {"learning_rate *": "0.1 *"}, says)
+
+says = (
     "each parameter is replaced by its step, so all that was learned is lost.\n"
-    "Start from the old value. (`=-` is not `-=`.)",
-    credit=0.45,
+    "Start from the old value. (`=-` is not `-=`.)"
 )
+exercise.edit("step_replaces_value", {"parameters[name] - ": "-"}, says, 0.45)
 exercise.edit(
     "update_count_not_halved",
     {"in parameters": 'in [f"W{n + 1}" for n in range(len(parameters))]'},
     "it asks for a layer that the network does not have.\n"
     "`parameters` holds two entries for each layer. How do you count the layers?",
 )
-exercise.edit(
-    "gradient_key_wrong",
-    {'"d" + ': ""},
+
+says = (
     "it looks up a key in a dictionary that does not hold it.\n"
-    '`parameters` has "W1" and "b1"; `grads` has "dW1" and "db1"; a new dictionary has none yet.',
+    '`parameters` has "W1" and "b1"; `grads` has "dW1" and "db1"; a new dictionary has none yet.'
 )
+exercise.edit("gradient_key_wrong", {'"d" + ': ""}, says)
 
 
 # As an edit, this would also be named for the biases of an answer that updates nothing.

@@ -84,9 +84,6 @@ def turned_and_back(sales: Array) -> Array:
     return (sales.T / sales.sum(axis=1)).T
 
 
-says = "you divided by each day's mean. A share is a part of the day's total."
-shares.edit("by_the_mean", {"sum": "mean"}, says, 0.6)
-
 says = (
     "the totals are flat, so NumPy lines them up with the columns, not the rows.\n"
     "How do you keep them as a column?"

@@ -171,6 +171,3 @@ downhill.edit(
     says,
     0.45,
 )
-
-says = "it takes only one step. Is `return` inside the loop, or does each step start over?"
-downhill.edit("one_step", {"return": "    return"}, says, 0.5)

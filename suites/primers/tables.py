@@ -82,7 +82,6 @@ def by_query(diary: pd.DataFrame, degrees: float) -> Any:
 says = "the rows are right, but every column is still there. Keep `day` and `ices`."
 warm.edit("every_column", {'[["day", "ices"]]': ""}, says, 0.5)
 
-
 says = "it asks for `temperature` in a table that no longer has it. Pick the rows first."
 warm.edit("columns_first", {"warm = ": 'diary = diary[["day", "ices"]]\n    warm = '}, says, 0.55)
 

@@ -55,7 +55,6 @@ derivative.edit("sigmoid_applied_twice", {" outputs": " sigmoid(outputs)"}, says
 says = "every slope is 200 times too large. The factor 0.005 is missing."
 derivative.edit("slope_left_out", {"0.005 * ": ""}, says, 0.55)
 
-
 says = "the factor a is missing. The formula multiplies three things."
 derivative.edit("factor_missing", {"outputs * (": "("}, says, 0.5)
 
@@ -126,7 +125,6 @@ step.edit("no_derivative", {" * sigmoid_derivative(outputs)": ""}, says, 0.45)
 
 says = "the tuning is the slope alone, so the labels play no part. Use the loss."
 step.edit("no_loss", {"loss * ": ""}, says, 0.35)
-
 
 says = "every change is 200 times too large. Call your `sigmoid_derivative`."
 step.edit("slope_left_out", {"sigmoid_derivative(outputs)": "outputs * (1 - outputs)"}, says, 0.6)

@@ -72,29 +72,24 @@ says = (
 )
 history.edit("no_accuracy", {"right.plot(accuracies)": "right.plot(100 * accuracies)"}, says, 0.45)
 
-
 says = "the accuracy is there, but no curve shows `losses`."
 history.edit("no_loss", {"left.plot(losses)\n    ": ""}, says, 0.45)
 
 says = "`plot(a, b)` draws one list against the other. Draw each against the iteration."
 history.edit("one_against_the_other", {"(losses)": "(losses, accuracies)"}, says, 0.3)
 
-
 says = "the iterations run up the y axis. `plot` takes the x values first."
 history.edit("axes_swapped", {"(losses)": "(losses, range(len(losses)))"}, says, 0.6)
-
 
 says = "the x values are not the iterations. They should count up in ones."
 history.edit(
     "not_against_iteration", {"(losses)": "(np.linspace(0, 1, len(losses)), losses)"}, says, 0.65
 )
 
-
 says = "a curve carries the other one's name. Check which name or colour goes with which."
 history.edit(
     "names_swapped", {"left.plot": "right.plot", "right.plot(acc": "left.plot(acc"}, says, 0.7
 )
-
 
 says = (
     "both curves share one pair of axes, and nothing says which is which.\n"
@@ -102,10 +97,8 @@ says = (
 )
 history.edit("no_legend", {"right.plot": "left.plot"}, says, 0.7)
 
-
 says = "a reader cannot tell what a curve shows. Name each with a y label, a title or a legend."
 history.edit("curves_unnamed", {'left.set_ylabel("Mean training loss")\n    ': ""}, says, 0.7)
-
 
 says = "the x axis has no label. What does it count?"
 history.edit(
@@ -123,7 +116,6 @@ history.edit(
     "iterations_typed_in", {"(losses)": "(range(2500), losses)"}, says, 0.6, sign="x and y must"
 )
 
-
 says = "on a pair of axes, the methods are called `set_xlabel`, `set_ylabel` and `set_title`."
 history.edit(
     "pyplot_name_on_axes",
@@ -132,7 +124,6 @@ history.edit(
     0.65,
     sign=r"'Axes' object has no attribute '[xy]label'|'Text' object is not callable",
 )
-
 
 says = "`plt.subplots(1, 2)` gives an array of two pairs of axes. Draw on one of them at a time."
 history.edit(

@@ -63,7 +63,6 @@ squash.edit("slope_left_out", {"0.005 * ": ""}, says, 0.5)
 says = "the curve runs backwards: a large sum gives an output near 0. Check the exponent's sign."
 squash.edit("wrong_sign", {"-": ""}, says, 0.6)
 
-
 says = "0.005 multiplies the power of e. It belongs inside the exponent, with x."
 squash.edit("slope_outside", {"np.exp(-0.005 * ": "0.005 * np.exp(-"}, says, 0.5)
 

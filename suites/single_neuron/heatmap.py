@@ -132,10 +132,8 @@ heatmap.edit("class_for_a_feature", {TABLE: "train.iloc[:, 1:10].corr()"}, says,
 says = "the heatmap has only eight features. The one column to leave out is `Class`."
 heatmap.edit("feature_lost", {TABLE: "train.iloc[:, 1:-1].corr()"}, says, 0.65)
 
-
 says = "it draws the grades themselves, a row for each biopsy. Compute their correlations first."
 heatmap.edit("draws_the_data", {"imshow(table)": "imshow(train)"}, says, 0.25)
-
 
 says = (
     "it compares biopsies with each other. Compare the features, which are the columns.\n"
@@ -155,7 +153,6 @@ heatmap.edit("rank_correlation", {".corr()": '.corr("spearman")'}, says, 0.8)
 says = "it shows the correlations of the correlations. Once is enough."
 heatmap.edit("correlated_twice", {"imshow(table)": "imshow(table.corr())"}, says, 0.65)
 
-
 says = "a reader cannot tell which feature is which. Put the names on both axes' ticks."
 heatmap.edit(
     "unlabelled",
@@ -164,13 +161,11 @@ heatmap.edit(
     0.65,
 )
 
-
 says = (
     "the colours are right, but the labels do not name the rows and columns that they stand by.\n"
     "Set nine tick places on each axis, with the names in the order of the table that you draw."
 )
 heatmap.edit("labels_misplaced", {"ticks(range(len(table)), labels=": "ticklabels("}, says, 0.7)
-
 
 says = (
     "there are not as many names as ticks. Each axis needs nine places and nine names.\n"
@@ -183,7 +178,6 @@ heatmap.edit(
     0.55,
     sign=r"number of FixedLocator locations",
 )
-
 
 says = "it tries to remove the ID, but `read_data` has done that already."
 heatmap.edit("drops_the_id_again", {'"Class"': '["Code_number", "Class"]'}, says, 0.7)

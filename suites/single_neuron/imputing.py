@@ -131,7 +131,6 @@ impute.edit(
     0.25,
 )
 
-
 says = "it throws away a whole column because of a few gaps. Keep it, and fill the gaps."
 impute.edit(
     "drops_the_column",
@@ -140,13 +139,11 @@ impute.edit(
     0.2,
 )
 
-
 says = (
     "the fills in `train` change when only the test rows change, so the test set leaks into\n"
     "training. Learn the fill from `train` alone."
 )
 impute.edit("learns_from_all_rows", {"train.median": "pd.concat([train, test]).median"}, says, 0.5)
-
 
 says = (
     "the gaps in `test` are filled from the other test rows. A new patient comes alone,\n"
@@ -189,13 +186,11 @@ says = (
 )
 impute.edit("fills_some_columns", {"train.median": 'train[["Bare_Nuclei"]].median'}, says, 0.6)
 
-
 says = "one table is filled, and the other still has all its gaps. Fill both."
 impute.edit("fills_one_table", {"test.fillna(typical)": "test"}, says, 0.55)
 
 says = "it returns `test` first. Return the tables in the order in which they came in."
 impute.edit("test_comes_first", {"return train": "return test", "), test": "), train"}, says, 0.75)
-
 
 says = (
     "the column names are lost, and the next notebooks need them. Return DataFrames:\n"

@@ -103,7 +103,6 @@ read.edit("loses_the_class", {'"Code_number"': '["Code_number", "Class"]'}, says
 says = "one of the nine features is gone. The only column to remove is `Code_number`."
 read.edit("loses_a_feature", {'"Code_number"': '["Code_number", "Mitoses"]'}, says, 0.55)
 
-
 says = "`drop(name, 1)` is an old form that pandas now refuses. Say `columns=` before the name."
 read.edit("positional_axis", {'columns="Code_number"': '"Code_number", 1'}, says, 0.75)
 

@@ -36,9 +36,6 @@ def same_classes(trial: Trial) -> None:
 
 
 def same_fraction(trial: Trial) -> None:
-    is_percent = agrees(trial.got, 100 * trial.expected, atol=100 * THREE_PLACES)
-    if is_percent and not agrees(trial.got, trial.expected, atol=THREE_PLACES):
-        raise Wrong(mistake="percentage")
     expect(trial.got, trial.expected, atol=THREE_PLACES)
 
 

@@ -59,9 +59,6 @@ def by_the_sign_of_the_sum(inputs: Array, weights: Array) -> Any:
     return np.where(inputs @ weights > 0, 1, 0)
 
 
-says = "an output of exactly 0.5 is predicted as 1. Only those above 0.5 should be."
-decide.edit("half_is_malignant", {">": ">="}, says, 0.8)
-
 says = "these are the outputs. Turn each into a decision, 0 or 1."
 decide.edit("returns_the_outputs", {"(outputs > 0.5).astype(int)": "outputs"}, says, 0.3)
 
@@ -126,12 +123,6 @@ def by_builtin_sum(predictions: Array, labels: Array) -> Any:
 def one_minus_the_errors(predictions: Array, labels: Array) -> Any:
     return round(float(1 - np.abs(predictions - labels).mean()), 4)
 
-
-says = "this is a percentage. Return the fraction, from 0 to 1."
-score.edit("percentage", {"return": "return 100 *"}, says, 0.7)
-
-says = "this is the number of right predictions. What share of all is that?"
-score.edit("count_only", {"mean": "sum"}, says, 0.5)
 
 says = "it counts only the right 1s. A 0 that is rightly predicted counts too."
 score.edit("true_positives_only", {"==": "*"}, says, 0.4)

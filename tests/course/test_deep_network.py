@@ -195,7 +195,6 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         "caches_counted_from_one",
         "gradient_key_wrong",
         "layer_count_not_halved",
-        "linear_pair_not_unpacked",
         "outputs_not_unpacked",
         "shortcut_with_whole_cache",
         "update_count_not_halved",

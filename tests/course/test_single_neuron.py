@@ -255,7 +255,7 @@ WRONG = [
     (
         "predict",
         "return [int(a >= 0.5) for a in forward(inputs, weights).flat]",
-        "half_is_malignant",
+        "boundary_comparison",
     ),
     (
         "train_model",

@@ -21,18 +21,24 @@ def merge_text(base: str, own: str, kit: str) -> tuple[str, list[str]]:
     """The merged text, and a diff for each of the kit's changes that had to be left out."""
     if kit in (base, own) or own == base:
         return (kit if own == base else own), []
-    from merge3 import Merge3
-
-    lines: list[str] = []
-    left_out = []
-    merge: Any = Merge3(base.split("\n"), own.split("\n"), kit.split("\n"))
-    for kind, *sides in merge.merge_groups():
-        if kind == "conflict":
-            lines += sides[1]
-            left_out.append(diff("\n".join(sides[0]), "\n".join(sides[2])))
+    lines = base.split("\n")
+    ours, theirs = _changes(lines, own), _changes(lines, kit)
+    taken, left_out = list(ours), []
+    for start, end, new in (change for change in theirs if change not in ours):
+        if any(start <= own_end and own_start <= end for own_start, own_end, _ in ours):
+            left_out.append(diff("\n".join(lines[start:end]), "\n".join(new)))
         else:
-            lines += sides[0]
+            taken.append((start, end, new))
+    for start, end, new in sorted(taken, reverse=True):
+        lines[start:end] = new
     return "\n".join(lines), left_out
+
+
+def _changes(base: list[str], text: str) -> list[tuple[int, int, list[str]]]:
+    """Each run of the base's lines that `text` replaces, and what it has in their place."""
+    lines = text.split("\n")
+    steps = difflib.SequenceMatcher(None, base, lines, autojunk=False).get_opcodes()
+    return [(start, end, lines[a:b]) for kind, start, end, a, b in steps if kind != "equal"]
 
 
 def merge_value(base: Any, own: Any, kit: Any) -> Any:

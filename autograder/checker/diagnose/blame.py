@@ -15,6 +15,7 @@ from .student_code import StudentCode
 
 OF_PRODUCTS = ("transpose_missing", "extra_transpose", "operands_swapped")
 LEAST_LEFT = 0.2  # of the credit, for an edit to be believed
+LEAST_AFTER_TAKING_AWAY = 0.5  # dropping a misplaced step looks like never having taken it
 # Patterns that most wrong results fit.
 LOOSE = {"true_too_often", "false_too_often", "items_missing", "items_out_of_order"}
 PARTLY = "a change to this line fixes most of the failing cases, so start here."
@@ -38,7 +39,9 @@ def explained(key: Key, attempt: Attempt) -> list[Finding]:
     if {each.name for each in findings} & LOOSE and not step.helps:
         return []
     is_believed = is_trusted or not results.ever_crashes
-    return findings if is_believed and combined_credit(findings) >= LEAST_LEFT else []
+    takes_away = step.edit.slip.name in (*BLIND, "extra_call") and not step.fails_less
+    least = LEAST_AFTER_TAKING_AWAY if takes_away else LEAST_LEFT
+    return findings if is_believed and combined_credit(findings) >= least else []
 
 
 def of_repair(key: Key, repair: Attempt) -> list[Finding]:

@@ -7,6 +7,7 @@ from ..subject import Edited, Subject
 from . import effort, listed
 from .attempt import Attempt
 from .blame import explained, of_edits, of_repair, once_each, with_lines
+from .edit import BLIND
 from .finding import Diagnosis, Finding, capitalized, combined_credit
 from .outputs import Explanation, explain_outputs
 from .results import CallStopped, Results
@@ -102,6 +103,8 @@ def _still_right(outputs: Explanation, findings: list[Finding]) -> list[str]:
 
 def _with_symptom(cause: Finding, symptom: Finding) -> Finding:
     """What the outputs show is certain. The edit shows the line, but may be one way of several."""
+    if cause.name in (*BLIND, "wrong_function", "number_typed_in"):
+        return replace(symptom, line=cause.line)
     return replace(symptom, says=f"{symptom.says}\n{capitalized(cause.says)}", line=cause.line)
 
 

@@ -128,7 +128,13 @@ def _rearranged(
         lacking = [part_of(expected, p, names) for p, _ in leaves(expected) if p not in found]
         says = f"it returns {listing(parts)} alone, without {listing([*dict.fromkeys(lacking)])}."
         return Finding("missing_results", says, CREDIT - 0.23)
-    if {place.path for place in found.values()} == found.keys():
+    if isinstance(got, tuple) and isinstance(expected, tuple) and len(got) != len(expected):
+        says = (
+            f"it returns {len(got)} things, and should return {len(expected)}. Brackets make one "
+            "thing of several: which belong together?"
+        )
+        return Finding("result_nested_differently", says, CREDIT - 0.05)
+    if {place.path for place in found.values()} == found.keys() or _is_reordered(moved):
         inside = len(parts) == 1
         which = f"the items of {parts[0]}" if inside else listing(parts)
         which = "its results" if not inside and "`" not in which else which
@@ -139,6 +145,18 @@ def _rearranged(
         "or nests them differently."
     )
     return Finding("result_nested_differently", says, CREDIT - 0.05)
+
+
+def _is_reordered(moved: dict[ValuePath, Place]) -> bool:
+    """Whether each leaf has only another position in one and the same tuple."""
+    depths = set[int]()
+    for path, place in moved.items():
+        if len(path) != len(place.path):
+            return False
+        for depth, (ours, theirs) in enumerate(zip(path, place.path, strict=True)):
+            if ours != theirs:
+                depths.add(depth if type(ours) is type(theirs) is int else -1)
+    return len(depths) == 1 and -1 not in depths
 
 
 def _is_another_container(got: Any, expected: Any) -> bool:
