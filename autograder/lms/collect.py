@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from pathlib import Path
 
-from autograder.course import SETTINGS_FILE, Course
+from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks, save_students
 from autograder.gradebook.late_policy import Policy, entry
@@ -181,7 +181,7 @@ def _add_notes(
     if outcome in OUTCOME_NOTES:
         report.note(student, OUTCOME_NOTES[outcome])
     if outcome in ("replaced", "undated") and decided:
-        report.note(student, f"Your decision on their lateness in {SETTINGS_FILE} still holds.")
+        report.note(student, "Your decision on their lateness still holds.")
     lateness_matters = not policy or policy.percent_per_day
     if receipt and not receipt.time and not decided and lateness_matters:
         if receipt.late:

@@ -132,6 +132,17 @@ def test_the_hidden_tests_still_have_their_files(course):
     assert items(course, "ann")["test_double"].score == 3
 
 
+@pytest.mark.parametrize("course", ["autograder"], indirect=True)
+def test_the_feedback_shows_no_hidden_file(course):
+    listing = "import glob\nprint('found', *glob.glob('**/*.*', recursive=True))\n"
+    answers = RIGHT | {"double": listing + RIGHT["double"]}
+    submit(course, "bo", {"sums.ipynb": filled(released(course)["sums"], **answers)})
+    grade(course)
+    page = "".join(path.read_text() for path in (course.root / "feedback" / "bo").rglob("*.html"))
+    assert "visible.csv" in page.split("found ")[-1]
+    assert not [name for name in ("want_2.txt", "table.txt", "key.txt") if name in page]
+
+
 @pytest.mark.parametrize(
     "cells",
     [

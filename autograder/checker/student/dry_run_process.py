@@ -10,6 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from .. import views
+from ..partial_credit import plain_credit
 from ..source import dispensable, last_to_bind, statements, traceable
 from ..verdict import Verdict
 from ..work.rebuilt import Part, Rebuilt
@@ -58,7 +59,8 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
         if number in skipped or part.kind != "code":
             continue
         _note_reached(number)
-        error = _run_cell(shell, part, cell.runnable(False) if cell and part.is_test else part.code)
+        source = cell.runnable(False) if cell and part.is_test else part.code
+        error, value = _run_cell(shell, part, source)
         # As at grading, `accuracy = accuracy(...)` does not lose the function.
         functions |= {n: shell.user_ns[n] for n in exercises if callable(shell.user_ns.get(n))}
         shell.user_ns.update(functions)
@@ -66,7 +68,7 @@ def _run_through(rebuilt: Rebuilt, order: list[int]) -> None:
             if error and not isinstance(error, NotImplementedError):
                 _note(journal.CellFailed(number, _described(error)))
             continue
-        verdict = _test_verdict(cell.test_name, error)
+        verdict = _test_verdict(cell.test_name, error, plain_credit(value, cell.points))
         if cell.exercise:
             _note_reached(cell.exercise)
             checked = examine(
@@ -87,7 +89,7 @@ def _cell_of(name: str, parts: list[Part]) -> str:
     return last_to_bind(name, [part.code for part in parts if part.own])
 
 
-def _run_cell(shell: InteractiveShell, part: Part, source: str) -> BaseException | None:
+def _run_cell(shell: InteractiveShell, part: Part, source: str) -> tuple[BaseException | None, str]:
     """If the cell fails, the definitions that it did not reach still count, as at grading."""
     result = shell.run_cell(source)
     error = result.error_before_exec or result.error_in_exec
@@ -99,10 +101,12 @@ def _run_cell(shell: InteractiveShell, part: Part, source: str) -> BaseException
             if counts and statement.node.lineno > line:
                 with suppress(Exception, SystemExit):
                     exec(statement.compiled(traceable(source)), shell.user_ns)
-    return error
+    return error, repr(result.result) if type(result.result) in (int, float) else ""
 
 
-def _test_verdict(name: str, error: BaseException | None) -> Verdict:
+def _test_verdict(name: str, error: BaseException | None, credit: float) -> Verdict:
+    if error is None and credit < 1:
+        return Verdict(name, "wrong", credit, says=f"this test gives it {credit:.0%}.")
     if error is None:
         return Verdict(name, "passed", credit=1.0)
     if isinstance(error, NotImplementedError):

@@ -1,15 +1,12 @@
 """The mark of an ordinary test cell: nbgrader's rule, except where that rule is unfair."""
 
-import math
-import re
 from collections.abc import Callable
 
 from autograder.assignment.master_forms import Cell
+from autograder.checker.partial_credit import TOLERANCE, plain_credit, share_of
 from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
 from autograder.sandbox.cell_run import CellRun, builtin_error
-
-TOLERANCE = 1e-6
 
 
 def judge_test(
@@ -44,20 +41,10 @@ def _credit(value: str, points: float, masters_value: Callable[[], str]) -> floa
     nbgrader gives full marks for `np.float64(0.0)`, `False` and `-1`. Here they count as what they
     are, provided that the master's answer shows that the cell's last value is its mark.
     """
-    share = _share(value, points)
+    share = share_of(value, points)
     if share is None or share >= 1 - TOLERANCE:
         return 1
-    if re.fullmatch(r"[\d.]+(e-?\d+)?", value):
+    if plain_credit(value, points) < 1:
         return share
-    masters = _share(masters_value(), points)
+    masters = share_of(masters_value(), points)
     return max(share, 0) if masters is not None and abs(masters - 1) < TOLERANCE else 1
-
-
-def _share(value: str, points: float) -> float | None:
-    value = re.sub(r"^np\.\w+\((.*)\)$|^np\.(\w+)_$", r"\1\2", value)
-    if value in ("True", "False"):
-        return float(value == "True")
-    try:
-        return 0 if math.isnan(number := float(value)) else number / points
-    except (ValueError, ZeroDivisionError):
-        return None

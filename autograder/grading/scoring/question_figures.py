@@ -63,8 +63,9 @@ def _run(runner: Runner, scored: ScoredNotebook, numbers: list[int]) -> dict[int
     order = [number for number in range(max(numbers) + 1) if number not in skipped]
     parts = [p if n in numbers else _without_pictures(p) for n, p in enumerate(rebuilt.parts)]
     rebuilt = replace(rebuilt, parts=parts)
+    files = runner.without_hidden(scored.files)
     try:
-        with runner.start(rebuilt, scored.files, "to draw the figures of its questions") as session:
+        with runner.start(rebuilt, files, "to draw the figures of its questions") as session:
             notebook_run = run_cells(
                 session, rebuilt, False, NotebookRun(scored.runs), order, exploring=numbers
             )

@@ -45,6 +45,12 @@ class Runner:
         files = self.assignment.files_with(own)
         return {name: files[name] for name in own}
 
+    def without_hidden(self, files: Files) -> Files:
+        """For a run whose output the student will see."""
+        hidden = self.assignment.hidden_files
+        own = {name: data for name, data in self.own_files.items() if name in hidden}
+        return {name: data for name, data in files.items() if name not in hidden} | own
+
     @cached_property
     def own_code(self) -> list[str]:
         """All that the student wrote: cells and modules."""

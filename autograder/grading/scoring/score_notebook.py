@@ -39,13 +39,13 @@ class NotebookScorer:
                 f"{name}.ipynb": _as_released(each) for name, each in runner.notebooks.items()
             }
         self._grading_files: Files = files  # for the runs with hidden tests
-        self._feedback_files: Files = files  # for the runs without them
+        self._feedback_files = runner.without_hidden(files)  # for the runs without them
         self._judged: dict[str, Verdict] = {}  # by exercise
 
     def score(self, rebuilt: Rebuilt) -> ScoredNotebook:
         beside = self._runner.files_beside(rebuilt)
         self._grading_files = {**self._grading_files, **beside}
-        self._feedback_files = {**self._feedback_files, **beside}
+        self._feedback_files = {**self._feedback_files, **self._runner.without_hidden(beside)}
         assignment, before = self._assignment, self._grading_files
         same_files = before == self._feedback_files
         with self._runner.start(rebuilt, before, "with its hidden tests") as session:

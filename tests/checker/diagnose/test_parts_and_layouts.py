@@ -94,7 +94,7 @@ def test_the_same_slip_costs_marks_where_no_earlier_exercise_began_it(suite):
 
 
 def test_two_mistakes_that_are_edits_are_named_together(suite):
-    name = "linear_backward_function"
+    name = "cost_function"
     key = suite.key(name, "test")
     named = {
         names: set(str(judge_function(key, suite.function(name, source)).mistake).split("+"))

@@ -29,6 +29,7 @@ def student(tmp_path_factory):
     """One answer is right, one is wrong, and two have only hidden tests, of which one is blank."""
     course = tiny_course(tmp_path_factory.mktemp("asserts"))
     cells = [cell("locked", "tools", "from checker import hand_in, progress"), *tiny_cells()]
+    cells += [tested("part", "1.0 + (square(3) == 9)", "", 2)]
     for name in ("first", "last"):
         cells += [answer(name, "return x[0]"), tested(name, "", f"assert {name}([7]) == 7", 1)]
     write_master(course.root, [*cells, cell("locked", "progress", "progress()")])
@@ -47,13 +48,14 @@ def test_progress_lists_every_test(student):
     assert re.findall(r"(test_\w+) +(.*?) +(\d)\n", student.table) == [
         ("test_double", "✓ passed", "3"),
         ("test_square", "✗ wrong", "5"),
+        ("test_part", "✗ wrong", "2"),
         ("test_first", "… answered, and marked later", "1"),
         ("test_last", "○ not started", "1"),
     ]
 
 
 def test_progress_and_hand_in_count_the_same(student):
-    assert "1 of 2 pass" in student.table and "1 of 2 pass" in student.handed
+    assert "1 of 3 pass" in student.table and "1 of 3 pass" in student.handed
 
 
 def test_progress_says_when_an_answer_is_not_saved(student):
