@@ -69,7 +69,9 @@ def _assignment(name: str) -> Assignment:
         path.stem: json.loads(path.read_bytes()) for path in sorted(folder.glob("*.ipynb"))
     }
     masters = tuple(master_of(stem, each, each, each) for stem, each in notebooks.items())
-    files = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+    files = {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
     return Assignment(
         name, masters, files, suite_files(root, name, quiet=True), Settings.read(root)
     )

@@ -96,7 +96,7 @@ class MasterAnswers:
                 f"In {master.name}.ipynb, the solution of `{name}` (cell `{answer.id}`) fails with "
                 f"{error}. "
                 + (
-                    "Put that file beside the master."
+                    "Put that file beside the master, or in data/ and run `autograder build`."
                     if is_file
                     else "Fix it, or a cell that it needs."
                 )

@@ -3,34 +3,23 @@
 import random
 import re
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite import Suite, parameters, suite_of
+from autograder.assignment.suite import Suite, suite_of
 from autograder.authoring.case_ranges import range_gaps
 from autograder.authoring.mutants import Mutant, mutants
 from autograder.authoring.shipped_suite import shipped_files, shipped_key
+from autograder.authoring.unearned import needs_hidden_cases, outcome_of, unearned
 from autograder.checker.diagnose.results import Results
-from autograder.checker.judge import judge
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome, probe
-from autograder.checker.serialization import serialize
-from autograder.checker.subject import Subject
-from autograder.checker.variables import judge_variable
-from autograder.checker.verdict import Verdict
 from autograder.checker.views import MAX_LINES
 from autograder.declare import Exercise, ShortAnswer
 from autograder.declare.loading import place_in
 
 HINTS, OTHER_RIGHT_ANSWERS, PAIRS_A_SEED = 3, 2, 6
-_TEXT = pd.DataFrame({"a": ["?", None]})
-JUNK = [None, "text", object(), [], {}, [[1], [1, 2]], np.full((2, 3, 4), np.nan), _TEXT]
-JUNK += [(junk,) * count for junk in JUNK for count in (2, 3)]
 
 
 @dataclass(frozen=True)
@@ -57,7 +46,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
     keys |= {f"seed {n}": suite.key(name, f"{seed} {n}") for n in range(2, seeds + 1)}
     if visible.is_secret:  # it only records an answer
         visible, keys = hidden, {"the hidden tests": hidden}
-    faults = [*_incomplete(exercise, hidden), *_unearned(suite, name, hidden)]
+    faults = [*_incomplete(exercise, hidden), *unearned(suite, name, hidden)]
     for where, key in keys.items():
         faults += (f"{where}: {fault}" for fault in _misjudged(suite, exercise, key))
 
@@ -148,13 +137,8 @@ def _where_the_rule_fails(suite: Suite, key: Key, source: str) -> str:
     return ""
 
 
-def _needs_hidden_cases(exercise: Exercise, key: Key) -> bool:
-    """Elsewhere, there is nothing for an answer to copy, or copying it is the exercise."""
-    return key.kind != "variable" and not exercise.random
-
-
 def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
-    if _needs_hidden_cases(exercise, hidden) and not any(case.hidden for case in hidden.cases):
+    if needs_hidden_cases(exercise, hidden) and not any(case.hidden for case in hidden.cases):
         yield f"{exercise.place}: it needs both visible and hidden cases. Give more examples"
     sentences = {mistake.says for mistake in exercise.mistakes}
     if len(sentences) < len(exercise.mistakes) and not isinstance(exercise, ShortAnswer):
@@ -173,61 +157,11 @@ def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
         verdict = suite.judge(key, source)
         if verdict.status != "passed":
             where = _where_the_rule_fails(suite, key, source)
-            yield f"{where}{label} is right, but {_summary(verdict)}"
+            yield f"{where}{label} is right, but {outcome_of(verdict)}"
     for mistake in [] if key.question and key.question.is_several else exercise.mistakes:
         verdict = suite.judge(key, mistake.source)
         credit = mistake.credit if verdict.diagnosis.is_attempt else 0
         is_named = (verdict.mistake, verdict.credit) == (mistake.name, credit)
         hides_another = verdict.crash and str(verdict.mistake).startswith(f"{mistake.name}+")
         if not (is_named or hides_another):
-            yield f"the mistake {mistake.name} {_summary(verdict)}"
-
-
-def _unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
-    released = suite.assignment.answer_cell(name).released
-    if (blank := suite.judge(key, released)).status != "not started":
-        yield f"the blank {_summary(blank)}"
-    for body, stub in _stubs(suite, key, released):
-        if (verdict := suite.judge(key, stub)).credit:
-            yield f"the stub `{body}` {_summary(verdict)}"
-    cheats = {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
-    if _needs_hidden_cases(suite.exercises[name], key):
-        cheats["an answer that repeats the visible results"] = _parrot(key)
-    for label, call in cheats.items():
-        if key.kind == "variable":
-            verdict = judge_variable(key, call([]), "", lambda *_: Outcome())
-        else:
-            verdict = judge(key, Subject(lambda args, _, call=call: call(args)))  # type: ignore[misc]
-        if verdict.credit or verdict.status == "unjudged":
-            yield f"{label} {_summary(verdict)}"
-
-
-def _stubs(suite: Suite, key: Key, released: str) -> Iterator[tuple[str, str]]:
-    bodies, names = ["pass", "return 0", "print('hi')"], parameters(suite.solutions[key.name])
-    if key.kind == "class":
-        yield "pass", f"class {key.name}:\n    pass"
-        for body in [*bodies, "return self"]:
-            yield body, released.replace("raise NotImplementedError()", body)
-    elif key.kind == "function":
-        for body in [*bodies, *(f"return {each}" for each in names)]:
-            yield body, f"def {key.name}({', '.join(names)}):\n    {body}"
-
-
-def _always(value: Any) -> Callable[[list[Any]], Outcome]:
-    return lambda args: Outcome.deserialized({"value": serialize(value)})
-
-
-def _parrot(key: Key) -> Callable[[list[Any]], Outcome]:
-    known = [
-        pair
-        for case in key.cases
-        if not case.hidden
-        for pair in zip(case.calls, case.expected, strict=True)
-    ]
-    return lambda args: Outcome.deserialized(next((o for a, o in known if a == args), known[0][1]))
-
-
-def _summary(verdict: Verdict) -> str:
-    named = f" as {verdict.mistake}" if verdict.mistake else ""
-    detail = f" ({verdict.case}: {' '.join(verdict.detail.split())})" if verdict.detail else ""
-    return f"is judged {verdict.status}{named}, earning {verdict.credit:.0%}{detail}"
+            yield f"the mistake {mistake.name} {outcome_of(verdict)}"

@@ -4,7 +4,6 @@ import ast
 import math
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,6 @@ def judge_question(key: Key, question: Question, value: Any) -> Verdict:
         return _wrong(key, [Finding("answer_not_understood", objection, 0)], 0)
     if key.is_secret:
         return recorded(key, answer)
-    return replace(_marked(key, question, answer), guess=repr(answer))
-
-
-def _marked(key: Key, question: Question, answer: Any) -> Verdict:
     if any(same_answer(answer, right, question.tolerance) for right in question.right):
         return Verdict(key.name, "passed", 1.0, says=f"right. {question.explanation}".strip())
     replies = list(zip(question.wrong, key.mistakes, strict=True))
@@ -38,10 +33,9 @@ def _marked(key: Key, question: Question, answer: Any) -> Verdict:
         return _partly_right(key, question, answer, replies)
     for wrong, reply in replies:
         if same_answer(answer, wrong, question.tolerance):
-            return _wrong(key, [_finding(answer, reply)], reply.credit)
-    return _wrong(
-        key, [Finding("another_answer", f"the answer {_shown(answer)} is not right.", 0)], 0
-    )
+            return _wrong(key, [_finding(wrong, reply)], reply.credit)
+    # The student's text is not quoted: in feedback, it could repeat a hidden test.
+    return _wrong(key, [Finding("another_answer", "this answer is not right.", 0)], 0)
 
 
 def recorded(key: Key, value: Any) -> Verdict:

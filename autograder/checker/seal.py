@@ -37,7 +37,7 @@ def same_as_sealed(trial: Trial) -> None:
     for name, wrong in trial.facts["mistakes"].items():
         if opens(wrong, trial.got):
             raise Wrong(mistake=name)
-    found = _form(trial.got)
+    found = form_of(trial.got)
     if found != right["form"] and _shapes(trial.got) != right["shapes"]:
         raise Wrong(f"it is {found}, but it should be {right['form']}.")
     raise Wrong(f"it is {brief(trial.got)}, which is not right.")
@@ -45,7 +45,7 @@ def same_as_sealed(trial: Trial) -> None:
 
 def seal(value: Any, tolerance: float | None) -> Seal:
     grids = [_grid(each, tolerance) for each in _pieces(value)]
-    shapes, form = _shapes(value), _form(value)
+    shapes, form = _shapes(value), form_of(value)
     return {"shapes": shapes, "form": form, "grids": grids, "hash": _hash(value, grids)}
 
 
@@ -103,7 +103,8 @@ def _shapes(value: Any) -> list[Any]:
     return [list(each.shape) if isinstance(each, np.ndarray) else "text" for each in _pieces(value)]
 
 
-def _form(value: Any) -> str:
+def form_of(value: Any) -> str:
+    """What kind of value it is, without its contents."""
     if isinstance(value, pd.DataFrame):
         return f"a DataFrame of shape {value.shape} with {sorted(map(str, value))}"[:200]
     return describe(value)

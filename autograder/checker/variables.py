@@ -4,6 +4,7 @@ The value that it holds decides whether it passes. If it does not, its cell is r
 of the notebook's variables, and is diagnosed as a function would be.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -30,6 +31,11 @@ RunCopy = Callable[[Sequence[str], list[Any], Edited | None], Outcome]
 
 def judge_variable(key: Key, held: Outcome | None, cell: str, run: RunCopy) -> Verdict:
     """`held` has the variable's value, if it is defined. `cell` is the code that should set it."""
+    verdict = _judged(key, held, cell, run)
+    return replace(verdict, says=re.sub(r"\b([Ii]t) returns\b", r"\1 holds", verdict.says))
+
+
+def _judged(key: Key, held: Outcome | None, cell: str, run: RunCopy) -> Verdict:
     sources = [Source(key.name, cell, 1, is_cell=True)]
     code = StudentCode.parse(sources) if key.name in binds(cell) else None
     whole = Edited(code.text if code else "", STEPS_OF_A_CELL)

@@ -23,7 +23,7 @@ class Verdict:
     crash: Crash | None = None
     failed: tuple[int, ...] = ()  # the numbers of the cases that failed
     cause: Cause = ""  # of a crash that may not be the student's doing
-    guess: str = ""  # the answer to a question, of which a student may give only one
+    is_guess: bool = False  # whether it is on an answer that a few tries would find
     note: str = ""  # about the state of the kernel, whatever the status
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     conventions: tuple[Convention, ...] = ()  # the student's own layouts, for later exercises

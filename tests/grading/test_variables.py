@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from courses import grade, items, nbgrader, run, submit, with_cell, write_master
+from courses import grade, items, nbgrader, submit, with_cell, write_master
 from guide_example import solution, write_assignment
 from nbformat import read
 from nbgrader.api import Gradebook
@@ -12,6 +12,7 @@ from student_kernel import run_cells
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
+from autograder.authoring.build import plan_build
 from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 
@@ -52,7 +53,7 @@ def course(tmp_path_factory):
     write_master(root, [cells[0], *cells[-2:]], "values", "2_values")
     rows = ["a,50", "b,40", "c,41", "d,70", "e,20", "f,45", "g,33"]
     (root / "source/values/ages.csv").write_text("\n".join(["name,age", *rows]))
-    run(course, "build")
+    plan_build(course, "values").carry_out()
     return course
 
 
@@ -69,7 +70,7 @@ def marks(course, suite):
 
     students = {
         "later": files("old.drop(old.index, inplace=True)\nshare = 0\npick = 'a'"),
-        "hedged": files("pick = 'b'", pick="pick = 'c'"),
+        "hedged": files("pick = 'b'\ncount = 7", pick="pick = 'c'", count="count = 6"),
         "once": files(old="old = table[table.age >= 40]", Base=f"{BASE}\n        return 3 * x"),
         "copies": files(pick="pick = 'a'") | {"1_values copy.ipynb": files()[FIRST]},
     }
@@ -85,6 +86,7 @@ def test_a_value_counts_as_it_is_at_its_check(marks):
 
 def test_a_second_answer_further_down_is_not_a_second_guess(marks):
     assert (marks["hedged"]["pick"].score, marks["hedged"]["pick"].mistake) == (5, "answers_c")
+    assert marks["hedged"]["count"].score == 0
 
 
 def test_a_copy_for_each_option_is_held(marks):

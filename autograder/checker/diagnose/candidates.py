@@ -14,7 +14,7 @@ from .edit_arrays import array_edits
 from .edit_blocks import block_edits
 from .edit_calls import call_edits
 from .edit_classes import class_edits
-from .edit_generators import generator_edits
+from .edit_delivery import delivery_edits
 from .edit_items import item_edits
 from .edit_loops import loop_edits
 from .edit_missing import missing_steps
@@ -30,7 +30,7 @@ from .student_code import parameters_of
 KINDS = (
     *(return_edits, statement_edits, loop_edits, item_edits, block_edits, name_edits),
     *(array_edits, call_edits, operator_edits, number_edits, missing_steps),
-    *(class_edits, generator_edits),
+    *(class_edits, delivery_edits),
 )
 
 

@@ -1,23 +1,20 @@
 """A student's function, class or cell as a tree, from which edited copies are made."""
 
 import ast
-import builtins
 import copy
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..source import statements
 from ..subject import Source
+from .code_forms import as_function, cell_as_function, supplied_nodes
 from .finding import Line
 
 # Each function has line numbers of its own cell, so the tree keeps them apart by this much.
 LINES_APART = 100_000
 MAX_NODES = 3000
-CHECKER_CALLS = {"check", "explore", "hand_in", "hint", "progress", "use_earlier_work"}
-NO_DATA = {*vars(builtins), "math", "np", "numpy", "pandas", "pd", "plt", "random"}
 Replacement = ast.AST | list[ast.stmt]
 
 
@@ -35,7 +32,7 @@ class StudentCode:
             for place, source in enumerate(sources):
                 with warnings.catch_warnings(action="ignore"):
                     tree = (
-                        _of_cell(source)
+                        cell_as_function(source)
                         if source.is_cell
                         else ast.parse(textwrap.dedent(source.text))
                     )
@@ -60,7 +57,7 @@ class StudentCode:
             return first
         methods = [node for node in first.body if isinstance(node, ast.FunctionDef)]
         parameters = dict.fromkeys(each for method in methods for each in parameters_of(method))
-        return _function(first.name, parameters, first.body)
+        return as_function(first.name, parameters, first.body)
 
     @cached_property
     def text(self) -> str:
@@ -77,7 +74,7 @@ class StudentCode:
     @cached_property
     def nodes(self) -> list[Any]:
         """In reading order, without annotations, docstrings and the supplied lines of a class."""
-        supplied = _supplied(self.definition, self.sources[0].blank)
+        supplied = supplied_nodes(self.definition, self.sources[0].blank)
         return [node for node in _walk(self.tree) if id(node) not in supplied]
 
     @cached_property
@@ -135,44 +132,6 @@ class StudentCode:
         )
         pairs = zip(ours, theirs, strict=False)
         return next((own.lineno for own, other in pairs if other.lineno == line), 0)
-
-
-def _of_cell(source: Source) -> ast.Module:
-    """As a function of the notebook's variables that it reads, without calls to the checker."""
-    kept = [
-        each
-        for each in statements(source.text)
-        if not isinstance(each.node, ast.Raise) and each.reads.isdisjoint(CHECKER_CALLS)
-    ]
-    if not kept:
-        raise ValueError("the cell has no code")
-    body = [deep_copy(each.node) for each in kept]
-    nodes = [node for each in body for node in _walk(each)]
-    called = {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
-    read = {name for each in kept for name in each.reads} - called - NO_DATA
-    given = read.difference(*(each.binds for each in kept))
-    return ast.Module([_function(source.name, sorted(given), body)], [])
-
-
-def _function(name: str, parameters: Iterable[str], body: list[ast.stmt]) -> ast.FunctionDef:
-    function = ast.parse(f"def {name}({', '.join(parameters)}): pass").body[0]
-    return changed(function, body=body, lineno=body[0].lineno, end_lineno=body[-1].end_lineno)
-
-
-def _supplied(definition: ast.AST, blank: str) -> set[int]:
-    """The ids of the nodes in statements that the blank has too, in the same method."""
-    if not blank:
-        return set()
-    given = {text for each in statements(blank) for text, _ in _method_lines(each.node)}
-    lines = (line for text, line in _method_lines(definition) if text in given)
-    return {id(node) for line in lines if not isinstance(line, ast.Raise) for node in _walk(line)}
-
-
-def _method_lines(definition: ast.AST) -> Iterator[tuple[str, ast.stmt]]:
-    for method in definition.body if isinstance(definition, ast.ClassDef) else ():
-        for line in ast.walk(method):
-            if isinstance(line, ast.stmt) and not isinstance(line, ast.FunctionDef):
-                yield getattr(method, "name", "") + ast.dump(line), line
 
 
 def substituted(node: Any, replacements: dict[int, Any]) -> Any:

@@ -40,7 +40,13 @@ def symptoms(
 ) -> list[Finding]:
     code, results = (attempt.code, attempt.results) if attempt else (None, seen)
     when = shared_by_failures(results, key.parameters)
-    if crash := results.crash:
+    if (crash := results.crash) and crash.step and not crash.line:  # not on a line of theirs
+        says = (
+            "the check cannot use it as the exercise describes. Compare its names, its arguments "
+            "and what it returns with the exercise."
+        )
+        return [Finding("not_as_described", says, 0)]
+    if crash:
         line = code.line(attempt.crash_line) if attempt and code else None
         words = set(re.findall(r"\w+", code.text)) if code else set()
         error = explain_error(crash, line, words)

@@ -100,7 +100,9 @@ def _marks(scored: ScoredNotebook) -> dict[str, float]:
     tests = [cell for cell in scored.rebuilt.master.cells if cell.is_test]
     verdicts = ((cell, scored.verdicts[cell.id]) for cell in tests)
     # Any answer to a question counts alike, or a copy for each option would find the right one.
-    return {c.id: c.points if verdict.guess else verdict.score(c.points) for c, verdict in verdicts}
+    return {
+        c.id: c.points if verdict.is_guess else verdict.score(c.points) for c, verdict in verdicts
+    }
 
 
 def _other_guesses(chosen: ScoredNotebook | None, other: ScoredNotebook | None) -> set[str]:
@@ -108,7 +110,7 @@ def _other_guesses(chosen: ScoredNotebook | None, other: ScoredNotebook | None) 
     if not (chosen and other):
         return set()
     pairs = ((test, verdict, other.verdicts[test]) for test, verdict in chosen.verdicts.items())
-    return {test for test, a, b in pairs if a.guess and b.guess and a.credit != b.credit}
+    return {test for test, a, b in pairs if a.is_guess and b.is_guess and a.credit != b.credit}
 
 
 def _is_complete(scored: ScoredNotebook | None) -> bool:

@@ -10,17 +10,16 @@ from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.diagnose.message import detail_of
-from autograder.checker.diagnose.results import Results, accepts
+from autograder.checker.diagnose.results import Results
 from autograder.checker.judge import judge_broken_cell
 from autograder.checker.key import Key
 from autograder.checker.probe import Crash, Outcome
-from autograder.checker.questions import is_unanswered
-from autograder.checker.source import binds, last_to_bind
+from autograder.checker.source import binds
 from autograder.checker.subject import Description, Edited, Subject
-from autograder.checker.variables import READ, judge_variable
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.best_verdict import best_verdict
+from autograder.grading.scoring.judge_variables import VariableJudge
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS
 from autograder.grading.scoring.run_cells import NotebookRun
 from autograder.sandbox.cell_run import builtin_error
@@ -38,21 +37,17 @@ class ExerciseJudge:
         self._session, self._assignment, self._rebuilt = session, assignment, rebuilt
         self._text = "\n".join(part.source for part in rebuilt.parts)
         self._loaded: set[str] = set()  # the solutions that the child has
-        self._held: dict[str, Outcome | None] = {}  # each variable's value at its check
-
-    def read_variable(self, part: int) -> None:
-        """Call this before each test, since later cells may change the variable."""
-        cell = self._rebuilt.parts[part].cell
-        if cell and cell.exercise and self.is_variable(cell.exercise):
-            self._held[cell.exercise] = self._value(cell.exercise)
-
-    def is_variable(self, name: str) -> bool:
-        return suite_of(self._assignment).is_variable(name)
+        self.variables = VariableJudge(
+            assignment,
+            rebuilt,
+            is_defined=lambda name: self.describe(name) is not None,
+            caller=lambda name: partial(_call, session, name, session.limits.seconds),
+        )
 
     def describe(self, name: str) -> Description | None:
         """None if there is no such function. Keeps only text that is in the notebook."""
         try:
-            request = Describe(name, self.is_variable(name))
+            request = Describe(name, self.variables.judges(name))
             reply = self._session.ask(request, self._session.limits.seconds)
             found = Description.deserialized(reply)
         except (Stopped, *BAD_REPLY):
@@ -76,54 +71,22 @@ class ExerciseJudge:
         brief: bool = False,
     ) -> Verdict:
         limits = self._session.limits
-        if self.is_variable(name):
-            if (
-                name in verdicts
-                and self._key(name).question
-                and verdicts[name].status != "unjudged"
-            ):
-                return verdicts[name]  # a second try would be a second guess
-            return self._judge_variable(name, self._value(name))
+        if self.variables.judges(name):
+            if name in verdicts and verdicts[name].is_guess:
+                return verdicts[name]
+            return _safe_to_show(self.variables.judge(self._key(name), self.variables.value(name)))
         call = partial(
             _call, self._session, name, limits.brief_seconds if brief else limits.seconds
         )
         return _safe_to_show(best_verdict(self._key(name), call, description, verdicts))
 
     def judge_variable(self, name: str, notebook_run: NotebookRun) -> Verdict:
-        """By its value at its check. A later one counts if it had none, or if only that passes."""
-        held = self._held.get(name)
-        if held is None or (is_unanswered(held.value) and not held.stopped):
-            held = self._value(name)
+        held = self.variables.value(name)
         runs = [run for n, run in notebook_run.cells.items() if self._is_cell_of(name, n)]
         errors = [run.error.kind for run in runs if run.error]
         if held is None and (any(run.stopped for run in runs) or {*errors} & {*SYNTAX_ERRORS}):
             return self.judge_undefined(name, notebook_run)
-        verdict = self._judge_variable(name, held)
-        key = self._key(name)
-        is_later_right = not (verdict.status == "passed" or key.question) and (
-            (last := self._value(name)) and accepts(key.cases[0], [last])
-        )
-        return Verdict(name, "passed", credit=1.0) if is_later_right else verdict
-
-    def _judge_variable(self, name: str, held: Outcome | None) -> Verdict:
-        parts = self._rebuilt.parts
-        check = next(n for n, part in enumerate(parts) if part.cell and part.cell.exercise == name)
-        own = [part.code if part.own else "" for part in parts]
-        cell = last_to_bind(name, own[:check]) or last_to_bind(name, own)
-        call = partial(_call, self._session, name, self._session.limits.seconds)
-        verdict = judge_variable(self._key(name), held, cell, call)
-        if verdict.status in ("wrong", "crashed") and not verdict.says:
-            # Its only case is no secret, but the process may have seen hidden ones by now.
-            fault = (
-                f"its cell fails with {builtin_error(verdict.crash.kind)}" if verdict.crash else ""
-            )
-            verdict = replace(verdict, says=f"{fault or 'its value is not right'}.")
-        return _safe_to_show(verdict)
-
-    def _value(self, name: str) -> Outcome | None:
-        if self.describe(name) is None:
-            return None
-        return _call(self._session, name, self._session.limits.seconds, [], READ, None)
+        return _safe_to_show(self.variables.judge(self._key(name), held))
 
     def _is_cell_of(self, name: str, number: int) -> bool:
         part = self._rebuilt.parts[number]
@@ -172,7 +135,7 @@ def judge_exercises(
     # Asked before any hidden case is sent, so that the answers cannot repeat one.
     described = {name: exercises.describe(name) for name in rebuilt.master.exercises}
     for name, description in described.items():
-        if exercises.is_variable(name):
+        if exercises.variables.judges(name):
             verdicts[name] = exercises.judge_variable(name, notebook_run)
         elif description is None:
             verdicts[name] = exercises.judge_undefined(name, notebook_run)

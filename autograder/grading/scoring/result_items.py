@@ -152,6 +152,9 @@ def _next_step(assignment: Assignment, item: Item, verdict: Verdict) -> str:
         return "Restart the kernel, run this cell by itself, and watch where it gets stuck."
     if item.kind == "test":
         return "Restart the kernel, run all cells, and try your answer on inputs of your own."
+    suite = suite_of(assignment)
+    if suite.is_variable(item.title) and suite.key(item.title, None).is_secret:
+        return " ".join(suite.exercises[item.title].hints[:1])  # its check passes any answer
     # A named mistake says itself what to fix; otherwise start from the first hint.
     hints = (
         []

@@ -50,7 +50,7 @@ class NotebookScorer:
         same_files = before == self._feedback_files
         with self._runner.start(rebuilt, before, "with its hidden tests") as session:
             judge = ExerciseJudge(session, assignment, rebuilt)
-            notebook_run = run_cells(session, rebuilt, True, before_test=judge.read_variable)
+            notebook_run = run_cells(session, rebuilt, True, before_test=judge.variables.read)
             exercises = judge_exercises(judge, rebuilt, notebook_run, self._judged)
             if self._passes_files_on(rebuilt):
                 self._grading_files = session.files_left()

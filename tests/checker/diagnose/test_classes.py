@@ -73,6 +73,7 @@ def verdict_after(suite, name, old, new):
         ("Value", "(self, other.data)", "(self, other.grad)", "wrong_attribute"),
         ("price", "Total:", "total", "printed_wording"),
         ("price", ".2f", ".3f", "printed_decimals"),
+        ("price", "print(", "return (", "return_for_print"),
         ("pairs", "yield", "return", "return_for_yield"),
     ],
 )
