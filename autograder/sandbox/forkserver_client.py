@@ -33,10 +33,16 @@ if sys.platform == "win32":  # which finds its libraries through these
 
 FORK_SAFE = "numpy|pandas|matplotlib|scipy|sklearn|seaborn|sympy|statsmodels|networkx|ipywidgets"
 IMPORT = re.compile(rf"(?:import|from) ((?:{FORK_SAFE}|checker)\b[\w.]*)(?: import (\w+))?")
+# A suite's pictures import these, and a child cannot read our package.
+TOOLKIT = [
+    f"autograder.checker.toolkit.{path.stem}"
+    for path in (Path(__file__).parents[1] / "checker/toolkit").glob("[!_]*.py")
+]
 ALSO_IMPORTED = {
     "checker": [
         "autograder.sandbox.inside.function_runner",
         "autograder.sandbox.inside.checker_stub",
+        *TOOLKIT,
     ],
     "sklearn": ["sklearn.impute", "sklearn.model_selection"],  # students often use these
 }
