@@ -64,7 +64,7 @@ def _expect_data(got: Panel, expected: Panel) -> None:
         (expect_histograms if is_histogram else expect_bars)(got.bars, expected.bars)
     lines = [curve for curve in expected.curves if curve["joined"]]
     dots = [curve for curve in expected.curves if not curve["joined"]]
-    if dots:
+    if any(len(curve["x"]) for curve in dots):
         _expect_dots(got.curves, dots, has_lines=bool(lines))
     if lines:
         _expect_lines([curve for curve in got.curves if curve["joined"]], lines)

@@ -58,7 +58,8 @@ def is_guessable(value: Any, tolerance: float | None) -> bool:
     pieces = list(_pieces(value))
     for piece in (each for each in pieces if isinstance(each, np.ndarray)):
         finite = piece[np.isfinite(piece)]
-        gap = max(_grid(piece, tolerance)[0], 0 if (finite * 100 % 1).any() else 1)
+        is_round = np.allclose(finite, finite.round(2), rtol=1e-9, atol=0)
+        gap = max(_grid(piece, tolerance)[0], 1 if is_round else 0)
         if (np.abs(finite) / gap > MOST_GUESSES).any():
             return False
     return sum(np.size(each) for each in pieces) < FEWEST_ENTRIES
