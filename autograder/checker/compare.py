@@ -39,7 +39,8 @@ def expect(
         for key, value in expected.items():
             if key not in got:
                 raise Wrong(f"{name} has no key {key!r}. Its keys are {brief(list(got))}.")
-            expect(got[key], value, str(key), **options)
+            is_word = not isinstance(key, str) or (key.isalpha() and key.islower())
+            expect(got[key], value, f"the value for {key!r}" if is_word else key, **options)
     elif isinstance(expected, list) and not expected:
         if got.size if isinstance(got, np.ndarray) else not isinstance(got, tuple | list) or got:
             raise Wrong(f"{name} is {brief(got)}, but it should be an empty list.")
@@ -140,7 +141,7 @@ def brief(value: Any, width: int = 70) -> str:
         text = text.removeprefix("lambda: ") if value.role == "made" else text
     elif isinstance(value, float):
         text = f"{value:.7g}"
-    elif isinstance(value, int | str) or _is_simple_list(value):
+    elif isinstance(value, int | str) or _is_nested_list(value):
         text = repr(value)
     else:
         return describe(value)
@@ -160,6 +161,12 @@ def _as_list(value: pd.Series | np.ndarray) -> Any:
 
 def _is_simple_list(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(x, int | float | str) for x in value)
+
+
+def _is_nested_list(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        _is_simple_list([*x] if isinstance(x, list | tuple) else [x]) for x in value
+    )
 
 
 def _is_short_list(value: Any) -> bool:

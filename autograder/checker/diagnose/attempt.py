@@ -9,7 +9,7 @@ import numpy as np
 from .edit import BLIND, LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
 from .results import Results
 from .structure import leaves
-from .student_code import StudentCode, parameters_of
+from .student_code import StudentCode, names_read, parameters_of, variables_of
 
 # How many cases an edit has to fix, where some still fail.
 FEWEST_FIXED = {SURE: 0, LIKELY: 2, POSSIBLE: 3, UNLIKELY: 4}
@@ -68,7 +68,7 @@ class Step:
         A common one needs only one case, if it changes no result that it leaves wrong.
         """
         left, slip = len(self.results.objections), self.edit.slip
-        is_common = slip.rank == LIKELY and slip.name not in BLIND
+        is_common = slip.rank == LIKELY and slip.name not in BLIND and "off_by_one" not in slip.name
         fewest = 1 if is_common and self.is_exact else max(left + 1, FEWEST_FIXED[slip.rank])
         return self.is_sure or self.before.failures - left >= fewest
 
@@ -91,6 +91,15 @@ class Step:
             return self.edit.slip.rank == LIKELY and self.edit.line in self.before.crashing_lines
         lost = _reads(self.before.code) - _reads(self.code)
         return self.fails_less or not lost.keys() & parameters_of(self.code.function)
+
+    @property
+    def only_skips_a_step(self) -> bool:
+        """Whether it fixes nothing, and puts a call's result into a name that is never read."""
+        if self.fails_less or self.before.results.ever_crashes:
+            return False
+        return self.edit.slip.name == "unpacked_out_of_order" and bool(
+            set(variables_of(self.edit.old)) - names_read(self.code.function)
+        )
 
     @property
     def is_further(self) -> bool:

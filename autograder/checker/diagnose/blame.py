@@ -19,6 +19,7 @@ LEAST_AFTER_TAKING_AWAY = 0.5  # dropping a misplaced step looks like never havi
 # Patterns that most wrong results fit.
 LOOSE = {"true_too_often", "false_too_often", "items_missing", "items_out_of_order"}
 PARTLY = "a change to this line fixes most of the failing cases, so start here."
+TWICE = "the mistake is in this line, or in a value that it uses."
 
 
 def explained(key: Key, attempt: Attempt) -> list[Finding]:
@@ -67,10 +68,14 @@ def of_edits(key: Key, last: Attempt, is_complete: bool) -> list[Finding]:
         is_own = all(piece in original.text for piece in pieces)  # and not an earlier edit's
         says = edit.says if is_own else "this line needs a second change."
         own = Finding(edit.slip.name, says, edit.slip.credit)
+        if findings and findings[-1].name in BLIND and not is_own:  # both may be chance
+            credit = combined_credit([findings[-1], own])
+            findings[-1] = Finding("wrong_line", TWICE, credit, findings[-1].line)
+            continue
         if not is_complete and edit.slip.name in BLIND and not step.is_exact:
             own = replace(own, name="wrong_line", says=PARTLY)
         is_plainer = edit.slip.name == "uses_a_global"  # than what its outputs look like
-        named = [] if is_plainer else listed.by_any_means(key, step.before.results)
+        named = [] if is_plainer else listed.by_any_means(key, step.before.results, step.results)
         findings.append(replace(named[0] if named else own, line=step.code.line(edit.line)))
     return findings
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from .edit import LOOPS
+from .edit_items import CHANGING
 from .finding import Finding
 from .results import Results, Sample
 from .structure import leaves, same
-from .student_code import StudentCode, names_read
+from .student_code import StudentCode, names_read, parameters_of, variables_of
 
 FEWEST_VALUES = 3  # different results, for a match not to be chance
 SUMMARIES: dict[str, Callable[[Any], Any]] = {
@@ -48,7 +49,7 @@ def of_the_results(results: Results, parameters: Sequence[str]) -> Finding | Non
 
 
 def of_the_code(code: StudentCode, results: Results) -> Finding | None:
-    return _example_typed_in(code, results) or _never_used(code)
+    return _example_typed_in(code, results) or _never_used(code) or _loop_fault(code)
 
 
 def _other_job(samples: list[Sample], parameters: Sequence[str]) -> Finding | None:
@@ -108,6 +109,23 @@ def _words(value: Any) -> set[str]:
         found |= {each for each in items if isinstance(each, str) and len(each) > 2}
         todo += [each for each in items if isinstance(each, list | tuple)]
     return found
+
+
+def _loop_fault(code: StudentCode) -> Finding | None:
+    """A loop that overwrites an argument before it is used, or that changes its own list."""
+    for loop in (node for node in code.nodes if isinstance(node, ast.For)):
+        before = [n for n in code.nodes if isinstance(n, ast.Name) and n.lineno <= loop.lineno]
+        read = {each.id for each in before if isinstance(each.ctx, ast.Load)}
+        unread = set(parameters_of(code.scope(loop))) - read
+        for name in (each for each in variables_of(loop.target) if each in unread):
+            says = f"this loop's variable `{name}` overwrites the argument of the same name."
+            return Finding("argument_overwritten", says, 0, code.line(loop.lineno))
+        ends = any(isinstance(each, ast.Break | ast.Return) for each in ast.walk(loop))
+        changes = (f"{ast.unparse(loop.iter)}.{method}(" for method in ("remove", "pop"))
+        if not ends and any(each in ast.unparse(loop) for each in changes):
+            says = CHANGING.says.format(ast.unparse(loop.iter))
+            return Finding(CHANGING.name, says, 0, code.line(loop.lineno))
+    return None
 
 
 def _never_used(code: StudentCode) -> Finding | None:

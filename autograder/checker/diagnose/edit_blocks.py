@@ -60,6 +60,9 @@ NEEDLESS_ELSE = Slip(
     0.6,
     "the lines under `else` are skipped when `{0}`, but they are needed then too.",
 )
+ELSE_UNDOES = Slip(
+    "extra_else", POSSIBLE, 0.6, "this `else` branch is not needed, and it changes the result."
+)
 BRANCHES = Slip(
     "branches_out_of_order",
     POSSIBLE,
@@ -92,6 +95,7 @@ def _branches(node: ast.If) -> Iterator[Edit]:
             below = changed(node, orelse=second.orelse)
             yield Edit(BRANCHES, node, changed(second, orelse=[below]), (node.test,))
         case rest:
+            yield Edit(ELSE_UNDOES, node, changed(node, orelse=[]), (node.test,), rest[0])
             yield Edit(
                 NEEDLESS_ELSE, node, [changed(node, orelse=[]), *rest], (node.test,), rest[0]
             )

@@ -20,6 +20,7 @@ from .edit import (
     with_two_swapped,
 )
 from .edit_arrays import PRODUCTS
+from .edit_statements import GIVES_NONE
 from .student_code import StudentCode, changed, parameters_of
 
 NOT_CALLED = Slip(
@@ -91,6 +92,9 @@ PAIR = Slip(
     0.65,
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
+WHOLE = Slip(
+    "whole_for_a_part", LIKELY, 0.65, "`{1}` is given all of `{0}`, and needs only a part of it."
+)
 DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "look at the order that `{0}` gives.")
 NO_KEY = Slip(
     "compares_the_wrong_part",
@@ -141,7 +145,7 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         match node:
             case ast.Call():
                 yield from _brackets(node, context)
-                yield from _functions(node, context)
+                yield from _functions(node, parent, context)
                 yield from _arguments(code, node, context)
                 if called_name(node) in context.functions and not _is_unpacked(parent):
                     yield Edit(PAIR, node, _item(node, 0), (node.func,))
@@ -165,7 +169,7 @@ def _brackets(node: ast.Call, context: Context) -> Iterator[Edit]:
     yield Edit(NO_TIMES, node, ast.BinOp(node.func, ast.Mult(), node.args[0]), (node,))
 
 
-def _functions(node: Any, context: Context) -> Iterator[Edit]:
+def _functions(node: Any, parent: Any, context: Context) -> Iterator[Edit]:
     called, function = called_name(node), node.func
     owner = getattr(function, "value", None)
     is_library = getattr(owner, "id", "") in ("np", "numpy", "math", "pd", "plt")
@@ -177,6 +181,9 @@ def _functions(node: Any, context: Context) -> Iterator[Edit]:
         if other != called:
             new = changed(function, attr=other) if owner else name(other)
             yield Edit(OTHER, node, changed(node, func=new), (called, node))
+    if called == "sort" and owner and not isinstance(parent, ast.Expr | ast.Assign | ast.Return):
+        copy = changed(call("sorted", owner), keywords=node.keywords)
+        yield Edit(GIVES_NONE, node, copy, (".sort()",))
     if called in KEPT or getattr(owner, "id", "") in ("plt", "ax"):
         return
     inner = node.args[0] if node.args and (not owner or is_library) else owner
@@ -196,6 +203,8 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
     for value in (*args, *(each.value for each in node.keywords)):
         if isinstance(value, ast.Tuple) and len(value.elts) == 2:
             yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))
+    for each in args if context.error_says("values to unpack") else ():
+        yield Edit(WHOLE, each, _item(each, 0), (each, called))
     if context.error_says("data type", "positional argument") and len(args) == 2:
         yield Edit(NO_TUPLE, node, changed(node, args=[ast.Tuple(args, ast.Load())]), (node.func,))
     if context.error_says("takes exactly one argument") and len(args) > 1:

@@ -68,6 +68,8 @@ def item_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         over = loop.iter
         if context.error_says("not iterable"):
             yield Edit(NOT_A_RANGE, over, call("range", over), (over,))
+        if not context.has_arrays and called_name(over) not in ("range", "enumerate", "zip"):
+            yield Edit(LETTERS, over, call(attribute(over, "split")), (over,))
         match over:
             case ast.Name():
                 yield from _over_items(code, loop, context)
@@ -89,8 +91,6 @@ def _over_items(code: StudentCode, loop: Any, context: Context) -> Iterator[Edit
     changes = (each for each in calls if called_name(each) in ("remove", "pop", "insert", "append"))
     if any(over.id in names_read(each.func) for each in changes):
         yield Edit(CHANGING, over, call("list", over), (over,))
-    if not context.has_arrays:
-        yield Edit(LETTERS, over, call(attribute(over, "split")), (over,))
 
 
 def _over_positions(code: StudentCode, loop: Any, items: ast.expr) -> Iterator[Edit]:

@@ -66,6 +66,12 @@ NOT_COLLECTED = Slip(
 )
 
 
+RECORD = Slip(
+    "record_never_updated",
+    LIKELY,
+    0.5,
+    "`{0}` keeps its first value, so later items are not compared with the best one so far.",
+)
 NOT_PASSED_ON = Slip(
     "not_passed_on",
     LIKELY,
@@ -84,6 +90,17 @@ def loop_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in (each for each in code.nodes if isinstance(each, ast.If) and not each.orelse):
         if any(isinstance(each, LOOPS) for each in code.ancestors(node)):
             yield Edit(NO_BREAK, node, changed(node, body=[*node.body, ast.Break()]))
+            yield from _record_kept(node)
+
+
+def _record_kept(node: ast.If) -> Iterator[Edit]:
+    """`if count > best:` with no `best = count` under it."""
+    match node.test:
+        case ast.Compare(left, [ast.Gt() | ast.GtE() | ast.Lt() | ast.LtE()], [right]):
+            for record, value in (right, left), (left, right):
+                if isinstance(record, ast.Name) and record.id not in variables_of(node):
+                    keeps = ast.Assign([changed(record, ctx=ast.Store())], value)
+                    yield Edit(RECORD, node, changed(node, body=[*node.body, keeps]), (record,))
 
 
 def _passed_on(code: StudentCode, loop: Any) -> Iterator[Edit]:

@@ -120,7 +120,7 @@ def name_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield from _other_names(code, node, context)
             case ast.Attribute(attr=attr) if context.error_is("AttributeError") and attr in quoted:
                 known = sorted({each for owner in KNOWN_OWNERS for each in dir(owner)})
-                for other in _near(attr, known):
+                for other in ["log"] if attr == "ln" else _near(attr, known):
                     yield Edit(ATTRIBUTE, node, changed(node, attr=other), (attr,))
             case ast.Constant(value=str()) if not _is_only_shown(code, node):
                 yield from _text(code, node, texts, context)

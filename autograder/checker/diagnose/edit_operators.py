@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from .edit import (
     LIKELY,
     POSSIBLE,
+    SURE,
     Context,
     Edit,
     Slip,
@@ -142,7 +144,8 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
     if op is ast.MatMult:
         yield Edit(MATRIX, node, using(ast.Mult), (node,))
     if op is ast.BitXor:
-        yield from _power(node)
+        is_sure = context.error_says("bitwise_xor", "for ^")
+        yield Edit(replace(CARET, rank=SURE) if is_sure else CARET, node, _power(node))
     if op is ast.FloorDiv:
         yield Edit(FLOOR, node, using(ast.Div))
     if op is ast.Div and called_name(code.parent(node)) not in ("int", "round", "ceil", "floor"):
@@ -178,13 +181,12 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
             yield Edit(TERM, node, kept, (dropped, node))
 
 
-def _power(node: Any) -> Iterator[Edit]:
+def _power(node: Any) -> Any:
     """`^` binds more loosely than `**`, so the text is changed and read again."""
-    texts = [ast.unparse(node)]
-    if isinstance(node, ast.BinOp):  # the tree does not say whether the exponent had brackets
-        texts.insert(0, f"{ast.unparse(node.left)} ^ ({ast.unparse(node.right)})")
-    for text in texts:
-        yield Edit(CARET, node, parsed(text.replace("^", "**"), node))
+    text = ast.unparse(node)
+    if isinstance(node, ast.BinOp) and node.right.end_col_offset != node.end_col_offset:
+        text = f"{ast.unparse(node.left)} ^ ({ast.unparse(node.right)})"  # it had these brackets
+    return parsed(text.replace("^", "**"), node)
 
 
 def _comparison(node: ast.Compare, op: type) -> Iterator[Edit]:

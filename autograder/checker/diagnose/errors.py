@@ -170,8 +170,8 @@ CATALOGUE = [
     (
         "missing_key",
         r"^KeyError",
-        "it looks up a key that is not there. Compare the spelling and the numbering with the "
-        "keys that exist.",
+        "it looks up a key that is not there. Is it spelled and numbered as the keys that exist "
+        "are? If it may be absent, what should happen then?",
     ),
     (
         "number_too_large",

@@ -52,6 +52,7 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),
 ]
 OF_TWO: list[tuple[str, Test, str]] = [
+    ("item_absent", lambda x, seq: _may_hold(seq, x) and x not in seq, "is not in"),
     (
         "above_all_items",
         lambda x, seq: np.isscalar(x) and all(x > y for y in seq),
@@ -62,7 +63,6 @@ OF_TWO: list[tuple[str, Test, str]] = [
         lambda x, seq: np.isscalar(x) and seq and all(x < y for y in seq),
         "is smaller than everything in",
     ),
-    ("item_absent", lambda x, seq: _may_hold(seq, x) and x not in seq, "is not in"),
     (
         "item_present",
         lambda x, seq: _may_hold(seq, x) and x in seq,

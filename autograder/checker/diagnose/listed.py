@@ -83,10 +83,15 @@ def by_rule(key: Key, results: Results) -> list[Finding]:
     return sorted(dict.fromkeys(gathered + gravest), key=lambda e: (e is UNNAMED, e.credit))
 
 
-def by_any_means(key: Key, results: Results) -> list[Finding]:
+def by_any_means(key: Key, results: Results, edited: Results) -> list[Finding]:
+    """What an edit has fixed. If it also fixes cases that the rule has no name for, the name
+    that the rule gives to others is only what a small case makes of it.
+    """
     if results.passes:
         return []
-    return by_sign(key, results) or by_outputs(key, results) or by_rule(key, results)
+    fixed = [wrong for n, wrong in results.objections.items() if n not in edited.objections]
+    named = by_rule(key, results) if all(wrong.mistake for wrong in fixed) else []
+    return by_sign(key, results) or by_outputs(key, results) or named
 
 
 def by_rule_in_each_part(key: Key, results: Results) -> list[Finding]:

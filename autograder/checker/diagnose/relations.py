@@ -65,7 +65,7 @@ NUMBERS: list[Relation] = [
     ("square_root", lambda g, e: close(g**2, e), "is the square root of the right one.", 0.6),
     (
         "nearly_right",
-        lambda g, e: g.shape == e.shape and np.allclose(g, e, rtol=2e-3, atol=0),
+        lambda g, e: g.shape == e.shape and np.allclose(g, e, rtol=2e-3, atol=1e-9),
         "is very close, but not exact. Is a constant rounded, or a tiny number added?",
         0.8,
     ),

@@ -29,6 +29,8 @@ def scaled(
         is_multiple and np.isfinite(ratios).all() and len(set(np.sign(ratios))) == 1 and ratios[0]
     ):
         return _shifted(subject, pairs)
+    if np.allclose(ratios, 1, rtol=1e-2):
+        return []
     sizes = _sizes([each for _, each in known], parameters)
     is_shown = any(np.count_nonzero(e) > 1 for (_, e), _ in known)  # by several entries at once
     if not (words := _factor(abs(ratios), sizes, is_shown)):

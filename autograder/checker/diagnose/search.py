@@ -101,6 +101,7 @@ class Search:
 
     def _follow(self, start: Attempt, leads: list[Lead]) -> Attempt | None:
         attempts = [each for _, edit, code in leads if (each := self._attempt(start, edit, code))]
+        attempts = [each for each in attempts if not each.history[-1].only_skips_a_step]
         for attempt in attempts:
             if all(step.is_credible for step in attempt.history) and self._is_explained(attempt):
                 return attempt
