@@ -1,5 +1,6 @@
 """The lessons' drawings. Whatever they show of a network is computed by the student's functions."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -16,11 +17,6 @@ Model = Callable[[Array], Any]  # from samples in columns to a probability for e
 LINES = [(ORANGE, "--", "s"), (GREEN, "-.", "^"), (BLUE, "-", "o")]
 SHADES = LinearSegmentedColormap.from_list("classes", ["#a9d3ee", "white", "#f7c59f"])
 PLANE = np.stack(np.meshgrid(*[np.linspace(-2.2, 2.2, 90)] * 2))
-NAN_ADVICE = (
-    "A cost is NaN. That happens when an output rounds to exactly 0 or 1, and something takes "
-    "its logarithm or divides by it.\nIt costs no marks. To cure it, clip in `cost_function` "
-    "(notebook 1) and take the shortcut in `backward_propagation` (notebook 2)."
-)
 
 
 def rings() -> tuple[Array, Array]:
@@ -91,8 +87,23 @@ def cost_curves(runs: Mapping[str, Any], Y: Array, alt: str) -> None:
     figure, (axes,) = _panels(1, width=7.5)
     _costs(axes, runs, Y)
     show(figure, alt)
-    if not all(np.isfinite(costs).all() for costs in runs.values()):
-        show_note(NAN_ADVICE)
+
+
+def watch(train: Callable[..., Any], start: Any, *args: Any) -> Any:
+    """Call `train`, the student's `NN_model`, from the parameters `start`, and print its cost."""
+    notebook, iterations = train.__globals__, itertools.count()
+    own = {name: notebook[name] for name in ("initialize_parameters", "backward_propagation")}
+
+    def backward(AL: Array, Y: Array, caches: Any) -> Any:  # every loop calls it once a round
+        if (done := next(iterations)) % max(args[4] // 5, 1) == 0:
+            print(f"  iteration {done:5,}   cost {np.mean(notebook['cost_function'](AL, Y)):.4f}")
+        return own["backward_propagation"](AL, Y, caches)
+
+    notebook.update(initialize_parameters=lambda *_, **__: start, backward_propagation=backward)
+    try:
+        return train(*args)
+    finally:
+        notebook.update(own)
 
 
 def training(costs: Any, model: Model) -> Figure:
@@ -120,11 +131,7 @@ def layer_sizes(passes: Mapping[str, tuple[Any, Any]]) -> None:
         axes.set_ylabel("mean absolute value")
         axes.grid(alpha=0.3)
     figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    show(
-        figure,
-        "In recipes A and B the activations shrink at every layer, and the gradients are tiny, "
-        "most of all in B. In recipe C both keep about the same size from layer to layer.",
-    )
+    show(figure, "Activations fade and gradients are tiny in A, and worse in B. C keeps both up.")
 
 
 def errors(probabilities: Any, Y: Array, threshold: float) -> Figure:
@@ -145,8 +152,7 @@ def errors(probabilities: Any, Y: Array, threshold: float) -> Figure:
     right.axvline(threshold, color="black", linestyle="--")
     right.set_yticks([0, 1], classes)
     right.set(xlabel="probability of malignancy", ylabel="truth", xlim=(-0.03, 1.03))
-    right.invert_yaxis()  # the same order as the matrix
-    right.set_title(f"Threshold {threshold:g}")
+    right.set(title=f"Threshold {threshold:g}", ylim=(1.4, -0.4))  # the same order as the matrix
     return figure
 
 
@@ -159,12 +165,8 @@ def stress_test(function: Callable[..., Any], *args: Any) -> None:
         finite = all(np.isfinite(values).all() for values in arrays)
     except (ValueError, ZeroDivisionError):  # Python's own arithmetic raises where NumPy's warns
         finite = False
-    show_note(
-        "✓ It stays finite when the network is completely sure."
-        if finite
-        else "It gives NaN or infinity when the network is completely sure. That costs no marks, "
-        "but it can spoil a long training run. The text above has the cure."
-    )
+    trouble = "It gives NaN or infinity, which can spoil a long run. The text above has the fix."
+    show_note("✓ It stays finite when the network is completely sure." if finite else trouble)
 
 
 def _panels(count: int, width: float = 4, height: float = 3.4) -> tuple[Figure, Any]:

@@ -1,5 +1,7 @@
 """What the audit does not prove of the deep-network assignment."""
 
+import re
+import runpy
 import shutil
 
 import nbformat
@@ -202,25 +204,61 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
     }
 
 
-def test_the_solved_notebooks_print_what_their_text_says(assignment, tmp_path):
-    folder = shutil.copytree(REPOSITORY / "release" / NAME, tmp_path / NAME)
+@pytest.fixture(scope="module")
+def printed(assignment, tmp_path_factory):
+    """What the solved notebooks print, with the model answer's threshold."""
+    folder = shutil.copytree(REPOSITORY / "release" / NAME, tmp_path_factory.mktemp("run") / NAME)
     printed = ""
     for master in assignment.masters:
         notebook = nbformat.from_dict(master.released)
         for cell, ours in zip(notebook.cells, master.cells, strict=True):
-            cell.source = ours.solution if ours.is_answer else ours.released
+            source = ours.solution if ours.is_answer else ours.released
+            cell.source = source.replace("MY_THRESHOLD = None", "MY_THRESHOLD = 0.02")
         nbformat.write(notebook, folder / f"{master.name}.ipynb")
         NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
         for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
             assert output.get("name") != "stderr"
             printed += output.get("text") or output.data.get("text/plain", "")
-    printed = " ".join(printed.split())
+    return " ".join(printed.split())
+
+
+def test_the_solved_notebooks_fail_only_on_the_planted_bug(printed):
     assert "This cell will run once" not in printed
-    assert printed.count("✗") == printed.count("✗ dW2 differs") == 1  # the planted bug
-    for line in [
+    assert printed.count("✗") == printed.count("✗ dW2 differs") == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
         "100 times too large cost 5.932 suspect!",
-        "A: raw, tiny weights 1,000 iterations test accuracy 62.8%",
-        "B: scaled, tiny weights 1,000 iterations test accuracy 62.8%",
-        "Your network 99.6% 96.5% 2 1",
-    ]:
-        assert line in printed
+        "Training: (30, 397) Validation: (30, 86) Test: (30, 86)",
+        "A: raw, tiny weights iteration 0 cost 0.6932 iteration 200 cost 0.6804",
+        "After 1,000 iterations: validation accuracy 62.8% B: scaled, tiny weights",
+        "After 1,000 iterations: validation accuracy 62.8% C: scaled, your weights",
+        "Your network 99.7% 96.5% 3 0",
+        "Your network at your 0.02 90.7% 1 7",
+    ],
+)
+def test_the_solved_notebooks_print_what_their_text_says(printed, line):
+    assert line in printed
+
+
+def test_only_the_final_look_uses_the_test_set_once_it_is_scaled(assignment):
+    cells = assignment.masters[2].cells
+    users = [
+        cell.id
+        for cell in cells
+        if cell.is_code and re.search(r"\b(raw|scaled|on|Y)_test\b", cell.released)
+    ]
+    assert users == ["split", "scaled", "final"]
+    order = [cell.id for cell in cells]
+    assert order.index("answer_3") < order.index("final")
+
+
+def test_an_interrupted_run_gives_the_student_their_own_functions_back(suite):
+    watch = runpy.run_path(str(REPOSITORY / "suites/deep_network/pictures.py"))["watch"]
+    student = notebook_with(suite, "def update_parameters(*args): raise KeyboardInterrupt")
+    before, start = dict(student), {"W1": row(1), "b1": row(0)}
+    with pytest.raises(KeyboardInterrupt):
+        watch(student["NN_model"], start, row(1, 2), row(0, 1), [1, 1], 0.1, 3, None)
+    assert student == before

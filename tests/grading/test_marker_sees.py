@@ -52,7 +52,7 @@ def test_with_no_saved_outputs_the_figure_is_drawn(course, cell):
 
 def test_a_questions_figures_and_counts_go_with_its_answer(course):
     found = items(course, "cleared", NAME)
-    assert "Test set: accuracy" in found["answer_3"].output and found["answer_3"].figures
+    assert "Validation set: accuracy" in found["answer_3"].output and found["answer_3"].figures
     assert not found["predict"].figures
 
 
