@@ -86,11 +86,9 @@ def sigmoid_slope(sigmoid: Callable[..., Any], steepness: float) -> Figure:
 
 def outputs_over_time(history: Sequence[Any], labels: Any) -> None:
     figure, ax = subplots(1, 1, (8, 3.2))
-    styles = ["-", "-", "--", "--"]
     for n, outputs in enumerate(np.hstack(list(history))):
-        label = int(labels[n, 0])
-        name = f"sample {n + 1}, label {label}"
-        ax.plot(outputs, styles[n], color=CLASSES[label][2], label=name)
+        label, line = int(labels[n, 0]), "-" if n < 2 else "--"
+        ax.plot(outputs, line, color=CLASSES[label][2], label=f"sample {n + 1}, label {label}")
     ax.axhline(0.5, color=GREY, linestyle=":", label="no idea")
     ax.set(xlabel="Step", ylabel="Output", ylim=(0, 1))
     figure.legend(loc="outside right center")
