@@ -1,7 +1,9 @@
 """The self-study edition: the student's notebooks, plus hidden cases and model answers."""
 
 import copy
+import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -14,37 +16,57 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.selfstudy.merge import stamped
 from autograder.selfstudy.update import StudyFolder
+from autograder.selfstudy.wording import for_own_checking, without_points
 
 FOLDER, START = "notebooks", "start.ipynb"
 DROPPED_TAGS = {INTEGRITY_TAG, "course-only"}
+LESSON_LINK = re.compile(r"\[([^][]+)\]\(([^/()]+/[^/()]+\.ipynb)\)")
 
 
 def study_editions(course: Course, assignments: Iterable[Assignment]) -> list[StudyFolder]:
     """A folder for each assignment that has a suite, and the start page if the course has one."""
     root = course.root / FOLDER
-    editions = [_edition(root, assignment) for assignment in assignments if assignment.suite]
+    with_suites = [assignment for assignment in assignments if assignment.suite]
     master = course.folder("source", START)
-    if editions and master.is_file():
-        page = stamped(_read_start(master), START)
-        editions.append(StudyFolder(root, root, {START: page}, {LOADER: checker_source()}))
-    return editions
+    if not (with_suites and master.is_file()):
+        return [_edition(root, assignment, {}) for assignment in with_suites]
+    page = _read_start(master)
+    closings = _closing_links(page, master.parent)
+    return [
+        *(_edition(root, assignment, closings) for assignment in with_suites),
+        StudyFolder(root, root, {START: stamped(page, START)}, {LOADER: checker_source()}),
+    ]
 
 
-def _edition(root: Path, assignment: Assignment) -> StudyFolder:
+def _closing_links(page: Json, source: Path) -> dict[str, str]:
+    """For each notebook on the start page, links to the next one there and back to that page."""
+    found = LESSON_LINK.findall("\n".join(cell["source"] for cell in page["cells"]))
+    titles = {path: title for title, path in found if (source / path).is_file()}
+    back = f"[Back to the start page](../{START}), which shows your progress."
+    closings = dict.fromkeys(titles, back)
+    for path, following in pairwise(titles):
+        closings[path] = f"**Next:** [{titles[following]}](../{following})\n\n{back}"
+    return closings
+
+
+def _edition(root: Path, assignment: Assignment, closings: dict[str, str]) -> StudyFolder:
     folder = root / assignment.name
     existing = (folder / ARCHIVE).read_bytes() if (folder / ARCHIVE).is_file() else None
-    masters = [_for_study(master) for master in assignment.masters]
+    masters = [
+        _for_study(master, closings.get(f"{assignment.name}/{master.name}.ipynb", ""))
+        for master in assignment.masters
+    ]
     notebooks = {f"{m.name}.ipynb": stamped(m.released, f"{m.name}.ipynb") for m in masters}
     files = {**assignment.for_students, **bundle(assignment, existing, study=masters)}
     return StudyFolder(root, folder, notebooks, files)
 
 
-def _for_study(master: Master) -> Master:
-    cells, shown = zip(*_cells(master), strict=True)
+def _for_study(master: Master, closing: str) -> Master:
+    cells, shown = zip(*_cells(master, closing), strict=True)
     return Master(master.name, cells, master.released | {"cells": [*shown], "nbformat_minor": 5})
 
 
-def _cells(master: Master) -> Iterator[tuple[Cell, Json]]:
+def _cells(master: Master, closing: str) -> Iterator[tuple[Cell, Json]]:
     """Each cell, and what the learner gets of it."""
     for number, (cell, released) in enumerate(
         zip(master.cells, master.released["cells"], strict=True)
@@ -54,18 +76,23 @@ def _cells(master: Master) -> Iterator[tuple[Cell, Json]]:
         released = {"id": f"cell-{number}"} | copy.deepcopy(released)  # old masters have no ids
         if cell.is_code:  # nothing is graded, so a learner may edit any code
             released["metadata"].pop("editable", None)
+        elif not cell.is_answer:
+            released["source"] = without_points("".join(released["source"]))
         yield cell, released
         if cell.is_answer and not cell.is_code:
-            model = new_markdown_cell(_model_answer(cell), id=f"model-{released['id']}"[:64])
-            yield Cell(model, model.source, model.source), model
+            yield _added(_model_answer(cell), f"model-{released['id']}"[:64])
+    if closing:
+        yield _added(closing, "self-study-links")
+
+
+def _added(text: str, cell_id: str) -> tuple[Cell, Json]:
+    cell = new_markdown_cell(text, id=cell_id)
+    return Cell(cell, text, text), cell
 
 
 def _model_answer(cell: Cell) -> str:
-    text = cell.worked.replace(
-        "**Marking guide**", "**Mark your own answer** as an instructor would:"
-    )
     summary = "<summary>A model answer. Write your own first, then compare.</summary>"
-    return f"<details>\n{summary}\n\n{text}\n\n</details>"
+    return f"<details>\n{summary}\n\n{for_own_checking(cell.worked)}\n\n</details>"
 
 
 def _read_start(path: Path) -> Json:
