@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from .master import Master
+from .other_questions import is_another_assignment
 from .read_notebook import SubmittedCell, trimmed
 from .rebuild import can_drop_duplicates, rebuild
 from .versions import Version, distinct
@@ -26,6 +27,7 @@ class Matcher:
         self, masters: Sequence[Master], submitted: Mapping[str, list[SubmittedCell]]
     ) -> None:
         self._submitted = submitted
+        self._masters = {master.name: master for master in masters}
         self._rebuilt: dict[tuple[str, str], Version] = {}
         self._droppable = {
             trimmed(c.released)
@@ -63,6 +65,7 @@ class Matcher:
                 self.version(master, name)
                 for name, theirs in self._files_clues.items()
                 if _holds_answers(self._distinctive[master.name], theirs)
+                and not is_another_assignment(master, self._submitted[name])
             ]
         return distinct(found, beside)
 
@@ -73,12 +76,16 @@ class Matcher:
         return self._rebuilt[master.name, name]
 
     def _master_of(self, file: str) -> str | None:
+        candidates = dict(self._distinctive)
+        while name := self._most_similar(file, candidates):
+            if not is_another_assignment(self._masters[name], self._submitted[file]):
+                return name
+            del candidates[name]
+        return None
+
+    def _most_similar(self, file: str, distinctive: Mapping[str, set[Clue]]) -> str | None:
         """The master that the file is named after, if they are similar; else the most similar."""
-        stem, theirs, distinctive = (
-            PurePosixPath(file).stem,
-            self._files_clues[file],
-            self._distinctive,
-        )
+        stem, theirs = PurePosixPath(file).stem, self._files_clues[file]
         alike = [
             name
             for name, clues in distinctive.items()
