@@ -14,11 +14,12 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from autograder.checker.work.clutter import FOLDER_MARKER, is_clutter
 from autograder.errors import UserError
-from autograder.submissions.submission_files import CLUTTER, MAX_FILES, MAX_MB
+from autograder.submissions.submission_files import MAX_FILES, MAX_MB
 
 MAX_GB, MAX_ENTRIES = 20, 200_000  # for the whole class
-MAX_ZIPS_DEEP = 3
+MAX_ZIPS_DEEP, MAX_FOLDERS = 3, 100
 UnpackedFile = tuple[tuple[str, ...], bytes]
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
@@ -42,11 +43,9 @@ class FileEntry:
 
     @property
     def is_clutter(self) -> bool:
-        return any(map(is_clutter, self.parts))
-
-
-def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in CLUTTER
+        """In a download, where a hidden name at the top is no student's."""
+        top = (*self.parts[:1], *self.parts[:-1][:2])
+        return any(map(is_clutter, self.parts)) or any(part.startswith(".") for part in top)
 
 
 def is_notebook(name: str) -> bool:
@@ -99,7 +98,7 @@ class Unpacker:
             return
         if depth > MAX_ZIPS_DEEP:
             raise Refused(f"has zips nested more than {MAX_ZIPS_DEEP} deep")
-        entries = [entry for entry in list_student_zip(data) if not entry.is_clutter]
+        entries = [e for e in list_student_zip(data) if not any(map(is_clutter, e.parts))]
         if not any(entry.name.lower().endswith((".ipynb", ".zip")) for entry in entries):
             yield parts, data  # data, or the release's own checker.zip
             return
@@ -107,6 +106,7 @@ class Unpacker:
         entries = [entry for entry in entries if not entry.is_link]
         self.count_towards_limits(entries)
         contents = [(entry.parts, entry.read()) for entry in entries]
+        contents += [((*empty, FOLDER_MARKER), b"") for empty in _empty_folders(data, entries)]
         folder = parts if self._is_another_version(parts[:-1], contents) else parts[:-1]
         for inner, content in contents:
             yield from self.open((*folder, *inner), content, depth + 1)
@@ -126,6 +126,14 @@ def list_student_zip(data: bytes) -> list[FileEntry]:
     if data.count(b"PK\x01\x02") > most:
         raise Refused(f"holds more than {most:,} files")
     return list(_in_zip(io.BytesIO(data), most))
+
+
+def _empty_folders(data: bytes, files: Sequence[FileEntry]) -> list[tuple[str, ...]]:
+    """Those of a zip that hold none of these files. Code may need one to write in."""
+    paths = map(_parts, zipfile.ZipFile(io.BytesIO(data)).infolist())
+    folders = {tuple(map(printable, parts[:-1])) for parts in paths}
+    folders -= {file.parts[:end] for file in files for end in range(len(file.parts) + 1)}
+    return sorted(parts for parts in folders if not any(map(is_clutter, parts)))[:MAX_FOLDERS]
 
 
 def _within_limits(entries: Iterator[FileEntry]) -> list[FileEntry]:
@@ -164,21 +172,27 @@ def _in_zip(file: io.BufferedIOBase, most: int) -> Iterator[FileEntry]:
     if len(archive.infolist()) > most:
         raise Refused(f"holds more than {most:,} files")
     for info in archive.infolist():
-        name = info.filename
-        if not info.flag_bits & 0x800:  # macOS writes UTF-8, and does not set the flag that says so
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        name = unicodedata.normalize("NFC", name).replace("\\", "/")
-        raw = tuple(part for part in name.split("/") if part not in ("", "."))
-        if ".." in raw or re.match("/.|[A-Za-z]:/", printable(name)):
-            raise Refused(f"holds a path that leaves its folder, {printable(name)!r}")
-        if raw and not name.endswith("/"):
+        raw = _parts(info)
+        if raw and raw[-1]:
             date = None
             with suppress(ValueError):
                 date = _plausible(datetime(*info.date_time))
             parts, is_link = tuple(map(printable, raw)), stat.S_ISLNK(info.external_attr >> 16)
             read = partial(_unpack, archive, info)
             yield FileEntry(parts, raw, info.file_size, read, is_link, date)
+
+
+def _parts(info: zipfile.ZipInfo) -> tuple[str, ...]:
+    """For a folder, the last part is empty."""
+    name = info.filename
+    if not info.flag_bits & 0x800:  # macOS writes UTF-8, and does not set the flag that says so
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    if ".." in parts or re.match("/.|[A-Za-z]:/", printable(name)):
+        raise Refused(f"holds a path that leaves its folder, {printable(name)!r}")
+    return (*parts, "") if name.endswith("/") else parts
 
 
 def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -8,20 +8,19 @@ from pathlib import PurePosixPath
 
 from autograder.assignment.model import Assignment
 from autograder.checker.work.master import Master
-from autograder.checker.work.own_files import used_entries
+from autograder.checker.work.own_files import code_in, used_entries
 from autograder.checker.work.read_notebook import SubmittedCell
 from autograder.checker.work.unread_files import MAX_SCRIPT_BYTES, UnreadFile, version_of
 from autograder.submissions.archive import Refused, is_notebook, list_student_zip
 
-DOCUMENT = re.compile(
-    r"(?i)\.(txt|md|rst|tex|rtf|pdf|docx?|odt|pages|pptx?|html?|png|jpe?g|heic|webp|zip|ipynb)"
-)
+# Compiled code, an editor's lock file, and settings such as `.env`.
+NO_WRITING = re.compile(r".*\.pyc|~\$.*|\.[^.]*|\.env\..*")
 ARCHIVE_NAME = re.compile(r"(?i)\.(tar|t?gz|t?bz2?|t?xz|t?zst|lz4|lzma|7z|rar|zipx|cab|dmg|iso)$")
 # How gzip, bzip2, xz, Zstandard, 7-Zip, RAR and tar files start.
 ARCHIVE_START = re.compile(
     rb"(?s)\x1f\x8b|BZh\d1AY|\xfd7zXZ|\(\xb5/\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]"
 )
-FORMS = (".txt", ".md", ".docx")  # supplied files that a student may have written answers in
+CHECKER_FILES = ("checker.py", "checker.zip")  # which differ if they are from an earlier release
 
 
 @dataclass
@@ -51,7 +50,7 @@ def other_work(
             owners = list(masters)
         for master in owners:
             found[master.name].versions.append(file)
-        if not owners and file.data.strip() and DOCUMENT.fullmatch(PurePosixPath(file.name).suffix):
+        if not owners and may_hold_writing(file):
             for master in file.named_after(masters) or masters:
                 found[master.name].documents.append(file)
     for work in found.values():
@@ -60,23 +59,37 @@ def other_work(
     return found
 
 
+def may_hold_writing(file: UnreadFile) -> bool:
+    return bool(file.data.strip()) and not NO_WRITING.fullmatch(PurePosixPath(file.name).name)
+
+
 def loose_files(
     assignment: Assignment, unread: list[UnreadFile], notebooks: Iterable[list[SubmittedCell]]
-) -> list[UnreadFile]:
-    """The student's own files that their notebooks neither read nor write."""
-    supplied = {PurePosixPath(name).name: data for name, data in assignment.files.items()}
+) -> tuple[list[UnreadFile], list[UnreadFile]]:
+    """The student's own files that their code neither reads nor writes.
+
+    Then those that it may: they are in a folder that it uses, but it does not name them.
+    """
 
     def is_own(file: UnreadFile) -> bool:
-        path = PurePosixPath(file.name)
-        if path.name not in supplied:
-            return True
-        return path.suffix in FORMS and file.data.split() != supplied[path.name].split()
+        name = PurePosixPath(file.name).name
+        copies = [data for path, data in assignment.files.items() if path.split("/")[-1] == name]
+        if copies and (name in CHECKER_FILES or file.data in copies):
+            return False
+        return all(file.data.split() != data.split() for data in copies)
 
     if not (own := list(filter(is_own, unread))):
-        return []
-    code = (cell.code for cells in notebooks for cell in cells)
+        return [], []
+    code = [cell.code for cells in notebooks for cell in cells]
     used = used_files(code, {file.name: file.data for file in unread})
-    return [file for file in own if file.name not in used]
+    text = "\n".join(code)
+    unnamed = [
+        file
+        for file in own
+        if file.name in used and not file.name.endswith(".py")
+        if not re.search(rf"""[/\\"']{re.escape(PurePosixPath(file.name).name)}["']""", text)
+    ]
+    return [file for file in own if file.name not in used], unnamed
 
 
 def is_closed_archive(file: UnreadFile) -> bool:
@@ -92,13 +105,16 @@ def used_files(code: Iterable[str], files: dict[str, bytes]) -> set[str]:
     """The student's own modules and data files that the code uses or writes."""
     files_under: dict[str, list[str]] = {}
     for name in files:
-        if ".ipynb" not in name.lower():
-            for part in name.split("/"):
-                files_under.setdefault(part, []).append(name)
+        parts = name.split("/")
+        if ".ipynb" in name.lower():  # only a notebook that is named itself, and can be run
+            parts = parts[-1:] if code_in(name, files[name]) else []
+        for part in parts:
+            files_under.setdefault(part, []).append(name)
 
     def modules_in(entry: str) -> Iterator[str]:
-        modules = (files[name] for name in files_under[entry] if name.endswith(".py"))
-        return (data.decode(errors="replace") for data in modules if len(data) < MAX_SCRIPT_BYTES)
+        for name in files_under[entry]:
+            if is_notebook(name) or len(files[name]) < MAX_SCRIPT_BYTES:
+                yield from code_in(name, files[name])
 
     return {
         name

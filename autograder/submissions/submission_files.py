@@ -1,7 +1,6 @@
 """Read the files of one submission as bytes, without following links."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -10,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment.model import digest
+from autograder.checker.work.clutter import is_clutter
 from autograder.course import Course
 
 MAX_MB, MAX_FILES, MAX_DEPTH = 250, 2000, 12
 HOLD_FILE = "NEEDS_A_PERSON.txt"
 NBGRADERS_OWN = ("timestamp.txt", "submission_secret.txt")
 ALWAYS_READ = (HOLD_FILE, *NBGRADERS_OWN)
-CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,7 @@ class Submission:
     links: tuple[str, ...] = ()  # also devices and other files that are not regular
     held: str = ""  # why it is held for review
     left_out: tuple[str, ...] = ()  # a sentence about each file that the course's rules exclude
+    folders: tuple[str, ...] = ()  # including those with no file
 
     @property
     def is_empty(self) -> bool:
@@ -81,7 +81,7 @@ def submitted_work(course: Course, assignment: str, student: str) -> Submission:
 def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -> Submission:
     if not folder.is_dir():
         return Submission(student)
-    files, links, left_out, total = {}, [], [], 0
+    files, links, left_out, folders, total = {}, [], [], [], 0
     try:
         for count, entry in enumerate(_entries(folder, 0, rules), 1):
             # A name that is not valid text would otherwise break every later message.
@@ -98,7 +98,9 @@ def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -
                 left_out.append(f"`{name}` was left out: {skip_reason}.")
             elif is_file:
                 files[name] = Path(entry).read_bytes()
-            elif not entry.is_dir(follow_symlinks=False):
+            elif entry.is_dir(follow_symlinks=False):
+                folders.append(name)
+            else:
                 links.append(name)
     except (_OverLimit, OSError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
@@ -110,7 +112,7 @@ def read_submission(student: str, folder: Path, rules: FileRules = EVERY_FILE) -
         return Submission(student, own, held=reason)
     if left_out and not own:
         return Submission(student, held=" ".join(left_out[:5]))
-    return Submission(student, own, tuple(links), left_out=tuple(left_out))
+    return Submission(student, own, tuple(links), left_out=tuple(left_out), folders=tuple(folders))
 
 
 def nbgraders_files(folder: Path) -> dict[str, bytes]:
@@ -125,9 +127,8 @@ def _entries(folder: Path, depth: int, rules: FileRules) -> Iterator[os.DirEntry
     if depth > MAX_DEPTH:
         raise _OverLimit(f"its folders are nested more than {MAX_DEPTH} deep")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        hidden = entry.name.startswith(".") and not re.fullmatch(r"\.[^_~].*\.ipynb", entry.name)
         fetched = "feedback" in folder.parts[-2:] and entry.name.endswith(".html")  # by nbgrader
-        if hidden or (fetched and depth) or entry.name in CLUTTER or rules.ignores(entry.name):
+        if (fetched and depth) or is_clutter(entry.name) or rules.ignores(entry.name):
             continue
         yield entry
         if entry.is_dir(follow_symlinks=False):

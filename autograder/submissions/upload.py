@@ -8,15 +8,16 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from autograder.assignment.model import digest
+from autograder.checker.work.clutter import FOLDER_MARKER, is_clutter
 from autograder.submissions.archive import (
     FileEntry,
     Refused,
     UnpackedFile,
     Unpacker,
-    is_clutter,
     is_notebook,
     list_student_zip,
 )
+from autograder.submissions.layout import LOOKS_UPWARDS
 from autograder.submissions.submission_files import HOLD_FILE, NBGRADERS_OWN
 
 MAX_FOLDERS_DEEP, MAX_NAME = 8, 60
@@ -79,6 +80,9 @@ def _without_outer_folder(files: list[UnpackedFile]) -> list[UnpackedFile]:
     """If one folder holds all the notebooks, it becomes the top, with whatever they import."""
     folders = {parts[:-1] for parts, _ in files if is_notebook(parts[-1])}
     top = folders.pop() if len(folders) == 1 else ()
+    if any(is_notebook(parts[-1]) and LOOKS_UPWARDS.search(data) for parts, data in files):
+        while not all(parts[:-1][: len(top)] == top for parts, _ in files):
+            top = top[:-1]  # so that `../data` stays where the code expects it
     moved = []
     for parts, data in files:
         is_inside = len(parts) > len(top) and parts[: len(top)] == top
@@ -105,6 +109,8 @@ def _with_safe_names(files: list[UnpackedFile]) -> dict[str, bytes]:
 
 
 def _safe(name: str) -> str:
+    if name == FOLDER_MARKER:
+        return name
     name = re.sub(r'[<>:"\\|?*]', "_", name).rstrip(". ")
     name = name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 12]}~{name[-10:]}"
     return f"_{name}" if not name or is_clutter(name) or RESERVED.fullmatch(name) else name
@@ -121,7 +127,18 @@ def _under_masters_names(files: dict[str, bytes], notebooks: Collection[str]) ->
             for name, stem in stems.items()
             if stem == master or (stem not in notebooks and re.fullmatch(copies, stem, re.I))
         ]
-        wanted = f"{master}.ipynb"
-        if len(names) == 1 and not any(name.startswith(f"{wanted}/") for name in files):
-            renamed[names[0]] = wanted
+        if len(names) == 1:
+            wanted = f"{_folder_to_stay_in(names[0], files)}{master}.ipynb"
+            if not any(name.startswith(f"{wanted}/") for name in files):
+                renamed[names[0]] = wanted
     return {renamed.get(name, name): data for name, data in files.items()}
+
+
+def _folder_to_stay_in(notebook: str, files: dict[str, bytes]) -> str:
+    """A notebook moves to the top only if that cannot part it from files that it uses."""
+    folder = notebook.removesuffix(PurePosixPath(notebook).name)
+    has_neighbours = any(
+        name.startswith(folder) and (not is_notebook(name) or b"%run" in files[notebook])
+        for name in files
+    )
+    return folder if has_neighbours or LOOKS_UPWARDS.search(files[notebook]) else ""

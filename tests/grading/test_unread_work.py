@@ -73,7 +73,7 @@ def graded(tmp_path_factory):
         "photo": {"IMG_1.jpg": b"\xff\xd8\0", "sums.ipynb": silent},
         "form": {"README.md": "Read me.\nBecause.", "sums.ipynb": silent},
         "cut": {"b.ipynb": text[:-200], "sums.ipynb": silent},
-        "none": {"README.md": "Read me.\r\n", "log.txt": "1", "a.csv": "1", "sums.ipynb": writes},
+        "none": {"README.md": "Read me.\r\n", "log.txt": "1", ".env": "A=1", "sums.ipynb": writes},
     }
     for student, files in students.items():
         submit(course, student, files)
@@ -112,5 +112,5 @@ def test_the_marker_sees_the_document(graded):
     assert "Because of signs." in page.read_text()
 
 
-def test_supplied_files_outputs_and_data_are_not_documents(graded):
+def test_supplied_files_outputs_and_settings_are_not_documents(graded):
     assert (graded[1]["none"]["final"], graded[1]["none"]["repairs"]) == (8, [])

@@ -36,7 +36,7 @@ def pack(path: Path, files: Mapping[str, bytes], masters: Sequence[Master]) -> s
 def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> Iterator[str]:
     try:
         with zipfile.ZipFile(path) as archive:
-            old = {name: archive.read(name) for name in archive.namelist()}
+            old = {name: archive.read(name) for name in archive.namelist() if name[-1:] != "/"}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError):
         yield "the contents of the earlier one, which cannot be read"
         return

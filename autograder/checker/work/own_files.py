@@ -4,10 +4,13 @@ import ast
 import fnmatch
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 
 from ..source import statements
+from .read_notebook import NotANotebook, read_cells
 
 WRITERS = re.compile(r"save\w*|to_\w+")
+ARGUMENT = re.compile(r""""[^"]+"|'[^']+'|\S+""")  # of a magic or a shell command
 
 
 def used_entries(
@@ -32,6 +35,14 @@ def used_entries(
     return used
 
 
+def code_in(name: str, data: bytes) -> list[str]:
+    """The source of a module, or of a notebook's cells. Any other file has none."""
+    if name.endswith(".ipynb"):
+        with suppress(NotANotebook):
+            return [cell.code for cell in read_cells(data)]
+    return [data.decode("utf-8-sig", errors="replace")] if name.endswith(".py") else []
+
+
 def _patterns(source: str, with_outputs: bool) -> Iterator[str]:
     nodes = [node for statement in statements(source) for node in ast.walk(statement.node)]
     calls = [] if with_outputs else [node for node in nodes if isinstance(node, ast.Call)]
@@ -42,7 +53,14 @@ def _patterns(source: str, with_outputs: bool) -> Iterator[str]:
                 pass
             case ast.alias(name=module) | ast.ImportFrom(module=str(module)) if module != "*":
                 package = module.partition(".")[0]
-                yield from (package, f"{package}.py")
+                yield from (package, f"{package}.py", f"{module.rpartition('.')[2]}.ipynb")
+                if package == "dotenv":
+                    yield ".env"
+            case ast.Call(
+                ast.Attribute(attr="run_line_magic" | "system"), [*_, ast.Constant(line)]
+            ):
+                for word in ARGUMENT.findall(str(line)):
+                    yield from _first_names(word.strip("'\""))
             case ast.JoinedStr(values=pieces):
                 skipped.update(pieces)
                 texts = (str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
@@ -53,9 +71,9 @@ def _patterns(source: str, with_outputs: bool) -> Iterator[str]:
 
 def _first_names(path: str) -> Iterator[str]:
     """The entries that a string may mean: as a path, a module's name, or `%run`'s argument."""
-    name = re.split(r"[/\\]", re.sub(r"^(-i )?(\.[/\\]|\*/)?", "", path))[0]
+    name = re.split(r"[/\\]", re.sub(r"^(\.[/\\]|\*/)?", "", path))[0]
     # A pattern such as `*.csv` would take too much from a folder like Downloads.
-    if re.match(r"\w", name) and len(name) < 256 and "\n" not in name:
+    if re.match(r"\.?\w", name) and len(name) < 256 and "\n" not in name:
         yield from (name, f"{name}.py")
 
 

@@ -10,7 +10,9 @@ from autograder.safe_markdown import inert_markdown
 
 FOLDER = "submitted-files"
 # The formgrader serves these files, so any kind that could run a script is renamed to plain text.
-HARMLESS = re.compile(r"(?i)\.(pdf|png|jpe?g|gif|zip|docx?|odt|txt|csv)")
+HARMLESS = re.compile(
+    r"(?i)\.(pdf|png|jpe?g|gif|webp|heic|bmp|tiff?|zip|docx?|xlsx?|pptx?|od[tsp]|rtf|pages|txt|csv)"
+)
 MAX_FILES, MAX_SHOWN = 20, 15_000
 
 
@@ -31,8 +33,12 @@ def previews(files: Mapping[str, bytes]) -> list[str]:
     cells = []
     for name, (copy, data) in zip(files, copies(files).items(), strict=False):
         link = f'<a href="{quote(copy)}" target="_blank">Open this file</a>'
+        if copy.endswith(".txt") and not name.endswith(".txt"):
+            link += " (as text; for its own program, save it without the added `.txt`)"
         cells.append(f"**Submitted file**\n\n{inert_markdown(_as_code(name))}\n\n{link}")
         cells += map(inert_markdown, _content(data))
+    if len(files) > MAX_FILES:
+        cells.append(f"**{len(files) - MAX_FILES} more files** are in the student's `submitted/`.")
     return cells
 
 

@@ -1,5 +1,6 @@
 """No mark is lost automatically while the work may be in a file that the grader did not read."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -10,6 +11,9 @@ from autograder.result import Item
 from autograder.submissions.sort_files import Matched
 
 MAX_NAMED = 5
+PRINTOUT = re.compile(  # the kinds of file that a whole notebook may have been turned into
+    r"(?i)\.(txt|[rq]?md|rst|tex|rtf|pdf|docx?|odt|pages|pptx?|html?|png|jpe?g|heic|webp|zip|ipynb)"
+)
 
 
 def hold_for_unread_work(matched: Matched, scored: ScoredNotebook) -> list[UnreadFile]:
@@ -56,6 +60,8 @@ def waiting_for_a_marker(items: Iterable[Item], files: Sequence[UnreadFile]) -> 
 def _may_be_later(document: UnreadFile, graded: str, scored: ScoredNotebook) -> bool:
     """Many students add a report or a printout. That alone casts no doubt on their notebook."""
     master, stem = scored.rebuilt.master, PurePosixPath(graded).stem
+    if not PRINTOUT.fullmatch(PurePosixPath(document.name).suffix):
+        return False
     if scored.rebuilt.answers and not scored.rebuilt.answered:
         return True
     is_printout = stem in (master.name, PurePosixPath(document.name).stem)

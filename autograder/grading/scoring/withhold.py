@@ -3,11 +3,14 @@
 from functools import partial
 
 from autograder.checker.verdict import Verdict
+from autograder.checker.work.other_questions import tests_of_other_questions
 from autograder.errors import GraderFailure
 from autograder.grading.scoring.assert_tests import judge_test
+from autograder.grading.scoring.changed_supplied_files import hold_for_changed_files
 from autograder.grading.scoring.exceeded_limits import limit_in_the_way
 from autograder.grading.scoring.library_use import libraries_run_into
 from autograder.grading.scoring.master_trial import MasterTrial
+from autograder.grading.scoring.missing_files import missing_file
 from autograder.grading.scoring.missing_library import describe, missing_imports, unreported_imports
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode, needed_code
 from autograder.grading.scoring.other_environment import other_environment
@@ -20,6 +23,10 @@ from autograder.sandbox.cell_run import CellRun
 
 SANDBOX = "it uses something that the grader does not allow, such as the network or outside files."
 MASTER_FAILS = "the course's own answer fails this test too, so it says nothing about yours."
+OTHER_QUESTION = (
+    "the notebook has another question in this place. It may be from another assignment, or from "
+    "before the question was changed."
+)
 TRICKED = (
     "this test passes only because of an object that equals everything, or because the code "
     "replaces something that the test relies on."
@@ -38,7 +45,17 @@ def withhold_doubtful(runner: Runner, trial: MasterTrial, scored: ScoredNotebook
             _look_for_another_cause(runner, trial, scored, grade_id)
         elif verdict.status == "not started":
             _look_for_an_unread_answer(runner, scored, grade_id)
+    _hold_other_questions(scored)
+    hold_for_changed_files(runner, trial, scored)
     _note_missing_figures(trial, scored)
+
+
+def _hold_other_questions(scored: ScoredNotebook) -> None:
+    lost = {name for name, v in scored.verdicts.items() if v.status not in ("passed", "unjudged")}
+    if lost:
+        rebuilt = scored.rebuilt
+        for name in lost.intersection(tests_of_other_questions(rebuilt.master, rebuilt.submitted)):
+            scored.withhold(name, OTHER_QUESTION, scored.verdicts[name].says)
 
 
 def _look_for_another_cause(
@@ -55,6 +72,7 @@ def _look_for_another_cause(
         scored.withhold(grade_id, SANDBOX, verdict.says, try_again=True)
     elif says := (
         _missing_library(runner, trial, scored, grade_id, needed)
+        or missing_file(runner, scored, needed)
         or newer_python(runner, scored, needed)
         or other_version(runner, scored, needed, verdict.cause)
         or other_environment(scored, needed, verdict)
