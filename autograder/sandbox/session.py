@@ -115,7 +115,7 @@ class Session:
         except Stopped:
             return self._files
         process.end()
-        left = read_submission("", process.scratch).files  # which skips hidden files
+        left = read_submission("", process.scratch).files  # which skips clutter
         hidden = {name: data for name, data in self._files.items() if "/." in f"/{name}"}
         return {**hidden, **left} if left else self._files
 

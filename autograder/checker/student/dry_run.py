@@ -99,6 +99,8 @@ def _summarize(events: list[journal.Event], timed_out: bool) -> DryRun:
 def _copy_files(folder: SavedFolder, notebooks: Mapping[str, Version], scratch: Path) -> None:
     """Only what the grader will have: the supplied files, and what `hand_in` packs."""
     own, _ = folder.own_files(notebooks.values())
+    for name in folder.own_folders(notebooks.values()):
+        (scratch / name).mkdir(parents=True, exist_ok=True)
     for name in ["checker.py", "checker.zip", *folder.edition.supplied, *own]:
         if (folder.path / name).is_file():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)

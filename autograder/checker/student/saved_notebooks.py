@@ -6,15 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..work.clutter import is_clutter, may_hold_a_secret
 from ..work.master import Master
 from ..work.match_notebooks import Matcher
-from ..work.own_files import used_entries
+from ..work.own_files import code_in, used_entries
 from ..work.read_notebook import NotANotebook, SubmittedCell, read_cells
 from ..work.unread_files import UnreadFile, version_of
 from ..work.versions import Version
 from .edition import Edition
 
 MAX_FILES, MAX_MB = 1000, 100  # of the student's own modules and data, together
+MAX_FOLDERS = 20  # in each folder that the code names
 Stamp = tuple[int, int]  # when a file was saved, and its size
 
 
@@ -35,6 +37,7 @@ class SavedFolder:
                 self.notebooks[name] = SavedNotebook(content, stamp[0] / 1e9, read_cells(content))
         submitted = {name: saved.cells for name, saved in self.notebooks.items()}
         self.matcher = Matcher(edition.masters, submitted)
+        self._code = "\n".join(cell.code for cells in submitted.values() for cell in cells)
 
     def is_damaged(self, master: Master) -> bool:
         return f"{master.name}.ipynb" in self.stamps.keys() - self.notebooks.keys()
@@ -71,9 +74,7 @@ class SavedFolder:
 
     def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
         """The student's files that these notebooks use, and those that are over the limit."""
-        code = [part.code for each in versions for part in each.rebuilt.parts if part.own]
-        entries = {path.name for path in self.path.iterdir() if path.stem != "checker"}
-        used = used_entries(code, entries, self._modules_in) | {*self.edition.students_own}
+        used = self._used(versions) | {*self.edition.students_own}
         taken: list[str] = []
         left_out, size = [], 0
         for entry in sorted(used, key=lambda entry: (not entry.endswith(".py"), entry)):
@@ -90,18 +91,48 @@ class SavedFolder:
                 taken, size = taken + names, size + entry_size
         return taken, left_out
 
+    def own_folders(self, versions: Iterable[Version]) -> list[str]:
+        """The folders that these notebooks use or write in, which may have no file to pack."""
+        tops = (self.path / entry for entry in self._used(versions, with_outputs=True))
+        folders = (
+            path.relative_to(self.path)
+            for top in sorted(tops)
+            for path in itertools.islice(top.glob("**/"), MAX_FOLDERS)
+        )
+        return [path.as_posix() for path in folders if not any(map(is_clutter, path.parts))]
+
+    def private_files(self, versions: Iterable[Version]) -> list[str]:
+        """What these notebooks use but is never packed, since it may hold a password."""
+        hidden = (entry for entry in self._used(versions) if entry.startswith("."))
+        return sorted(entry for entry in hidden if self._is_private(self.path / entry))
+
+    def _used(self, versions: Iterable[Version], with_outputs: bool = False) -> set[str]:
+        code = [part.code for each in versions for part in each.rebuilt.parts if part.own]
+        entries = {path.name for path in self.path.iterdir() if path.stem != "checker"}
+        entries -= {f"{master.name}.ipynb" for master in self.edition.masters}
+        return used_entries(code, entries, self._modules_in, with_outputs)
+
+    def _is_private(self, path: Path) -> bool:
+        parts = path.relative_to(self.path).parts
+        if any(map(is_clutter, parts)):
+            return True
+        if not (path.is_file() and any(part.startswith(".") for part in parts)):
+            return False
+        with path.open("rb") as file:
+            return may_hold_a_secret(path.name, file.read(2**16))
+
     def _files_in(self, entry: str) -> Iterator[Path]:
         top = self.path / entry
         for path in top.rglob("*") if top.is_dir() else [top]:
-            parts = path.relative_to(self.path).parts
-            hidden = any(part.startswith(".") or part == "__pycache__" for part in parts)
-            if path.is_file() and not hidden and not _is_notebook(path.name):
+            # A folder may hold old copies of the notebooks, which would be graded as versions.
+            is_copy = path != top and _is_notebook(path.name) and path.stem not in self._code
+            if path.is_file() and not is_copy and not self._is_private(path):
                 yield path
 
     def _modules_in(self, entry: str) -> Iterator[str]:
         for path in itertools.islice(self._files_in(entry), MAX_FILES):
-            if path.suffix == ".py":
-                yield path.read_text("utf-8-sig", errors="replace")
+            if path.suffix in (".py", ".ipynb"):
+                yield from code_in(path.name, path.read_bytes())
 
 
 def stamps(folder: Path) -> dict[str, Stamp]:

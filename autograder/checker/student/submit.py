@@ -198,6 +198,9 @@ def _pack(
     for entry in left_out:
         limit = f"the limit is {MAX_FILES} files and {MAX_MB} MB"
         yield f"✗ `{entry}` is left out: {limit}. Make your answers work without it.", views.ORANGE
+    for entry in folder.private_files(packed.values()):
+        why = "it may hold a password or a key. Make your answers work without it"
+        yield f"! `{entry}` is left out: {why}.", views.ORANGE
     files = {name: folder.notebooks[version.file].content for name, version in packed.items()}
     for name, data in unread.items():
         while name in files:  # a readable copy goes in under this name
@@ -205,6 +208,8 @@ def _pack(
         files[name] = data
     try:
         files |= {name: (folder.path / name).read_bytes() for name in own}
+        folders = folder.own_folders(packed.values())
+        files |= {f"{n}/": b"" for n in folders if not any(f.startswith(f"{n}/") for f in own)}
         if kept := pack(path, files, folder.edition.masters):
             yield kept, views.GREY
     except OSError as error:

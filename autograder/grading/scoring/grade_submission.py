@@ -93,7 +93,9 @@ def _score_notebooks(
 ) -> dict[str, ScoredNotebook]:
     trial = MasterTrial(launcher, assignment)
     budget = TimeBudget(assignment.settings.limits, trial.seconds)
-    runner = Runner(launcher, assignment, matched.notebooks, matched.files, budget)
+    runner = Runner(
+        launcher, assignment, matched.notebooks, matched.files, budget, handed_in=matched.handed_in
+    )
     choose_versions(matched, lambda version: _try_version(runner, trial, matched, version))
     runner = replace(runner, own_files=matched.files, beside=matched.beside)
     scorer, scored = NotebookScorer(runner, trial.value), {}

@@ -2,13 +2,14 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from autograder.assignment.model import Assignment
 from autograder.checker.source import statements
 from autograder.checker.work.earlier_work import earlier_work
+from autograder.checker.work.own_files import code_in
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.log import log
 from autograder.sandbox.launcher import Launcher
@@ -28,6 +29,7 @@ class Runner:
     own_files: Files
     budget: TimeBudget
     beside: Mapping[str, Files] = field(default_factory=dict)  # see `Matched.beside`
+    handed_in: Sequence[str] = ()  # see `Matched.handed_in`
 
     def start(self, rebuilt: Rebuilt, files: Files, why: str, strict: bool = False) -> Session:
         log(f"Running {rebuilt.master.name} {why}.")
@@ -53,13 +55,13 @@ class Runner:
 
     @cached_property
     def own_code(self) -> list[str]:
-        """All that the student wrote: cells and modules."""
+        """All that the student wrote: cells, modules and helper notebooks."""
         cells = [p.code for each in self.notebooks.values() for p in each.parts if p.own]
         supplied = self.assignment.files.keys() - {*self.assignment.students_own}
-        modules = [name for name in self.own_files.keys() - supplied if name.endswith(".py")]
+        modules = sorted(self.own_files.keys() - supplied)
         folders = [self.own_files, *self.beside.values()]
-        sources = (files[name] for files in folders for name in sorted(modules) if name in files)
-        return [*cells, *(source.decode(errors="replace") for source in sources)]
+        found = ((name, files[name]) for files in folders for name in modules if name in files)
+        return [*cells, *(source for name, data in found for source in code_in(name, data))]
 
 
 def code_of(rebuilt: Rebuilt) -> list[str]:

@@ -79,7 +79,11 @@ def _enter_sandbox(start: protocol.Start) -> int | None:
     _fix_randomness()
     if readable is None:
         return None
-    return restrict_process([scratch, temp], [*readable, startup], limits, brokered=start.forked)
+    # Read-only, or the code could swap its folder for a link, which the grader would follow.
+    around = [str(path.resolve()) for path in [folder / "around"] if path.exists()]
+    return restrict_process(
+        [scratch, temp], [*readable, startup, *around], limits, brokered=start.forked
+    )
 
 
 def _fix_randomness() -> None:
