@@ -35,7 +35,8 @@ def around(
     outside = {
         posixpath.relpath(f"/{name}", f"/{folder}"): data
         for name, data in everything.items()
-        if not PurePosixPath(name).is_relative_to(folder)
+        # The run for the feedback gets these too, so none may be a file that only the grader has.
+        if not PurePosixPath(name).is_relative_to(folder) and name not in assignment.hidden_files
     }
     return outside | {NOTEBOOK_FOLDER: place}
 

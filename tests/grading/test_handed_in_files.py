@@ -1,12 +1,26 @@
 """Code runs beside the files that were handed in, and a file that it lacks gives no zero."""
 
 import json
+from pathlib import PurePosixPath
 
 import pytest
-from courses import RIGHT, filled, grade, released, run, submit, tiny_course, with_cell
+from courses import (
+    RIGHT,
+    filled,
+    grade,
+    released,
+    run,
+    submit,
+    tested,
+    tiny_cells,
+    tiny_course,
+    with_cell,
+    write_master,
+)
 from downloads import zipped
 
 from autograder.assignment.load import load_assignment
+from autograder.submissions.layout import around
 from autograder.submissions.sort_files import match
 from autograder.submissions.submission_files import Submission, read_submission
 
@@ -93,6 +107,15 @@ def test_the_test_that_needs_the_file_is_held(rows, student, reason):
 @pytest.mark.parametrize("student", ZERO)
 def test_the_students_own_error_is_not_held(rows, student):
     assert (rows[student]["automatic"], rows[student]["problems"]) == (5, [])
+
+
+def test_a_file_that_only_the_grader_has_is_not_put_above_the_notebook(tmp_path):
+    course = tiny_course(tmp_path)
+    write_master(tmp_path, [*tiny_cells(), tested("more", "open('a.csv')", "open('b.csv')", 1)])
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / "source/tiny" / name).write_text(name)
+    files = around(load_assignment(course, "tiny"), {}, PurePosixPath("notebooks"))
+    assert "../a.csv" in files and "../b.csv" not in files
 
 
 def test_clutter_and_credentials_are_not_read(course, tmp_path):
