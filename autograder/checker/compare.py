@@ -73,6 +73,8 @@ def expect(
         raise Wrong(f"{name} is {got}, but it should be {expected}.")
     elif _is_short_list(got) and _is_short_list(expected) and len(got) != len(expected):
         raise Wrong(f"{name} is {brief(got)}, but it should be {brief(expected)}.")
+    elif isinstance(expected, np.ndarray) and isinstance(got, tuple) and _holds_tables(got):
+        raise Wrong(f"{name} is {describe(got)}, but it should be one array.")
     else:
         _expect_numbers(numbers(got, name), numbers(expected), name, **options)
 
@@ -147,6 +149,10 @@ def brief(value: Any, width: int = 70) -> str:
         return describe(value)
     text = " ".join(text.split())
     return text if len(text) <= width else describe(value)
+
+
+def _holds_tables(items: tuple[Any, ...]) -> bool:
+    return any(isinstance(each, np.ndarray) and each.ndim > 1 for each in items)
 
 
 def _holds_text(value: pd.DataFrame | pd.Series | np.ndarray) -> bool:

@@ -22,6 +22,7 @@ from .subject import Description, Edited, Subject
 from .verdict import Status, Verdict
 
 NOT_STARTED = "not started yet. Put your code in place of the line `raise NotImplementedError()`."
+SMALL_CASES = 3  # the first of all may be too small for a layout to show
 OVERWRITING_CREDIT = 0.7
 STEPS_OF_A_REPAIRED_CELL = 2_000_000
 
@@ -180,10 +181,14 @@ def _with_overwriting(verdict: Verdict, description: Description) -> Verdict:
 
 def _variants(key: Key, conventions: Sequence[Convention]) -> list[list[Convention]]:
     """The sets of conventions that change this exercise's arguments, each in another way."""
-    args, found = key.cases[0].calls[0], dict[str, list[Convention]]()
+
+    def followed(rules: list[Convention]) -> str:
+        return repr([_following(key, rules, case.calls[0]) for case in key.cases[:SMALL_CASES]])
+
+    found: dict[str, list[Convention]] = {}
     for rules in variants(conventions) if conventions else ():
-        found.setdefault(repr(_following(key, rules, args)), rules)
-    return [rules for changed, rules in found.items() if changed != repr(_following(key, [], args))]
+        found.setdefault(followed(rules), rules)
+    return [rules for changed, rules in found.items() if changed != followed([])]
 
 
 def _following(key: Key, rules: Sequence[Convention], args: list[Any]) -> list[Any]:

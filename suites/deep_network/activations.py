@@ -92,6 +92,12 @@ says = (
 )
 squash.edit("typed_e", {"np.exp(": "2.718 ** ("}, says, 0.8)
 
+says = (
+    "large scores are slightly off, because they are clipped where the curve is not yet flat.\n"
+    "Use wider limits, such as -500 and 500."
+)
+squash.edit("clipped_too_narrowly", {"-500, 500": "-10, 10"}, says, 0.8)
+
 
 @squash.mistake(
     "ordinary scores may work, but a huge one makes Python's own arithmetic give up.\n"

@@ -102,12 +102,6 @@ says = (
 exercise.edit("caches_in_wrong_order", {"[L - 1]": "[0]", "[layer - 1]": "[L - layer]"}, says, 0.45)
 
 says = (
-    "it asks for a cache beyond the end of the list.\n"
-    "Layers are numbered from 1, but places in a list from 0. Where is the last layer's cache?"
-)
-exercise.edit("caches_counted_from_one", {"[L - 1]": "[L]", "[layer - 1]": "[layer]"}, says)
-
-says = (
     "only the output layer gets gradients.\n"
     "Does your loop run at all? To count down, `range` needs a step of -1."
 )

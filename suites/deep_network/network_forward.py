@@ -79,12 +79,6 @@ says = (
 )
 forward_pass.edit("relu_in_output_layer", {'"sigmoid"': '"relu"'}, says)
 
-says = (
-    "every layer is given `X`.\n"
-    "Only the first one is. Each later layer takes the output of the layer before it."
-)
-forward_pass.edit("features_into_every_layer", {"forward(A,": "forward(X,"}, says, 0.5)
-
 says = "the output layer's cache is not in the list.\nThe way back starts with that one."
 forward_pass.edit("last_cache_missing", {"return A, caches": "return A, caches[:-1]"}, says, 0.7)
 forward_pass.edit(

@@ -30,7 +30,8 @@ def sigmoid_and_scores(trial: Trial) -> Mistakes:
         return
     (A, Z), (right, given) = parts(trial.got, 2), trial.expected
     if agrees(A, right, atol=3e-3) and not agrees(A, right, atol=1e-8):
-        yield "typed_e"
+        is_clipped = agrees(A, np.clip(right, numbers(A).min(), numbers(A).max()), atol=1e-8)
+        yield "clipped_too_narrowly" if is_clipped and numbers(A).size > 2 else "typed_e"
     else:
         expect(A, right, "A", atol=1e-8)
     if not agrees(Z, given):

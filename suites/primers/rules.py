@@ -1,5 +1,7 @@
 """How the primers' results are judged, where equal numbers are not the whole story."""
 
+import re
+
 import numpy as np
 
 from autograder.checker.compare import Wrong, expect
@@ -34,3 +36,11 @@ def labelled_dots(trial: Trial) -> Mistakes:
         yield "line_for_dots"
     if not (panel.xlabel.strip() and panel.ylabel.strip()):
         yield "unlabelled"
+    are_swapped = _names(panel.xlabel) == {"ices"} and _names(panel.ylabel) == {"temperature"}
+    if are_swapped and not shows_points(panel, ices, temperatures):  # or they match the dots
+        yield "labels_swapped"
+
+
+def _names(label: str) -> set[str]:
+    words = {"ices": r"\bices?\b|sold|sales", "temperature": r"temp|°|degree"}
+    return {name for name, pattern in words.items() if re.search(pattern, label.lower())}

@@ -186,3 +186,7 @@ dots.edit("unlabelled", {'plt.ylabel("Ices sold")\n    ': ""}, says, 0.7)
 
 says = "it draws a line through the days, and no dots. Which call draws dots?"
 dots.edit("line_for_dots", {"plt.scatter": "plt.plot"}, says, 0.55)
+
+says = "the two labels have changed places. `plt.xlabel` names the horizontal axis."
+swapped = {'xlabel("Temperature': 'ylabel("Temperature', 'ylabel("Ices': 'xlabel("Ices'}
+dots.edit("labels_swapped", swapped, says, 0.7)

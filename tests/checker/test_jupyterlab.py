@@ -68,7 +68,7 @@ def test_a_learner_fixes_a_named_mistake_and_moves_a_slider(visit):
     run(lesson, "from checker import check,")
     run(lesson, "def slope_between", SIGNATURE + "return (x2 - x1) / (y2 - y1)")
     verdict = run(lesson, 'check("slope_between")')
-    shows(verdict, "✗ slope_between: the fraction is upside down")
+    shows(verdict, "✗ slope_between: the result is upside down")
 
     assert "How far up did you go" not in verdict.inner_text()
     verdict.get_by_text("Hint 1 of 3").click()

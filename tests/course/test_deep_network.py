@@ -153,8 +153,8 @@ def test_the_baseline_fails_a_network_that_has_not_learned(suite):
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
-        ("forward", "A_prev, W, b, kind: (relu(W @ A_prev), ())", "first result is a tuple"),
-        ("relu_backward", "dA, Z: (dA * Z, Z)", "return `dZ` alone"),
+        ("forward", "A_prev, W, b, kind: (relu(W @ A_prev), ())", "is a tuple of 2 items"),
+        ("relu_backward", "dA, Z: (dA * Z, Z)", "is a tuple of 2 items"),
     ],
 )
 def test_a_tuple_is_not_described_as_an_array_of_three_dimensions(suite, name, body, words):
@@ -173,7 +173,7 @@ def test_a_step_that_is_not_stored_earns_more_than_a_stub(suite):
 
 def test_the_wrong_axis_is_named_without_keepdims_too(suite):
     source = suite.written["standardize"].replace("axis=1, keepdims=True", "axis=0")
-    assert judged(suite, "standardize", source).mistake == "statistics_of_each_sample"
+    assert judged(suite, "standardize", source).mistake == "wrong_axis"
 
 
 def test_a_reused_gradient_is_one_mistake(suite):
@@ -194,7 +194,6 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         and all("crash" in mistake.outcomes(number)[0] for number in range(len(key.cases)))
     }
     assert claims == {
-        "caches_counted_from_one",
         "gradient_key_wrong",
         "layer_count_not_halved",
         "outputs_not_unpacked",

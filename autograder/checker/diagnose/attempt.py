@@ -68,7 +68,9 @@ class Step:
         A common one needs only one case, if it changes no result that it leaves wrong.
         """
         left, slip = len(self.results.objections), self.edit.slip
-        is_common = slip.rank == LIKELY and slip.name not in BLIND and "off_by_one" not in slip.name
+        # Moving a limit on a count easily lets one more case through.
+        moves_a_count = "off_by_one" in slip.name or "len(" in self.edit.says
+        is_common = slip.rank == LIKELY and slip.name not in BLIND and not moves_a_count
         fewest = 1 if is_common and self.is_exact else max(left + 1, FEWEST_FIXED[slip.rank])
         return self.is_sure or self.before.failures - left >= fewest
 

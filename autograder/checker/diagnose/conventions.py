@@ -44,6 +44,7 @@ class NumberedRule:
     path: ValuePath  # with "{}" in one step, or the step `int`, for the number
     offset: int
     form: Form
+    is_reversed: bool
 
 
 @dataclass(frozen=True)
@@ -114,8 +115,12 @@ def _numbered(exercise: str, part: Any, own: dict[ValuePath, Slot]) -> Iterator[
             continue
         pattern = int if isinstance(step, int) else re.sub(r"\d+", "{}", step, count=1)
         path = (*one.path[: differing[0]], pattern, *one.path[differing[0] + 1 :])
-        rule = NumberedRule(exercise, letters, path, int(digits[0]) - first, one.form)
-        if (path, rule.offset, rule.form) != ((f"{letters}{{}}" if letters else int,), 0, "same"):
+        ends = [int(digits[0]), *map(int, re.findall(r"\d+", str(other.path[differing[0]]))[:1])]
+        rule = NumberedRule(
+            exercise, letters, path, min(ends) - first, one.form, ends[-1] < ends[0]
+        )
+        usual = (f"{letters}{{}}" if letters else int,)
+        if rule != NumberedRule(exercise, letters, usual, 0, "same", False):
             yield rule
 
 
@@ -143,10 +148,14 @@ def follow(value: Any, rules: Sequence[Convention], name: str = "") -> Any:
                 return _filled(rule.template, value, inner)
         return tuple(follow(each, rules) for each in value)
     entries: dict[ValuePath, Any] = {}
+    matches = {step: re.fullmatch(r"(\D*)(\d+)", str(step)) for step, _ in children(value)}
+    numbers = [int(match[2]) for match in matches.values() if match]
     for step, child in children(value):
-        match = re.fullmatch(r"(\D*)(\d+)", str(step))
-        if match and (own := numbered.get(match[1])):
-            number = int(match[2]) + own.offset
+        if (match := matches[step]) and (own := numbered.get(match[1])):
+            number = int(match[2])
+            number = own.offset + (
+                min(numbers) + max(numbers) - number if own.is_reversed else number
+            )
             path = tuple(
                 number if s is int else s.format(number) if isinstance(s, str) else s
                 for s in own.path

@@ -12,7 +12,7 @@ NOT_A_RANGE = Slip(
     "loop_over_a_number",
     SURE,
     0.7,
-    "`{0}` is one number, and a `for` loop needs several values to go through. Look up `range`.",
+    "`{0}` is one number, and a `for` loop needs several values. Which should it go through?",
 )
 ITEMS = Slip(
     "items_for_positions",

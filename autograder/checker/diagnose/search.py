@@ -100,6 +100,9 @@ class Search:
         return self._follow(start, sorted(leads, key=lambda lead: -lead[0])[: 2 * MAX_LEADS])
 
     def _follow(self, start: Attempt, leads: list[Lead]) -> Attempt | None:
+        # An edit in several places that does no more than in one has spoilt the others.
+        single = {(progress, edit.slip.name) for progress, edit, _ in leads if edit.places == 1}
+        leads = [x for x in leads if x[1].places == 1 or (x[0], x[1].slip.name) not in single]
         attempts = [each for _, edit, code in leads if (each := self._attempt(start, edit, code))]
         attempts = [each for each in attempts if not each.history[-1].only_skips_a_step]
         for attempt in attempts:

@@ -81,6 +81,16 @@ def test_gradients_that_point_downhill_are_charged_once(suite):
     assert judged(suite, *adds, conventions=first.conventions).credit == 1
 
 
+def test_caches_in_reverse_order_are_charged_once(suite):
+    first = judged(suite, suite.sources["forward_propagation"], ("append(", "insert(0, "))
+    reads = (
+        suite.sources["backward_propagation"],
+        ("L = len(caches)", "L = len(caches := caches[::-1])"),
+    )
+    assert first.credit < 1 and judged(suite, *reads).credit < 1
+    assert judged(suite, *reads, conventions=first.conventions).credit == 1
+
+
 def test_samples_in_rows_are_charged_once(suite):
     turned = ("(units, inputs))", "(inputs, units))"), ("(units, 1)", "(1, units)")
     first = judged(suite, SMALL_KEYS, ('f"w', 'f"W'), *turned)

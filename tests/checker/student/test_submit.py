@@ -90,7 +90,7 @@ def troubled(built_primers, tmp_path_factory):
 
 PROBLEMS = {
     "damaged file": f"`{ARRAYS}` cannot be read as a notebook",
-    "known mistake": "✗ slope_between: the fraction is upside down",
+    "known mistake": "✗ slope_between: the result is upside down",
     "crash": "NameError: name 'twice' is not defined",
     "unsaved": "✗ descend: the version that you last ran is not the one in the saved file",
     "blank": "○ descend: no answer in the saved file",
