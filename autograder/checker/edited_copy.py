@@ -14,6 +14,7 @@ import numpy as np
 
 from .libraries import Libraries
 from .probe import COPY_FILE, EndlessLoop, probe
+from .read_only import read_only
 from .subject import Edited
 
 # An edit can make a value double in every round of a loop, or put a list into itself. NumPy
@@ -39,12 +40,13 @@ def probe_copy(
 
     def run(use: Callable[[Any], Any]) -> Any:
         usual, code = sys.gettrace(), _compiled(edited.source)
-        sys.settrace(counter.on_call)
-        try:
-            exec(code, own)
-            return use(own[name])
-        finally:
-            sys.settrace(usual)
+        with read_only():
+            sys.settrace(counter.on_call)
+            try:
+                exec(code, own)
+                return use(own[name])
+            finally:
+                sys.settrace(usual)
 
     watched = libraries if WRITES_AN_ATTRIBUTE.search(edited.source) else None
     return probe(None, args, watched, run) | {"steps": counter.steps}

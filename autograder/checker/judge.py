@@ -77,10 +77,15 @@ def _judge(key: Key, ways: Sequence[Subject], conventions: Sequence[Convention])
     first = tried[0][1]
     if _is_blank(ways[0].description, first):
         return Verdict(key.name, "not started", says=NOT_STARTED, crash=first.crash)
-    learned = learn(key.name, first)
+    # A layout may hold that of a helper, so it shows in full only beside the student's own.
+    learned = [rule for _, results in tried for rule in learn(key.name, results)]
     same = [rule for rule in conventions if _repeats(rule, learned)]
     if same and all_accepted(first.changed(restored)):
         return _charged_before(key, first, same[0], learned)
+    if conventions and not _is_right_but_for_layout(key, first):
+        for _, results in tried[1:]:  # with the student's own helpers
+            if _is_right_but_for_layout(key, results):
+                return _charged_before(key, first, conventions[-1], learn(key.name, results))
     for rules in _variants(key, conventions):
         for way in ways:
             subject = replace(way, call=partial(_call_following, key, way, rules))
@@ -89,7 +94,8 @@ def _judge(key: Key, ways: Sequence[Subject], conventions: Sequence[Convention])
                 return _charged_before(key, first, rules[0], learn(key.name, results))
             tried += [(subject, results)] if results else []
     subject, results = min(tried, key=lambda each: (bool(each[1].crash), len(each[1].objections)))
-    return _verdict(key, results, diagnose(key, subject, results), learn(key.name, results))
+    learned = learned if results is first else learn(key.name, results)
+    return _verdict(key, results, diagnose(key, subject, results), learned)
 
 
 def _run(key: Key, subject: Subject, cautiously: bool) -> Results | None:
@@ -209,7 +215,7 @@ def _is_right_but_for_layout(key: Key, results: Results) -> bool:
 def _repeats(rule: Convention, learned: Sequence[Convention]) -> bool:
     """The same tuple again, or other keys that are bent in the same way."""
     if isinstance(rule, TupleRule):
-        return any(replace(each, exercise=rule.exercise) == rule for each in learned)
+        return any(map(rule.is_repeated_by, learned))
     return any(type(each) is type(rule) for each in learned)
 
 

@@ -34,6 +34,23 @@ class TupleRule:
     shape: Shape
     template: Any  # containers, with a Slot or None at each leaf
 
+    def is_repeated_by(self, other: "Convention") -> bool:
+        """The same layout, the same wrong order of whole results, or names again."""
+        if not isinstance(other, TupleRule):
+            return False
+        is_same_order = self._order == other._order != sorted(self._order)
+        has_names = isinstance(self.template, dict) and isinstance(other.template, dict)
+        return (
+            is_same_order
+            or has_names
+            or (self.shape, self.template) == (other.shape, other.template)
+        )
+
+    @property
+    def _order(self) -> list[int]:
+        items = self.template if isinstance(self.template, tuple) else ()
+        return [each.path[0] for each in map(_first_slot, items) if each]
+
 
 @dataclass(frozen=True)
 class NumberedRule:
@@ -175,6 +192,12 @@ def _filled(template: Any, value: Any, inner: ValuePath) -> Any:
     if template is None or template.path[: len(inner)] != inner:
         return None
     return _turned(at(value, template.path[len(inner) :]), template.form)
+
+
+def _first_slot(template: Any) -> Slot | None:
+    if isinstance(template, dict | tuple | list):
+        return next(filter(None, (_first_slot(each) for _, each in children(template))), None)
+    return template
 
 
 def _built(entries: dict[ValuePath, Any]) -> Any:

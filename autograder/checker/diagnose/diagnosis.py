@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..key import Key
-from ..subject import Edited, Subject
+from ..subject import Description, Edited, Subject
 from . import effort, listed
 from .attempt import Attempt
 from .blame import explained, of_edits, of_repair, once_each, with_lines
@@ -29,7 +29,7 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     seen = results if results.visible().passes else results.visible()
     code = StudentCode.parse(subject.description.sources)
     is_attempt = code is None or effort.is_attempt(code)
-    if subject.description.ignored and effort.returns_an_argument(results):
+    if _ignores_the_task(key, subject.description, results):
         is_attempt = False
     outputs = explain_outputs(key, seen)
     named = [] if outputs.is_listed else listed.by_rule_in_each_part(key, seen)
@@ -81,6 +81,12 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     has_more = bool(edits) and len(findings) == 1
     credit = min(credit, effort.MOST)
     return Diagnosis(findings, credit, right, is_attempt=is_attempt, has_more=has_more)
+
+
+def _ignores_the_task(key: Key, names: Description, results: Results) -> bool:
+    """It returns an argument, or reads few of them and nothing from the notebook in their place."""
+    reads_few = len(names.ignored) >= max(2, len(key.parameters) / 2) and not names.outside
+    return reads_few or bool(names.ignored and effort.returns_an_argument(results))
 
 
 def _may_hide_more(results: Results, outputs: Explanation, named: list[Finding]) -> bool:

@@ -47,9 +47,9 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ("large_input", lambda x: (abs(_numbers(x)) > 400).any(), "has very large numbers"),
     ("decimal_input", lambda x: (_numbers(x) % 1).any(), "has numbers that are not whole"),
     ("even_length", lambda x: _is_sequence(x) and len(x) % 2 == 0, "has an even length"),
-    ("not_square", lambda x: x.shape[0] != x.shape[1], "has unequal numbers of rows and columns"),
     ("several_rows", lambda x: x.shape[0] > 1, "has more than one row"),
     ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),
+    ("not_square", lambda x: x.shape[0] != x.shape[1], "has unequal numbers of rows and columns"),
 ]
 OF_TWO: list[tuple[str, Test, str]] = [
     ("item_absent", lambda x, seq: _may_hold(seq, x) and x not in seq, "is not in"),

@@ -55,6 +55,8 @@ class Search:
         try:
             case = start.results.cases[start.results.first_failure]
             first = self._call(start.code, case.calls[0], STEPS_TO_CONFIRM)
+            if first.crash and first.crash.kind == "WriteRefused":
+                return None
             if not _ran_out(first):
                 self._steps = max(self._steps, 3 * first.steps)
             sure = [edit for edit in edits if edit.slip.rank == SURE]
@@ -127,6 +129,8 @@ class Search:
             if not code.text:
                 continue
             outcome = self._call(code, case.calls[0], self._steps)
+            if outcome.crash and outcome.crash.kind == "WriteRefused":
+                continue
             own = fingerprint([outcome])
             if own and own in seen and len(case.calls) == 1 and not accepts(case, [outcome]):
                 continue

@@ -223,6 +223,26 @@ def test_edited_copies_leave_the_notebook_as_it_was(check):
     assert np.random.random() == np.random.RandomState(1).random()
 
 
+@pytest.mark.parametrize("when", ["True", "len(seq) > 50"])
+def test_edited_copies_change_no_file(check, tmp_path, monkeypatch, when):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.txt").write_text("precious")
+    copies = f"""\
+def position(x, seq):
+    source, target = "data.txt", "copy.txt"
+    with open(source) as file:
+        text = file.read()
+    if {when}:
+        with open(target, "w") as file:
+            file.write(text[:3])
+    return sum(seq) * x"""
+    assert check(copies).status == "wrong"
+    assert (tmp_path / "data.txt").read_text() == "precious"
+    assert {path.name for path in tmp_path.iterdir()} - {"data.txt"} == (
+        {"copy.txt"} if when == "True" else set()
+    )
+
+
 def test_an_edit_that_puts_a_list_into_itself_is_given_up(check):
     source = TOTALS.replace("total + value", "total + value**3 % 7")
     source = source.replace("return sums", "return np.array(sums * 3)[: len(rows)]")
