@@ -92,7 +92,7 @@ CATALOGUE = [
     ),
     (
         "method_not_called",
-        r"(?<!argument )'(?:builtin_function_or_)?method'|'function' object",
+        r"(?<!argument )'(?:builtin_function_or_)?method'|'function'",
         "a method or function is used without its `()`, so it has not run.",
     ),
     (

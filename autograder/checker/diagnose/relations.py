@@ -161,17 +161,21 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     ):
         return [found]
     items = [(_items(each.got), _items(each.expected)) for each in samples]
-    if (
-        all(x is not None for pair in items for x in pair)
-        and sum(bool(g) and g != e for g, e in items) > 1
-    ):
-        # Two items in any wrong order are in reverse order.
-        is_short = all(len(e) < 3 for g, e in items if e and g != e)
-        found = _first(subject, SEQUENCES[1:] if is_short else SEQUENCES, items)
+    if all(x is not None for pair in items for x in pair):
+        wrong = [e for g, e in items if g and e is not None and g != e]
+        found = _first(subject, _shown_by(wrong), items)
     if not found and _is_relabelled(samples):
         says = "tells the cases apart rightly, but not with the values that the exercise asks for."
         found = Finding("other_labels", f"{subject} {says}", 0.62)
     return [found] if found else []
+
+
+def _shown_by(wrong: list[list[Any]]) -> list[Relation]:
+    """The relations that these expected results, which were missed, are enough evidence for."""
+    is_short = all(len(each) < 3 for each in wrong)  # then any wrong order is the reverse order
+    if len(wrong) > 1:
+        return [each for each in SEQUENCES if not (is_short and each[0] == "reversed")]
+    return [each for each in SEQUENCES if not is_short and each[0] == "items_out_of_order"]
 
 
 def _of_the_change(
