@@ -20,6 +20,7 @@ COLUMN = np.array([[1.0], [2.0]])
         (COLUMN * (1 + 1e-9), COLUMN),
         (np.array([np.nan]), np.array([np.nan])),
         ((), []),
+        (np.array([3, 2]), (3, 2)),
     ],
 )
 def test_a_difference_that_does_not_matter(got, expected):
@@ -38,6 +39,7 @@ def test_a_difference_that_does_not_matter(got, expected):
         ({"w": 1}, {"W": 1}, "no key 'W'"),
         ((1, 2), ("a",), "should hold 1 item."),
         ([1, 2], [1, 2, 3], "is [1, 2], but it should be [1, 2, 3]"),
+        (np.array([3, 2, 1]), (3, 2), "should hold 2 items"),
         (["a"], [], "should be an empty list"),
         (COLUMN, pd.DataFrame(COLUMN), "should be a DataFrame"),
     ],
