@@ -44,7 +44,7 @@ class Exercise:
     examples: Sequence[Any] = ()
     hidden: Sequence[Any] = ()
     tolerance: float | None = None
-    random: bool = False
+    random: bool | int = False
     make_cases: Cases | None = field(default=None, init=False)
     drivers: list[ShippedCode] = field(default_factory=list, init=False)
     right_answers: dict[str, str] = field(default_factory=dict, init=False)
