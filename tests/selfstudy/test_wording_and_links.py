@@ -14,7 +14,7 @@ CLASS_WORDS = re.compile(
 )
 LESSONS = [
     path
-    for name in ("primers", "single-neuron", "deep-network")
+    for name in ("primers", "single-neuron", "deep-network", "better-training")
     for path in sorted(ROOT.glob(f"source/{name}/*.ipynb"))
 ]
 

@@ -1,0 +1,1 @@
+"""The suite of `better-training`: a module for each notebook."""

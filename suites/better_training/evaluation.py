@@ -1,0 +1,363 @@
+"""Notebook 1: honest evaluation."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.declare import Array, Case, Exercise, MultipleChoice, Rng, ShortAnswer
+
+from . import rules
+
+MultipleChoice(
+    "winner_on_new_data",
+    {
+        "a": "It did not train on those biopsies, but it was chosen on them. What can a coin know?",
+        "b": "That would be right if part of its lead were skill. How much skill has a coin?",
+        "d": "A coin has no memory. Its earlier luck does not change the next toss.",
+    },
+    explanation="Its lead was all luck, and luck does not come along to new data.",
+)
+ShortAnswer(
+    "rare_precision",
+    {
+        0.9: "That is the recall. For the precision, count the true and the false alarms.",
+        0.5: "The two groups are not equally large. What is 10% of the 990 healthy people?",
+        0.1: "That is the share of healthy people who get an alarm. Count all the alarms.",
+        8.3: "That is the percentage. Give it as a number from 0 to 1.",
+    },
+    tolerance=0.005,
+    explanation="It raises 9 true alarms and 99 false ones, and 9 / 108 is 0.083. Precision "
+    "depends on how common the disease is, and not only on the model.",
+)
+
+folds = Exercise(
+    "make_folds",
+    rule=rules.fair_folds,
+    hints=[
+        "Give a fold to each patient first. Then each row looks up its patient's fold.",
+        "Number the different patients 0, 1, 2, … as you meet them. That number `% k` is the fold.",
+        "Start with `fold_of = {}`. For a patient who is not in it yet, set\n"
+        "`fold_of[patient] = len(fold_of) % ____`. Then make an array with an entry for each row.",
+    ],
+    explanation="The dictionary's length counts the patients met so far, so it deals them in turn. "
+    "If a table is sorted in some meaningful way, shuffle the patients first.",
+    examples=[Case("the lesson's example", np.array([70, 30, 70, 50, 90, 30]), 2)],
+)
+
+
+@folds.cases
+def patients(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for count, k in [(17, 4), (23, 6)] if hidden else [(11, 3), (40, 7)]:
+        codes = rng.permutation(np.arange(100, 900) if hidden else np.arange(0, 1000, 20))[:count]
+        rows = rng.permutation(np.repeat(k * codes, np.arange(count) % 3 + 1))
+        yield Case("patients with one, two or three rows", rows, k)
+    yield Case("as many folds as patients", rng.permutation(k * codes[[0, 0, 1, 2, 3]]), 4)
+
+
+@folds.right
+def shuffled(patients: Array, k: int) -> Any:
+    people, whose = np.unique(patients, return_inverse=True)
+    return list(np.random.permutation(len(people))[whose] % k)
+
+
+@folds.right
+def by_rows(patients: Array, k: int) -> Any:
+    result = np.full(len(patients), -1.0)
+    for patient in set(patients):
+        result[patients == patient] = np.argmin([np.sum(result == fold) for fold in range(k)])
+    return result
+
+
+@folds.mistake(
+    "one patient's rows are in different folds, which is a leak.\n"
+    "Deal out the patients, not the rows. A patient's rows may be far apart.",
+    credit=0.35,
+)
+def deals_rows(patients: Array, k: int) -> Any:
+    return np.arange(len(patients)) % k
+
+
+@folds.mistake(
+    "each patient stays in one fold, but the folds are not about equal in size.\n"
+    "Deal the patients in turn: 0, 1, …, k - 1, and then 0 again.",
+    credit=0.6,
+)
+def uneven_folds(patients: Array, k: int) -> Any:
+    return np.minimum(np.unique(patients, return_inverse=True)[1], k - 1)
+
+
+def mean_label(X: Array, y: Array) -> Any:
+    return lambda rows: np.full(len(rows), np.mean(y))
+
+
+def nearness(X: Array, y: Array) -> Any:
+    centre = np.mean(np.transpose(X) * y, axis=1)
+    return lambda rows: np.exp(-np.abs(rows - centre).mean(axis=1))
+
+
+LABELS, FOLDS = np.array([1, 0, 1, 1]), np.array([0, 1, 1, 0])
+validate = Exercise(
+    "cross_validate",
+    hints=[
+        "Make an array for all the scores first. Each round fills in the places of one fold.",
+        "Loop over `np.unique(folds)`. `folds == fold` is the mask of the rows to score, and "
+        "`folds != fold` is the mask of the rows to train on.",
+        "Start with `scores = np.zeros(len(y))`. In the loop:\n"
+        "`model = train(X[____], y[____])`, and then `scores[____] = model(X[____])`.",
+    ],
+    explanation="Writing through the mask puts each score beside its own label. Anything that "
+    "learns from data, such as scaling, belongs inside `train`, or it would leak.",
+    examples=[Case("the lesson's example", mean_label, np.ones((4, 3)), LABELS, FOLDS)],
+)
+
+
+@validate.cases
+def tables(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for n, k in [(13, 4), (16, 6)] if hidden else [(8, 3), (30, 7)]:
+        X = rng.uniform(-1, 1, (n, 2)).round(2) * (1 if hidden else 3)
+        y, dealt = rng.permutation(np.arange(n) % 2), rng.permutation(np.arange(n) % k)
+        yield Case("a model that uses the features", nearness, X, y, dealt)
+
+
+@validate.right
+def row_by_row(train: Any, X: Array, y: Array, folds: Array) -> Any:
+    models = [train(X[folds != fold], y[folds != fold]) for fold in range(max(folds) + 1)]
+    return [models[fold](X[[row]])[0] for row, fold in enumerate(folds)]
+
+
+@validate.right
+def scores_all(train: Any, X: Array, y: Array, folds: Array) -> Any:
+    return sum((folds == f) * train(X[folds != f], y[folds != f])(X) for f in set(folds))
+
+
+validate.edit(
+    "trains_on_everything",
+    {"X[~held_out], y[~held_out]": "X, y"},
+    "each model trains on all the rows, so it has seen the ones that it scores.\n"
+    "Leave the fold's own rows out of its training.",
+    credit=0.35,
+)
+validate.edit(
+    "trains_on_the_fold",
+    {"~held_out": "held_out"},
+    "each model trains on the same fold that it scores. Train it on all the other folds.",
+    credit=0.45,
+)
+validate.edit(
+    "whole_number_scores",
+    {"np.zeros(len(y))": "np.zeros_like(y)"},
+    "the scores lose their decimals, because they are stored in an array of whole numbers.\n"
+    "An array made from `y` is like that. `np.zeros(len(y))` holds decimals.",
+    credit=0.75,
+)
+
+
+@validate.mistake(
+    "the scores are right, but they come fold by fold, so they no longer match the labels.\n"
+    "Write each fold's scores into the places of its own rows.",
+    credit=0.6,
+)
+def in_fold_order(train: Any, X: Array, y: Array, folds: Array) -> Any:
+    found = [train(X[folds != f], y[folds != f])(X[folds == f]) for f in np.unique(folds)]
+    return np.concatenate(found)
+
+
+def outcomes(*counts: int) -> Array:
+    """A row of predictions and a row of labels, with these numbers of TP, FP, FN and TN."""
+    return np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], counts, axis=1)
+
+
+def decisions(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if not hidden:
+        yield Case("the lesson's example", *outcomes(3, 2, 1, 4))
+    a, b, c, d = rng.permutation(np.arange(2, 20))[:4] if hidden else (21, 34, 25, 40)
+    predictions, labels = rng.permutation(outcomes(a, b, c, d), axis=1)
+    yield Case("predictions that are True and False", predictions == 1, labels)
+    yield Case("no alarms", *outcomes(0, 0, c, d))
+    yield Case("no cancers", *outcomes(0, b, 0, d))
+    yield Case("as many of each outcome", *outcomes(a, a, a, a))
+
+
+counts = Exercise(
+    "confusion_counts",
+    hints=[
+        "Each outcome is two conditions at once: one on the prediction, and one on the label.",
+        "A false positive has the prediction 1 and the label 0. Make that mask, and count it.",
+        "`tp = np.sum((predictions == 1) & (labels == ____))`, and three more lines like it.",
+    ],
+    explanation="Comparing with `== 1` makes a mask, which `~` can then turn round. "
+    "The four counts must add up to the number of samples, which is a quick test.",
+)
+counts.cases(decisions)
+
+
+@counts.right
+def by_pairs(predictions: Array, labels: Array) -> Any:
+    pairs = list(zip(predictions, labels, strict=True))
+    return [pairs.count(pair) for pair in [(1, 1), (1, 0), (0, 1), (0, 0)]]
+
+
+@counts.right
+def by_number(predictions: Array, labels: Array) -> Any:
+    return np.bincount(2 * predictions + labels, minlength=4)[::-1]
+
+
+counts.edit(
+    "errors_exchanged",
+    {"tp, fp, fn, tn": "tp, fn, fp, tn"},
+    "the false positives and the false negatives have changed places.\n"
+    '"Positive" is what the model said: a false positive has the prediction 1 and the label 0.',
+)
+
+shares = Exercise(
+    "precision_recall",
+    hints=[
+        "Both have TP on top. Precision divides by all the alarms, and recall by all the cancers.",
+        "Start with `tp, fp, fn, tn = confusion_counts(predictions, labels)`. Before you divide, "
+        "test whether the number below the line is 0.",
+        "`precision = tp / (____) if ____ > 0 else 0`, and the same for the recall.",
+    ],
+    explanation="TN is in neither share. So a crowd of healthy people cannot make them look good, "
+    "as it does with accuracy.",
+)
+shares.cases(decisions)
+
+
+@shares.right
+def by_means(predictions: Array, labels: Array) -> Any:
+    groups = labels[predictions == 1], predictions[labels == 1]
+    return [np.mean(group) if len(group) else 0.0 for group in groups]
+
+
+@shares.right
+def at_least_one(predictions: Array, labels: Array) -> Any:
+    caught = np.sum(predictions * labels)
+    return caught / max(1, sum(predictions)), caught / max(1, sum(labels))
+
+
+shares.edit(
+    "shares_exchanged",
+    {"return precision, recall": "return recall, precision"},
+    "precision and recall have changed places.\n"
+    "Precision comes first, and it divides by the alarms, TP + FP.",
+)
+shares.edit(
+    "divides_by_zero",
+    {" if tp + fp else 0": "", " if tp + fn else 0": ""},
+    "it divides by zero when there are no alarms or no cancers. Return 0 for that share.",
+    credit=0.75,
+)
+
+
+def scored(rng: Rng, n: int) -> tuple[Array, Array]:
+    """Scores and labels of two classes that overlap. No score is on the edge of a bin."""
+    labels = rng.permutation(np.arange(n) % 2)
+    return (rng.integers(5, 65, n) + 30 * labels + 0.5) / 100, labels
+
+
+plot = Exercise(
+    "plot_scores",
+    hints=[
+        "Call `plt.hist` twice, once for each class. Both land in the same plot.",
+        "`scores[labels == 0]` holds the benign samples' scores. Give both calls `bins=edges`.",
+        '`plt.hist(scores[____], bins=____, alpha=0.6, label="benign")`, and again for '
+        "the other class. Then `plt.xlabel`, `plt.ylabel` and `plt.legend()`.",
+    ],
+    explanation="Without `bins=edges`, each histogram would choose its own bins, and bars of "
+    'unequal widths cannot be compared. Add `plt.yscale("log")` to see the low bars.',
+)
+
+
+@plot.cases
+def histograms(rng: Rng, hidden: bool) -> Iterator[Case]:
+    scores, labels = scored(rng, 40 if hidden else 60)
+    if not hidden:
+        scores[:2] = 0.004, 0.996
+    yield Case("two classes that overlap", scores, labels, np.linspace(0, 1, 5 if hidden else 6))
+
+
+@plot.right
+def side_by_side(scores: Array, labels: Array, edges: Any) -> None:
+    import matplotlib.pyplot as plt
+
+    _, axes = plt.subplots()
+    axes.hist([scores[labels == 1], scores[labels == 0]], edges, log=True)
+    axes.set(xlabel="probability", ylabel="count")
+    axes.legend(["malignant", "benign"])
+
+
+@plot.right
+def outlines(scores: Array, labels: Array, edges: Array) -> None:
+    import matplotlib.pyplot as plt
+
+    for label, name in enumerate(["Benign", "Malignant"]):
+        plt.stairs(*np.histogram(scores[labels == label], edges), label=name)
+    plt.gca().set(xlabel="Score", ylabel="Samples")
+    plt.legend()
+
+
+plot.edit(
+    "split_by_prediction",
+    {"labels == 0": "scores < 0.5", "labels == 1": "scores >= 0.5"},
+    "the scores are split at 0.5, so the two groups can never overlap.\n"
+    "Split them by `labels`: what each sample really is.",
+    credit=0.5,
+)
+
+EXAMPLE = np.array([0.9, 0.8, 0.7, 0.6, 0.4, 0.2, 0.1]), np.array([1, 1, 0, 1, 0, 1, 0])
+threshold = Exercise(
+    "choose_threshold",
+    hints=[
+        "Lowering the threshold never lowers the recall. So start at the top, and stop at the "
+        "first threshold that is good enough.",
+        "For one threshold, the predictions are `scores >= threshold`. Your `precision_recall` "
+        "gives their recall as its second result.",
+        "`for threshold in sorted(scores, reverse=True):` find the recall, and\n"
+        "`if recall >= ____: return ____`",
+    ],
+    explanation="Between two neighbouring scores no prediction changes, so the scores are the only "
+    "thresholds worth trying. The lowest has a recall of 1, so the loop always finds one.",
+    examples=[Case("the lesson's example", *EXAMPLE, target) for target in (0.75, 0.8)],
+)
+
+
+@threshold.cases
+def targets(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for target in (0.57, 0.87, 1.0) if hidden else (0.02, 0.62, 1.0):
+        scores, labels = scored(rng, 30 if hidden else 80)
+        if not hidden:
+            scores[:2], labels[:2] = (0.004, 0.996), 1
+        yield Case("scores that are not sorted", scores, labels, target)
+
+
+@threshold.right
+def by_rank(scores: Array, labels: Array, target: float) -> Any:
+    malignant = np.sort(scores[labels == 1])
+    return malignant[-int(np.ceil(target * len(malignant)))]
+
+
+@threshold.right
+def highest(scores: Array, labels: Array, target: float) -> Any:
+    return max(each for each in scores if np.mean(scores[labels == 1] >= each) >= target)
+
+
+threshold.edit(
+    "lowest_threshold",
+    {", reverse=True": ""},
+    "it returns the lowest score. That meets any target, but it alarms everyone.\n"
+    "Of the thresholds that meet the target, return the highest.",
+    credit=0.5,
+)
+threshold.edit(
+    "not_sorted",
+    {"sorted(scores, reverse=True)": "scores"},
+    "it returns the first threshold that meets the target, but the scores are not sorted.\n"
+    "Try them from the highest to the lowest.",
+)
+threshold.edit(
+    "strictly_above",
+    {"scores >= threshold": "scores > threshold"},
+    "a score that equals the threshold is called benign. It should be called malignant.",
+    credit=0.75,
+)

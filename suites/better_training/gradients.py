@@ -1,0 +1,319 @@
+"""Notebook 4: automatic gradients."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.declare import Array, Case, Exercise, MultipleChoice, Rng, ShortAnswer, solved
+
+Value = solved("Value")
+
+MultipleChoice(
+    "best_nudge",
+    {
+        "a": "The change is clear, but the curve bends over so wide a stretch. See the picture.",
+        "c": "That is true on paper. But a computer keeps about 16 digits. What is left when you "
+        "subtract two costs that agree in 15 of them?",
+        "d": "That holds for a straight line. On a curve, the slope changes within the nudge.",
+    },
+    explanation="It is small enough to follow the curve, and large enough to survive rounding.",
+)
+ShortAnswer(
+    "slope_for_a",
+    {
+        3: "That is the path through c. There is a second arrow from a.",
+        1: "That is the direct arrow. a also changes c, and c changes d.",
+        5: "Along one path the slopes multiply. The path through c gives 3 × 1.",
+        8: "That is d itself. Work out d again with a = 2.1. How much did it grow?",
+    },
+    explanation="The path through c gives 3 × 1, and the direct arrow gives 1. The sum is 4.",
+)
+
+measure = Exercise(
+    "numerical_gradient",
+    hints=[
+        "Loop over the positions of `w`. Each position needs two calls of `f`.",
+        "For each position, make two fresh copies of `w`. Change only that position in each.",
+        "`raised = w.copy()` and `raised[i] += h`, and the same for `lowered`. Then\n"
+        "`slopes[i] = (f(____) - f(____)) / (2 * h)`",
+    ],
+    explanation="Fresh copies mean that no nudge is left behind for the next entry. Nudging both "
+    "ways is far more exact than one way, because the bend of the curve cancels.",
+    examples=[Case("the lesson's example", lambda w: w[0] ** 2 * w[1], np.array([3.0, 2.0]), 0.1)],
+)
+
+
+@measure.cases
+def curves(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for h in (0.05, 0.002) if hidden else (0.5, 0.001):
+        w = rng.uniform(-1, 1, 4 if hidden else 6).round(2) * (1 if hidden else 3)
+        yield Case("entries that affect each other", lambda w: np.sin(np.cumsum(w)).sum(), w, h)
+
+
+@measure.right
+def by_rows(f: Any, w: Array, h: float) -> Any:
+    return [(f(w + nudge) - f(w - nudge)) / h / 2 for nudge in h * np.eye(w.size)]
+
+
+@measure.right
+def in_place(f: Any, w: Array, h: float) -> Any:
+    slopes = np.zeros_like(w)
+    for i, old in enumerate(w):
+        for sign in 1, -1:
+            w[i] = old + sign * h
+            slopes[i] += sign * f(w) / (2 * h)
+        w[i] = old
+    return slopes
+
+
+measure.edit(
+    "no_copies",
+    {"w.copy(), w.copy()": "w, w"},
+    "every slope is 0, because `f` gets the same numbers twice.\n"
+    "Are the raised and the lowered array one array with two names? Use `w.copy()`.",
+)
+measure.edit(
+    "one_sided",
+    {"f(lowered)) / (2 * h)": "f(w)) / h"},
+    "it nudges only upwards, which is less exact. Nudge both ways, and divide by 2h.",
+)
+measure.edit(
+    "all_at_once",
+    {"raised[i]": "raised", "lowered[i]": "lowered"},
+    "it nudges all the entries together. Nudge one, and hold the others still.",
+    credit=0.4,
+)
+
+
+def slope(result: Any, source: Any) -> Any:
+    """By every path, so that the order of the links does not matter."""
+    if result is source:
+        return 1
+    return sum(local * slope(earlier, source) for earlier, local in result.links)
+
+
+value = Exercise(
+    "Value",
+    hints=[
+        "Copy the line in `__sub__`. Only the arithmetic and the two local slopes change.",
+        "In a product, the slope for each factor is the other factor's `data`. The sigmoid has "
+        "one link, so its list holds one pair.",
+        "`return Value(self.data * other.data, [(self, ____), (other, ____)])`\n"
+        "For the sigmoid, work out `s` from `self.data`, and `return Value(s, [(self, ____)])`.",
+    ],
+    explanation="Each method knows only its own slopes. A link holds the `Value` itself, and not "
+    "its number, so that the gradient can find its way back there.",
+)
+
+
+@value.steps
+def adding(Value: Any, first: float, second: float) -> Iterator[Any]:
+    a, b = Value(first), Value(second)
+    yield [(a + b).data, slope(a + b, a), slope(a + b, b)]
+    yield [(a - b).data, slope(a - b, a), slope(a - b, b), (a + b).grad]
+
+
+@value.steps
+def multiplying(Value: Any, first: float, second: float) -> Iterator[Any]:
+    a, b = Value(first), Value(second)
+    yield (a * b).data
+    yield [slope(a * b, a), slope(a * b, b)]
+    yield slope(a * a, a)
+
+
+@value.steps
+def the_sigmoid(Value: Any, first: float, second: float) -> Iterator[Any]:
+    for a in Value(first), Value(second):
+        yield a.sigmoid().data
+        yield slope(a.sigmoid(), a)
+
+
+def neuron(Value: Any, first: float, second: float) -> Iterator[Any]:
+    weights, cost = [Value(first), Value(second), Value(-0.99977125)], Value(0)
+    for *features, label in [(0, 0, 1, 0), (1, 1, 1, 1), (1, 0, 1, 1), (0, 1, 1, 0)]:
+        terms = [weight * Value(x) for weight, x in zip(weights, features, strict=True)]
+        error = Value(label) - (Value(0.005) * (terms[0] + terms[1] + terms[2])).sigmoid()
+        cost = cost + Value(0.5) * error * error
+    yield [slope(cost, weight) for weight in weights]
+
+
+@value.cases
+def pairs(rng: Rng, hidden: bool) -> Iterator[Case]:
+    if hidden:
+        first, second = rng.uniform(0.2, 1.4, 2).round(2).tolist()
+        yield Case("other numbers", first, -second)
+        yield Case("the neuron with other weights", -first, second, steps=neuron)
+    else:
+        yield Case("the lesson's example", 2, 3)
+        yield Case("negative numbers", -1.5, -4.25)
+        yield Case("the first assignment's neuron", -0.16595599, 0.44064899, steps=neuron)
+
+
+@value.right
+class OtherOrder:
+    def __init__(self, data: float, links: Any = ()) -> None:
+        self.data, self.links, self.grad = data, links, 0.0
+
+    def __sub__(self, other: Any) -> Any:
+        return self + other * OtherOrder(-1)
+
+    def __add__(self, other: Any) -> Any:
+        return OtherOrder(other.data + self.data, ([other, 1.0], [self, 1.0]))
+
+    def __mul__(self, other: Any) -> Any:
+        return OtherOrder(other.data * self.data, ((other, self.data), (self, other.data)))
+
+    def sigmoid(self) -> Any:
+        half = np.tanh(self.data / 2)
+        return OtherOrder((1 + half) / 2, [(self, (1 - half**2) / 4)])
+
+
+value.edit(
+    "own_factor",
+    {"(self, other.data), (other, self.data)": "(self, self.data), (other, other.data)"},
+    "in `__mul__`, each factor has its own number as its slope.\n"
+    "In a × b, the slope for a is b: it is the other factor.",
+    credit=0.7,
+)
+value.edit(
+    "slope_from_the_input",
+    {"s * (1 - s)": "self.data * (1 - self.data)"},
+    "the sigmoid's slope is made from its input. It is s(1 - s), where s is its result.",
+    credit=0.75,
+)
+value.edit(
+    "links_hold_numbers",
+    {"[(self, ": "[(self.data, ", "(other, ": "(other.data, "},
+    "a link starts with a plain number, so the way back is lost.\n"
+    "Its first item is the `Value` itself: `self` or `other`, without `.data`.",
+)
+
+
+class Node:
+    """Stands for a `Value`, so that these exercises do not depend on the student's class."""
+
+    def __init__(self, data: float, links: Any = ()) -> None:
+        self.data, self.links, self.grad = data, links, 0
+
+
+back = Exercise(
+    "backpropagate",
+    hints=[
+        "Follow the three steps in order. The third is a loop inside a loop: values, then links.",
+        "`tape[-1]` is the result. `for source, slope in value.links:` gives each link's parts.",
+        "Inside `for value in reversed(tape):` and the loop over its links, write\n"
+        "`source.grad += ____ * ____`",
+    ],
+    explanation="`+=` adds up the paths, and that is why old gradients must be cleared first. Each "
+    "link is used once, so the walk back takes about as long as the calculation did.",
+    examples=[Case("the lesson's example", [[], [], [[0, 3], [1, 2]], [[2, 1], [0, 1]]])],
+)
+
+
+@back.steps
+def twice(backpropagate: Any, links: list[Any]) -> Iterator[Any]:
+    """`links` has a list for each item of the tape, of [its source's place, the local slope]."""
+    tape: list[Node] = []
+    for own in links:
+        tape.append(Node(7, [(tape[place], local) for place, local in own]))
+    backpropagate(list(tape))
+    grads = [value.grad for value in tape]
+    yield grads
+    backpropagate(list(tape))
+    grads_after_a_second_call = [value.grad for value in tape]
+    yield grads_after_a_second_call
+
+
+@back.cases
+def graphs(rng: Rng, hidden: bool) -> Iterator[Case]:
+    links: list[Any] = [[]]
+    largest = 1 if hidden else 3
+    for place in range(1, 5 if hidden else 6):
+        sources = place - 1, int(rng.integers(place))
+        links.append([[source, round(rng.uniform(-largest, largest), 2)] for source in sources])
+    yield Case("a longer tape, with values that are used several times", links)
+
+
+@back.right
+def by_popping(tape: list[Any]) -> Any:
+    for value in tape:
+        value.grad = float(value is tape[-1])
+    while tape:
+        value = tape.pop()
+        for link in value.links:
+            link[0].grad = link[0].grad + link[1] * value.grad
+    return value
+
+
+@back.right
+def by_gathering(tape: list[Any]) -> None:
+    tape[-1].grad = 1
+    for value in tape[-2::-1]:
+        value.grad = sum(v.grad * s for v in tape for source, s in v.links if source is value)
+
+
+back.edit(
+    "one_path_only",
+    {"+=": "="},
+    "a Value that is used twice keeps only one of its shares. Add each share to its `grad`.",
+)
+back.edit(
+    "not_cleared",
+    {"value.grad = 0": "pass"},
+    "a second call adds to the gradients of the first. Set every `grad` to 0 at the start.",
+    credit=0.75,
+)
+back.edit(
+    "walks_forwards",
+    {"reversed(tape)": "tape"},
+    "it walks from first to last, so a Value passes on its `grad` before it has received it.\n"
+    "Start at the result.",
+)
+back.edit(
+    "local_slopes_only",
+    {"value.grad * slope": "slope"},
+    "it passes on the local slope alone. The chain rule multiplies it by the Value's own `grad`.",
+    credit=0.5,
+)
+
+log = Exercise(
+    "log",
+    hints=[
+        "It has the same form as the method `sigmoid`, with `x` in the place of `self`.",
+        "Both the result and the slope are made from the plain number `x.data`.",
+        "`return Value(np.log(____), [(x, ____)])`",
+    ],
+    explanation="The slope is large where x is small. So the cross-entropy pushes hardest where "
+    "the right class got a low probability.",
+    examples=[Case("the lesson's example", 4), Case("a probability", 0.02)],
+)
+log.cases(lambda rng, hidden: [Case("another number", round(rng.uniform(1.1, 3), 2))])
+
+
+@log.steps
+def of_a_value(log: Any, number: float) -> Iterator[Any]:
+    x = Node(number)
+    yield log(x).data
+    yield slope(log(x), x)
+
+
+@log.right
+def with_math(x: Any) -> Any:
+    import math
+
+    return Value(math.log(x.data), ((x, x.data**-1.0),))
+
+
+@log.right
+def linked_afterwards(x: Any) -> Any:
+    result = Value(float(np.log(x.data)))
+    result.links = [[x, 1 / x.data]]
+    return result
+
+
+log.edit(
+    "slope_from_the_result",
+    {"1 / x.data": "1 / np.log(x.data)"},
+    "the slope is made from the result, as the sigmoid's was. For the logarithm it is 1 / x.",
+)

@@ -1,0 +1,259 @@
+"""Notebook 2: overfitting."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.checker.toolkit.arrays import spanning
+from autograder.declare import Array, Case, Exercise, MultipleChoice, Rng
+
+from . import rules
+
+MultipleChoice(
+    "validation_curve",
+    {
+        "a": "To get its training cost to zero, it must learn 20 wrong labels. Will that help it "
+        "with other biopsies?",
+        "b": "That would be so if memorising did no harm. What happens to a new biopsy that looks "
+        "like a wrongly labelled one?",
+        "c": "Most labels are right, and the network starts out knowing nothing. What does it "
+        "learn first?",
+    },
+    explanation="It learns the pattern first, and the noise afterwards. You will now record both.",
+)
+
+
+def halfway(weights: Any, data: Any) -> Any:
+    return (weights + data) / 2
+
+
+def distance(weights: Any, data: Any) -> Any:
+    return np.sum(np.abs(weights - data))
+
+
+curves = Exercise(
+    "learning_curves",
+    hints=[
+        "Start with two empty lists. Each epoch replaces the weights, and adds to both lists.",
+        "`step` only ever gets `training`. `cost` is called twice, with the new weights.",
+        "In `for epoch in range(epochs):` write `weights = step(____, ____)`, then\n"
+        "`training_costs.append(cost(____, ____))`, and the same for the validation set.",
+    ],
+    explanation="The validation set reaches `cost` and never `step`: it is measured, not learned. "
+    "Both costs belong to the same weights, so the gap between them has a meaning.",
+    examples=[Case("the lesson's example", halfway, distance, 0.0, 8.0, 6.0, 3)],
+)
+
+
+@curves.cases
+def runs(rng: Rng, hidden: bool) -> Iterator[Case]:
+    arrays = [spanning(rng, (4,), 2) if hidden else spanning(rng, (6,), 9) for _ in range(3)]
+    yield Case("several weights", halfway, distance, *arrays, 5 if hidden else 12)
+
+
+@curves.right
+def as_arrays(step: Any, cost: Any, weights: Any, training: Any, validation: Any, n: int) -> Any:
+    costs = np.zeros((2, n))
+    for epoch in range(n):
+        weights = step(weights, training)
+        costs[:, epoch] = cost(weights, training), cost(weights, validation)
+    return weights, costs[0], costs[1]
+
+
+@curves.right
+def afterwards(step: Any, cost: Any, weights: Any, training: Any, validation: Any, n: int) -> Any:
+    every = [weights := step(weights, training) for _ in range(n)]
+    return weights, *([cost(each, data) for each in every] for data in (training, validation))
+
+
+curves.edit(
+    "learns_from_validation",
+    {"step(weights, training)": "step(step(weights, training), validation)"},
+    "it also takes a step on the validation set, which is then no longer unseen.\n"
+    "Learn from the training set only.",
+    credit=0.4,
+)
+curves.edit(
+    "measures_first",
+    {
+        "        weights = step(weights, training)\n": "",
+        "    return": "        weights = step(weights, training)\n    return",
+    },
+    "the costs are measured before each step, so they are one epoch late.\n"
+    "Take the step first, and then measure.",
+    credit=0.75,
+)
+
+penalty = Exercise(
+    "l2_penalty",
+    hints=[
+        "There are two results: one number for the whole matrix, and a slope for each entry.",
+        "Square each entry, and then add them all up. The gradient needs no sum.",
+        "`penalty = strength / 2 * np.sum(____)` and `gradient = strength * ____`",
+    ],
+    explanation="The slope of a square is twice the number. The half in the penalty is there only "
+    "to cancel that 2.",
+    examples=[Case("the lesson's example", np.array([[3.0, -4.0]]), 0.1)],
+)
+
+
+@penalty.cases
+def matrices(rng: Rng, hidden: bool) -> Iterator[Case]:
+    W = rng.uniform(-1, 1, (3, 4) if hidden else (5, 6)).round(2)
+    yield Case("a matrix", W if hidden else 8 * W, 0.3 if hidden else 1.5)
+    yield Case("no penalty", W, 0.0)
+
+
+@penalty.right
+def by_norm(W: Array, strength: float) -> Any:
+    return 0.5 * strength * np.linalg.norm(W) ** 2, W * strength
+
+
+@penalty.right
+def in_place(W: Array, strength: float) -> Any:
+    total = sum(w * w for w in W.flat)
+    W *= strength
+    return [total * strength / 2, W]
+
+
+penalty.edit(
+    "square_of_the_sum",
+    {"np.sum(W**2)": "np.sum(W) ** 2"},
+    "it adds the weights and then squares, so a positive and a negative weight cancel.\n"
+    "Square each weight first.",
+)
+penalty.edit(
+    "mean_of_squares",
+    {"np.sum": "np.mean"},
+    "the penalty is the mean of the squares. It needs their sum, to match its gradient.",
+    credit=0.7,
+)
+
+GRID = np.linspace(-3, 9, 60).reshape(6, 10).round(1)
+drop = Exercise(
+    "dropout",
+    hints=[
+        "Deal with `training` being false first. Otherwise make a mask of the entries to keep.",
+        "A random number from 0 to 1 is below `keep` with probability `keep`. You need one for "
+        "every entry of `A`. Multiplying by False gives 0.",
+        "`mask = rng.random(____) < keep`, and then `return A * ____ / ____`",
+    ],
+    explanation="An entry is A / keep with probability keep, and otherwise 0, so on average it is "
+    "A. On the way back, the network multiplies the gradient by the same mask.",
+    examples=[
+        Case("while training", GRID, 0.8, np.random.default_rng(0), True),
+        Case("not training", GRID, 0.6, np.random.default_rng(1), False, rule=rules.unchanged),
+    ],
+    random=200,
+)
+
+
+@drop.cases
+def layers(rng: Rng, hidden: bool) -> Iterator[Case]:
+    A = rng.uniform(1, 5, (5, 8)).round(1)
+    yield Case("another value of keep", A, 0.7 if hidden else 0.3, np.random.default_rng(2), True)
+
+
+@drop.right
+def by_coins(A: Array, keep: float, rng: Rng, training: bool) -> Any:
+    return A * rng.binomial(1, keep, A.shape) / keep if training else A.copy()
+
+
+@drop.right
+def zeroes_in_place(A: Array, keep: float, rng: Rng, training: bool) -> Any:
+    if training:
+        A[1 - keep > rng.uniform(size=A.shape[::-1]).T] = 0
+        A /= keep
+    return A
+
+
+drop.edit(
+    "not_scaled",
+    {" / keep": ""},
+    "the kept entries are not divided by `keep`.\n"
+    "The next layer would get less in training than it does afterwards.",
+)
+drop.edit(
+    "keeps_the_wrong_share",
+    {"< keep": "> keep"},
+    "it drops entries with probability `keep`. That is the probability of keeping one.",
+)
+drop.edit(
+    "one_mask_for_all_samples",
+    {"A.shape": "A.shape[1]"},
+    "every sample loses the same units. Draw a random number for each entry of `A`.",
+    credit=0.7,
+)
+drop.edit(
+    "always_drops",
+    {"not training": "False"},
+    "it drops entries even when `training` is false.\n"
+    "The same patient would then get a different result each time.",
+    credit=0.7,
+)
+
+COSTS = [0.9, 0.6, 0.7, 0.4, 0.6, 0.5, 0.1]
+stopping = Exercise(
+    "early_stopping",
+    hints=[
+        "Go through the epochs in order, and remember only one thing: the best epoch so far.",
+        "In each epoch, first update the best epoch. Then `epoch - best` is the wait so far.",
+        "Start with `best = 0`. In the loop: `if costs[epoch] < costs[best]: best = ____`, then\n"
+        "`if epoch - best >= ____: break`. After the loop, return both epochs.",
+    ],
+    explanation="A new record moves `best`, which restarts the wait with no counter to reset. "
+    "The loop never looks ahead, so the same lines would work while a network trains.",
+    examples=[
+        *(Case("the lesson's example", COSTS, patience) for patience in (2, 1, 3)),
+        Case("a cost that equals the best", [0.8, 0.5, 0.5, 0.6, 0.5, 0.2], 3),
+        Case("the first epoch is the best", [1.5, 2.5, 1.8, 3.0], 2),
+        Case("a single epoch", [0.7], 1),
+        Case("the costs end during the wait", [*np.linspace(2, 0.05, 30).tolist(), 0.3, 0.4], 9),
+    ],
+)
+
+
+@stopping.cases
+def bumpy(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for patience in (2, 4, 6) if hidden else (5,):
+        costs = 0.2 + np.abs(np.linspace(-0.5, 0.7, 24)) + rng.uniform(0, 0.2, 24)
+        yield Case("a bumpy curve", costs.round(2).tolist(), patience)
+
+
+@stopping.right
+def with_a_counter(costs: list[float], patience: int) -> Any:
+    lowest, best, waited = float("inf"), 0, 0
+    for epoch, cost in enumerate(costs):
+        lowest, best, waited = (cost, epoch, 0) if cost < lowest else (lowest, best, waited + 1)
+        if waited == patience:
+            return best, epoch
+    return best, len(costs) - 1
+
+
+@stopping.right
+def by_argmin(costs: list[float], patience: int) -> Any:
+    pairs = [(np.argmin(costs[: epoch + 1]), epoch) for epoch in range(len(costs))]
+    return next((pair for pair in pairs if pair[1] - pair[0] == patience), pairs[-1])
+
+
+stopping.edit(
+    "sees_the_future",
+    {"return best,": "return np.argmin(costs),"},
+    "its best epoch comes after training has stopped.\n"
+    "Only the costs up to the stop are known. Keep the best epoch so far as you go.",
+    credit=0.5,
+)
+stopping.edit(
+    "compares_with_the_last",
+    {"< costs[best]": "< costs[max(epoch - 1, 0)]"},
+    "an epoch counts as the best when it beats the one just before it.\n"
+    "It must beat the lowest cost so far.",
+    credit=0.5,
+)
+stopping.edit(
+    "equal_is_better",
+    {"< costs[best]": "<= costs[best]"},
+    "a cost that only equals the best restarts the wait. A new best must be lower.",
+    credit=0.8,
+)

@@ -1,0 +1,307 @@
+"""Notebook 3: faster training. Its optimisers are in optimisers.py."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from autograder.declare import Array, Case, Exercise, MultipleChoice, Rng, ShortAnswer, solved
+
+from . import rules
+
+minibatches = solved("minibatches")
+
+ShortAnswer(
+    "first_cost",
+    {
+        0.693: "That is the cost of guessing between two classes. What is p with ten?",
+        0.1: "That is the probability p. The cost is minus its natural logarithm.",
+        0.9: "That is how often a guess is wrong. The cost is -ln p, with p for the right class.",
+        1: "That is the logarithm to base 10. Use the natural one, `np.log`.",
+        -2.303: "That is ln p. The cost has a minus sign in front, so it is never negative.",
+    },
+    explanation="Each class gets p = 0.1, and -ln 0.1 is 2.30. A new network should start near it.",
+)
+MultipleChoice(
+    "batch_race",
+    {
+        "a": "It is exact only for the place where you stand. How many steps does each run take?",
+        "c": "They do read the same data. But the weights change only at a step. Count the steps.",
+        "d": "Fewer samples give a rougher gradient, as asking fewer people gives a rougher poll.",
+    },
+    explanation="They take 380 rough steps, where the one batch takes 10 exact ones.",
+)
+
+
+def scores(rng: Rng, hidden: bool) -> Iterator[tuple[str, Array]]:
+    Z = rng.uniform(-3, 3, (4, 6) if hidden else (5, 10)).round(1)
+    yield "several samples", Z
+    far = 1500 if hidden else 3000
+    yield "scores in the thousands", Z + np.linspace(-far, far, len(Z))[:, None]
+    yield "scores that are far apart", Z + np.linspace(-far, far, Z.shape[1])
+
+
+softmax = Exercise(
+    "softmax",
+    hints=[
+        "Three steps, each for every row separately: subtract the largest, take powers, divide.",
+        "`Z.max(axis=1, keepdims=True)` is a column with each row's largest score. The sum "
+        "needs the same two options.",
+        "`powers = np.exp(Z - ____)`, and then `return powers / powers.sum(____)`",
+    ],
+    explanation="After the shift, each row's largest power is exactly 1. So nothing overflows, and "
+    "no sum is 0.",
+    examples=[Case("the lesson's example", np.array([[1.0, 2.0, 3.0]]))],
+)
+softmax.cases(lambda rng, hidden: (Case(title, Z) for title, Z in scores(rng, hidden)))
+
+
+@softmax.right
+def row_by_row(Z: Array) -> Any:
+    return [np.exp(row - max(row)) / sum(np.exp(row - max(row))) for row in Z]
+
+
+@softmax.right
+def in_place(Z: Array) -> Any:
+    Z -= np.logaddexp.reduce(Z, axis=1)[:, None]
+    return np.exp(Z)
+
+
+NO_SHIFT = {"Z - Z.max(axis=1, keepdims=True)": "Z"}
+ONE_SHIFT = {"Z.max(axis=1, keepdims=True)": "Z.max()"}
+OVERFLOWS = "the formula is right, but large scores overflow.\nSubtract each row's largest first."
+VANISHES = (
+    "it subtracts the largest score of the whole array. In a much lower row, every power "
+    "then rounds to 0.\nSubtract each row's own largest score."
+)
+softmax.edit("overflows", NO_SHIFT, OVERFLOWS)
+softmax.edit("one_shift_for_all", ONE_SHIFT, VANISHES, credit=0.7)
+softmax.edit(
+    "one_sum_for_all",
+    {"powers.sum(axis=1, keepdims=True)": "powers.sum()"},
+    "the whole array adds up to 1. Each row is one sample, and should add up to 1 by itself.",
+)
+
+cost = Exercise(
+    "softmax_cost",
+    hints=[
+        "Work on the shifted scores, `Z` minus each row's largest. You do not need `softmax`.",
+        "Make two flat arrays with an entry for each sample: the logarithm of its sum of powers, "
+        "and its shifted score for the right class.",
+        "`log_sums = np.log(np.exp(shifted).sum(axis=1))` and "
+        "`right = shifted[np.arange(len(y)), ____]`.\nReturn the mean of their difference.",
+    ],
+    explanation="The right class's score never goes through `exp`, so it cannot round to 0. This "
+    "is why the libraries' cost functions ask for scores, and not for probabilities.",
+    examples=[Case("the lesson's example", np.array([[1.0, 2.0, 3.0]] * 2), np.array([2, 0]))],
+)
+
+
+@cost.cases
+def labelled(rng: Rng, hidden: bool) -> Iterator[Case]:
+    for title, Z in scores(rng, hidden):
+        yield Case(title, Z, rng.permutation(np.linspace(0, Z.shape[1] - 1, len(Z)).astype(int)))
+
+
+@cost.right
+def sample_by_sample(Z: Array, y: Array) -> Any:
+    return sum(np.logaddexp.reduce(Z[row]) - Z[row, y[row]] for row in range(len(y))) / len(y)
+
+
+@cost.right
+def one_hot(Z: Array, y: Array) -> Any:
+    Z -= Z.max(axis=1)[:, None]
+    log_p = Z - np.log(np.exp(Z).sum(axis=1))[:, None]
+    return -np.sum(np.eye(Z.shape[1])[y] * log_p) / len(Z)
+
+
+cost.edit("overflows", NO_SHIFT, OVERFLOWS)
+cost.edit("one_shift_for_all", ONE_SHIFT, VANISHES, credit=0.7)
+cost.edit(
+    "log_of_softmax",
+    {"log_sums - right_scores": "-np.log(softmax(Z)[np.arange(len(y)), y])"},
+    "it takes the logarithm of a probability that has been rounded to 0.\n"
+    "Use the lesson's formula, which works on the scores.",
+)
+
+batches = Exercise(
+    "minibatches",
+    rule=rules.shuffled_batches,
+    hints=[
+        "Shuffle the row numbers, not the data. The same numbers then pick from both `X` and `y`.",
+        "With `order = rng.permutation(len(y))`, a batch is a slice of `order`. A slice that runs "
+        "past the end simply stops there.",
+        "`for start in range(0, len(y), size):` take `rows = order[start : ____]`, and append "
+        "`(X[rows], ____)`.",
+    ],
+    explanation="One shuffled list of row numbers keeps each row with its label, and leaves the "
+    "data as it was. `rng` moves on at every call, so each epoch gets a new order.",
+)
+
+
+@batches.steps
+def two_epochs(minibatches: Any, X: Array, y: Array, size: int) -> Iterator[Any]:
+    rng = np.random.default_rng(0)
+    yield list(minibatches(X.copy(), y.copy(), size, rng))
+    yield list(minibatches(X.copy(), y.copy(), size, rng))
+
+
+@batches.cases
+def tables(rng: Rng, hidden: bool) -> Iterator[Case]:
+    sizes = {
+        "some rows are left over": (23, 10) if hidden else (5, 2),
+        "no rows are left over": (33, 11) if hidden else (36, 12),
+        "a size above the number of rows": (21, 25) if hidden else (24, 32),
+    }
+    for title, (n, size) in sizes.items():
+        yield Case(title, rng.integers(0, 10, (n, 3)), np.arange(n), size)
+
+
+@batches.right
+def as_a_generator(X: Array, y: Array, size: int, rng: Rng) -> Any:
+    order = np.argsort(rng.random(len(X)))
+    for rows in np.split(order, range(size, len(X), size)):
+        yield [X[rows], y[rows]]
+
+
+@batches.right
+def shuffled_in_place(X: Array, y: Array, size: int, rng: Rng) -> Any:
+    order = np.arange(len(y))
+    rng.shuffle(order)
+    X[:], y[:] = X[order], y[order]
+    return [(X[i : i + size], y[i : i + size]) for i in range(0, len(y), size)]
+
+
+batches.edit(
+    "labels_left_behind",
+    {"y[rows]": "y[start : start + size]"},
+    "the rows no longer have their own labels.\nUse one shuffled order for both `X` and `y`.",
+    credit=0.4,
+)
+batches.edit(
+    "drops_the_rest",
+    {"0, len(y), size": "0, len(y) - size + 1, size"},
+    "the last batch is missing. The rows that are left over form a smaller batch.",
+    credit=0.7,
+)
+batches.edit(
+    "repeats_rows",
+    {"rng.permutation(len(y))": "rng.integers(0, len(y), len(y))"},
+    "some rows appear twice, and others never.\nShuffle once, and cut that one order into pieces.",
+    credit=0.5,
+)
+batches.edit(
+    "not_shuffled",
+    {"rng.permutation": "np.arange"},
+    "the batches take the rows in their first order. Shuffle the rows before you cut them.",
+)
+batches.edit(
+    "same_order",
+    {"rng.permutation": "np.random.default_rng(0).permutation"},
+    "every call gives the same order. Use the `rng` that you are given, and set no seed.",
+    credit=0.75,
+)
+
+
+class Stepper:
+    """An optimiser that counts its steps."""
+
+    def __init__(self, rate: float) -> None:
+        self.rate, self.steps = rate, 0
+
+    def step(self, weights: Any, gradient: Any) -> Any:
+        self.steps += 1
+        return weights - self.rate * gradient
+
+
+epoch = Exercise(
+    "train_epoch",
+    hints=[
+        "It is one loop over the batches, with two things to do for each: gradient, then step.",
+        "`for X_batch, y_batch in minibatches(X, y, size, rng):` gives you each pair. Store the "
+        "result of each step in `weights`, so that the next batch starts from there.",
+        "In the loop: `slopes = gradient(weights, ____, ____)`, then "
+        "`weights = optimiser.step(____, ____)`.\nReturn after the loop.",
+    ],
+    explanation="The loop knows nothing about the model or the optimiser. That is why the same "
+    "three lines will serve for momentum and Adam.",
+)
+
+
+@epoch.steps
+def one_epoch(train_epoch: Any, weights: Array, X: Array, y: Array, size: int) -> Iterator[Any]:
+    optimiser, rng, batches = Stepper(0.1), np.random.default_rng(0), []
+
+    def gradient(weights: Array, X_batch: Array, y_batch: Array) -> Array:
+        batches.append((np.sum(X_batch.T * y_batch), list(y_batch)))
+        return weights / 5 - 1  # the same for any order of the rows
+
+    new_weights = train_epoch(gradient, optimiser, weights, X, y.copy(), size, rng)
+    yield new_weights
+    yield optimiser.steps
+    rows_in_each_batch = sorted(len(labels) for _, labels in batches)
+    yield rows_in_each_batch
+    total_of_the_batches = sum(total for total, _ in batches)
+    yield total_of_the_batches
+    if len(y) > 20:
+        is_shuffled = [label for _, labels in batches for label in labels] != list(y)
+        yield is_shuffled
+
+
+def five_epochs(train_epoch: Any, X: Array, y: Array, X_new: Array, y_new: Array) -> Iterator[Any]:
+    def gradient(weights: Array, X_batch: Array, y_batch: Array) -> Array:
+        """For ten linear outputs and their squared error."""
+        return np.tensordot(X_batch, X_batch.dot(weights) - np.eye(10)[y_batch], (0, 0))
+
+    weights, optimiser, rng = np.zeros((64, 10)), Stepper(0.003), np.random.default_rng(0)
+    for _ in range(5):
+        weights = train_epoch(gradient, optimiser, weights, X / 16, y.copy(), 16, rng)
+    yield float(np.mean(X_new.dot(weights).argmax(axis=1) == y_new))
+
+
+@epoch.cases
+def data(rng: Rng, hidden: bool) -> Iterator[Case]:
+    from sklearn.datasets import load_digits  # slow, and no other exercise needs it
+
+    for n, size in [(23, 6)] if hidden else [(5, 2), (30, 4)]:
+        weights, X = (
+            rng.uniform(1, 4, 3).round(1) if hidden else np.array([-2.0, 0.5, 9.0]),
+            rng.integers(0, 10, (n, 3)),
+        )
+        yield Case("a small table", weights, X, np.arange(n), size)
+    pixels, digits = load_digits(return_X_y=True)
+    seen, new = np.split(rng.permutation(len(digits))[:600], [300])
+    arrays = pixels[seen].astype(int), digits[seen], pixels[new].astype(int), digits[new]
+    yield Case("reading digits", *arrays, steps=five_epochs, rule=rules.reads_digits)
+
+
+@epoch.right
+def own_batches(gradient: Any, optimiser: Any, w: Any, X: Any, y: Any, size: int, rng: Rng) -> Any:
+    order = np.argsort(rng.random(len(y)))
+    for rows in np.split(order, range(size, len(y), size)):
+        w[:] = optimiser.step(w, gradient(w, X[rows], y[rows]))
+    return w
+
+
+@epoch.right
+def backwards(gradient: Any, optimiser: Any, w: Any, X: Any, y: Any, size: int, rng: Rng) -> Any:
+    for batch in list(minibatches(X, y, size, rng))[::-1]:
+        w = optimiser.step(w, gradient(w, *batch))
+    return w
+
+
+epoch.edit(
+    "gradient_of_everything",
+    {"weights, X_batch, y_batch": "weights, X, y"},
+    "every step reads all the data, so nothing is saved. Give `gradient` only the batch.",
+    credit=0.5,
+)
+epoch.edit(
+    "old_gradients",
+    {
+        "    for X_batch": "    first = weights\n    for X_batch",
+        "gradient(weights": "gradient(first",
+    },
+    "every gradient is taken at the first weights.\nEach batch should start where the last ended.",
+    credit=0.5,
+)

@@ -1,0 +1,78 @@
+"""What the audit does not prove of the better-training assignment."""
+
+import runpy
+
+import numpy as np
+import pytest
+from courses import REPOSITORY
+
+from autograder.assignment.load import load_assignment
+from autograder.assignment.suite import suite_of
+from autograder.course import Course
+
+NAME = "better-training"
+NETWORK = runpy.run_path(str(REPOSITORY / "source" / NAME / "network.py"))
+
+SORTED_BATCHES = """
+def train_epoch(gradient, optimiser, weights, X, y, size, rng):
+    for rows in np.split(np.argsort(y), range(size, len(y), size)):
+        weights = optimiser.step(weights, 20 * gradient(weights, X[rows], y[rows]))
+    return weights
+"""
+GROUP_K_FOLD = """
+def make_folds(patients, k):
+    from sklearn.model_selection import GroupKFold
+
+    folds = np.zeros(len(patients), int)
+    for fold, (_, rows) in enumerate(GroupKFold(k).split(patients, groups=patients)):
+        folds[rows] = fold
+    return folds
+"""
+
+
+@pytest.fixture(scope="module")
+def suite():
+    return suite_of(load_assignment(Course.open(REPOSITORY), NAME))
+
+
+def test_it_has_90_automatic_points(suite):
+    assert sum(sum(master.exercises.values()) for master in suite.assignment.masters) == 90
+
+
+def test_the_folds_of_scikit_learn_pass(suite):
+    assert suite.judge(suite.key("make_folds", "a seed"), GROUP_K_FOLD).status == "passed"
+
+
+def test_a_model_that_does_not_learn_misses_the_hidden_baseline(suite):
+    key = suite.key("train_epoch", "a seed")
+    (baseline,) = [n for n, c in enumerate(key.cases) if c.hidden and c.title == "reading digits"]
+    assert baseline in suite.judge(key, SORTED_BATCHES).failed
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_the_supplied_network_has_the_gradient_of_its_cost(suite, classes):
+    solved, rng = suite.solutions, np.random.default_rng(0)
+    net = NETWORK["Network"](3, 4)
+    if classes > 2:
+        net = NETWORK["SoftmaxNetwork"](3, 4, classes, solved["softmax"], solved["softmax_cost"])
+    X, y, weights = rng.normal(size=(7, 3)), np.arange(7) % classes, net.first_weights(0)
+    is_weight = weights != 0  # the biases start at 0
+
+    def penalised(w):
+        return net.cost(w, X, y) + solved["l2_penalty"](w[is_weight], 0.3)[0]
+
+    weights += 0.1
+    found = net.gradient(weights, X, y, penalty=lambda W: solved["l2_penalty"](W, 0.3))
+    assert found == pytest.approx(solved["numerical_gradient"](penalised, weights, 1e-5), abs=1e-8)
+
+
+def test_the_autograd_reproduces_a_step_of_the_first_assignment(suite):
+    first = suite_of(load_assignment(Course.open(REPOSITORY), "single-neuron")).solutions
+    cells = {cell.id: cell.solution for cell in suite.assignment.masters[3].cells}
+    lesson = {"np": np, "ready": lambda *names: True, **suite.solutions}
+    exec(cells["tape"] + "\n" + cells["worked"], lesson)
+    X, y = (np.array(each) for each in zip(*lesson["SAMPLES"], strict=True))
+    weights = lesson["WEIGHTS"][:, None]
+    change = first["backward"](X, y[:, None], first["forward"](X, weights), weights) - weights
+    assert [-weight.grad for weight in lesson["three"]] == pytest.approx(change[:, 0])
+    assert lesson["BY_HAND"] == pytest.approx(change[:, 0], abs=1e-8)
