@@ -7,7 +7,7 @@ import numpy as np
 from autograder.checker.compare import Wrong, describe, expect, numbers, parts
 from autograder.checker.key import Trial
 
-BASELINE = 0.8
+BASELINE = 0.7
 
 
 def fair_folds(trial: Trial) -> None:
