@@ -9,6 +9,7 @@ import typer
 
 from autograder.cli import authoring
 from autograder.course import SETTINGS_FILE, Course
+from autograder.course.git_ignore import ignore_notes
 from autograder.course.unfinished import begin_change, end_change, unfinished_steps
 from autograder.errors import UserError
 
@@ -46,8 +47,7 @@ def upgrade(
             if not plan.changes:
                 print(summary, "Nothing to change.", sep="\n")
                 return
-            to_build = [a.name for a in plan.assignments if a.after != a.before or not a.held]
-            steps = UpgradeSteps.of(course.root, plan.changes, summary, report, to_build)
+            steps = UpgradeSteps.of(course.root, plan, summary, report)
         if dry_run:
             print(steps.report, NOTHING_WRITTEN, sep="\n")
             return
@@ -88,6 +88,7 @@ def new_term(
                 "To draw another seed anyway, give a new --name."
             )
             return
+        git_notes = ignore_notes(course)
         if not dry_run:
             ignore_private_files(course)
             begin_change(course.root, "new-term", asdict(steps))
@@ -105,6 +106,8 @@ def new_term(
         "The new term has a new seed, and no students or extensions. If you use Gradescope, "
         "make and upload its zips again."
     )
+    for note in git_notes:
+        print(note)
     if steps.settings_notes:
         print(f"\nIn {SETTINGS_FILE}, before you collect:", *steps.settings_notes, sep="\n  ")
     if dry_run:

@@ -24,6 +24,15 @@ import pathlib
 c = get_config()  # noqa: F821
 c.CourseDirectory.root = str(pathlib.Path(__file__).resolve().parent)
 c.CourseDirectory.db_url = f"sqlite:///{c.CourseDirectory.root}/gradebook.db"
+
+# The exchange belongs to the current term. Here, its commands find none, even with a plugin.
+from nbgrader.exchange import ExchangeFactory
+
+for name, plugin in ExchangeFactory.class_traits(config=True).items():
+    c.ExchangeFactory[name] = plugin.default_value
+    section = c[plugin.default_value.__name__]
+    section.root = section.cache = f"{c.CourseDirectory.root}/an-archived-term-has-no-exchange"
+
 """
 README = """\
 This folder is a past term, with its submissions, marks, masters, suites, settings and seed.
@@ -42,9 +51,7 @@ def is_archive(course: Course) -> bool:
 
 def ignore_private_files(course: Course) -> None:
     """This comes first, since the record of the unfinished change holds the new seed."""
-    write_file(
-        course.root / ".gitignore", with_private_patterns(course.root, course.student_paths())
-    )
+    write_file(course.root / ".gitignore", with_private_patterns(course))
 
 
 def archive_term(course: Course, steps: TermSteps) -> None:
@@ -71,7 +78,9 @@ def archive_term(course: Course, steps: TermSteps) -> None:
         gradebook.move_rows(course, archive / "gradebook.db")
     write_file(root / SEED_FILE, f"{steps.seed}\n".encode())
     if (root / SETTINGS_FILE).exists():
-        write_file(root / SETTINGS_FILE, settings.without_old_term(course).text.encode())
+        write_file(
+            root / SETTINGS_FILE, settings.without_old_term(course, steps.students).text.encode()
+        )
 
 
 def _archive_config(root: Path, steps: TermSteps) -> bytes:

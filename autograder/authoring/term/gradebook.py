@@ -32,6 +32,13 @@ def has_submissions(course: Course) -> bool:
     return bool(_rows(course, sql.select(api.SubmittedAssignment.id).limit(1)))
 
 
+def student_names(course: Course) -> set[str]:
+    """Every id, name and email address."""
+    student = api.Student
+    query = sql.select(student.id, student.first_name, student.last_name, student.email)
+    return {text for row in _rows(course, query) for text in row if text}
+
+
 def refuse_if_shared(course: Course) -> None:
     """Several courses can use one database, and then share its students."""
     if (path := sqlite_files(course).get("")) and course.root.resolve() in path.resolve().parents:

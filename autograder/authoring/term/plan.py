@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -17,6 +18,7 @@ from autograder.course import STUDENT_STEPS, Course, CourseStep
 from autograder.course.seed import SEED_FILE
 from autograder.course.settings import EXTENSIONS_FILE
 from autograder.errors import UserError
+from autograder.gradebook.late_students import private_tables, students_in
 from autograder.gradebook.removed_marks import REMOVED_MARKS
 from autograder.lms.store import EARLIER
 from autograder.reports.class_report import REPORTS
@@ -38,13 +40,15 @@ class TermSteps:
     directories: dict[str, str]  # nbgrader's settings for the archive
     settings_notes: list[str]
     seed: str
+    students: list[str]  # the ids and names that must leave `course.toml`
 
 
 def plan_term(course: Course, name: str | None) -> TermSteps | None:
     """None if the term is new already."""
     root = course.root
     archive = _archive_path(root, name)
-    _, notes, names_last_term = without_old_term(course)
+    students = _students(course)
+    _, notes, names_last_term = without_old_term(course, students)
     has_work = any(_has_files(path) for step in STUDENT_STEPS for path in _folders(course, step))
     if not (has_work or names_last_term or gradebook.has_submissions(course)):
         is_repeat = archive.exists() if name else any(archive.parent.glob("*/"))
@@ -80,7 +84,17 @@ def plan_term(course: Course, name: str | None) -> TermSteps | None:
         _directories(course),
         notes,
         secrets.token_hex(16),
+        students,
     )
+
+
+def _students(course: Course) -> list[str]:
+    tables = list(course.settings.late.values())
+    with suppress(UserError):  # a damaged file is archived as it is
+        tables += private_tables(course).values()
+    names = {name for table in tables for name in students_in(table)}
+    names |= {name for each in course.assignments() for name in course.students("submitted", each)}
+    return sorted(names | gradebook.student_names(course))
 
 
 def _archive_path(root: Path, name: str | None) -> Path:

@@ -5,12 +5,14 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
+from autograder.authoring.term.comments import without_private_comments
 from autograder.course import SETTINGS_FILE, Course
 from autograder.course.settings import NO_SEED, STUDENT_TABLES
 from autograder.gradebook.late_students import students_in
 from autograder.gradebook.late_table import table_name
 
 ABOUT_THE_SEED = "# The hidden cases are drawn from this. Keep it from students.\n"
+COMMENTS_MOVED = "Comments about students are now only in the archive's copy of this file."
 
 
 class NewSettings(NamedTuple):
@@ -19,9 +21,11 @@ class NewSettings(NamedTuple):
     was_private: bool  # whether the file had a seed or named a student
 
 
-def without_old_term(course: Course) -> NewSettings:
+def without_old_term(course: Course, students: list[str]) -> NewSettings:
     """Without the seed, the lines about students, and the due dates that have passed."""
-    document, notes = _document(course), []
+    text = without_private_comments(_text(course), students)
+    document: Any = tomlkit.parse(text)
+    notes = [] if text == _text(course) else [COMMENTS_MOVED]
     was_private = str(document.pop("seed", "")).strip() not in NO_SEED
     for name, table in course.settings.late.items():
         if not isinstance(table, dict):
@@ -38,15 +42,15 @@ def without_old_term(course: Course) -> NewSettings:
 
 def for_archive(course: Course) -> str:
     """The same settings, for a file that is two folders further down."""
-    document = _document(course)
+    document = tomlkit.parse(_text(course))
     if course.settings.readable:
         document["readable"] = list(course.settings.readable)
     return tomlkit.dumps(document)
 
 
-def _document(course: Course) -> Any:
+def _text(course: Course) -> str:
     path = course.root / SETTINGS_FILE
-    return tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else "")
+    return path.read_text("utf-8-sig") if path.exists() else ""
 
 
 def _is_to_come(due: Any) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from autograder.authoring.unused_path import unused_path
 from autograder.authoring.upgrade.kit_files import locate
 from autograder.authoring.upgrade.one_assignment import KIT_COPY, UPGRADES
+from autograder.authoring.upgrade.plan import UpgradePlan
 from autograder.course import Course
 from autograder.files import write_file
 
@@ -23,20 +24,15 @@ class UpgradeSteps:
     to_build: list[str]
 
     @classmethod
-    def of(
-        cls,
-        root: Path,
-        changes: dict[str, bytes | None],
-        summary: str,
-        report: str,
-        to_build: list[str],
-    ) -> "UpgradeSteps":
-        folder = unused_path(root / UPGRADES / time.strftime("%Y-%m-%d_%H-%M-%S"))
+    def of(cls, root: Path, plan: UpgradePlan, summary: str, report: str) -> "UpgradeSteps":
+        name = unused_path(root / UPGRADES / time.strftime("%Y-%m-%d_%H-%M-%S")).name
+        folder = f"{UPGRADES}/{name}"
+        saved = {f"{folder}/before/{path}": data for path, data in plan.release.files.items()}
         encoded = {
             path: None if data is None else base64.b64encode(data).decode()
-            for path, data in changes.items()
+            for path, data in (plan.changes | saved).items()
         }
-        return cls(f"{UPGRADES}/{folder.name}", encoded, summary, report, to_build)
+        return cls(folder, encoded, summary, report, plan.to_build)
 
     def carry_out(self, course: Course) -> None:
         folder = course.root / self.folder

@@ -25,6 +25,7 @@ from autograder.authoring.upgrade.one_assignment import (
     AssignmentUpgrade,
     upgrade_assignment,
 )
+from autograder.authoring.upgrade.release_edits import release_backup
 from autograder.authoring.upgrade.renamed_assignments import as_named, names_in_course
 from autograder.authoring.upgrade.trial import objection
 from autograder.course import TEMPLATE, Course
@@ -73,6 +74,8 @@ class UpgradePlan:
             self._plan_assignment(old, name, base, shared, is_named=name in named)
         self.shared_changes = _differences(own, self._keep_data_in_use(own, shared))
         self.changes |= self.shared_changes | self._own_files()
+        self.to_build = [a.name for a in self.assignments if a.after != a.before or not a.held]
+        self.release = release_backup(course, self.to_build if self.changes else [])
 
     def _choose(
         self, present: dict[str, str], absent: list[str], named: list[str]
@@ -157,10 +160,7 @@ class UpgradePlan:
         course, changes = self._course, FileChanges()
         if self._record != self._original or not (course.root / ORIGINAL_KIT).exists():
             changes[ORIGINAL_KIT] = as_stored(self._record)
-        path, ignored = (
-            course.root / ".gitignore",
-            with_private_patterns(course.root, course.student_paths()),
-        )
+        path, ignored = course.root / ".gitignore", with_private_patterns(course)
         if not path.exists() or path.read_bytes() != ignored:
             changes[path.name] = ignored
         return changes

@@ -11,6 +11,7 @@ from autograder.authoring.upgrade.merge_files import read_notebooks
 from autograder.authoring.upgrade.one_assignment import KIT_COPY, AssignmentUpgrade
 from autograder.authoring.upgrade.plan import UpgradePlan
 from autograder.course import SETTINGS_FILE, Course
+from autograder.course.git_ignore import ignore_notes
 from autograder.course.seed import SEED_FILE
 from autograder.course.settings import EXTENSIONS_FILE, NO_SEED
 from autograder.course.settings_file import read_toml
@@ -27,8 +28,13 @@ def describe(course: Course, plan: UpgradePlan, with_changes: bool) -> str:
         lines += _assignment(course, upgrade, with_changes)
     if plan.shared_changes:
         lines.append(f"Also changed: {', '.join(plan.shared_changes)}.")
-    if ".gitignore" in plan.changes:
-        lines.append("Added to .gitignore: sheets, downloads, extensions, archives and the seed.")
+    if plan.release.edited:
+        lines.append(
+            "The build replaces or deletes these files, which differ from what your masters give. "
+            "They are saved in upgrades/DATE/before/. To keep such a change, make it in source/."
+        )
+        lines += (f"    {path}" for path in plan.release.edited)
+    lines += ignore_notes(course)
     for name in plan.offered:
         lines.append(f"New in the kit: {name}. To add it, run `autograder upgrade {name}`.")
     for name in plan.name_taken:
