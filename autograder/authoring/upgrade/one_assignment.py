@@ -56,16 +56,19 @@ def upgrade_assignment(
 
     lessons = within(merged.files, source) | within(own, suite)
     if within(own, suite) and lessons != merged.files and not objection(lessons):
+        edited = [path for path in within(own, suite) if own[path] != base.get(path)]
+        left_out = {each.path: each.kit_change for each in merged.conflicts}
+        joined = f"Your edits of {', '.join(edited)}" if edited else "Your lessons"
         problem = (
-            f"Your edits do not work with the kit's new suite, so your suite stays as it is. {why} "
-            f"Copy the modules of {KIT_COPY}/{suite}/ over yours, delete those that the kit no "
-            "longer has, repeat your edits, and upgrade again. To drop your edits of the suite, "
-            f"add `--replace {suite}`."
+            f"{joined} do not work with the kit's new suite, so your suite stays as it is.\n"
+            f"    What failed when they were tried together: {why}\n"
+            f"    To keep your edits: copy the modules of {KIT_COPY}/{suite}/ over yours, delete "
+            "those that the kit no longer has, repeat your edits, and upgrade again.\n"
+            f"    To drop your edits of the suite: add `--replace {suite}`."
         )
         conflicts = [each for each in merged.conflicts if each.path.startswith(f"{source}/")]
-        return AssignmentUpgrade(
-            name, own, lessons, (suite,), [*conflicts, Conflict(suite, "", problem)]
-        )
+        conflicts += [Conflict(p, "", problem, left_out.get(p, "")) for p in edited or [suite]]
+        return AssignmentUpgrade(name, own, lessons, (suite,), conflicts)
     problem = (
         f"The merged assignment would not work, so it stays as it is. {why} "
         f"Compare it with {KIT_COPY}/{source}/, fix it, and upgrade again. To drop your edits, "

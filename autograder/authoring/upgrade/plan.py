@@ -26,7 +26,13 @@ from autograder.authoring.upgrade.one_assignment import (
     upgrade_assignment,
 )
 from autograder.authoring.upgrade.release_edits import release_backup
-from autograder.authoring.upgrade.renamed_assignments import as_named, names_in_course
+from autograder.authoring.upgrade.renamed_assignments import (
+    COPIES,
+    as_named,
+    names_in_course,
+    origin_of,
+    with_origin,
+)
 from autograder.authoring.upgrade.trial import objection
 from autograder.course import TEMPLATE, Course
 from autograder.course.git_ignore import with_private_patterns
@@ -54,10 +60,15 @@ class UpgradePlan:
         self.conflicts: list[Conflict] = []
         self.assignments: list[AssignmentUpgrade] = []
 
-        present = names_in_course(course, self._original, self._kit)
-        absent = [name for name in assignments_in(self._kit) if name not in present]
         named = [name.rstrip("/\\") for name in named]
+        matches = names_in_course(course, self._original, self._kit, named)
+        present = {old: names[0] for old, names in matches.items()}
+        absent = [name for name in assignments_in(self._kit) if name not in present]
         chosen = self._choose(present, absent, named)
+        self.ambiguous = {old: matches[old] for old in chosen if len(matches.get(old, [])) > 1}
+        for old, names in self.ambiguous.items():  # so that the others can be upgraded later
+            for name in names:
+                self._record = with_origin(self._record, name, origin_of(self._original, old, name))
         new = [name for name in absent if name not in {*assignments_in(self._original), *named}]
         self.offered = [name for name in new if name not in course.assignments()]
         self.name_taken = [name for name in new if name in course.assignments()]
@@ -68,9 +79,11 @@ class UpgradePlan:
         shared_kit = outside(self._kit, *folders)
         parts = [shared_kit, *(as_named(self._kit, old, name) for old, name in chosen.items())]
         self._replace = [_path_in_kit(path, parts) for path in replace]
-        own, shared = self._merge_shared(outside(self._original, *folders), shared_kit)
+        own, shared = self._merge_shared(outside(self._original, COPIES, *folders), shared_kit)
         for old, name in chosen.items():
-            base = as_named(self._original, old, name) if old in present else {}
+            base = (
+                as_named(origin_of(self._original, old, name), old, name) if old in present else {}
+            )
             self._plan_assignment(old, name, base, shared, is_named=name in named)
         self.shared_changes = _differences(own, self._keep_data_in_use(own, shared))
         self.changes |= self.shared_changes | self._own_files()
@@ -127,6 +140,9 @@ class UpgradePlan:
         self._add_conflicts(upgrade.conflicts, kit, *folders)
         pairs = zip(folders_of(old), folders, strict=True)
         done = [in_kit for in_kit, folder in pairs if folder not in upgrade.held]
+        if within(self._record, f"{COPIES}/{name}"):
+            origin = taking(origin_of(self._record, old, name), self._kit, *done)
+            self._record = with_origin(self._record, name, origin)
         self._record = taking(self._record, self._kit, *done)
 
     def _keep_data_in_use(self, own: CourseFiles, shared: CourseFiles) -> CourseFiles:

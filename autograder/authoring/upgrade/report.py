@@ -24,6 +24,12 @@ def describe(course: Course, plan: UpgradePlan, with_changes: bool) -> str:
     lines = []
     if not (course.root / ORIGINAL_KIT).exists():
         lines.append(f"The course has no {ORIGINAL_KIT}, so it is compared with version 0.1.0.")
+    for old, (chosen, *others) in plan.ambiguous.items():
+        commands = " and ".join(f"`autograder upgrade {other}`" for other in others)
+        lines.append(
+            f"{', '.join([chosen, *others])}: each matches the kit's {old}. This run takes only "
+            f"{chosen}. For {' and '.join(others)}, run {commands}."
+        )
     for upgrade in plan.assignments:
         lines += _assignment(course, upgrade, with_changes)
     if plan.shared_changes:
