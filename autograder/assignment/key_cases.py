@@ -13,6 +13,8 @@ from autograder.checker.probe import Outcome, probe
 from autograder.checker.same_picture import same_picture, shown
 from autograder.checker.serialization import ShippedCode, opaque_in, serialize
 from autograder.declare import Case, Exercise
+from autograder.declare.arguments import check_tolerance
+from autograder.declare.loading import located
 from autograder.errors import UserError
 
 Style = Literal["returns", "yields", "prints"]
@@ -62,6 +64,8 @@ class CaseMaker:
             )
         facts = case.facts
         if rule is same_values:
+            with located(case.place):
+                check_tolerance(facts.get("tolerance"))
             outcome = Outcome.deserialized(expected[0])
             rule = self._default_rule(case, driver, outcome)
             facts = {"tolerance": exercise.tolerance} | facts if exercise.tolerance else facts

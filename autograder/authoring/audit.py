@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import Suite, suite_of
 from autograder.authoring.case_ranges import range_gaps
+from autograder.authoring.exercise_checks import declaration_fault
 from autograder.authoring.mutants import Mutant, mutants
 from autograder.authoring.shipped_suite import shipped_files, shipped_key
 from autograder.authoring.unearned import needs_hidden_cases, outcome_of, unearned
@@ -35,6 +36,11 @@ class Audit:
     faults: list[str]
     gaps: list[str]  # where hidden cases go beyond the visible ones; these do not fail the audit
     suggestions: list[str]  # nor do these
+    place: str  # where the exercise is declared
+
+    def placed_faults(self) -> list[str]:
+        """Each with a file and a line: the exercise's, unless it has a more exact one."""
+        return [f if ".py, line " in f else f"{self.place}: {f}" for f in self.faults]
 
 
 def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
@@ -68,6 +74,8 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
             f"{exercise.place}: add a visible case that each such mutant fails. If one is really "
             'right, excuse it with `harmless={"pattern": "why"}`.'
         )
+    if cause := declaration_fault(suite, name):  # the other faults may follow from it
+        faults = [cause]
     all_pairs = list(suite.pairs(name).values())
     sample = random.Random(name).sample(all_pairs, min(len(all_pairs), PAIRS_A_SEED * seeds))
     pairs = [suite.judge(visible, source) for source in sample]
@@ -81,6 +89,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
         diagnosed_pairs=sum(len(verdict.diagnosis.findings) > 1 for verdict in pairs),
         survivors=survivors,
         faults=faults,
+        place=exercise.place,
         gaps=list(range_gaps(*keys.values())),
         suggestions=suggestions,
     )

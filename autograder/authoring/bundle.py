@@ -15,7 +15,7 @@ from autograder.assignment.model import Assignment, digest
 from autograder.assignment.suite import suite_of
 from autograder.authoring.shipped_suite import shipped_files, shipped_key
 from autograder.checker.key import KEY_FORMAT, Key
-from autograder.course import PACKAGE
+from autograder.course import PACKAGE, TEMPLATE
 
 ARCHIVE, LOADER = "checker.zip", "checker.py"
 CONTENTS = "assignment.json"
@@ -43,6 +43,7 @@ def bundle(
 
     The keys of an `existing` archive are kept if they were made from the same sources: their last
     digits differ between machines, which is no reason for a file under version control to change.
+    So are the kit's own self-study keys, which would take a new course long to derive.
     """
     suite = suite_of(assignment)
     members = shipped_files(suite)
@@ -54,6 +55,9 @@ def bundle(
     sources = json.dumps([KEY_FORMAT, public, answers, graded]).encode()
     stamp = digest({**assignment.files_in_use(), **assignment.suite, "": sources}).encode()
     members[CONTENTS] = _contents(assignment, study or assignment.masters)
+    supplied = TEMPLATE / "notebooks" / assignment.name / ARCHIVE
+    if study and not (existing and existing.endswith(stamp)) and supplied.is_file():
+        existing = supplied.read_bytes()
     old = _unzipped(existing) if existing and existing.endswith(stamp) else {}
     for name in assignment.exercises:
         member = f"keys/{name}.json"

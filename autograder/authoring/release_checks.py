@@ -1,13 +1,18 @@
 """What stops a release. Grading goes on despite these, because students have the files by then."""
 
+import re
 from collections.abc import Mapping
 
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.load import SourceFolder, read_notebook, read_source
+from autograder.assignment.master_forms import Cell
 from autograder.assignment.solution_files import PRIVATE, Use
 from autograder.authoring.markers import Markers
 from autograder.course import Course
 from autograder.errors import UserError
+
+CHECK_CALL = re.compile(r"""(?m)^check\(\s*["'](\w+)["']""")
+MARKS_CALL = re.compile(r"""(?m)^marks\(\s*["']([^"']+)["'],\s*["'](\w+)["']""")
 
 
 def read_for_release(course: Course, name: str) -> SourceFolder:
@@ -20,11 +25,14 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
                 raise UserError(f"{path}, {_label(number, grade_id)}: {fault}.")
 
     source = read_source(course, name)
+    marked: set[str] = set()
     for master in source.masters:
         for number, each in enumerate(master.cells, start=1):
-            if fault := next(markers.left_in(each.released, each.solution, each.is_code), ""):
+            fault = next(markers.left_in(each.released, each.solution, each.is_code), "")
+            if fault := fault or _wrong_names(each, name, marked):
                 path = folder / f"{master.name}.ipynb"
                 raise UserError(f"{path}, {_label(number, each.id)}: {fault}.")
+            marked.add(each.exercise)
     for notebook, fault in source.wrong_points:
         raise UserError(f"{folder / notebook}.ipynb, {fault}.")
     if source.pasted:
@@ -55,6 +63,32 @@ def for_grader_only(course: Course, name: str, uses: Mapping[str, Use]) -> dict[
                 "use that name in the other notebook."
             )
     return {file: use.value for file, use in uses.items()}
+
+
+def _wrong_names(cell: Cell, assignment: str, marked: set[str]) -> str:
+    """A check cell is usually a copy of another, and a name in it may not have been changed."""
+    if not (exercise := cell.exercise):
+        return ""
+    for other_assignment, other in MARKS_CALL.findall(cell.source):
+        if other_assignment != assignment:
+            return (
+                f"`marks` names the assignment `{other_assignment}`, but this is `{assignment}`. "
+                f'Write `marks("{assignment}", "{other}")`'
+            )
+        if other != exercise:
+            return f"it marks both `{exercise}` and `{other}`. Give each its own check cell"
+    checked = CHECK_CALL.findall(cell.source)
+    if checked and exercise not in checked:
+        return (
+            f"`check` names `{checked[0]}`, but `marks` names `{exercise}`. Write this cell's "
+            "exercise in both"
+        )
+    if exercise in marked:
+        return (
+            f"an earlier cell already marks `{exercise}`. Write this cell's own exercise in "
+            "`check` and `marks`, or delete the cell"
+        )
+    return ""
 
 
 def _label(number: int, grade_id: str | None) -> str:

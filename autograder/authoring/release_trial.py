@@ -11,6 +11,7 @@ from autograder.assignment.suite import suite_of
 from autograder.assignment.suite_files import folder_of
 from autograder.authoring.build import Plan
 from autograder.authoring.bundle import checker_source
+from autograder.authoring.exercise_checks import declaration_fault, unmarked_printing
 from autograder.authoring.trial_steps import (
     BLANK,
     TrialReply,
@@ -19,7 +20,7 @@ from autograder.authoring.trial_steps import (
     run_steps,
     trial_steps,
 )
-from autograder.checker.source import reachable, reads, uses
+from autograder.checker.source import defined_functions, reachable, reads, uses
 from autograder.course import TEMPLATE, Course
 from autograder.errors import UserError
 from autograder.files import write_file
@@ -40,7 +41,8 @@ def try_releases(course: Course, plans: Sequence[Plan]) -> list[str]:
         runs = [[_start(pool, each, solved) for solved in (True, False)] for each in untried]
         for assignment, (solved, blank) in zip(untried, runs, strict=True):
             report = _TrialReport(assignment, course.folder("source", assignment.name))
-            found = [*report.of_solution(solved.result())] or [*report.of_hidden_cases()]
+            found = [*report.of_declarations()]
+            found = found or [*report.of_solution(solved.result())] or [*report.of_hidden_cases()]
             faults += found or report.of_blank(blank.result())
             notes += report.notes
     if faults:
@@ -89,7 +91,14 @@ class _TrialReport:
         self._assignment, self._folder = assignment, folder
         self._suite = f"{folder_of(assignment.name)}/"
         self._values: dict[tuple[str, int], str] = {}  # of the cells, with the solutions
-        self.notes: list[str] = []
+        self.notes = [*self._answers_without_markers()]
+
+    def of_declarations(self) -> Iterator[str]:
+        for name in self._assignment.exercises:
+            suite = suite_of(self._assignment)
+            self.notes += (f"Note: {note}" for note in unmarked_printing(suite, name))
+            if fault := declaration_fault(suite, name):
+                yield fault
 
     def of_solution(self, run: TrialRun) -> Iterator[str]:
         """Only the first failure of the solution, because the later ones may follow from it."""
@@ -141,6 +150,17 @@ class _TrialReport:
                 )
             else:
                 self.notes.append(f"Note: {where} gives its points to a blank notebook.")
+
+    def _answers_without_markers(self) -> Iterator[str]:
+        for master in self._assignment.masters:
+            for number, cell in enumerate(master.cells):
+                lost = sorted(cell.functions.difference(defined_functions(cell.released)))
+                if lost and cell.worked == cell.solution.strip():
+                    yield (
+                        f"Note: {self._place(master, number)} is released without the line that "
+                        f"defines `{lost[0]}`. To give students that line, put `### BEGIN "
+                        "SOLUTION` and `### END SOLUTION` around the body only."
+                    )
 
     def _too_easy(self, step: TrialStep) -> str:
         fix = (

@@ -17,6 +17,7 @@ from autograder.errors import UserError
 app = typer.Typer(
     help="Build, collect, grade and export the assignments of the course in this folder.",
     no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

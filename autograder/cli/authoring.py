@@ -101,7 +101,7 @@ def audit(
                 )
             for suggestion in done.suggestions:
                 print(f"    Suggestion: {suggestion}")
-            for fault in done.faults:
+            for fault in done.placed_faults():
                 print(f"    FAULT: {fault}")
             audits.append(done)
     print(summary(audits))

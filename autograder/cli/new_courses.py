@@ -19,6 +19,7 @@ def init(folder: Path) -> None:
     from autograder.authoring.new_course import copy_course
 
     copy_course(folder)
+    print(f"Copied the course to {folder}. Building its assignments...", flush=True)
     authoring.build_course(Course.open(folder), [])
     print(f"\nYour course is in {folder}. Give students only the folders in its release/.")
 

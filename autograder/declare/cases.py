@@ -8,6 +8,7 @@ import numpy as np
 
 from autograder.checker.key import Rule
 from autograder.checker.serialization import ShippedCode
+from autograder.declare import arguments
 from autograder.declare.loading import SuiteError, here
 from autograder.declare.shipping import portable, shipped
 
@@ -35,6 +36,10 @@ class Case:
     ) -> None:
         if not isinstance(title, str):
             raise SuiteError('a case starts with its title. Write `Case("what it tries", ...)`.')
+        if rule is not None:
+            arguments.check_function("`rule`", rule)
+        are_calls = arguments.is_list(also) and all(map(arguments.is_list, also))
+        arguments.require(are_calls, "`also`", also, "Write a tuple for each call: `also=[(1,)]`.")
         self.title, self.place = title, here()
         self.calls = [portable(list(each), "an argument") for each in [args, *also]]
         self.driver = as_driver(facts.pop("steps")) if callable(facts.get("steps")) else None

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from autograder.checker.key import Rule, same_values
 from autograder.checker.serialization import ShippedCode
+from autograder.declare import arguments
 from autograder.declare.cases import Case, Cases, Rng, as_driver, of_examples
 from autograder.declare.definitions import definition_of
 from autograder.declare.loading import LOADING, SuiteError, here
@@ -47,14 +48,24 @@ class Exercise:
     random: bool | int = False
     make_cases: Cases | None = field(default=None, init=False)
     drivers: list[ShippedCode] = field(default_factory=list, init=False)
+    places_of_steps: dict[str, str] = field(default_factory=dict, init=False)
     right_answers: dict[str, str] = field(default_factory=dict, init=False)
     mistakes: list[Mistake] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.isidentifier()):
             raise SuiteError('start with the name that students define, in quotes: "recall".')
-        if isinstance(self.hints, str) or not all(isinstance(each, str) for each in self.hints):
+        if not (arguments.is_list(self.hints) and all(isinstance(h, str) for h in self.hints)):
             raise SuiteError("hints go in a list of texts, and inputs in `examples=[...]`.")
+        arguments.check_text("`explanation`", self.explanation)
+        arguments.check_function("`rule`", self.rule)
+        arguments.check_texts_by_text("`harmless`", self.harmless, '{"pattern": "why"}')
+        for pattern in self.harmless:
+            arguments.check_pattern("a pattern in `harmless`", pattern)
+        arguments.check_tolerance(self.tolerance)
+        fix = "Write `random=True`, or a number of calls such as `random=200`."
+        is_count = isinstance(self.random, int) and self.random >= 0
+        arguments.require(is_count, "`random`", self.random, fix)
         self.place = here()
         self.examples = of_examples(self.examples)
         self.hidden = of_examples(self.hidden, len(self.examples) + 1)
@@ -62,6 +73,7 @@ class Exercise:
 
     def cases(self, make: Cases) -> Cases:
         """Declare `make(rng, hidden)`, called once for the visible and once for hidden cases."""
+        arguments.check_function("what `cases` is given", make)
         self.make_cases = make
         return make
 
@@ -70,7 +82,9 @@ class Exercise:
 
         It runs beside the student's code, on every case, in place of a plain call.
         """
+        arguments.check_function("what `steps` is given", use)
         self.drivers.append(as_driver(use))
+        self.places_of_steps[self.drivers[-1].name] = here()
         return use
 
     def right(self, answer: Answer) -> Answer:
@@ -90,6 +104,7 @@ class Exercise:
             raise SuiteError(
                 'a mistake needs its sentence. Write `.mistake("what you would say")`.'
             )
+        _check_mistake(says, credit, sign)
 
         def declare(answer: Answer) -> Answer:
             source = self._as_typed(answer)
@@ -105,6 +120,9 @@ class Exercise:
 
         Two such mistakes are also recognised together, if they change different text.
         """
+        arguments.check_text("the name of the edit", name)
+        arguments.check_texts_by_text("the edit", edits, '{"old text": "new text"}')
+        _check_mistake(says, credit, sign)
         source = LOADING.get().sources.get(self.name)
         if source is None:  # the instructor has taken this exercise out of the masters
             return
@@ -138,6 +156,12 @@ class Exercise:
                 each.id = self.name
         node.name, node.decorator_list = self.name, []
         return ast.unparse(node).replace(": object = ", " = ")
+
+
+def _check_mistake(says: str, credit: float, sign: str) -> None:
+    arguments.check_text("the sentence", says)
+    arguments.check_credit(credit)
+    arguments.check_pattern("`sign`", sign)
 
 
 def edited(source: str, edits: Iterable[tuple[str, str]]) -> str | None:

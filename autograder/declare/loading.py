@@ -1,6 +1,7 @@
 """The suite that is being imported: its solutions, the text of its files, and its errors."""
 
 import ast
+import inspect
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -57,7 +58,7 @@ def supplied(name: str) -> str:
 
 def here() -> str:
     """The line of the suite that is running."""
-    return place_in(reversed([*traceback.walk_stack(None)]))
+    return place_in(reversed([*traceback.walk_stack(inspect.currentframe())]))
 
 
 def place_in(frames: Iterable[tuple[FrameType, int]]) -> str:

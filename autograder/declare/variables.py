@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from autograder.checker.questions import normalized
+from autograder.declare import arguments
 from autograder.declare.exercise import Exercise, Mistake
 from autograder.declare.loading import SuiteError
 
@@ -43,8 +44,10 @@ class ShortAnswer(Exercise):
     ) -> None:
         super().__init__(name, hints, explanation, tolerance=tolerance)
         replies, credits = replies or {}, credits or {}
-        if not isinstance(replies, Mapping) or isinstance(also, str):
+        if not isinstance(replies, Mapping) or not arguments.is_list(also):
             raise SuiteError('write the replies as `{"a": "why not"}`, and `also` as a list.')
+        fix = 'Write each wrong answer with its share: `credits={"a": 0.5}`.'
+        arguments.require(isinstance(credits, Mapping), "`credits`", credits, fix)
         if stray := [answer for answer in credits if answer not in replies]:
             raise SuiteError(f"{stray[0]!r} has a credit but no reply. Add it to the replies.")
         self.also, self.wrong_answers = list(also), list(replies)
@@ -52,6 +55,8 @@ class ShortAnswer(Exercise):
         for answer, says in replies.items():
             label = "answers_" + re.sub(r"[^\w.-]+", "_", str(answer)).strip("_")
             credit = credits.get(answer, 0)
+            arguments.check_credit(credit)
+            arguments.check_text(f"the reply to {answer!r}", says)
             self.mistakes.append(Mistake(label, f"{name} = {answer!r}", says, credit, ""))
 
 
@@ -72,6 +77,8 @@ class MultipleChoice(ShortAnswer):
         explanation: str = "",
     ) -> None:
         super().__init__(name, replies, credits=credits, hints=hints, explanation=explanation)
+        fix = 'List them: `options="abcd"`.'
+        arguments.require(isinstance(options, Iterable), "`options`", options, fix)
         self.options = [normalized(each) for each in options]
         if not (self.options or replies):
             raise SuiteError('give a reply to each wrong option, or list them: `options="abcd"`.')
