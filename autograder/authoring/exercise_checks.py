@@ -22,9 +22,9 @@ from autograder.checker.serialization import serialize
 from autograder.declare import Exercise
 from autograder.declare.definitions import file_of
 
-# Every solution is run with another seed. One that looks random is run with many, because a
-# result such as a coin's is often the same twice.
-MANY_SEEDS = 25
+# Every solution is run with another seed. One that looks random and has no rule is run with many
+# on its first cases, because a result such as a coin's is often the same twice.
+MANY_SEEDS, FIRST_CASES = 25, 3
 LOOKS_RANDOM = re.compile(r"random|rng|sample|shuffle")
 JUNK = -12345.678
 
@@ -74,8 +74,9 @@ def _rule_returns(exercise: Exercise, key: Key) -> str:
             continue
         for got in (case.solved, other.solved, [Outcome(JUNK)] * len(case.calls)):
             result = None
+            judge: Callable[..., object] = case.rule
             with contextlib.suppress(Exception), np.errstate(all="ignore"):
-                result = case.rule(trial(case, got, case.solved))
+                result = judge(trial(case, got, case.solved))
             where = f"{file.label}, line {case.rule.__code__.co_firstlineno}"
             rule = f"{where}: the rule of `{exercise.name}`"
             if isinstance(result, GeneratorType):
@@ -98,8 +99,9 @@ def _is_objection(result: Any) -> bool:
 def _random_result(suite: Suite, key: Key) -> str:
     exercise, solution = suite.exercises[key.name], suite.solutions[key.name]
     seeds = MANY_SEEDS if LOOKS_RANDOM.search(suite.sources[key.name]) else 1
-    for case in (case for case in key.cases if case.rule is not same_distribution):
-        if not _fails_by_chance(solution, case, seeds):
+    for number, case in enumerate(key.cases):
+        count = seeds if number < FIRST_CASES and not file_of(case.rule) else 1
+        if case.rule is same_distribution or not _fails_by_chance(solution, case, count):
             continue
         if case.rule in (same_values, same_text):
             fix = "Add `random=True` to the exercise, to compare distributions."
