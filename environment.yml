@@ -27,6 +27,7 @@ dependencies:
   - pypdf>=5
   - rich>=13
   - scikit-learn>=1.5
+  - scipy>=1.13
   - tomlkit>=0.13
   - typer>=0.15
   - tzdata>=2025.1

@@ -70,7 +70,7 @@ def test_links_in_the_docs_lead_somewhere():
                 assert anchor in [h.lower().replace(" ", "-") for h in headings], (page, anchor)
 
 
-@pytest.mark.parametrize("name", ["single-neuron", "deep-network", "primers"])
+@pytest.mark.parametrize("name", ["single-neuron", "deep-network", "primers", "better-training"])
 def test_a_release_holds_no_solution_and_no_hidden_case(name):
     course, folder = Course.open(REPOSITORY), REPOSITORY / "release" / name
     assignment = load_assignment(course, name)
@@ -85,5 +85,7 @@ def test_a_release_holds_no_solution_and_no_hidden_case(name):
         key = json.loads(packed[f"keys/{exercise}.json"])
         assert not key["solution"] and not any(case["hidden"] for case in key["cases"])
         function = ast.parse(suite_of(assignment).sources[exercise]).body[-1]
+        if not isinstance(function, ast.FunctionDef | ast.ClassDef):
+            continue  # a question's variable
         body = function.body[bool(ast.get_docstring(function)) :]
         assert re.sub(r"\s", "", ast.unparse(ast.Module(body, []))) not in squeezed, exercise

@@ -16,7 +16,7 @@ def prose(notebooks):
     return "\n".join(each.source for each in cells if each.cell_type == "markdown")
 
 
-@pytest.mark.parametrize("name", ["single-neuron", "deep-network", "primers"])
+@pytest.mark.parametrize("name", ["single-neuron", "deep-network", "primers", "better-training"])
 def test_our_masters_agree_with_their_points(name):
     notebooks = read_notebooks(REPOSITORY / "source" / name)
     before = prose(notebooks)
