@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyQuadMesh, QuadMesh
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from .bars import Bars, bars_of, noting_hist
 
@@ -28,7 +29,7 @@ class Panel:
     legend: list[str]
     xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
     yticks: list[tuple[float, str]]
-    # Of each line or scatter: x, y, label, dots, joined, looks; of a line: color, style
+    # Of each line or scatter: x, y, label, entry, dots, joined, looks; of a line: color, style
     curves: list[dict[str, Any]]
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
@@ -87,7 +88,7 @@ def _panel(axes: Any) -> Panel:
         legend=[text.get_text() for legend in legends for text in legend.get_texts()],
         xticks=_ticks(axes.xaxis) if grids else [],
         yticks=_ticks(axes.yaxis) if grids else [],
-        curves=[_curve(np.asarray(xy), artist) for xy, artist in drawn],
+        curves=[_curve(np.asarray(xy), each) | {"entry": _entry(each)} for xy, each in drawn],
         grids=grids,
         texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
         bars=bars_of(axes),
@@ -103,6 +104,32 @@ def _curve(xy: Any, artist: Any) -> dict[str, Any]:
         curve |= {"color": color, "style": artist.get_linestyle()}
     looks = [] if joined else _looks(artist)
     return curve | {"joined": joined, "looks": np.resize(looks or [0], 0 if joined else len(xy))}
+
+
+def _entry(artist: Any) -> str:
+    """What a legend calls a curve. It may be the figure's legend, or that of twin axes."""
+    figure, place = artist.axes.figure, artist.axes.get_position(original=True).bounds
+    twins = [axes for axes in figure.axes if axes.get_position(original=True).bounds == place]
+    legends = [each for each in (*(axes.get_legend() for axes in twins), *figure.legends) if each]
+    entries = [
+        (handle, text.get_text())
+        for legend in legends
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+    ]
+    if any(text == artist.get_label() for _, text in entries):
+        return str(artist.get_label())
+    own = _appearance(artist)
+    texts = [text for handle, text in entries if _appearance(handle) == own]
+    drawn = (each for axes in twins for each in (*axes.lines, *axes.collections))
+    if len(texts) != 1 or any(each is not artist and _appearance(each) == own for each in drawn):
+        return ""
+    return str(texts[0])
+
+
+def _appearance(artist: Any) -> Any:
+    if isinstance(artist, Line2D):
+        return to_rgba(artist.get_color()), artist.get_linestyle(), str(artist.get_marker())
+    return _looks(artist)[:1] if isinstance(artist, PathCollection) else None
 
 
 def _looks(artist: Any) -> list[int]:

@@ -29,17 +29,18 @@ class Network(NamedTuple):
 
 
 def networks(rng: Rng, hidden: bool) -> list[Network]:
-    """One, two and four layers, and last a chain in which no slip can crash on a shape."""
+    """One, two, four and ten layers, and last a chain in which no slip can crash on a shape."""
     samples = 9 if hidden else 7
     layer_dims = {
         "no hidden layer": [5, 1] if hidden else [3, 1],
         "two layers": [3, 6, 1] if hidden else [2, 4, 1],
         "four layers of unequal widths": [4, 7, 3, 5, 1] if hidden else [3, 5, 4, 2, 1],
+        "ten layers": [3 if hidden else 2, *[2] * 9, 1],  # as text, "W10" sorts before "W2"
         "a chain of four single units": [1] * 5,
     }
     found = [_lively(rng, title, dims, samples) for title, dims in layer_dims.items()]
     if not hidden:
-        found.insert(-1, _widest_network(rng))
+        found.insert(-2, _widest_network(rng))
     return found
 
 
@@ -90,6 +91,8 @@ def _lively(rng: Rng, title: str, layer_dims: Sequence[int], samples: int) -> Ne
         A = X
         for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
             W = rng.normal(size=(units, inputs)) / np.sqrt(inputs)
+            if len(layer_dims) > 10:  # or the signal would fade on its way
+                W /= (W @ A).std(axis=1, keepdims=True) + 0.1
             # Biases that put each unit's kink among the samples.
             b = rng.normal(0, 0.1, size=(units, 1)) - (W @ A).mean(axis=1, keepdims=True)
             parameters |= {f"W{number}": W, f"b{number}": b}

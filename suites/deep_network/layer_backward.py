@@ -39,6 +39,7 @@ def linear_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
         "a layer and a batch": (5, 4, 7) if hidden else (3, 2, 5),
         "one unit": (1, 6, 3) if hidden else (1, 3, 4),
         "as many units as inputs and samples": (4, 4, 4) if hidden else (3, 3, 3),
+        "fewer samples than units or inputs": (6, 5, 3) if hidden else (5, 4, 2),
     }
     for title, (units, inputs, samples) in sizes.items():
         dZ, cache = both_signs(rng, (units, samples)), layer(rng, units, inputs, samples)
@@ -67,12 +68,6 @@ def sample_by_sample(dZ: Array, cache: Any) -> Any:
 
 
 says = (
-    "`dW` and `db` are m times too large, where m is the number of samples.\n"
-    "Did you average over the samples, or only add them up?"
-)
-linear.edit("not_averaged", {" / m": "", "np.mean": "np.sum"}, says)
-
-says = (
     "`dA_prev` is divided by the number of samples.\n"
     "It keeps a column for each sample, so there is nothing to average. Every lower layer would "
     "be divided again."
@@ -99,6 +94,7 @@ whole_layer = Exercise(
 @whole_layer.cases
 def whole_layer_cases(rng: Rng, hidden: bool) -> Iterator[Case]:
     sizes = {"a {} layer": (5, 4, 7) if hidden else (3, 2, 4), "one {} unit": (1, 3, 5 + hidden)}
+    sizes["a {} layer with few samples"] = (6, 5, 3) if hidden else (5, 4, 2)
     for activation in ("relu", "sigmoid"):
         for title, size in sizes.items():
             A, cache = forward(*layer(rng, *size), activation)
@@ -126,9 +122,3 @@ whole_layer.edit("activation_skipped", {"(dZ,": "(dA,"}, says, 0.45)
 
 says = "it returns `dZ`, which is only half way.\nGo on through the linear step."
 whole_layer.edit("stops_at_dz", {"linear_backward_function(dZ, linear_cache)": "dZ"}, says, 0.45)
-
-says = (
-    "two things arrived where three were expected.\n"
-    "The cache is a pair, and the linear step wants only its first part, `(A_prev, W, b)`."
-)
-whole_layer.edit("whole_cache_passed_on", {", linear_cache)": ", cache)"}, says, 0.65)

@@ -134,15 +134,3 @@ exercise.edit(
     "the shortcut is sent back through the sigmoid, so that slope counts twice.\n"
     "Output minus label is `dZ` already. It goes straight to the linear step.",
 )
-
-says = (
-    "every gradient is m times too small, where m is the number of samples.\n"
-    "`linear_backward_function` averages already, so do not divide here."
-)
-exercise.edit("averaged_again", {"AL - Y": "(AL - Y) / Y.size"}, says)
-
-says = (
-    "two things arrived where three were expected.\n"
-    "A layer's cache is a pair, and `linear_backward_function` wants only its first part."
-)
-exercise.edit("shortcut_with_whole_cache", {"linear_cache, _ =": "linear_cache ="}, says, 0.65)

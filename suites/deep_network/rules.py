@@ -10,7 +10,7 @@ import numpy as np
 from autograder.checker.compare import Wrong, agrees, describe, expect, numbers, parts
 from autograder.checker.key import Trial
 from autograder.checker.toolkit.gathering import Mistakes, gathering
-from autograder.checker.toolkit.values import as_solution, expect_items
+from autograder.checker.toolkit.values import as_solution, expect_items, steps_along
 
 # Room for the small number that people add to keep a logarithm or a division safe.
 ROOMY: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-5}
@@ -75,7 +75,7 @@ def one_step(trial: Trial) -> None:
     before = trial.args[0]
     if agrees(trial.got, before) and not agrees(trial.got, trial.expected):
         raise Wrong(mistake="update_not_stored")
-    if agrees(trial.got, before, atol=ANYTHING) and not agrees(trial.got, before):
+    if steps_along(trial.got, trial.expected, before):
         after = {key: numbers(trial.got[key]) for key in before}
         if agrees(trial.also[0].got, after):
             raise Wrong(mistake="rate_not_used")
@@ -124,17 +124,18 @@ def follows_gradient(trial: Trial) -> Mistakes:
         return
     X, Y, _, rate, iterations, _ = trial.args
     ((weights, biases), costs), (start, _), *other = map(_run, (trial, *trial.also))
-    if other and agrees(other[0][0], start):
-        yield "own_generator"
-    yield from _faults_of_the_loop(trial)
-    if len(costs) > iterations + 1:
-        return
     ours = [W.T for W in weights] + [b.ravel() for b in biases]
     twin, losses, arrives = _twin(start, rate), [], False
     for steps in range(1, iterations + 3):
         losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
         if steps in (iterations, len(costs)):
             arrives |= agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4)
+    if arrives or _ends_at_its_cost(trial.also[0]):  # or there is no sign of a training loop
+        if other and agrees(other[0][0], start):
+            yield "own_generator"
+        yield from _faults_of_the_loop(trial)
+        if len(costs) > iterations + 1:
+            return
     if not arrives:
         raise Wrong(
             f"the parameters are not where {iterations} steps of gradient descent lead.\n"
@@ -239,18 +240,30 @@ def _faults_of_the_bell(weights: list[Any]) -> Mistakes:
 
 
 def _run(call: Trial) -> tuple[Any, Any]:
-    """The layers and the costs of one call of `NN_model`."""
-    if isinstance(call.got, dict) and "W1" in call.got:
-        raise Wrong(mistake="no_costs")
-    parameters, costs = parts(call.got, 2)
+    """The layers and the costs of one call of `NN_model`, in whichever order they came."""
+    is_alone = isinstance(call.got, dict) and "W1" in call.got
+    parameters, costs = (call.got, []) if is_alone else parts(call.got, 2)
     if isinstance(costs, dict) and not isinstance(parameters, dict):
-        raise Wrong(mistake="costs_returned_first")
+        parameters, costs = costs, parameters
     return _layers(parameters, call.args[2]), numbers(costs, "costs").ravel()
+
+
+def _ends_at_its_cost(call: Trial) -> bool:
+    """Whether the last cost is that of the returned network, or about one step above it."""
+    (layers, costs), (X, Y) = _run(call), call.args[:2]
+    final = _twin(layers).partial_fit(X.T, Y.ravel()).loss_
+    is_a_step_above = len(costs) > 1 and 0 < costs[-1] - final < 2 * (costs[-2] - costs[-1])
+    return is_a_step_above or agrees(costs[-1:], [final], **ROOMY)
 
 
 def _faults_of_the_loop(trial: Trial) -> Mistakes:
     """What the count of costs shows, and a comparison with the run that should stand still."""
     (layers, costs), (start, still), iterations = _run(trial), _run(trial.also[0]), trial.args[4]
+    if isinstance(trial.got, dict):
+        yield "no_costs"
+        return
+    if isinstance(parts(trial.got, 2)[1], dict):
+        yield "costs_returned_first"
     if len(costs) > 2 * iterations + 2:
         yield "typed_iterations"
     elif len(costs) < iterations - 1:

@@ -68,6 +68,7 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("the café's two days", SALES)
     yield Case("more days than items", rng.integers(1, 40, (7, 5) if hidden else (4, 2)))
+    yield Case("as many days as items", rng.integers(1, 40, (4, 4) if hidden else (3, 3)))
     if not hidden:
         sales = rng.uniform(1, 40, (8, 6)).round(1)
         sales[0] = [60, 0.25, 0.5, 0.25, 0, 1]
@@ -113,6 +114,7 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     days, items, ingredients = (7, 4, 6) if hidden else (4, 3, 2)
     recipes = rng.uniform(0.5, 5, (ingredients, items)).round(1)
     yield Case("several ingredients", rng.integers(1, 20, (days, items)), recipes)
+    yield Case("square tables", *rng.integers(1, 9, (2, 4, 4) if hidden else (2, 3, 3)))
     if not hidden:
         sales = np.linspace(0, 30, 40).reshape(8, 5).round(1)
         recipes = np.linspace(0, 8, 35).reshape(7, 5).round(1)

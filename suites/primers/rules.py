@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.checker.compare import Wrong, expect
 from autograder.checker.key import Trial
-from autograder.checker.toolkit.curves import shows_points
+from autograder.checker.toolkit.curves import curves_of, shows_points
 from autograder.checker.toolkit.gathering import Mistakes, gathering
 from autograder.checker.toolkit.tables import expect_table
 
@@ -26,9 +26,10 @@ def labelled_dots(trial: Trial) -> Mistakes:
     if not panel:
         raise Wrong("it draws no dots. `plt.scatter` does that.")
     temperatures, ices = trial.args
+    in_turn = [c for c in curves_of([panel]) if c.runs_through("x", np.arange(len(ices)))]
     if shows_points(panel, ices, temperatures):
         yield "axes_swapped"
-    elif any(np.array_equal(curve["x"], np.arange(len(ices))) for curve in panel.curves):
+    elif any(curve.runs_through("y", temperatures, ices) for curve in in_turn):
         yield "against_position"
     elif not shows_points(panel, temperatures, ices):
         raise Wrong("its dots are not the days: each should be at (temperature, ices).")

@@ -145,6 +145,7 @@ def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     if not hidden:
         yield Case("many small steps, from far too cold", -1.5, 2.25, 42.5, 0.002, 12)
         yield Case("one step, from far too hot", 16, 5.5, 30, 0.003, 1)
+    yield Case("a very gentle slope", 3.5 if hidden else 3, 0.02, 0.08, 200, 5)
 
 
 @downhill.right

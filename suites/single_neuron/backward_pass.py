@@ -52,9 +52,6 @@ says = (
 )
 derivative.edit("sigmoid_applied_twice", {" outputs": " sigmoid(outputs)"}, says, 0.45)
 
-says = "every slope is 200 times too large. The factor 0.005 is missing."
-derivative.edit("slope_left_out", {"0.005 * ": ""}, says, 0.55)
-
 says = "the factor a is missing. The formula multiplies three things."
 derivative.edit("factor_missing", {"outputs * (": "("}, says, 0.5)
 
@@ -128,9 +125,6 @@ step.edit("no_loss", {"loss * ": ""}, says, 0.35)
 
 says = "every change is 200 times too large. Call your `sigmoid_derivative`."
 step.edit("slope_left_out", {"sigmoid_derivative(outputs)": "outputs * (1 - outputs)"}, says, 0.6)
-
-says = "`sigmoid_derivative` is given the loss. It needs the outputs."
-step.edit("slope_of_the_loss", {"(outputs)": "(loss)"}, says, 0.55)
 
 says = "`sigmoid_derivative` is given the weighted sums. It needs the outputs."
 step.edit("slope_of_the_sums", {"(outputs)": "(inputs @ weights)"}, says, 0.55)

@@ -132,9 +132,6 @@ feed.edit(
 says = "it uses a sigmoid without the 0.005. Call the `sigmoid` that you wrote."
 feed.edit("textbook_sigmoid", {"sigmoid(sums)": "1 / (1 + np.exp(-sums))"}, says, 0.6)
 
-says = "0.005 is applied twice. `sigmoid` has it already, so give it the plain sums."
-feed.edit("slope_applied_twice", {"sums =": "sums = 0.005 *"}, says, 0.65)
-
 says = (
     "the values are right, but they are flat, (n,), and not a column, (n, 1).\n"
     "Subtracted from a column of labels, they would make an n by n table. See `reshape` above."

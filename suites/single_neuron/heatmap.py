@@ -141,6 +141,9 @@ says = (
 )
 heatmap.edit("correlates_the_rows", {"imshow(table)": "imshow(np.corrcoef(train))"}, says, 0.5)
 
+says = "the colours have nothing to do with the correlations of `train`. Compute those first."
+heatmap.edit("other_numbers", {"w(table)": "w(np.random.default_rng(0).random((9, 9)))"}, says, 0)
+
 says = "these are covariances, which depend on scale. Show correlations."
 heatmap.edit("covariance", {".corr()": ".cov()"}, says, 0.6)
 

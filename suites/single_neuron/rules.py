@@ -7,7 +7,7 @@ import numpy as np
 from autograder.checker.compare import Wrong, agrees, expect, numbers, parts
 from autograder.checker.key import Trial
 from autograder.checker.toolkit.gathering import Mistakes, gathering
-from autograder.checker.toolkit.values import expect_change, same_step, starts_like
+from autograder.checker.toolkit.values import expect_change, same_direction, same_step, starts_like
 
 from .rules_figures import shows_correlations as shows_correlations
 from .rules_figures import shows_history as shows_history
@@ -17,6 +17,7 @@ from .rules_tables import parts_the_rows as parts_the_rows
 
 THREE_PLACES, FOUR_PLACES = 5.1e-4, 5.1e-5
 COURSE_ITERATIONS = 2500
+NEARLY = 0.9  # the cosine between two steps that go about the same way
 
 
 def same_curve(trial: Trial) -> None:
@@ -51,7 +52,7 @@ def trains(trial: Trial) -> Mistakes:
         faults.append("loss_of_every_sample")
         losses = losses.mean(axis=1)
     if not losses.size == accuracies.size == iterations:
-        faults.append(_name_the_count(trial, losses, accuracies, is_trained))
+        faults.append(_name_the_count(trial, weights, losses, accuracies))
     elif not is_trained:
         faults.append(_name_the_weights(trial, weights, losses, others[0][0], others[1][0]))
 
@@ -87,10 +88,11 @@ def _run(call: Trial, order: list[int]) -> list[np.ndarray]:
     return results
 
 
-def _name_the_count(trial: Trial, losses: Any, accuracies: Any, is_trained: bool) -> str:
+def _name_the_count(trial: Trial, weights: Any, losses: Any, accuracies: Any) -> str:
     series = ("loss", losses), ("accuracy", accuracies)
     if any(starts_like(got, trial.facts[kind], 4, FOUR_PLACES) for kind, got in series):
-        if losses.size == 1 and not is_trained:
+        first = trial.facts["wrong_weights"]["restarts_every_iteration"]
+        if losses.size == 1 and same_step(weights, first, trial.args[-2]):
             return "returns_inside_the_loop"
         if accuracies.size == COURSE_ITERATIONS:
             return "iterations_typed_in"
@@ -104,7 +106,10 @@ def _name_the_weights(
     trial: Trial, weights: Any, losses: Any, from_other_start: Any, for_other_labels: Any
 ) -> str:
     start, facts = trial.args[-2], trial.facts
-    if agrees(from_other_start, weights) and not agrees(for_other_labels, weights):
+    # It learns if its loss moves, and other labels pull its weights nearly the right way.
+    pull = trial.also[1].expected[0] - facts["weights"]
+    learns = np.ptp(losses) > 0 and same_direction(for_other_labels - weights, pull, NEARLY)
+    if learns and agrees(from_other_start, weights):
         return "own_starting_weights"
     if np.array_equal(weights, start):
         if starts_like(losses, facts["loss"], losses.size, FOUR_PLACES):
@@ -118,8 +123,6 @@ def _name_the_weights(
     for mistake, wrong in facts["wrong_weights"].items():
         if same_step(weights, wrong, start):
             return mistake
-    step, right_step = (weights - start).ravel(), (facts["weights"] - start).ravel()
-    # Nearly the right direction means that it does learn, only not by the lesson's steps.
-    if not np.inf > step @ right_step > 0.9 * np.linalg.norm(step) * np.linalg.norm(right_step):
+    if not (learns and same_direction(weights - start, facts["weights"] - start, NEARLY)):
         expect_change(weights, facts["weights"], start, "the weights")
     return "other_steps"

@@ -26,6 +26,8 @@ def shows_correlations(trial: Trial) -> Mistakes:
             return
     if first.values.shape != right.shape:
         raise Wrong(f"the heatmap has shape {first.values.shape}, but it should be 9 by 9.")
+    if first.is_unrelated(right.to_numpy()):
+        raise Wrong(mistake="other_numbers")
     raise Wrong("the heatmap is 9 by 9, but it does not show the correlations of `train`.")
 
 

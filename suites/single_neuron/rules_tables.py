@@ -47,17 +47,15 @@ def holds_the_file(trial: Trial) -> Mistakes:
 def parts_the_rows(trial: Trial) -> Mistakes:
     """The first call has the largest table: on a small one, a typed row count cannot be told."""
     yield from _faults_of_a_split(trial) or _faults_of_a_split(trial.also[0])
+    if tables.rejoined(trial.got, LABEL):
+        yield "returns_four_pieces"
     if any("index" in part for part in trial.got):
         yield "adds_an_index_column"
 
 
 def _faults_of_a_split(trial: Trial) -> list[str]:
     data, size = trial.args[0], len(trial.args[0])
-    if isinstance(trial.got, tuple | list) and len(trial.got) == 4:
-        pieces = [len(piece) for piece in trial.got if isinstance(piece, pd.DataFrame | pd.Series)]
-        if sum(pieces) == 2 * size:
-            raise Wrong(mistake="returns_four_pieces")
-    pair = parts(trial.got, 2)
+    pair = tables.rejoined(trial.got, LABEL) or parts(trial.got, 2)
     first, second = table(pair[0], "`train`"), table(pair[1], "`test`")
     for name, part in (("train", first), ("test", second)):
         tables.expect_columns(part.drop(columns="index", errors="ignore"), data, name)

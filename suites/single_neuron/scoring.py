@@ -30,7 +30,8 @@ decide = Exercise(
 def _(rng: Rng, hidden: bool) -> Iterator[Case]:
     yield Case("large weights", *large_weights(rng, *((19, 9) if hidden else (5, 2))))
     # Eighths are exact in binary, so the sum that should be zero is zero in any order of adding.
-    gaps = rng.permutation([-9, -4, -2, -1, 0, 1, 2, 3, 8] if hidden else [-2, -1, 0, 1, 3, 8])
+    close = [0, 1 / 64, 4, 4 + 1 / 64]  # sums at and just above 0 and 0.5 show where the line is
+    gaps = rng.permutation(close + ([-9, -4, -2, -1, 1, 2, 3, 8] if hidden else [-2, -1, 1, 8]))
     base = rng.integers(10, 20, len(gaps)) + 0.5
     inputs, weights = np.column_stack([base + gaps / 4, base]), np.array([[0.5], [-0.5]])
     yield Case("outputs at and close to one half", inputs, weights)

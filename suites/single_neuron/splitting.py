@@ -30,6 +30,8 @@ split = Exercise(
 def _table(rng: Rng, count: int) -> pd.DataFrame:
     """Real rows, many of which repeat another. Small integers keep the shipped key small."""
     data = some(rng, count).reset_index(drop=True).astype("int8")
+    if (data["Class"] == 1).sum() not in range(3, count - 2):  # too few to split by class
+        return _table(rng, count)
     data["Bare_Nuclei"] = data["Bare_Nuclei"].mask(data.index % 40 == 3).astype("float32")
     return data
 

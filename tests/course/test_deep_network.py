@@ -197,9 +197,7 @@ def test_no_mistake_claims_every_crash_of_its_kind(suite):
         "gradient_key_wrong",
         "layer_count_not_halved",
         "outputs_not_unpacked",
-        "shortcut_with_whole_cache",
         "update_count_not_halved",
-        "whole_cache_passed_on",
     }
 
 

@@ -159,3 +159,108 @@ def test_a_copy_of_the_parameters_is_no_update_that_was_not_stored():
     body = "return {key: value.copy() for key, value in parameters.items()}"
     source = with_body("deep-network", "update_parameters", body)
     assert judged("deep-network", "update_parameters", source).credit == 0
+
+
+def changed(assignment, name, edits):
+    return judged(assignment, name, edited(suite(assignment).written[name], edits.items()), "one")
+
+
+FRESH = "initialize_parameters(layer_dims, rng)"
+TICKS = "plt.xticks(range(9), train.columns[:9]); plt.yticks(range(9), train.columns[:9])"
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "body"),
+    [
+        ("deep-network", "update_parameters", "return {k: grads['d' + k] for k in parameters}"),
+        ("deep-network", "NN_model", f"return {FRESH}, [0.69] * num_iterations"),
+        ("deep-network", "NN_model", f"return [0.69] * num_iterations, {FRESH}"),
+        ("deep-network", "NN_model", f"return {FRESH}, [0.69] * 1000"),
+        ("deep-network", "NN_model", f"return {FRESH}, np.linspace(0.7, 0.1, num_iterations)"),
+        ("single-neuron", "train_model", "return weights + 1, *[[0.97] * iterations] * 2"),
+        ("single-neuron", "plot_correlation", f"plt.imshow(np.random.rand(9, 9))\n{TICKS}"),
+    ],
+)
+def test_an_answer_without_the_work_earns_nothing(assignment, name, body):
+    assert judged(assignment, name, with_body(assignment, name, body), "one").credit == 0
+
+
+@pytest.mark.parametrize("layout", ["costs, parameters", "parameters"])
+def test_another_layout_does_not_hide_a_lost_update(layout):
+    lost = {"parameters = update": "update"}
+    both = changed("deep-network", "NN_model", lost | {"parameters, costs": layout})
+    assert 0 < both.credit < changed("deep-network", "NN_model", lost).credit
+
+
+def test_four_pieces_do_not_hide_a_typed_row_count():
+    body = "X, y = data.iloc[:, :-1], data['Class']\nreturn X[:559], X[559:], y[:559], y[559:]"
+    verdict = judged("single-neuron", "split_data", with_body("single-neuron", "split_data", body))
+    assert verdict.mistake == "row_count_typed_in+returns_four_pieces"
+
+
+TWINS = (
+    "a = plt.gca(); a.set_xlabel('iteration')\n"
+    "lines = a.plot(losses, label='loss') + a.twinx().plot(accuracies, 'r', label='accuracy')\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake"),
+    [
+        (TWINS + "a.legend(handles=lines)", None),
+        (TWINS + "plt.legend(lines, ['Training loss', 'Test accuracy'])", None),
+        (TWINS + "a.legend(lines, ['Test accuracy', 'Training loss'])", "names_swapped"),
+        (TWINS + "a.legend()", "curves_unnamed"),
+        (
+            "table = pd.DataFrame({'loss': losses, 'accuracy': accuracies})\n"
+            "table.plot(secondary_y='accuracy', xlabel='iteration')",
+            None,
+        ),
+    ],
+)
+def test_one_legend_names_the_curves_of_twin_axes(body, mistake):
+    source = with_body("single-neuron", "plot_history", body)
+    verdict = judged("single-neuron", "plot_history", source)
+    assert (verdict.mistake, verdict.credit == 1) == (mistake, mistake is None)
+
+
+def test_a_stratified_split_is_right():
+    body = (
+        "from sklearn.model_selection import train_test_split\n"
+        "return train_test_split(data, test_size=0.2, stratify=data['Class'])"
+    )
+    source = with_body("single-neuron", "split_data", body)
+    assert judged("single-neuron", "split_data", source, "one").credit == 1
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "old", "new"),
+    [
+        ("deep-network", "linear_backward_function", "/ m", "/ max(dZ.shape)"),
+        ("deep-network", "forward_propagation", "len(parameters) // 2", "int(max(parameters)[1:])"),
+        ("deep-network", "backward_propagation", "len(caches)", "min(len(caches), 9)"),
+        ("deep-network", "update_parameters", '"d" + name', '"d" + name[:2]'),
+        (
+            "primers",
+            "ingredients_used",
+            "recipes.T",
+            "(recipes if len(recipes) == sales.shape[1] else recipes.T)",
+        ),
+        (
+            "primers",
+            "descend",
+            "dial = dial",
+            "if abs(error_slope(dial, gain, target)) < 1: break\n        dial = dial",
+        ),
+    ],
+)
+def test_an_answer_for_narrow_inputs_fails_the_check(assignment, name, old, new):
+    source = edited(suite(assignment).written[name], [(old, new)])
+    assert judged(assignment, name, source).status in ("wrong", "crashed")
+
+
+@pytest.mark.parametrize("threshold", ["0.5001", "0.501"])
+def test_another_threshold_is_not_said_to_compare_the_sums(threshold):
+    verdict = changed("single-neuron", "predict", {"> 0.5": f"> {threshold}"})
+    assert verdict.mistake != "threshold_on_the_sums"
+    assert 0 < verdict.credit < 1

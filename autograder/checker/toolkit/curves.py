@@ -29,8 +29,8 @@ class Curve:
         """All that tells a reader what this curve is, and that it is not the other one."""
         panel = self.panel
         heading = f"{panel.ylabel}, {panel.title}".lower()
-        if self.drawn["label"] in panel.legend:
-            words = [self.drawn["label"]]
+        if self.drawn.get("entry"):
+            words = [self.drawn["entry"]]
         else:  # `legend(["a", "b"])` names the curves in the order of their drawing
             entries = zip(panel.legend, panel.curves, strict=False)
             words = [text for text, drawn in entries if drawn is self.drawn]

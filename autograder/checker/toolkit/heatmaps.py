@@ -11,6 +11,8 @@ import pandas as pd
 from ..figures import Panel
 from .curves import TWO_PLACES
 
+RELATED = 0.5  # a correlation that chance does not reach in a table of 9 by 9
+
 
 class Heatmap:
     """One grid of a panel. Its blank cells are taken from the other images on the same axes."""
@@ -37,6 +39,15 @@ class Heatmap:
         """Whatever the ticks say, and in whichever direction each axis runs."""
         rows, columns = (list(range(size)) for size in matrix.shape)
         return any(self._holds(matrix, rows[::a], columns[::b]) for a in (1, -1) for b in (1, -1))
+
+    def is_unrelated(self, matrix: np.ndarray) -> bool:
+        """Whether it is full of values with neither the symmetry nor the pattern of this matrix."""
+        if self.values.shape != matrix.shape or not (np.abs(self.values) > 0).all():
+            return False  # zeros or blanks may be left by a loop that went wrong
+        return not any(
+            np.allclose(view, view.T) or abs(np.corrcoef(view.flat, matrix.flat)[0, 1]) > RELATED
+            for view in (self.values, self.values[::-1])
+        )
 
     def _holds(self, matrix: np.ndarray, rows: list[int], columns: list[int]) -> bool:
         """One triangle of a square matrix is enough. A NaN in the matrix matches any value."""

@@ -27,6 +27,18 @@ def expect_columns(got: pd.DataFrame, given: pd.DataFrame, name: str) -> None:
         raise Wrong(f"`{name}` should keep the columns that it was given. Look at {brief(odd)}.")
 
 
+def rejoined(got: Any, label: str) -> list[pd.DataFrame]:
+    """Two tables and their two columns of labels, as two whole tables. Otherwise it is empty."""
+    if not isinstance(got, tuple | list) or len(got) != 4:
+        return []
+    pieces = [pd.DataFrame(piece) for piece in got if isinstance(piece, pd.DataFrame | pd.Series)]
+    features = [piece for piece in pieces if piece.shape[1] > 1]
+    labels = [piece.to_numpy().ravel() for piece in pieces if piece.shape[1] == 1]
+    if len(features) != 2 or list(map(len, features)) != list(map(len, labels)):
+        return []
+    return [part.assign(**{label: column}) for part, column in zip(features, labels, strict=True)]
+
+
 def count_rows(values: Any) -> Rows:
     """How often each row occurs."""
     array = numbers(values)

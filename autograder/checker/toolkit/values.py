@@ -40,6 +40,23 @@ def same_step(got: Any, expected: np.ndarray, start: np.ndarray) -> bool:
     return agrees(got, expected, rtol=0, atol=2e-6 * np.abs(expected - start).max())
 
 
+def same_direction(step: Any, right: Any, cosine: float) -> bool:
+    """Whether two steps point the same way, whatever their lengths. A cosine of 1 is exactly so."""
+    step, right = np.ravel(step), np.ravel(right)
+    return bool(np.inf > step @ right > cosine * np.linalg.norm(step) * np.linalg.norm(right))
+
+
+def steps_along(got: Any, expected: dict[str, Any], start: dict[str, Any]) -> bool:
+    """Whether a dictionary of arrays took the expected step from `start`, but for its length."""
+    if not agrees(got, start, atol=np.finfo(float).max):
+        return False
+    step, right = (
+        np.concatenate([np.ravel(numbers(end[key]) - start[key]) for key in start])
+        for end in (got, expected)
+    )
+    return same_direction(step, right, 1 - 1e-9)
+
+
 def starts_like(got: Any, forms: Iterable[np.ndarray], count: int, atol: float) -> bool:
     """Whether a series begins as one of these does, in up to `count` entries."""
     start = numbers(got).ravel()[:count]
