@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .serialization import Opaque, ShippedCode
+from .serialization import Observations, Opaque, ShippedCode
+from .step_paths import path_fault
 
 RTOL, ATOL = 1e-6, 1e-10
+WHOLE_RTOL, WHOLE_ATOL = 1e-13, 1e-3  # for a float where the solution has an integer
 
 
 class Wrong(Exception):
@@ -26,13 +28,18 @@ def expect(
     rtol: float = RTOL,
     atol: float = ATOL,
     flat: bool = False,
+    exact: bool = False,
 ) -> None:
     """Raise `Wrong` at the first difference that matters.
 
     Containers do not matter (a list for an array, a NumPy scalar for a float, booleans for 0 and
     1), nor do extra keys. With `flat`, shapes (n,), (n, 1) and (1, n) are all the same.
+    With `exact`, the tolerances do not apply where the expected numbers are integers.
     """
-    options: dict[str, Any] = {"rtol": rtol, "atol": atol, "flat": flat}
+    options: dict[str, Any] = {"rtol": rtol, "atol": atol, "flat": flat, "exact": exact}
+    is_driven = isinstance(expected, Observations) and isinstance(got, Observations)
+    if is_driven and (fault := path_fault(got, expected)):
+        raise Wrong(fault)
     if isinstance(expected, dict):
         if not isinstance(got, dict):
             raise Wrong(f"{name} is {describe(got)}, but it should be a dictionary.")
@@ -55,7 +62,9 @@ def expect(
         if list(table(got, name).columns) != list(expected.columns):
             raise Wrong(f"{name} should have the columns {brief(list(expected.columns), 200)}.")
         if not _holds_text(expected):
-            return _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+            _expect_numbers(numbers(got, name), numbers(expected), name, rtol, atol, flat)
+            if not exact:
+                return
         if len(got) != len(expected):
             raise Wrong(f"{name} is {describe(got)}, but it should be {describe(expected)}.")
         for (label, ours), (_, theirs) in zip(got.items(), expected.items(), strict=True):
@@ -78,7 +87,10 @@ def expect(
     elif isinstance(expected, np.ndarray) and isinstance(got, tuple) and _holds_tables(got):
         raise Wrong(f"{name} is {describe(got)}, but it should be one array.")
     else:
-        _expect_numbers(numbers(got, name), numbers(expected), name, **options)
+        right = numbers(expected)
+        _expect_numbers(numbers(got, name), right, name, rtol, atol, flat)
+        if exact and (np.abs(right) * rtol > WHOLE_ATOL).any():
+            _expect_integers(got, expected, name)
 
 
 def agrees(got: Any, expected: Any, **options: Any) -> bool:
@@ -209,6 +221,18 @@ def _expect_numbers(
         f"{name} has the right shape, but {pattern}.\n"
         f"Entry {list(place)} is {got[place]:.8g}, and should be {expected[place]:.8g}."
     )
+
+
+def _expect_integers(got: Any, expected: Any, name: str) -> None:
+    """As Python's integers, since a float cannot hold every digit of a large one."""
+    ours, theirs = (np.asarray(each, object).ravel().tolist() for each in (got, expected))
+    if not all(isinstance(each, int) for each in theirs):
+        return
+    for own, right in zip(ours, theirs, strict=True):
+        allowed = 0 if isinstance(own, int) else max(WHOLE_ATOL, WHOLE_RTOL * abs(right))
+        if abs(own - right) > allowed:
+            where = name if len(theirs) == 1 else f"an entry of {name}"
+            raise Wrong(f"{where} is {own}, but it should be exactly {right}.")
 
 
 def _pattern(got: np.ndarray, expected: np.ndarray) -> str:

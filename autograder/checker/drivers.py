@@ -16,6 +16,7 @@ from types import CodeType, GeneratorType
 from typing import Any
 
 from .serialization import Observations, ShippedCode, deserialize, serialize
+from .step_paths import NO_ERROR
 
 PACKAGE = __name__.rpartition(".")[0]  # `checker`, once shipped
 FILE_PREFIX = "<steps "
@@ -87,6 +88,17 @@ def printed(function: Callable[..., Any], *args: Any) -> str:
     with redirect_stdout(io.StringIO()) as output:
         function(*args)
     return output.getvalue()
+
+
+def raised(function: Callable[..., Any], *args: Any) -> str:
+    """The name of the error that the call raises. A class of one's own counts as its base."""
+    try:
+        function(*args)
+    except (NotImplementedError, NameError):  # a blank or a misspelling, not a refusal
+        raise
+    except Exception as error:
+        return next(kind.__name__ for kind in type(error).__mro__ if kind.__module__ == "builtins")
+    return NO_ERROR
 
 
 def first_items(function: Callable[..., Any], *args: Any) -> Any:

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .bars import Bars, bars_of, noting_hist
+from .plot_parts import caps_of, parts_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Panel:
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
     bars: list[Bars] = field(default_factory=list)  # of each bar chart or histogram
+    parts: dict[str, Any] = field(default_factory=dict)  # see `plot_parts`
 
 
 @contextmanager
@@ -75,7 +77,7 @@ def _panel(axes: Any) -> Panel:
     grids += [_mesh(mesh) for mesh in axes.collections if isinstance(mesh, QuadMesh | PolyQuadMesh)]
     # A guide line, such as `axhline(0)`, is not in the data's coordinates, and is no curve.
     lines = [line for line in axes.lines if line.get_transform().contains_branch(axes.transData)]
-    drawn = [(line.get_xydata(), line) for line in lines]
+    drawn = [(line.get_xydata(), line) for line in lines if line not in caps_of(axes)]
     drawn += [(c.get_offsets(), c) for c in axes.collections if isinstance(c, PathCollection)]
     figure = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend]
@@ -92,6 +94,7 @@ def _panel(axes: Any) -> Panel:
         grids=grids,
         texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
         bars=bars_of(axes),
+        parts=parts_of(axes),
     )
 
 

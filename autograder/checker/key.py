@@ -1,20 +1,24 @@
 """A key: all that it takes to judge one exercise. It holds outputs, never an implementation."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from typing import Any, Literal
 
+import pandas as pd
+
 from .compare import ATOL, expect
 from .drivers import built, driver_in
 from .figures import Panel
+from .labels import aligned
 from .probe import Outcome
 from .serialization import ShippedCode, deserialize, serialize
 
 # Raise this when a change to the checker gives the same suite another key, or changes the layout
 # of checker.zip. The checker refuses a zip of any other format.
-KEY_FORMAT = 5
+KEY_FORMAT = 6
 PAIR_CASES = 3
 
 
@@ -35,8 +39,20 @@ Rule = Callable[[Trial], None]
 
 
 def same_values(trial: Trial) -> None:
-    """The default rule."""
-    expect(trial.got, trial.expected, atol=trial.facts.get("tolerance") or ATOL)
+    """The default rule. The facts that it reads are worked out from the solution."""
+    got = aligned(trial.got, trial.expected, trial.facts.get("labelled", ()))
+    tolerance = trial.facts.get("tolerance")
+    expect(got, trial.expected, atol=tolerance or ATOL, exact=not tolerance)
+    for path, scale in trial.facts.get("scales", ()):
+        with suppress(LookupError, TypeError):  # this case's result has no such part
+            name = f"item {path[-1]!r} of the result" if path else "the result"
+            expect(_at(got, path), _at(trial.expected, path), name, atol=ATOL * scale)
+
+
+def _at(value: Any, path: Sequence[Any]) -> Any:
+    for step in path:
+        value = value.iloc[step] if isinstance(value, pd.Series) else value[step]
+    return value
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,12 @@ FEWEST_BINS = 3
 
 def expect_bars(got: list[Bars], expected: list[Bars]) -> None:
     """Upright or on their side, and in any order."""
-    ours, theirs = (sorted(_named(each)) for each in (_joined(got), _joined(expected)))
+    ours, theirs = (sorted(named(each)) for each in (_joined(got), _joined(expected)))
     if [name for name, _ in ours] != [name for name, _ in theirs]:  # a bar of 0 may be left out
         ours, theirs = ([bar for bar in each if bar[1]] for each in (ours, theirs))
     if len(ours) != len(theirs):
-        raise Wrong(f"it draws {len(ours)} bars, but it should draw {len(theirs)}.")
+        drawn = "1 bar" if len(ours) == 1 else f"{len(ours)} bars"
+        raise Wrong(f"it draws {drawn}, but it should draw {len(theirs)}.")
     if [name for name, _ in ours] != [name for name, _ in theirs]:
         if agrees(sorted(height for _, height in ours), sorted(height for _, height in theirs)):
             raise Wrong(mistake="bars_not_named")
@@ -75,7 +76,7 @@ def _joined(series: list[Bars]) -> Bars:
     return numbers | {"label": "", "names": [name for each in series for name in each["names"]]}
 
 
-def _named(bars: Bars) -> Iterator[tuple[str, float]]:
+def named(bars: Bars) -> Iterator[tuple[str, float]]:
     for name, height in zip(bars["names"], np.nan_to_num(bars["heights"]), strict=True):
         with suppress(ValueError):
             name = f"{float(name.replace('−', '-')) + 0.0:.6g}"
@@ -83,7 +84,7 @@ def _named(bars: Bars) -> Iterator[tuple[str, float]]:
 
 
 def _same_heights(got: Bars, expected: Bars) -> bool:
-    return agrees(*([height for _, height in sorted(_named(each))] for each in (got, expected)))
+    return agrees(*([height for _, height in sorted(named(each))] for each in (got, expected)))
 
 
 def _counts_right(got: Bars, expected: Bars) -> bool:

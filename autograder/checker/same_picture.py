@@ -9,6 +9,7 @@ from .compare import Wrong, agrees
 from .figures import Panel
 from .key import Trial, same_values, slip
 from .same_bars import expect_bars, expect_histograms, pair_up
+from .same_plot_parts import PART_SLIPS, expect_parts
 from .serialization import opaque_in
 
 MOST_GROUPS = 10  # with more colours than this, dots are shaded and not grouped
@@ -23,6 +24,7 @@ PICTURE_SLIPS = [
     slip("x_and_y_swapped", 0.55, "x and y are the wrong way round."),
     slip("line_through_dots", 0.6, "the points are right, but they should be dots, not a line."),
     slip("dots_not_grouped", 0.55, "the dots are right, but each group needs its own colour."),
+    *PART_SLIPS,
 ]
 
 
@@ -46,7 +48,10 @@ def same_picture(trial: Trial) -> None:
 
 
 def shown(panels: list[Panel]) -> list[Panel]:
-    return [panel for panel in panels if panel.curves or panel.bars or panel.grids]
+    def has_parts(panel: Panel) -> bool:
+        return any(len(panel.parts[key]) for key in ("bands", "errors", "guides"))
+
+    return [each for each in panels if each.curves or each.bars or each.grids or has_parts(each)]
 
 
 def _has_data(got: Panel, expected: Panel) -> bool:
@@ -71,6 +76,7 @@ def _expect_data(got: Panel, expected: Panel) -> None:
     values = [[grid["values"] for grid in panel.grids] for panel in (got, expected)]
     if expected.grids and not agrees(*values):
         raise Wrong("its image does not show the right values.")
+    expect_parts(got, expected)
 
 
 def _expect_lines(got: list[Any], expected: list[Any]) -> None:
@@ -98,7 +104,8 @@ def _expect_dots(curves: list[Any], expected: list[Any], has_lines: bool) -> Non
         if _same_points(points[:, ::-1], wanted):
             raise Wrong(mistake="x_and_y_swapped")
         if len(points) != len(wanted):
-            raise Wrong(f"it draws {len(points)} dots, but it should draw {len(wanted)}.")
+            drawn = "1 dot" if len(points) == 1 else f"{len(points)} dots"
+            raise Wrong(f"it draws {drawn}, but it should draw {len(wanted)}.")
         raise Wrong("its dots are not in the right places.")
 
     def same(one: Any, other: Any) -> bool:

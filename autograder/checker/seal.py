@@ -6,26 +6,31 @@ its cells. So a result passes if it is within the tolerance, however it was work
 
 import hashlib
 import json
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .compare import RTOL, Wrong, brief, describe, expect, numbers
+from .compare import ATOL, RTOL, Wrong, brief, describe, expect, numbers
 from .key import Trial
+from .labels import Labelled, aligned, in_label_order
 from .serialization import Opaque
 
 Piece = np.ndarray | list[str]
 Seal = dict[str, Any]
 MOST_GUESSES, FEWEST_ENTRIES = 1000, 8
+LARGEST_EXACT = 2**53  # of the integers that a float holds
+LARGEST_RESIDUE = 1e-12
 
 
 def same_variable(trial: Trial) -> None:
     """The default rule for a variable, where the right value is known."""
-    tolerance = trial.facts.get("tolerance")
-    if not opens(seal(trial.expected, tolerance), trial.got):
-        expect(trial.got, trial.expected, "the value")
+    tolerance, labelled = trial.facts.get("tolerance"), trial.facts.get("labelled", ())
+    if not opens(seal(trial.expected, tolerance, labelled), trial.got):
+        expect(aligned(trial.got, trial.expected, labelled), trial.expected, "the value")
         raise Wrong("its values or labels are not right.")
 
 
@@ -37,20 +42,29 @@ def same_as_sealed(trial: Trial) -> None:
     for name, wrong in trial.facts["mistakes"].items():
         if opens(wrong, trial.got):
             raise Wrong(mistake=name)
-    found = form_of(trial.got)
-    if found != right["form"] and _shapes(trial.got) != right["shapes"]:
-        raise Wrong(f"it is {found}, but it should be {right['form']}.")
+    if has_other_form(right, trial.got):
+        raise Wrong(f"it is {form_of(trial.got)}, but it should be {right['form']}.")
     raise Wrong(f"it is {brief(trial.got)}, which is not right.")
 
 
-def seal(value: Any, tolerance: float | None) -> Seal:
+def seal(value: Any, tolerance: float | None, labelled: Sequence[Labelled] = ()) -> Seal:
+    form, value = form_of(value), in_label_order(value, labelled)
     grids = [_grid(each, tolerance) for each in _pieces(value)]
-    shapes, form = _shapes(value), form_of(value)
-    return {"shapes": shapes, "form": form, "grids": grids, "hash": _hash(value, grids)}
+    sealed = {"shapes": _shapes(value), "form": form, "grids": grids, "labelled": list(labelled)}
+    digits = "" if tolerance else _digits(value)
+    return sealed | {"hash": _hash(value, grids), "digits": digits}
 
 
 def opens(sealed: Seal, value: Any) -> bool:
+    value = in_label_order(value, sealed["labelled"])
+    if sealed["digits"] and _digits(value) not in ("", sealed["digits"]):
+        return False
     return _shapes(value) == sealed["shapes"] and _hash(value, sealed["grids"]) == sealed["hash"]
+
+
+def has_other_form(sealed: Seal, value: Any) -> bool:
+    shapes = _shapes(in_label_order(value, sealed["labelled"]))
+    return bool(form_of(value) != sealed["form"] and shapes != sealed["shapes"])
 
 
 def is_guessable(value: Any, tolerance: float | None) -> bool:
@@ -66,7 +80,7 @@ def is_guessable(value: Any, tolerance: float | None) -> bool:
 
 
 def _pieces(value: Any) -> Iterator[Piece]:
-    """The order of columns, keys and text labels does not matter. That of rows and items does."""
+    """The order of columns and keys does not matter. That of rows and items does."""
     if isinstance(value, pd.Series) and _has_text_labels(value) and value.index.is_unique:
         value = dict(value.items())
     if isinstance(value, pd.DataFrame):
@@ -117,10 +131,29 @@ def _grid(piece: Piece, tolerance: float | None) -> tuple[float, Any]:
         return 0, None
     finite = np.where(np.isfinite(piece), piece, 0)
     size = 10.0 ** np.ceil(np.log10(np.abs(finite).max(initial=0) or 1))
-    is_whole = not (finite % 1).any()
+    is_whole = not (finite % 1).any() and size < LARGEST_EXACT
+    if not tolerance and size <= LARGEST_RESIDUE and all(map(_is_residue, finite.flat)):
+        tolerance = ATOL
     width = 2 * (tolerance or min(RTOL * size, 0.25 if is_whole else np.inf))
     cells = finite / width
     return float(width), np.asarray(np.round(100 * (cells - np.round(cells))), np.int8)
+
+
+def _is_residue(number: float) -> bool:
+    """A sum or mean that should be 0 is a simple fraction of a power of 2. A true value is not."""
+    mantissa = math.frexp(number)[0]
+    return math.isclose(Fraction(mantissa).limit_denominator(10**6), mantissa, rel_tol=5e-16)
+
+
+def _digits(value: Any) -> str:
+    """A hash of the integers that are too large for the grid, if there are any."""
+    items = _items(value) if isinstance(value, list | tuple | np.ndarray | pd.Series) else [value]
+    large = [
+        int(x)
+        for x in items
+        if isinstance(x, int | np.integer) and abs(int(x)) > LARGEST_EXACT / 10
+    ]
+    return hashlib.sha256(str(large).encode()).hexdigest() if large else ""
 
 
 def _hash(value: Any, grids: list[Any]) -> str:

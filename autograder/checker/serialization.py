@@ -61,7 +61,7 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
         return bool(value)
     if isinstance(value, float):
         return float(value)
-    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**1023:
         return int(value)
     if isinstance(value, np.floating | Fraction | Decimal):
         return float(value)
@@ -80,9 +80,9 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
         return {"objects": each(np.asarray(value).flat), "shape": value.shape}
     if isinstance(value, pd.DataFrame):
         columns = [_values(column) for _, column in value.items()]
-        return {"table": each(columns), "names": each(value.columns), "index": _index(value)}
+        return {"table": each(columns), "names": each(value.columns)} | _index(value)
     if isinstance(value, pd.Series):
-        return {"series": each([_values(value)])[0], "index": _index(value)}
+        return {"series": each([_values(value)])[0]} | _index(value)
     if isinstance(value, Observations):
         return {"observed": list(value), "values": each(value.values())}
     if isinstance(value, set | frozenset):
@@ -114,9 +114,11 @@ def deserialize(data: Any) -> Any:
         case {"table": columns, "names": names, "index": index}:
             table = pd.DataFrame(dict(enumerate(deserialize(columns))), index=deserialize(index))
             table.columns = pd.Index(deserialize(names))
-            return table
+            return table.rename_axis(data.get("index_name"))
         case {"series": values, "index": index}:
-            return pd.Series(deserialize(values), index=deserialize(index))
+            return pd.Series(deserialize(values), index=deserialize(index)).rename_axis(
+                data.get("index_name")
+            )
         case {"keys": keys, "values": values}:
             return dict(zip(deserialize(keys), deserialize(values), strict=True))
         case {"observed": steps, "values": values}:
@@ -154,8 +156,10 @@ def _too_large(value: Any) -> bool:
     return isinstance(value, np.ndarray | pd.DataFrame | pd.Series) and value.size > MAX_ENTRIES
 
 
-def _index(value: Any) -> Any:
-    return serialize(value.index.to_numpy(), (0,) * (MAX_DEPTH - 2))  # a label may be a tuple
+def _index(value: Any) -> dict[str, Any]:
+    labels = serialize(value.index.to_numpy(), (0,) * (MAX_DEPTH - 2))  # a label may be a tuple
+    name = value.index.name
+    return {"index": labels} | ({} if name is None else {"index_name": str(name)})
 
 
 def _values(column: Any) -> Any:

@@ -26,7 +26,9 @@ def part_of(expected: Any, path: ValuePath, names: list[str]) -> str:
     if not path:
         return WHOLE
     if isinstance(expected, Observations):  # every round of a loop is the same part
-        return path[0].rpartition(" at step ")[0]
+        line = path[0].rpartition(" at step ")[0]
+        is_marker = re.fullmatch(r"`('[^']*'|True|False|None)`", line)  # of a path, as in `except`
+        return f"what it does where the check expects {line}" if is_marker else line
     if isinstance(expected, dict):
         letters = re.sub(r"\d+$", "", str(path[0]))
         return f"`{path[0]}`" if letters == str(path[0]) else f"each `{letters}`"
