@@ -3,8 +3,11 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
+from autograder.assignment.result_facts import label_facts, small_scales
 from autograder.checker.distribution import QUANTILES, calls_for, same_distribution
 from autograder.checker.drivers import built_in, first_items, printed
 from autograder.checker.key import KeyCase, Rule, same_values
@@ -22,9 +25,13 @@ DRIVERS = {"returns": None, "yields": built_in(first_items), "prints": built_in(
 
 
 class CaseMaker:
-    def __init__(self, exercise: Exercise, solution: Any, visible: Sequence[Case]) -> None:
+    def __init__(
+        self, exercise: Exercise, solution: Any, visible: Sequence[Case], source: str
+    ) -> None:
         """What the solution does with the visible cases decides what is looked at in all."""
         self._exercise, self._solution = exercise, solution
+        self._source = source
+        self._scales: list[Any] = []
         self._plain: dict[Case, dict[str, Any]] = {}  # the outcomes of those first calls
         self._style: Style = "returns"
         undriven = [c for c in visible if not (c.driver or exercise.drivers) and c.expected is None]
@@ -34,7 +41,17 @@ class CaseMaker:
         elif styles == {None} and all((c.rule or exercise.rule) is same_values for c in undriven):
             raise self._error(undriven[0], "returns nothing, prints nothing and draws nothing")
 
-    def key_cases(self, cases: Sequence[Case], hidden: bool) -> Iterator[KeyCase]:
+    def key_cases(self, cases: Sequence[Case], hidden: bool) -> list[KeyCase]:
+        made = list(self._key_cases(cases, hidden))
+        plain = [case for case in made if case.rule is same_values]
+        if not (hidden or self._exercise.tolerance):
+            calls, values = [c.calls[0] for c in plain], [c.solved[0].value for c in plain]
+            self._scales = small_scales(calls, values, partial(probe, self._solution))
+        if not self._scales:
+            return made
+        return [replace(case, facts={"scales": self._scales} | case.facts) for case in made]
+
+    def _key_cases(self, cases: Sequence[Case], hidden: bool) -> Iterator[KeyCase]:
         for case in cases:
             drivers: Sequence[ShippedCode | None] = (
                 [case.driver] if case.driver else self._exercise.drivers
@@ -69,6 +86,7 @@ class CaseMaker:
             outcome = Outcome.deserialized(expected[0])
             rule = self._default_rule(case, driver, outcome)
             facts = {"tolerance": exercise.tolerance} | facts if exercise.tolerance else facts
+            facts = label_facts(outcome.value, exercise.name, self._source) | facts
             if rule is same_distribution:
                 sampler = _sampler(driver, exercise.random, outcome.value)
                 calls = [serialize([*case.calls[0], sampler])]
@@ -80,6 +98,11 @@ class CaseMaker:
         return KeyCase(title, calls, expected, rule, facts, hidden)
 
     def _default_rule(self, case: Case, driver: ShippedCode | None, outcome: Outcome) -> Rule:
+        if unread := sorted({kind for each in outcome.panels for kind in each.parts["unread"]}):
+            fault = f"draws what the default rule does not compare: {', '.join(unread)}"
+            raise self._error(
+                case, fault, "Give the exercise a rule, or leave that out of the plot."
+            )
         if shown(outcome.panels):
             return same_picture
         if outcome.panels and (outcome.value is None or opaque_in(outcome.value)):

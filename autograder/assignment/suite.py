@@ -119,7 +119,7 @@ class Suite(MasterAnswers):
         if not (declared or hidden):
             raise SuiteError(f"`{name}` has no cases. Add `examples=[...]` with some arguments.")
         if not hidden:
-            self._makers[name] = CaseMaker(exercise, solution, declared)
+            self._makers[name] = CaseMaker(exercise, solution, declared, self.written[name])
         cases += self._makers[name].key_cases(declared, hidden)
         mistakes = [self._mistake(name, mistake, cases) for mistake in exercise.mistakes]
         slips = [

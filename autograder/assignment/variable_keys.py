@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.assignment.master_answers import MasterAnswers
+from autograder.assignment.result_facts import label_facts
 from autograder.checker.key import Key, KeyCase, KeyMistake, Question, same_values
 from autograder.checker.questions import is_unanswered, normalized, same_answer
 from autograder.checker.seal import is_guessable, same_as_sealed, same_variable, seal
@@ -27,7 +28,7 @@ def variable_key(answers: MasterAnswers, exercise: Exercise, **fields: Any) -> K
             "table. Ask for such a value, or for a function that makes this one."
         )
     rule = same_variable if exercise.rule is same_values else exercise.rule
-    facts = {"tolerance": exercise.tolerance}
+    facts = {"tolerance": exercise.tolerance} | label_facts(value, name, answers.written[name])
     case = KeyCase("", [READ], [{"value": serialize(value)}], rule, facts, False)
     mistakes = [_mistake(answers, name, each) for each in exercise.mistakes]
     question = _question(exercise, value) if isinstance(exercise, ShortAnswer) else None
@@ -48,8 +49,11 @@ def without_the_answer(key: Key) -> Key:
         form = question and Question(question.options, question.is_several, question.is_number)
         unknown = replace(case, expected=UNKNOWN, rule=same_values, facts={})
         return replace(key, cases=[unknown], mistakes=[], question=form, is_secret=True, steps=())
-    wrong = {each.name: seal(each.behaviour(0)[0].value, tolerance) for each in key.mistakes}
-    facts = {"right": seal(value, tolerance), "mistakes": wrong}
+    labelled = case.facts.get("labelled", ())
+    wrong = {
+        each.name: seal(each.behaviour(0)[0].value, tolerance, labelled) for each in key.mistakes
+    }
+    facts = {"right": seal(value, tolerance, labelled), "mistakes": wrong}
     sealed = replace(case, expected=UNKNOWN, rule=same_as_sealed, facts=facts)
     mistakes = [replace(each, outcomes=lambda number: []) for each in key.mistakes]
     return replace(key, cases=[sealed], mistakes=mistakes)

@@ -1,6 +1,6 @@
 """What a suite declares an exercise with. `docs/writing-exercises.md` is the guide."""
 
-from autograder.checker.drivers import printed
+from autograder.checker.drivers import printed, raised
 from autograder.checker.serialization import File
 from autograder.declare.cases import Array, Case, Rng
 from autograder.declare.exercise import Exercise, Mistake
@@ -20,6 +20,7 @@ __all__ = [
     "Variable",
     "made",
     "printed",
+    "raised",
     "solved",
     "supplied",
 ]

@@ -9,7 +9,7 @@ from autograder.checker.diagnose.results import accepts
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.questions import is_unanswered
-from autograder.checker.seal import form_of
+from autograder.checker.seal import has_other_form, seal
 from autograder.checker.source import last_to_bind
 from autograder.checker.variables import READ, RunCopy, judge_variable
 from autograder.checker.verdict import Verdict
@@ -66,7 +66,10 @@ class VariableJudge:
         if verdict.crash:
             says = f"its cell fails with {builtin_error(verdict.crash.kind)}."
         else:
-            says = f"its value is not right. It should be {form_of(key.cases[0].solved[0].value)}."
+            case, says = key.cases[0], "its value is not right."
+            right = seal(case.solved[0].value, None, case.facts.get("labelled", ()))
+            if not held or has_other_form(right, held.value):
+                says += f" It should be {right['form']}."
         return replace(verdict, says=says)
 
     def _value_now(self, name: str) -> Outcome | None:

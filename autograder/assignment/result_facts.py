@@ -1,0 +1,140 @@
+"""What the default rule must know of a solution's results: their labels, order and scale."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autograder.checker.diagnose.structure import ValuePath, as_array
+from autograder.checker.labels import LABELS, Labelled, Table, columns
+from autograder.checker.probe import Outcome
+from autograder.checker.serialization import deserialize, serialize
+
+SORTS = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort", "argsort"}
+SORTS |= {"most_common", "ascending"}
+SUMMARIES = {"size", "count", "sum", "mean", "median", "min", "max", "std", "var", "agg"}
+SUMMARIES |= {"nunique", "first", "last", "quantile", "prod"}
+LONGEST_LIST = 20  # a longer list of numbers has one scale
+SMALL, NUDGE, NUDGES = 1e-4, 1e-9, 4
+
+
+def label_facts(value: Any, name: str, source: str) -> dict[str, list[Labelled]]:
+    """Labels mean something unless they are row numbers: integers that nothing named or made."""
+    tables = [(path, each) for path, each in _parts(value) if isinstance(each, Table)]
+    if not tables:
+        return {}
+    nodes = list(ast.walk(ast.parse(source)))
+    words = {getattr(node, field, "") for node in nodes for field in ("attr", "id", "arg")}
+    results = [node.value for node in nodes if isinstance(node, ast.Return)] + [ast.Name(name)]
+    is_made = any(_makes_labels(each, nodes) for each in results)
+    labelled: list[Labelled] = [
+        (path, _sorted_by(table) if words & SORTS else [])
+        for path, table in tables
+        if len(table) and (is_made or any(table.index.names) or table.index.dtype.kind not in "iu")
+    ]
+    return {"labelled": labelled} if labelled else {}
+
+
+def small_scales(
+    calls: Sequence[list[Any]], values: Sequence[Any], run: Callable[[list[Any]], dict[str, Any]]
+) -> list[tuple[ValuePath, float]]:
+    """The size of each part that is small in every case, and is no rounding residue.
+
+    A true value hardly moves when the arguments are nudged, and a residue changes altogether.
+    """
+    sizes = [_sizes(value) for value in values]
+    largest = {path: max(each.get(path, 0) for each in sizes) for own in sizes for path in own}
+    small = {path: size for path, size in largest.items() if 0 < size < SMALL}
+    rng = np.random.default_rng(0)
+    for args, before in list(zip(calls, sizes, strict=True)) * NUDGES:
+        if not small:
+            break
+        for kinds in ("fiu", "f"):  # an integer may be a count, which cannot be nudged
+            nudged = serialize(_nudged(deserialize(args), kinds, rng))
+            outcome = Outcome.deserialized(run(nudged))
+            if not outcome.crash:
+                break
+        after = _sizes(outcome.value)
+        small = {
+            path: size
+            for path, size in small.items()
+            if abs(after.get(path, 0) - before.get(path, 0)) <= 1e-4 * before.get(path, 0)
+        }
+    return list(small.items())
+
+
+def _parts(value: Any, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Any]]:
+    if isinstance(value, dict):
+        for key, each in value.items():
+            yield from _parts(each, (*path, key))
+    elif isinstance(value, list | tuple) and len(value) <= LONGEST_LIST:
+        for place, each in enumerate(value):
+            yield from _parts(each, (*path, place))
+    else:
+        yield path, value
+
+
+def _sizes(value: Any) -> dict[ValuePath, float]:
+    arrays: dict[ValuePath, np.ndarray | None] = {}
+    for path, part in _parts(value):
+        if isinstance(part, pd.DataFrame):
+            arrays |= {(*path, name): as_array(column) for name, column in part.items()}
+        else:
+            arrays[path] = as_array(part)
+    return {
+        path: float(np.abs(array[np.isfinite(array)]).max(initial=0))
+        for path, array in arrays.items()
+        if array is not None
+    }
+
+
+def _nudged(value: Any, kinds: str, rng: np.random.Generator) -> Any:
+    if isinstance(value, dict):
+        return {key: _nudged(each, kinds, rng) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_nudged(each, kinds, rng) for each in value)
+    if isinstance(value, pd.DataFrame):
+        return value.apply(lambda column: _nudged(column, kinds, rng))
+    is_number = isinstance(value, int | float | np.ndarray | pd.Series)
+    if is_number and np.asarray(value).dtype.kind in kinds:
+        return value * (1 + NUDGE * rng.normal(size=np.shape(value)))
+    return value
+
+
+def _sorted_by(table: Table) -> list[str]:
+    """The columns that rise or fall, so that ties may come in any order. Otherwise the labels."""
+    values = {key: pd.Series(each).dropna() for key, each in columns(table).items()}
+    del values[LABELS]
+    varied = {key: each for key, each in values.items() if each.astype(str).nunique() > 1}
+    steady = [
+        key
+        for key, each in varied.items()
+        if each.is_monotonic_increasing or each.is_monotonic_decreasing
+    ]
+    return steady or ([LABELS] if varied else [])
+
+
+def _makes_labels(node: Any, nodes: list[ast.AST], then: str = "") -> bool:
+    """Follow a chain of methods back from its end. `then` is the method called on `node`."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr=method) | ast.Name(id=method)):
+            keywords = {each.arg for each in node.keywords}
+            if method == "reset_index" or keywords & {"as_index", "ignore_index"}:
+                return False
+            if method == "groupby":
+                return then in SUMMARIES
+            if method in ("Series", "DataFrame"):
+                is_dictionary = any(isinstance(x, ast.Dict | ast.DictComp) for x in node.args)
+                is_given = "index" in keywords or len(node.args) > 1
+                return is_given or (method == "Series" and is_dictionary)
+            inner = getattr(node.func, "value", None)
+            return method in ("value_counts", "set_axis") or _makes_labels(inner, nodes, method)
+        case ast.Attribute(value=inner) | ast.Subscript(value=inner) | ast.BinOp(left=inner):
+            return _makes_labels(inner, nodes, then)
+        case ast.Name(id=name):
+            for each in reversed(nodes):
+                if isinstance(each, ast.Assign) and ast.unparse(each.targets[0]) == name:
+                    return _makes_labels(each.value, [n for n in nodes if n is not each], then)
+    return False
