@@ -5,9 +5,10 @@ import shutil
 import pytest
 from courses import run
 from learner import sources
-from small_kit import TINY, change, course_and_kit
+from small_kit import MISTAKE, SUITE, TINY, change, course_and_kit
 
 from autograder.authoring import release_trial
+from autograder.authoring.upgrade import trial
 from autograder.authoring.upgrade.merge_text import merge_text
 
 
@@ -52,3 +53,15 @@ def test_of_two_matching_assignments_the_second_is_named_and_can_follow(tmp_path
     for name in ("resit", "warmup"):
         assert "below zero" in sources(source / name / "sums.ipynb")["question"]
     assert "Nothing to change" in run(course, "upgrade")
+
+
+def test_a_fault_that_the_suite_had_before_does_not_hold_it_back(tmp_path, monkeypatch):
+    for module in (release_trial, trial):
+        monkeypatch.setattr(module, "try_releases", lambda course, plans: [])
+    course, kit = course_and_kit(tmp_path, monkeypatch, suite=True)
+    hidden_by_another = "@double.mistake('Mine.', 0.3)\ndef mine(x):\n    return x**2\n"
+    change(course.root, SUITE, MISTAKE, MISTAKE + hidden_by_another)
+    change(kit, SUITE, "uniform(3, 9)", "uniform(13, 19)")
+    assert "Conflicts" not in run(course, "upgrade")
+    text = (course.root / SUITE).read_text()
+    assert "Mine." in text and "uniform(13, 19)" in text

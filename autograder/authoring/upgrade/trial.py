@@ -41,13 +41,18 @@ def objection(
                 say(f"  Auditing {exercise} ...")
                 faults = audit_exercise(assignment, exercise).faults
                 known = _present_faults(course, name, exercise) if faults else []
-                if new := [fault for fault in faults if fault not in known]:
+                if new := [fault for fault in faults if _gist(fault) not in map(_gist, known)]:
                     return f"The audit of `{exercise}` fails: {new[0]}."
         except UserError as error:
             return " ".join(str(error).replace(f"{trial.root}/", "").split())
         except Exception as error:  # a suite is the instructor's own code, and can raise anything
             return f"Its suite fails with {error!r}."
     return ""
+
+
+def _gist(fault: str) -> str:
+    """Without the failing case in brackets, whose numbers change with the kit's cases."""
+    return fault.partition("% (")[0]
 
 
 def _present_faults(course: Course, name: str, exercise: str) -> list[str]:
