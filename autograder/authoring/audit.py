@@ -4,7 +4,8 @@ import random
 import re
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import Suite, suite_of
@@ -20,7 +21,7 @@ from autograder.checker.views import MAX_LINES
 from autograder.declare import Exercise, ShortAnswer
 from autograder.declare.loading import place_in
 
-HINTS, OTHER_RIGHT_ANSWERS, PAIRS_A_SEED = 3, 2, 6
+HINTS, OTHER_RIGHT_ANSWERS, PAIRS_A_SEED, MUTANTS_A_SEED = 3, 2, 6, 10
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,8 @@ class Audit:
     right_answers: int
     mistakes: int
     mutants: int
-    diagnosed_mutants: int  # of those that fail
+    tried_mutants: int  # that fail, and were given to the diagnosis
+    diagnosed_mutants: int
     pairs: int
     diagnosed_pairs: int  # with both mistakes named
     survivors: list[tuple[str, str]]  # each change that kept full marks, and why it may
@@ -56,10 +58,14 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
     for where, key in keys.items():
         faults += (f"{where}: {fault}" for fault in _misjudged(suite, exercise, key))
 
-    survivors, diagnosed, all_mutants = [], 0, _mutants(suite, hidden)
+    survivors, diagnosed, all_mutants = [], [], _mutants(suite, hidden)
+    chosen = _sample(name, all_mutants, MUTANTS_A_SEED * seeds)  # a search for a repair is slow
     for mutant in all_mutants:
-        seen = suite.judge(visible, mutant.source)
-        diagnosed += bool(seen.mistake)
+        seen = suite.judge(
+            visible if mutant in chosen else replace(visible, tries=0), mutant.source
+        )
+        if mutant in chosen and seen.status != "passed":
+            diagnosed.append(bool(seen.mistake))
         if seen.status == "unjudged":
             where = _where_the_rule_fails(suite, visible, mutant.source)
             faults.append(f"{where}the rule fails with {seen.detail} on the mutant {mutant.change}")
@@ -76,15 +82,15 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
         )
     if cause := declaration_fault(suite, name):  # the other faults may follow from it
         faults = [cause]
-    all_pairs = list(suite.pairs(name).values())
-    sample = random.Random(name).sample(all_pairs, min(len(all_pairs), PAIRS_A_SEED * seeds))
+    sample = _sample(name, list(suite.pairs(name).values()), PAIRS_A_SEED * seeds)
     pairs = [suite.judge(visible, source) for source in sample]
     return Audit(
         name,
         right_answers=len(exercise.right_answers),
         mistakes=len(exercise.mistakes),
         mutants=len(all_mutants),
-        diagnosed_mutants=diagnosed,
+        tried_mutants=len(diagnosed),
+        diagnosed_mutants=sum(diagnosed),
         pairs=len(pairs),
         diagnosed_pairs=sum(len(verdict.diagnosis.findings) > 1 for verdict in pairs),
         survivors=survivors,
@@ -99,11 +105,15 @@ def summary(audits: list[Audit]) -> str:
     def share(part: int, whole: int) -> str:
         return f"{part} of {whole} ({part / whole:.0%})" if whole else "none to try"
 
-    failing = sum(each.mutants - len(each.survivors) for each in audits)
+    failing = sum(each.tried_mutants for each in audits)
     of_mutants = share(sum(each.diagnosed_mutants for each in audits), failing)
     pairs = sum(each.pairs for each in audits)
     of_pairs = share(sum(each.diagnosed_pairs for each in audits), pairs)
     return f"Failing mutants diagnosed: {of_mutants}. Pairs with both mistakes named: {of_pairs}."
+
+
+def _sample(name: str, items: list[Any], count: int) -> list[Any]:
+    return random.Random(name).sample(items, min(len(items), count))
 
 
 def _suggestions(exercise: Exercise, key: Key) -> Iterator[str]:
