@@ -61,9 +61,8 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1) -> Audit:
     survivors, diagnosed, all_mutants = [], [], _mutants(suite, hidden)
     chosen = _sample(name, all_mutants, MUTANTS_A_SEED * seeds)  # a search for a repair is slow
     for mutant in all_mutants:
-        seen = suite.judge(
-            visible if mutant in chosen else replace(visible, tries=0), mutant.source
-        )
+        key = visible if mutant in chosen else replace(visible, tries=0)
+        seen = suite.judge(key, mutant.source)
         if mutant in chosen and seen.status != "passed":
             diagnosed.append(bool(seen.mistake))
         if seen.status == "unjudged":

@@ -87,8 +87,8 @@ def audit(
                 f"{'✗' if done.faults else '✓'} {assignment.name}: {done.exercise}: "
                 f"other right answers {done.right_answers}, mistakes {done.mistakes}, "
                 f"mutants {done.mutants}, surviving {len(done.survivors)}, "
-                f"diagnosed {done.diagnosed_mutants}; pairs {done.pairs}, "
-                f"diagnosed {done.diagnosed_pairs}"
+                f"diagnosed {done.diagnosed_mutants} of {done.tried_mutants}; "
+                f"pairs {done.pairs}, diagnosed {done.diagnosed_pairs}"
             )
             for why in dict.fromkeys(why for _, why in done.survivors if why):
                 changes = [change for change, reason in done.survivors if reason == why]

@@ -155,6 +155,11 @@ def test_a_title_names_each_curve_by_its_own_look(title, mistake):
     assert (verdict.mistake, verdict.credit == 1) == (mistake, mistake is None)
 
 
+def test_fresh_parameters_alone_are_no_training():
+    source = with_body("deep-network", "NN_model", "return initialize_parameters(layer_dims, rng)")
+    assert judged("deep-network", "NN_model", source).credit == 0
+
+
 def test_a_copy_of_the_parameters_is_no_update_that_was_not_stored():
     body = "return {key: value.copy() for key, value in parameters.items()}"
     source = with_body("deep-network", "update_parameters", body)

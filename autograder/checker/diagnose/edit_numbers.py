@@ -53,7 +53,7 @@ START = Slip(
 TYPED_IN = Slip(
     "number_typed_in",
     POSSIBLE,
-    0.65,
+    0.6,
     "the number {0} is typed in, so it fits only one input. Work it out from the arguments.",
 )
 SMALLEST_TYPED_IN = 4
@@ -89,7 +89,7 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     elif isinstance(value, int):
         others = list(dict.fromkeys([value + 1, value - 1, *([-1, 2] if value in (0, 1) else [])]))
     else:
-        others = [value * 10, value / 10, 1 - value] if value else [1.0]
+        others = [value * 10, value / 10, 1 - value, round(value, 1)] if value else [1.0]
     slip, pieces = CONSTANT, (node, parent)
     if isinstance(parent, ast.keyword) and parent.arg == "axis":
         slip, pieces, others = AXIS, (code.parent(parent), node), [1 - abs(value)]
