@@ -31,7 +31,8 @@ from nbgrader.exchange import ExchangeFactory
 for name, plugin in ExchangeFactory.class_traits(config=True).items():
     c.ExchangeFactory[name] = plugin.default_value
     section = c[plugin.default_value.__name__]
-    section.root = section.cache = f"{c.CourseDirectory.root}/an-archived-term-has-no-exchange"
+    # No folder can be made inside a file.
+    section.root = section.cache = f"{c.CourseDirectory.root}/README.txt/an-archive-has-no-exchange"
 
 """
 README = """\

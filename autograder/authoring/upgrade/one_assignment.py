@@ -59,9 +59,11 @@ def upgrade_assignment(
         edited = [path for path in within(own, suite) if own[path] != base.get(path)]
         left_out = {each.path: each.kit_change for each in merged.conflicts}
         joined = f"Your edits of {', '.join(edited)}" if edited else "Your lessons"
+        if same_lines := [path for path in edited if left_out.get(path)]:
+            why = f"You and the kit changed the same lines of {', '.join(same_lines)}. {why}"
         problem = (
             f"{joined} do not work with the kit's new suite, so your suite stays as it is.\n"
-            f"    What failed when they were tried together: {why}\n"
+            f"    {why}\n"
             f"    To keep your edits: copy the modules of {KIT_COPY}/{suite}/ over yours, delete "
             "those that the kit no longer has, repeat your edits, and upgrade again.\n"
             f"    To drop your edits of the suite: add `--replace {suite}`."
