@@ -59,9 +59,8 @@ def test_a_fault_that_the_suite_had_before_does_not_hold_it_back(tmp_path, monke
     for module in (release_trial, trial):
         monkeypatch.setattr(module, "try_releases", lambda course, plans: [])
     course, kit = course_and_kit(tmp_path, monkeypatch, suite=True)
-    not_right = "@double.right\ndef mine(x):\n    return x**3\n"
+    not_right = "@double.right\ndef mine(x):\n    return [x, x]\n"
     change(course.root, SUITE, MISTAKE, MISTAKE + not_right)
-    change(kit, SUITE, "double = ", "# This moves every line.\ndouble = ")
     change(kit, SUITE, "uniform(3, 9)", "uniform(13, 19)")
     assert "Conflicts" not in run(course, "upgrade")
     text = (course.root / SUITE).read_text()

@@ -1,6 +1,5 @@
 """Build and audit a merged assignment in a temporary folder, before the course changes."""
 
-import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -52,8 +51,8 @@ def objection(
 
 
 def _gist(fault: str) -> str:
-    """Without its place and its failing case, which change with the kit's lines and cases."""
-    return re.sub(r"^.*?\.py, line \d+: ", "", fault).partition("% (")[0]
+    """Without the failing case in brackets, whose numbers change with the kit's cases."""
+    return fault.partition("% (")[0]
 
 
 def _present_faults(course: Course, name: str, exercise: str) -> list[str]:
