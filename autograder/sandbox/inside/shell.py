@@ -1,6 +1,8 @@
 """An IPython shell that gathers what a cell shows, as a kernel would, without the sockets."""
 
+import bdb
 import contextlib
+import os
 import subprocess
 import sys
 import traceback
@@ -49,6 +51,7 @@ class Shell(InteractiveShell):
             shell.register_magic_function(shell.no_installs, "line", name)
         shell.student_files = set()
         add_kernel(shell)
+        _disable_debuggers()
         return shell
 
     def execute(
@@ -186,6 +189,17 @@ class Shell(InteractiveShell):
 
     def ask_exit(self) -> None:
         raise SystemExit
+
+
+def _disable_debuggers() -> None:
+    """Nobody is there to type, so `breakpoint()` and every `set_trace()` do nothing."""
+
+    def do_nothing(*args: Any, **kwargs: Any) -> None:
+        pass
+
+    os.environ["PYTHONBREAKPOINT"] = "0"  # for the scripts that a cell starts
+    sys.breakpointhook = do_nothing
+    bdb.Bdb.set_trace = do_nothing  # type: ignore[method-assign]
 
 
 def _describe_frame(entry: traceback.FrameSummary) -> str:
