@@ -1,6 +1,7 @@
 """Answers that were typed somewhere other than their cell."""
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from .read_notebook import SubmittedCell, trimmed
 from .rebuilt import Part
 
 Added = dict[int, list[Part]]  # the student's new cells, by the master's cell that they follow
+WORDS_IN_CODE = re.compile(r"""#.*\w|["'].*\w,? +\w.*["']""")  # a comment, or a quoted phrase
 
 
 def additions(cells: Sequence[Cell], place: int, theirs: SubmittedCell) -> list[Part]:
@@ -30,7 +32,35 @@ def additions(cells: Sequence[Cell], place: int, theirs: SubmittedCell) -> list[
     else:
         known = set(trimmed(cell.released).splitlines())
         lines = [line for line in trimmed(theirs.source).splitlines() if line not in known]
-    return [Part(cell.graded["cell_type"], "\n".join(lines), own=True)] if lines else []
+    found = [(cell.graded["cell_type"], lines)]
+    if cell.is_code:
+        found.append(("markdown", _added_prose(cell, theirs)))
+    return [Part(kind, "\n".join(text), own=True) for kind, text in found if text]
+
+
+def _added_prose(cell: Cell, theirs: SubmittedCell) -> list[str]:
+    """The new lines of a code cell that may be a written answer: all but plain code."""
+    source = trimmed(theirs.source)
+    known = {line.strip("# \t") for line in cell.released.splitlines()}
+    code: set[int] = set()
+    for statement in statements(source):
+        node = statement.node
+        calls = any(isinstance(each, ast.Call) for each in ast.walk(node))
+        is_phrase = isinstance(node, ast.Expr | ast.AnnAssign) and not calls  # `Answer: linear`
+        has_long_text = any(
+            isinstance(each, ast.Constant) and each.lineno != each.end_lineno
+            for each in ast.walk(node)
+        )
+        if not (is_phrase or has_long_text or _is_words(statement)):
+            code.update(range(node.lineno, (node.end_lineno or node.lineno) + 1))
+    prose = []
+    for number, line in enumerate(source.split("\n"), start=1):
+        text = line.strip("# \t")
+        # IPython reads any line that ends with a question mark as a request for help.
+        is_code = (number in code and not line.endswith("?")) or line.startswith("%%")
+        if text and text not in known and (not is_code or WORDS_IN_CODE.search(line)):
+            prose.append(text)
+    return prose
 
 
 def adopt_code(cells: Sequence[Cell], place: int, slot: Part, added: Added) -> Part | None:
