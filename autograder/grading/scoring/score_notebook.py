@@ -19,7 +19,7 @@ from autograder.grading.scoring.judge_exercises import (
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
-from autograder.grading.scoring.second_tries import at_their_checks, in_other_orders
+from autograder.grading.scoring.second_tries import at_their_checks, in_other_orders, with_less_code
 from autograder.sandbox.cell_run import CellRun
 
 
@@ -84,7 +84,8 @@ class NotebookScorer:
             self._feedback_files = self._grading_files
         verdicts = self._verdicts(rebuilt, notebook_run, shown, exercises)
         scored = ScoredNotebook(rebuilt, before, verdicts, notebook_run.cells, shown)
-        in_other_orders(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
+        for try_again in (in_other_orders, with_less_code):
+            try_again(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
         return scored
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:

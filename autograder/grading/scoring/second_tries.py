@@ -8,6 +8,7 @@ from autograder.checker.verdict import Verdict
 from autograder.checker.work.cell_orders import other_orders
 from autograder.checker.work.dependencies import DependencyGraph
 from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.grading.scoring.experiments import without_experiments
 from autograder.grading.scoring.judge_exercises import ExerciseJudge
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner
@@ -15,6 +16,7 @@ from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.sandbox.cell_run import CellRun
 
 CHECKER_CALLS = {"check", "hint", "progress", "hand_in"}  # these do nothing during grading
+WITHOUT_EXPERIMENTS = "again, without the added code that its answers do not need"
 
 
 def at_their_checks(
@@ -25,34 +27,43 @@ def at_their_checks(
     verdicts: Mapping[str, Verdict],
     earlier: Mapping[str, Verdict],
 ) -> dict[str, Verdict]:
-    """Exercises are judged after the last cell. Judge failed ones again, with no later code run."""
-    checks = {
-        number: part.cell.exercise
-        for number, part in enumerate(rebuilt.parts)
-        if part.cell
-        and part.cell.exercise
-        and verdicts[part.cell.exercise].status != "passed"
-        and _may_be_disturbed(rebuilt, notebook_run, number, verdicts[part.cell.exercise])
-    }
+    """Exercises are judged after the last cell. Judge failed ones again, with no later code run.
+
+    Those that still fail are judged without the experiments above them too.
+    """
     best = dict(verdicts)
-    if not checks:
-        return best
-    with runner.start(
-        rebuilt, files, "again, to judge failed exercises at their checks"
-    ) as session:
-        judge = ExerciseJudge(session, runner.assignment, rebuilt)
 
-        def try_again(number: int) -> None:
-            if (name := checks.get(number)) and (description := judge.describe(name)):
-                first = best[name]
-                again = judge.judge(
-                    name, description, {**earlier, **best}, brief=first.status == "stopped"
-                )
-                if again.credit > first.credit or first.status == "unjudged":
-                    best[name] = again
+    def failed() -> dict[int, str]:
+        names = {n: part.cell.exercise for n, part in enumerate(rebuilt.parts) if part.cell}
+        return {n: name for n, name in names.items() if name and best[name].status != "passed"}
 
-        order = range(max(checks) + 1)
-        run_cells(session, rebuilt, False, notebook_run, order, before_test=try_again, draw=False)
+    def judge_at(checks: dict[int, str], notebook: Rebuilt, why: str) -> None:
+        if not checks:
+            return
+        with runner.start(notebook, files, why) as session:
+            judge = ExerciseJudge(session, runner.assignment, notebook)
+
+            def try_again(number: int) -> None:
+                if (name := checks.get(number)) and (description := judge.describe(name)):
+                    first = best[name]
+                    again = judge.judge(
+                        name, description, {**earlier, **best}, brief=first.status == "stopped"
+                    )
+                    if again.credit > first.credit or first.status == "unjudged":
+                        best[name] = again
+
+            order = range(max(checks) + 1)
+            run_cells(session, notebook, False, notebook_run, order, try_again, draw=False)
+
+    disturbed = {
+        number: name
+        for number, name in failed().items()
+        if _may_be_disturbed(rebuilt, notebook_run, number, best[name])
+    }
+    judge_at(disturbed, rebuilt, "again, to judge failed exercises at their checks")
+    for reduced in without_experiments(rebuilt) if failed() else ():
+        affected = {n: name for n, name in failed().items() if reduced.may_affect(n)}
+        judge_at(affected, reduced.rebuilt, WITHOUT_EXPERIMENTS)
     return best
 
 
@@ -63,8 +74,7 @@ def in_other_orders(
     judge: Callable[[int, CellRun], Verdict],
 ) -> None:
     """Try failed tests again: each after its answer, and in the order of the student."""
-    rebuilt, tests = scored.rebuilt, scored.assert_tests
-    failed = [number for number, name in tests.items() if scored.verdicts[name].credit < 1]
+    rebuilt, failed = scored.rebuilt, _failed_tests(scored)
     if not failed:
         return
     for order in other_orders(rebuilt, failed):
@@ -73,6 +83,31 @@ def in_other_orders(
         for number in failed:
             if scored.improve(number, judge(number, again[number]), again[number]):
                 scored.orders[number] = order
+
+
+def with_less_code(
+    runner: Runner,
+    scored: ScoredNotebook,
+    notebook_run: NotebookRun,
+    judge: Callable[[int, CellRun], Verdict],
+) -> None:
+    """Try failed tests again, without the experiments that may have disturbed them."""
+    if not _failed_tests(scored):
+        return
+    for reduced in without_experiments(scored.rebuilt):
+        if not (failed := [n for n in _failed_tests(scored) if reduced.may_affect(n)]):
+            continue
+        notebook = reduced.rebuilt
+        order = [n for n, part in enumerate(notebook.parts) if part.cell or part.code]
+        with runner.start(notebook, scored.files, WITHOUT_EXPERIMENTS) as session:
+            again = run_cells(session, notebook, True, notebook_run, order, draw=False).cells
+        for number in failed:
+            if scored.improve(number, judge(number, again[number]), again[number]):
+                scored.orders[number] = order
+
+
+def _failed_tests(scored: ScoredNotebook) -> list[int]:
+    return [n for n, name in scored.assert_tests.items() if scored.verdicts[name].credit < 1]
 
 
 def _may_be_disturbed(
