@@ -5,13 +5,14 @@ from autograder.course import Course
 from autograder.gradebook.autograded_folder import same_as_autograded
 from autograder.gradebook.marks import StudentMarks
 from autograder.gradebook.receipt import read_receipt
+from autograder.gradebook.submission_time import submitted_time, work_to_grade
 from autograder.result import Result
-from autograder.submissions.submission_files import submitted_work
 
 MISSING = "Nothing was handed in."
 GONE = "The submission that was graded is gone."
 NOT_GRADED = "Not graded yet."
 RESUBMITTED = "The submission has changed since it was graded."
+NEW_TIME = "The time of the submission has changed since it was graded."
 OTHER_MARKS = "The gradebook does not have the latest marks. It may be from a backup."
 
 
@@ -24,21 +25,29 @@ def outdated(
 ) -> str:
     """The reason why the marks are outdated, or an empty string if they are current."""
     student = marks.student
-    if marks.cells and not result:
-        return RESUBMITTED if _changed_since_nbgrader(course, name, student) else ""
-    submission = submitted_work(course, name, student)
-    if not (result and marks.cells):
+    submission = work_to_grade(course, name, student)
+    if not marks.cells:
         if submission.is_empty:
             return MISSING
         excluded = " First take the student out of `student_id_exclude`."
         return NOT_GRADED + (excluded if student in course.excluded else "")
     if submission.is_empty:
+        if not (assignment or result):  # only the gradebook is left of this assignment
+            return ""
         return (
             f"{GONE} Put it back in {course.folder('submitted', name, student)}; or, if it has "
             f"another name now, run `autograder grade {name} --renamed {student} NEW_ID`."
         )
-    if submission.digest != result.submission_digest:
+    if result:
+        changed = submission.digest != result.submission_digest
+    else:
+        changed = _changed_since_nbgrader(course, name, student)
+    if changed:
         return RESUBMITTED
+    if _has_new_time(course, name, marks):
+        return NEW_TIME
+    if not result:
+        return ""
     # If grading failed, the result has no digest, and its problems say why a person is needed.
     if assignment and result.assignment_digest:
         return assignment_change(result, assignment) or gradebook_change(marks, result)
@@ -65,10 +74,17 @@ def assignment_change(result: Result, assignment: Assignment) -> str:
     return "" if was.content == now.content else "The assignment has changed since it was graded."
 
 
+def _has_new_time(course: Course, name: str, marks: StudentMarks) -> bool:
+    now, was = submitted_time(course, name, marks.student), marks.timestamp
+    if not now:  # grading keeps the earlier time
+        return False
+    return not was or abs(now - was).total_seconds() >= 1  # some databases keep whole seconds
+
+
 def _changed_since_nbgrader(course: Course, name: str, student: str) -> bool:
     """For marks from nbgrader's own grader, which copies the receipt with the notebooks."""
     submitted = course.folder("submitted", name, student)
     now, was = read_receipt(submitted), read_receipt(course.folder("autograded", name, student))
     if now and not (was and was.digest == now.digest):
         return True
-    return submitted.is_dir() and same_as_autograded(course, name, student) is False
+    return same_as_autograded(course, name, student) is False

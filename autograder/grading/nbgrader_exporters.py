@@ -6,7 +6,6 @@ its files and before it has touched any.
 """
 
 import copy
-import fnmatch
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from typing import Any, cast
 from nbconvert.exporters import Exporter
 from nbgrader.converters.base import NbGraderException
 
+from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import earlier_result, read_result, write_result
@@ -28,7 +28,7 @@ from autograder.gradebook.outdated import gradebook_change
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
 from autograder.gradebook.snapshot import Snapshot, restore, take_snapshots
-from autograder.gradebook.sync_masters import sync
+from autograder.grading.nbgrader_files import autograded_notebooks, chosen, copy_no_files
 from autograder.grading.scoring.grade_submission import grade_submission
 from autograder.grading.student_result import StudentResult, reason_to_grade, record, submission_of
 from autograder.grading.workers import (
@@ -54,10 +54,9 @@ class _WholeSubmission(Exporter):
         self._made: tuple[Any, dict[str, str]] = (None, {})
         with self._reported():
             self.course = Course.of(self.command.coursedir, self.command)
-            # nbgrader would copy each student's other files itself, following their links.
             self.command.coursedir = copy.copy(self.command.coursedir)
-            self.command.coursedir.ignore = ["*"]
             self.begin()
+            copy_no_files(self.command)
 
     def begin(self) -> None:
         pass
@@ -97,7 +96,7 @@ class Grader(_WholeSubmission):
     def begin(self) -> None:
         """Replace nbgrader's list of submissions, which it made from file names alone."""
         course, command, directory = self.course, self.command, self.course.directory
-        names = fnmatch.filter(course.assignments(), directory.assignment_id)
+        names = chosen(course.assignments(), directory.assignment_id)
         found = [load_for_grading(course, name) for name in names or [directory.assignment_id]]
         self._assignments = {assignment.name: assignment for assignment in found}
         server = ForkServer({module for assignment in found for module in modules_of(assignment)})
@@ -105,31 +104,47 @@ class Grader(_WholeSubmission):
         self._launcher = Launcher.of(server, course.settings, course.private_paths())
         self._before: dict[tuple[str, str], Result] = {}
         self._snapshots: dict[str, dict[str, Snapshot]] = {}
+        self._grades = {each.name: GradeReader(course, each.name, each) for each in found}
         command.assignments = {}
-        for name, assignment in self._assignments.items():
+        for assignment in found:
             prepare(assignment)
             with course.locked(), open_gradebook(course) as gradebook:
-                share_with_group(course, name)
-                notes = sync(course, gradebook, assignment)
-                for note in notes + follow_students(course, gradebook, name):
-                    command.log.warning("%s", note)
-                self._snapshots[name] = take_snapshots(gradebook, name)
-                marks = marks_in(gradebook, name, None)
-            for student in fnmatch.filter(course.students("submitted", name), directory.student_id):
-                submission = submission_of(course, assignment, student)
-                before = earlier_result(course, name, submission)
-                folder = course.folder("submitted", name, student)
-                reason = reason_to_grade(before, assignment, submission)
-                if not (command.force or reason or gradebook_change(marks.get(student), before)):
-                    command.log.info("Skipping unchanged submission: %s", folder)
-                elif not submission.is_empty and student not in course.excluded:
-                    self._before[name, student] = _without_figures(before)
-                    paths = [str(folder / f"{master.name}.ipynb") for master in assignment.masters]
-                    command.assignments[str(folder)] = paths
-        self._grades = {each.name: GradeReader(course, each.name, each) for each in found}
+                self._list_submissions(gradebook, assignment)
         command.force = True
         # With "*", nbgrader deletes the stored result too: before grading, and again on Ctrl+C.
         command.coursedir.notebook_id = "?*"
+
+    def _list_submissions(self, gradebook: Any, assignment: Assignment) -> None:
+        course, command, name = self.course, self.command, assignment.name
+        share_with_group(course, name)
+        recorder = Recorder(course, gradebook, assignment)
+        for note in recorder.notes + follow_students(course, gradebook, name):
+            command.log.warning("%s", note)
+        self._snapshots[name] = take_snapshots(gradebook, name)
+        marks = marks_in(gradebook, name, None)
+        for student in chosen(course.students("submitted", name), course.directory.student_id):
+            submission = submission_of(course, assignment, student)
+            if submission.is_empty or student in course.excluded:
+                continue
+            before = earlier_result(course, name, submission)
+            folder = course.folder("submitted", name, student)
+            reason = reason_to_grade(before, assignment, submission)
+            if command.force or reason or gradebook_change(marks.get(student), before):
+                self._before[name, student] = _without_figures(before)
+                paths = [str(folder / f"{master.name}.ipynb") for master in assignment.masters]
+                command.assignments[str(folder)] = paths
+            else:  # its time or its due date may have changed, so it is still recorded
+                command.log.info("Skipping unchanged submission: %s", folder)
+                self._record(gradebook, recorder, StudentResult(before, before, None))
+
+    def _record(self, gradebook: Any, recorder: Recorder, latest: StudentResult) -> FinalGrade:
+        result = record(self.course, recorder, latest)
+        assignment, student = result.assignment, result.student
+        marks = marks_in(gradebook, assignment, [student])[student]
+        grade = self._grades[assignment].of(marks, result, just_graded=True)
+        if self.course.folder("feedback", assignment, student).is_dir():
+            write_feedback(self.course, result, grade)  # or the old marks could be released
+        return grade
 
     def make(self, assignment: str, student: str) -> dict[str, str]:
         course, found = self.course, self._assignments[assignment]
@@ -139,18 +154,14 @@ class Grader(_WholeSubmission):
         graded = grade_submission(self._launcher, found, submission)
         latest = StudentResult.of(graded, submission, before)
         with course.locked(), open_gradebook(course) as gradebook:
-            result = record(course, Recorder(course, gradebook, found), latest)
-            marks = marks_in(gradebook, assignment, [student])[student]
-            grade = self._grades[assignment].of(marks, result, just_graded=True)
-            if course.folder("feedback", assignment, student).is_dir():
-                write_feedback(course, result, grade)  # or the old marks could be released
+            grade = self._record(gradebook, Recorder(course, gradebook, found), latest)
         if not self._before:
             self._close()
         self._warn(grade)
-        for note in result.repairs:
+        for note in latest.result.repairs:
             self.command.log.info("%s (%s): %r", student, grade.state, note)
         if grade.score is None:  # otherwise they are among the warnings
-            for name in result.gaps:
+            for name in latest.result.gaps:
                 self.command.log.warning("%s: %s.ipynb was not handed in.", student, name)
         return {m.name: graded.files[f"{m.name}.ipynb"].decode() for m in found.masters}
 
@@ -171,6 +182,7 @@ class Feedback(_WholeSubmission):
     def begin(self) -> None:
         self.file_extension = self.extension
         self.command.force = True  # a page from before a regrade or a manual mark would be wrong
+        self.command.assignments = autograded_notebooks(self.course)
         self._grades: dict[str, GradeReader] = {}
 
     def make(self, assignment: str, student: str) -> dict[str, str]:

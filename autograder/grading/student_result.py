@@ -1,18 +1,16 @@
 """One student in a grading run: decide whether to grade them again, and record the result."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
-
-from nbgrader.utils import parse_utc
 
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.gradebook.autograded_folder import write_autograded, write_result
 from autograder.gradebook.outdated import NOT_GRADED, RESUBMITTED, assignment_change
 from autograder.gradebook.recorder import Recorder
+from autograder.gradebook.submission_time import submitted_time, work_to_grade
 from autograder.grading.scoring.grade_submission import Graded
 from autograder.result import Result
-from autograder.submissions.submission_files import Submission, nbgraders_files, submitted_work
+from autograder.submissions.submission_files import Submission
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,7 @@ def reason_to_grade(before: Result, assignment: Assignment, submission: Submissi
 
 
 def submission_of(course: Course, assignment: Assignment, student: str) -> Submission:
-    submission = submitted_work(course, assignment.name, student)
-    try:
-        _timestamp(course, assignment.name, student)
-    except (ValueError, OverflowError):
-        held = "Its `timestamp.txt` holds no time. Write one like 2027-01-31 23:59:00 UTC there."
-        return replace(submission, held=held)
-    return submission
+    return work_to_grade(course, assignment.name, student)
 
 
 def record(course: Course, recorder: Recorder, latest: StudentResult) -> Result:
@@ -61,18 +53,10 @@ def record(course: Course, recorder: Recorder, latest: StudentResult) -> Result:
     result = latest.result
     if result.state == "missing":
         return result
-    try:
-        timestamp = _timestamp(course, result.assignment, result.student)
-    except (ValueError, OverflowError):
-        timestamp = None  # the result reports this problem
+    timestamp = submitted_time(course, result.assignment, result.student)
     recorded = recorder.record(result, latest.before, timestamp)
     # A dry run does not need the notebooks.
     write_autograded(course, recorded, {} if course.scratch else latest.files)
     if latest.files is None and recorded != result:
         write_result(course, recorded)
     return recorded
-
-
-def _timestamp(course: Course, assignment: str, student: str) -> datetime | None:
-    stamps = nbgraders_files(course.folder("submitted", assignment, student))
-    return parse_utc(stamps.get("timestamp.txt", b"").decode("utf-8-sig").strip() or None)

@@ -35,7 +35,7 @@ def row_of(
 ) -> StudentRow:
     marks = grade.marks
     if not result or grade.state == "missing":
-        gone = [grade.open_reason] if marks.cells else []
+        gone = [grade.open_reason] if marks.cells and grade.open_reason else []
         row = StudentRow(marks.student, grade.state, None, 0, regraded=True, problems=gone)
         return replace(row, open=grade.open_reason, name=marks.name)
     before = before if before and before.items else None
