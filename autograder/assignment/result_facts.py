@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.checker.diagnose.structure import ValuePath, as_array
-from autograder.checker.labels import LABELS, Labelled, Table, columns
+from autograder.checker.labels import LABELS, Labelled, SeriesOrFrame, columns
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import deserialize, serialize
 
@@ -22,7 +22,7 @@ SMALL, NUDGE, NUDGES = 1e-4, 1e-9, 4
 
 def label_facts(value: Any, name: str, source: str) -> dict[str, list[Labelled]]:
     """Labels mean something unless they are row numbers: integers that nothing named or made."""
-    tables = [(path, each) for path, each in _parts(value) if isinstance(each, Table)]
+    tables = [(path, each) for path, each in _parts(value) if isinstance(each, SeriesOrFrame)]
     if not tables:
         return {}
     nodes = list(ast.walk(ast.parse(source)))
@@ -103,7 +103,7 @@ def _nudged(value: Any, kinds: str, rng: np.random.Generator) -> Any:
     return value
 
 
-def _sorted_by(table: Table) -> list[str]:
+def _sorted_by(table: SeriesOrFrame) -> list[str]:
     """The columns that rise or fall, so that ties may come in any order. Otherwise the labels."""
     values = {key: pd.Series(each).dropna() for key, each in columns(table).items()}
     del values[LABELS]

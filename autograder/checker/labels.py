@@ -8,13 +8,13 @@ import pandas as pd
 
 from .compare import Wrong, agrees, brief
 
-Table: TypeAlias = pd.Series | pd.DataFrame
+SeriesOrFrame: TypeAlias = pd.Series | pd.DataFrame
 # Where a labelled table is in a result, and the keys of `columns` whose order counts.
 Labelled = tuple[Sequence[Any], Sequence[str]]
 LABELS = " labels"
 
 
-def columns(table: Table) -> dict[str, Any]:
+def columns(table: SeriesOrFrame) -> dict[str, Any]:
     items = table.items() if isinstance(table, pd.DataFrame) else [("values", table)]
     return {str(name): each.to_numpy() for name, each in items} | {LABELS: _labels(table)}
 
@@ -32,7 +32,7 @@ def aligned(got: Any, expected: Any, labelled: Sequence[Labelled]) -> Any:
 def in_label_order(value: Any, labelled: Sequence[Labelled]) -> Any:
     """The same for every right answer, so that it can be hashed."""
 
-    def plain(table: Table, order: Sequence[str]) -> Any:
+    def plain(table: SeriesOrFrame, order: Sequence[str]) -> Any:
         by_label = table.iloc[np.argsort(_labels(table), kind="stable")]
         return {"rows": columns(by_label), "order": {key: columns(table).get(key) for key in order}}
 
@@ -45,12 +45,12 @@ def _changed(
     value: Any,
     path: Sequence[Any],
     order: Sequence[str],
-    change: Callable[[Table, Sequence[str]], Any],
+    change: Callable[[SeriesOrFrame, Sequence[str]], Any],
 ) -> Any:
     if not path:
         if isinstance(value, dict) and all(map(pd.api.types.is_scalar, value.values())):
             value = pd.Series(list(value.values()), pd.Index(list(value), tupleize_cols=False))
-        return change(value, order) if isinstance(value, Table) else value
+        return change(value, order) if isinstance(value, SeriesOrFrame) else value
     if not isinstance(value, dict | list | tuple):
         return value
     items = dict(value) if isinstance(value, dict) else dict(enumerate(value))
@@ -59,7 +59,7 @@ def _changed(
     return type(value)(items if isinstance(value, dict) else items.values())
 
 
-def _align(got: Table, expected: Table, order: Sequence[str]) -> Table:
+def _align(got: SeriesOrFrame, expected: SeriesOrFrame, order: Sequence[str]) -> SeriesOrFrame:
     if got.ndim != expected.ndim:
         return got
     ours, theirs = _labels(got), _labels(expected)
@@ -75,7 +75,7 @@ def _align(got: Table, expected: Table, order: Sequence[str]) -> Table:
     return moved
 
 
-def _labels(table: Table) -> list[str]:
+def _labels(table: SeriesOrFrame) -> list[str]:
     return [_as_text(label) for label in table.index]
 
 

@@ -155,6 +155,12 @@ def test_a_title_names_each_curve_by_its_own_look(title, mistake):
     assert (verdict.mistake, verdict.credit == 1) == (mistake, mistake is None)
 
 
+def test_true_or_false_is_no_rounded_number():
+    body = "return np.mean(predictions) == np.mean(labels)"
+    verdict = judged("single-neuron", "accuracy", with_body("single-neuron", "accuracy", body))
+    assert verdict.credit < 0.45 and verdict.mistake != "whole_numbers"
+
+
 def test_fresh_parameters_alone_are_no_training():
     source = with_body("deep-network", "NN_model", "return initialize_parameters(layer_dims, rng)")
     assert judged("deep-network", "NN_model", source).credit == 0

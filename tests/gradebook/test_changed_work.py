@@ -41,7 +41,10 @@ def submissions(blank, number):
         "function": {"sums.ipynb": notebook(square="square = lambda x: double(x)", double=double)},
         "module": {"sums.ipynb": notebook(table="import mine\nprint(mine.x)"), "mine.py": text},
         "other function": {"sums.ipynb": notebook(double=double)},
-        "other file": {"sums.ipynb": notebook(), "unused.csv": text},
+        "other file": {
+            "sums.ipynb": notebook(double=f"LOG = 'log.csv'\n{RIGHT['double']}"),
+            "log.csv": text,
+        },
     }
 
 

@@ -25,7 +25,7 @@ WORKS = {
 }
 HELD = {
     "variable": ("os.environ['SHELL']", "from the system"),
-    "program": ("subprocess.run(['a-program-at-home'])", "from the system"),
+    "program": ("subprocess.run(['a-program-at-home'])", "could not find `a-program-at-home`"),
     "terminal": ("os.get_terminal_size()", "does not allow"),
     "kernel": ("get_ipython().kernel.session", "from the system"),
     "memory": ("len(b'x' * 2**26)", "50 MB of memory (`memory_mb`)"),

@@ -42,7 +42,8 @@ FORBIDDEN = {
     "change its mode": "os.chmod('{home}/spare', 0o777) or "
     "os.stat('{home}/spare').st_mode & 0o777 == 0o777",
     "delete it": "os.remove('{home}/spare')",
-    "list other scratch folders": "os.listdir('..')",
+    "list other scratch folders": "os.listdir(os.getcwd().split('/around')[0].removesuffix('/work')"
+    " + '/..')",
     "read the grader's variables": "open('/proc/{grader}/environ').read()",
     "connect": "socket.create_connection({tcp})",
     "send a datagram": "socket.socket(type=2).sendto(b'x', {udp})",

@@ -12,8 +12,18 @@ from typing import Any
 import numpy as np
 
 from .layout import Place, places, richest
-from .results import Results
-from .structure import Form, ValuePath, at, children, is_container, leaves, same, with_leaves
+from .results import Results, Sample
+from .structure import (
+    Form,
+    ValuePath,
+    at,
+    children,
+    is_container,
+    is_echo,
+    leaves,
+    same,
+    with_leaves,
+)
 
 Shape = Any  # a tuple's nesting, with None for each leaf
 
@@ -79,13 +89,20 @@ def learn(exercise: str, results: Results) -> list[Convention]:
     if sample is None or not is_container(sample.expected) or not is_container(sample.got):
         return []
     found = places(sample.got, sample.expected)
-    if len(found) < len([*leaves(sample.expected)]):
+    lacking = [path for path, _ in leaves(sample.expected) if path not in found]
+    if not found or not all(_is_spare(sample, path) for path in lacking):
         return []
     if all(_is_negated(place.value, at(sample.expected, path)) for path, place in found.items()):
         found = {path: replace(place, form="negated") for path, place in found.items()}
     rules = list(_rules(exercise, sample.got, sample.expected, found, ()))
     is_turned = (p.form == "transposed" or np.size(p.value) == 1 for p in found.values())
     return [*rules, TransposedRule(exercise)] if rules and all(is_turned) else rules
+
+
+def _is_spare(sample: Sample, path: ValuePath) -> bool:
+    """An argument that is only handed on, as in a cache, may be left out of a tuple."""
+    in_tuples = all(isinstance(at(sample.expected, path[:n]), tuple) for n in range(len(path)))
+    return in_tuples and is_echo(at(sample.expected, path), sample.args)
 
 
 def _is_negated(got: Any, expected: Any) -> bool:
@@ -96,12 +113,12 @@ def _rules(
     exercise: str, got: Any, expected: Any, found: dict[ValuePath, Place], path: ValuePath
 ) -> Iterator[Convention]:
     part = at(expected, path)
-    if not is_container(part):
-        return
     inside = {p[len(path) :]: place for p, place in found.items() if p[: len(path)] == path}
+    if not (is_container(part) and inside):
+        return
     root = _common([place.path for place in inside.values()])
     own = {p: Slot(place.path[len(root) :], place.form) for p, place in inside.items()}
-    if isinstance(part, tuple) and any(s.path != p or s.form != "same" for p, s in own.items()):
+    if isinstance(part, tuple) and own != {p: Slot(p, "same") for p, _ in leaves(part)}:
         slots = {slot.path: Slot(p, slot.form) for p, slot in own.items()}
         template = with_leaves(at(got, root), lambda p, _: slots.get(p))
         yield TupleRule(exercise, _shape(part), template)

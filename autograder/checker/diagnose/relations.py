@@ -149,7 +149,8 @@ def fit(subject: str, samples: Sequence[Sample], parameters: Sequence[str]) -> l
     # One wrong number fits many relations by chance, and so does a result that never changes.
     evidence = sum(right.size for got, right in pairs if not close(got, right))
     is_constant = len({each for got, _ in pairs for each in got.flat[:50]}) == 1
-    if len(pairs) == len(samples) and evidence > 1 and not is_constant:
+    is_a_verdict = all(type(each.got) is bool is not type(each.expected) for each in samples)
+    if len(pairs) == len(samples) and evidence > 1 and not (is_constant or is_a_verdict):
         with np.errstate(all="ignore"):
             found = _first(subject, NUMBERS, pairs)
             findings = [found] if found else scaled(subject, pairs, samples, parameters)

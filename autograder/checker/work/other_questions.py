@@ -17,7 +17,7 @@ SAME_TEXT = 0.8  # the share of a question's words that a corrected version of i
 
 
 @dataclass
-class _Question:
+class _AskedQuestion:
     text: str = ""
     answers: list[Cell] = field(default_factory=list)
     tests: list[Cell] = field(default_factory=list)
@@ -30,7 +30,7 @@ class _Question:
         return names.intersection(NAME.findall(code))
 
 
-class _Notebook:
+class _SubmittedCells:
     def __init__(self, master: Master, cells: Sequence[SubmittedCell]) -> None:
         self._cells, self._texts = cells, {trimmed(cell.source) for cell in cells}
         code = (cell.source for cell in cells if cell.code or cell.grade_id)
@@ -46,14 +46,14 @@ class _Notebook:
             if cell.grade_id
         )
 
-    def lacks_names(self, question: _Question) -> bool:
+    def lacks_names(self, question: _AskedQuestion) -> bool:
         return bool(question.names) and question.names.isdisjoint(self._names)
 
-    def has_other_tests(self, question: _Question) -> bool:
+    def has_other_tests(self, question: _AskedQuestion) -> bool:
         tests = (trimmed(cell.released) for cell in question.tests)
         return self.has_other_code and self._texts.isdisjoint(tests)
 
-    def lacks_text(self, question: _Question) -> bool:
+    def lacks_text(self, question: _AskedQuestion) -> bool:
         if not question.text or trimmed(question.text) in self._texts:
             return False
         words = set(NAME.findall(question.text))
@@ -63,7 +63,7 @@ class _Notebook:
 
 def is_another_assignment(master: Master, cells: Sequence[SubmittedCell]) -> bool:
     """It has none of the names that the master asks for, and the student did not erase them."""
-    notebook = _Notebook(master, cells)
+    notebook = _SubmittedCells(master, cells)
     questions = [question for question in _questions(master) if question.names]
     return all(map(notebook.lacks_names, questions)) and any(
         notebook.has_other_tests(question) or notebook.lacks_text(question)
@@ -73,7 +73,7 @@ def is_another_assignment(master: Master, cells: Sequence[SubmittedCell]) -> boo
 
 def tests_of_other_questions(master: Master, cells: Sequence[SubmittedCell]) -> Iterator[str]:
     """The grade_ids of the tests in whose place the student was given another question."""
-    notebook = _Notebook(master, cells)
+    notebook = _SubmittedCells(master, cells)
     for question in _questions(master):
         other_text = notebook.has_other_text and notebook.lacks_text(question)
         other_tests = notebook.has_other_tests(question)
@@ -89,16 +89,16 @@ def tests_of_other_questions(master: Master, cells: Sequence[SubmittedCell]) -> 
             yield from (cell.id for cell in question.tests)
 
 
-def _questions(master: Master) -> list[_Question]:
+def _questions(master: Master) -> list[_AskedQuestion]:
     """Each run of answers, with the text just above it and the tests below it."""
-    questions: list[_Question] = []
+    questions: list[_AskedQuestion] = []
     text = ""
     for cell in master.cells:
         if cell.is_test and questions:
             questions[-1].tests.append(cell)
         elif cell.is_answer and cell.is_code:
             if not questions or questions[-1].tests:
-                questions.append(_Question(text))
+                questions.append(_AskedQuestion(text))
             questions[-1].answers.append(cell)
             text = ""
         elif not (cell.is_code or cell.is_answer):

@@ -91,6 +91,13 @@ def test_caches_in_reverse_order_are_charged_once(suite):
     assert judged(suite, *reads, conventions=first.conventions).credit == 1
 
 
+def test_a_cache_without_the_bias_is_charged_once(suite):
+    first = judged(suite, suite.sources["linear_activation"], ("(A, W, b))", "(A, W))"))
+    reads = BACKWARD, ("A_prev, W, b =", "A_prev, W =")
+    assert first.credit < 1 and judged(suite, *reads).credit < 1
+    assert judged(suite, *reads, conventions=first.conventions).credit == 1
+
+
 def test_samples_in_rows_are_charged_once(suite):
     turned = ("(units, inputs))", "(inputs, units))"), ("(units, 1)", "(1, units)")
     first = judged(suite, SMALL_KEYS, ('f"w', 'f"W'), *turned)
