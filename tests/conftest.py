@@ -25,10 +25,13 @@ NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one i
 PATIENCE = 120  # seconds; only a failing test waits this long
 SLOW = {  # files that take half a minute or so; those with a browser count too
     "test_agreement_with_grader",
+    "test_authoring",
     "test_deep_network",
     "test_elsewhere",
     "test_evidence",
     "test_install",
+    "test_kinds",
+    "test_single_neuron",
 }
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

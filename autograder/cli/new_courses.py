@@ -11,6 +11,7 @@ from autograder.cli import authoring, grading
 from autograder.course import SETTINGS_FILE, Course
 from autograder.errors import UserError
 
+DEMO_ASSIGNMENTS = 2  # more would show nothing new, and take longer
 DEMO_MARKER = ".demo"
 
 
@@ -61,4 +62,6 @@ def demo(folder: Annotated[Path, typer.Argument()] = Path("demo")) -> None:
         grading.print_run(run, tally=False)
         print("\nFeedback:", *(row.feedback for row in run.rows), sep="\n  ")
         reports.append(write_report(course, name))
+        if len(reports) == DEMO_ASSIGNMENTS:
+            break
     print("\nOpen the class reports in a browser:", *reports, sep="\n  ")
