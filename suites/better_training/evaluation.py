@@ -23,6 +23,8 @@ ShortAnswer(
     {
         0.9: "That is the recall. For the precision, count the true and the false alarms.",
         0.5: "The two groups are not equally large. What is 10% of the 990 healthy people?",
+        0.09: "That is close, but did you divide by the 99 false alarms alone? Divide by all the "
+        "alarms, true and false.",
         0.1: "That is the share of healthy people who get an alarm. Count all the alarms.",
         8.3: "That is the percentage. Give it as a number from 0 to 1.",
     },
@@ -42,7 +44,7 @@ folds = Exercise(
     ],
     explanation="The dictionary's length counts the patients met so far, so it deals them in turn. "
     "If a table is sorted in some meaningful way, shuffle the patients first.",
-    examples=[Case("the lesson's example", np.array([70, 30, 70, 50, 90, 30]), 2)],
+    examples=[Case("the lesson's example", np.array([70, 31, 70, 50, 90, 31]), 2)],
 )
 
 
@@ -50,9 +52,11 @@ folds = Exercise(
 def patients(rng: Rng, hidden: bool) -> Iterator[Case]:
     for count, k in [(17, 4), (23, 6)] if hidden else [(11, 3), (40, 7)]:
         codes = rng.permutation(np.arange(100, 900) if hidden else np.arange(0, 1000, 20))[:count]
-        rows = rng.permutation(np.repeat(k * codes, np.arange(count) % 3 + 1))
+        codes = k * codes + np.arange(count) % 2  # so that `code % k` leaves folds empty
+        rows = rng.permutation(np.repeat(codes, np.arange(count) % 3 + 1))
         yield Case("patients with one, two or three rows", rows, k)
-    yield Case("as many folds as patients", rng.permutation(k * codes[[0, 0, 1, 2, 3]]), 4)
+    four = 4 * codes[[0, 0, 1, 2, 3]] + [1, 1, 0, 1, 0]
+    yield Case("as many folds as patients", rng.permutation(four), 4)
 
 
 @folds.right
@@ -87,6 +91,15 @@ def uneven_folds(patients: Array, k: int) -> Any:
     return np.minimum(np.unique(patients, return_inverse=True)[1], k - 1)
 
 
+folds.edit(
+    "fold_from_the_code_number",
+    {"len(fold_of) % k": "patient % k"},
+    "the fold is the patient's code number `% k`. Code numbers can be anything, so the folds are "
+    "unequal, and some may be empty.\n"
+    "Count the different patients 0, 1, 2, … as you meet them, and use that count `% k`.",
+)
+
+
 def mean_label(X: Array, y: Array) -> Any:
     return lambda rows: np.full(len(rows), np.mean(y))
 
@@ -112,12 +125,25 @@ validate = Exercise(
 )
 
 
+def counting(cross_validate: Any, train: Any, X: Array, y: Array, folds: Array) -> Iterator[Any]:
+    number_of_models_trained = 0
+
+    def counted(X: Array, y: Array) -> Any:
+        nonlocal number_of_models_trained
+        number_of_models_trained += 1
+        return train(X, y)
+
+    cross_validate(counted, X, y, folds)
+    yield number_of_models_trained
+
+
 @validate.cases
 def tables(rng: Rng, hidden: bool) -> Iterator[Case]:
     for n, k in [(13, 4), (16, 6)] if hidden else [(8, 3), (30, 7)]:
         X = rng.uniform(-1, 1, (n, 2)).round(2) * (1 if hidden else 3)
         y, dealt = rng.permutation(np.arange(n) % 2), rng.permutation(np.arange(n) % k)
         yield Case("a model that uses the features", nearness, X, y, dealt)
+    yield Case("one model for each fold", nearness, X, y, dealt, steps=counting)
 
 
 @validate.right
@@ -143,6 +169,21 @@ validate.edit(
     {"~held_out": "held_out"},
     "each model trains on the same fold that it scores. Train it on all the other folds.",
     credit=0.45,
+)
+validate.edit(
+    "one_model_for_each_row",
+    {"np.unique(folds)": "folds"},
+    "the scores are right, but it trains one model for each row, which is far too slow.\n"
+    "`folds` has an entry for every row. Loop over `np.unique(folds)`, which has each fold once.",
+    credit=0.8,
+)
+validate.edit(
+    "always_the_neuron",
+    {"= train(": "= train_neuron("},
+    "it always trains the lesson's neuron, but it must work for any kind of model.\n"
+    "Call the argument `train` in place of `train_neuron`.",
+    credit=0.7,
+    sign="solver needs samples of at least 2 classes|'train_neuron' is not defined",
 )
 validate.edit(
     "whole_number_scores",
@@ -348,6 +389,13 @@ threshold.edit(
     "it returns the lowest score. That meets any target, but it alarms everyone.\n"
     "Of the thresholds that meet the target, return the highest.",
     credit=0.5,
+)
+threshold.edit(
+    "precision_for_recall",
+    {"_, recall": "recall, _"},
+    "it compares the precision with the target, where it needs the recall.\n"
+    "`precision_recall(predictions, labels)` returns the precision first, and the recall second.",
+    credit=0.65,
 )
 threshold.edit(
     "not_sorted",

@@ -7,6 +7,8 @@ import numpy as np
 
 from autograder.declare import Array, Case, Exercise, MultipleChoice, Rng, ShortAnswer, solved
 
+from .stand_in import Value as StandIn
+
 Value = solved("Value")
 
 MultipleChoice(
@@ -90,7 +92,21 @@ def slope(result: Any, source: Any) -> Any:
     """By every path, so that the order of the links does not matter."""
     if result is source:
         return 1
-    return sum(local * slope(earlier, source) for earlier, local in result.links)
+    total = 0
+    for link in result.links:
+        if not hasattr(link, "__len__"):
+            raise TypeError("`links` is not a list of pairs")
+        earlier, local = link
+        if hasattr(local, "links") and hasattr(earlier, "links"):
+            raise TypeError("a local slope is a Value")
+        total += local * slope(earlier, source)
+    return total
+
+
+NO_LIST = (
+    "the links are not a list of pairs.\n"
+    "A single link also needs both kinds of brackets: `[(source, slope)]`."
+)
 
 
 value = Exercise(
@@ -188,14 +204,21 @@ value.edit(
     "a link starts with a plain number, so the way back is lost.\n"
     "Its first item is the `Value` itself: `self` or `other`, without `.data`.",
 )
-
-
-class Node:
-    """Stands for a `Value`, so that these exercises do not depend on the student's class."""
-
-    def __init__(self, data: float, links: Any = ()) -> None:
-        self.data, self.links, self.grad = data, links, 0
-
+value.edit(
+    "slope_is_a_value",
+    {"(self, other.data), (other, self.data)": "(self, other), (other, self)"},
+    "a local slope is a whole `Value`, but it must be a plain number.\n"
+    "Make the second item of each link from `.data`, as in `other.data`.",
+    credit=0.7,
+    sign="a local slope is a Value",
+)
+value.edit(
+    "link_without_a_list",
+    {"[(self, s * (1 - s))]": "(self, s * (1 - s))"},
+    NO_LIST,
+    credit=0.75,
+    sign="`links` is not a list of pairs",
+)
 
 back = Exercise(
     "backpropagate",
@@ -214,15 +237,15 @@ back = Exercise(
 @back.steps
 def twice(backpropagate: Any, links: list[Any]) -> Iterator[Any]:
     """`links` has a list for each item of the tape, of [its source's place, the local slope]."""
-    tape: list[Node] = []
+    tape: list[Any] = []
     for own in links:
-        tape.append(Node(7, [(tape[place], local) for place, local in own]))
+        tape.append(StandIn(7, [(tape[place], local) for place, local in own]))
     backpropagate(list(tape))
-    grads = [value.grad for value in tape]
-    yield grads
+    grad_of_each_value_on_the_tape = [value.grad for value in tape]
+    yield grad_of_each_value_on_the_tape
     backpropagate(list(tape))
-    grads_after_a_second_call = [value.grad for value in tape]
-    yield grads_after_a_second_call
+    grad_of_each_value_after_a_second_call = [value.grad for value in tape]
+    yield grad_of_each_value_after_a_second_call
 
 
 @back.cases
@@ -293,7 +316,7 @@ log.cases(lambda rng, hidden: [Case("another number", round(rng.uniform(1.1, 3),
 
 @log.steps
 def of_a_value(log: Any, number: float) -> Iterator[Any]:
-    x = Node(number)
+    x = StandIn(number)
     yield log(x).data
     yield slope(log(x), x)
 
@@ -316,4 +339,19 @@ log.edit(
     "slope_from_the_result",
     {"1 / x.data": "1 / np.log(x.data)"},
     "the slope is made from the result, as the sigmoid's was. For the logarithm it is 1 / x.",
+)
+log.edit(
+    "calculates_with_the_value",
+    {"1 / x.data": "1 / x"},
+    "it calculates with `x` itself, which is a `Value` and not a plain number.\n"
+    "Use `x.data`, both in the logarithm and in the slope.",
+    credit=0.65,
+    sign="unsupported operand.*'Value'|type Value which has no callable|real number, not Value",
+)
+log.edit(
+    "link_without_a_list",
+    {"[(x, ": "(x, ", ")])": "))"},
+    NO_LIST,
+    credit=0.7,
+    sign="`links` is not a list of pairs",
 )

@@ -37,7 +37,7 @@ def winner(first: Array, new: Array) -> None:
     axes.set(xlabel="accuracy on the 100 biopsies that chose the winner (%)", ylim=(35, 65))
     axes.set(ylabel="accuracy on new biopsies (%)", title="The winner's lead does not last")
     axes.legend(loc="upper left", ncols=2)
-    show(figure, "200 coins. The best on the first biopsies scores about 50% on new ones.")
+    show(figure, "200 coins. The best on the first biopsies gets about 50% on new ones.")
 
 
 def leak(errors: Mapping[str, float]) -> Figure:
@@ -94,11 +94,18 @@ def learning(runs: Mapping[str, Run], alt: str) -> None:
 
 
 def stopping(run: Run, best: int, stop: int) -> None:
-    figure = beside({f"The best epoch is {best}, and training stops at {stop}": run})
-    axes = figure.axes[0]
-    axes.axvspan(stop, len(run[2]), color=GREY, alpha=0.15, label="epochs not needed")
-    axes.plot(best, run[2][best], "*", color="black", markersize=12, label="the best epoch")
-    axes.legend(loc="upper right", ncols=2)
+    figure, (axes,) = _panels(1, width=6.5, height=3.6)
+    end = min(2 * stop, len(run[2]) - 1)
+    training, validation = run[1][: end + 1], run[2][: end + 1]
+    axes.plot(training, "--", color=BLUE, label=f"training, {training[best]:.2f} at the best epoch")
+    label = f"validation, {validation[best]:.2f} at the best epoch"
+    axes.plot(validation, color=ORANGE, label=label)
+    axes.plot(best, validation[best], "*", color="black", markersize=12, label="the best epoch")
+    axes.axvspan(stop, end, color=GREY, alpha=0.15, label="epochs not needed")
+    axes.set(xlabel=f"epoch (the first {end} of {len(run[2])})", ylabel="cost")
+    axes.set(xlim=(0, end), ylim=(0, None))
+    axes.set_title(f"The best epoch is {best}, and training stops at {stop}")
+    figure.legend(loc="outside lower center", ncols=2)
     show(figure, "The learning curves. Training stops soon after the lowest validation cost.")
 
 
@@ -137,13 +144,24 @@ def valley(paths: Mapping[str, Array]) -> Figure:
     along, across = np.meshgrid(np.linspace(-4.5, 3, 60), np.linspace(-1.6, 1.6, 60))
     for axes, style, (name, path) in zip(panels, STYLES, paths.items(), strict=True):
         axes.contour(along, across, np.hypot(along, 10 * across), 8, colors="#cccccc")
-        axes.plot(*np.clip(path, -50, 50).T, ".-", color=style["color"], linewidth=1)
         axes.plot(0, 0, "*", color="black", markersize=11)
         distance = np.hypot(*path[-1])
-        end = "thrown out" if distance > 10 else f"ends {distance:.2f} away"
+        end = f"ends {distance:.2f} away"
+        if distance > 10:  # its later steps would cross the picture, and seem to reach the star
+            path = _until_it_leaves(path, np.array([4.4, 1.5]))
+            axes.plot(*path[-1], "X", color="black", markersize=10, zorder=3)
+            end = "thrown out"
+        axes.plot(*path.T, ".-", color=style["color"], linewidth=1)
         axes.set(title=f"{name}: {end}", xlabel="weight 1", xlim=(-4.5, 3), ylim=(-1.6, 1.6))
     panels[0].set_ylabel("weight 2")
+    figure.supxlabel("Each ring joins places of equal cost. The star is the lowest.", fontsize=10)
     return figure
+
+
+def _until_it_leaves(path: Array, limits: Array) -> Array:
+    """The path up to its first step beyond the limits, with that step cut short."""
+    first_outside = (np.abs(path) > limits).any(axis=1).argmax()
+    return np.clip(path[: first_outside + 1], -limits, limits)
 
 
 def contest(rates: Sequence[float], results: Mapping[str, Mapping[str, Any]]) -> None:
@@ -195,7 +213,10 @@ def puzzle(samples: Sequence[Any], models: Mapping[str, Any]) -> None:
         for point, label in samples:
             axes.plot(*point, "o", color=ORANGE if label else BLUE, markersize=20)
             axes.text(*point, label, color="white", weight="bold", ha="center", va="center")
-        axes.set(title=f"{name}: cost {cost:.3f}", xlabel="feature 1", ylabel="feature 2", aspect=1)
+        title = f"{name}: cost {cost:.3f}"
+        if np.allclose(outputs, 0.5, atol=0.01):
+            title += "\n0.5 everywhere"
+        axes.set(title=title, xlabel="feature 1", ylabel="feature 2", aspect=1)
     figure.colorbar(shading, ax=panels, label="probability of class 1")
     show(figure, "One neuron gives 0.5 everywhere. The network gives each sample its right class.")
 

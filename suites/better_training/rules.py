@@ -19,6 +19,8 @@ def fair_folds(trial: Trial) -> None:
             f"{len(patients)} rows, in a flat array."
         )
     if set(folds) != set(range(k)):
+        if len(set(folds)) > 1 and np.array_equal(folds, patients % k):
+            raise Wrong(mistake="fold_from_the_code_number")
         used = ", ".join(f"{fold:g}" for fold in np.unique(folds)[:10])
         raise Wrong(f"with k = {k}, it should use every fold from 0 to {k - 1}. It uses {used}.")
     if any(len(set(folds[patients == each])) > 1 for each in patients):
@@ -37,9 +39,10 @@ def shuffled_batches(trial: Trial) -> None:
     """Every row of a case has a label of its own, so the labels show the order."""
     X, y, size = trial.args
     row_of = dict(zip(y, X, strict=True))
-    wanted = [len(labels) for _, labels in _yielded(trial.expected, 2)[0]]
+    wanted = [len(labels) for _, labels in _yielded(trial.expected, 3)[0]]
     orders = []
-    for batches in _yielded(trial.got, 2):
+    *calls, is_repeatable = _yielded(trial.got, 3)
+    for batches in calls:
         pairs = [parts(batch, 2, "a batch") for batch in batches]
         labels = [numbers(pair[1], "a y_batch") for pair in pairs]
         if any(each.ndim != 1 for each in labels):
@@ -66,6 +69,8 @@ def shuffled_batches(trial: Trial) -> None:
             raise Wrong(mistake="not_shuffled")
         if orders[0] == orders[1]:
             raise Wrong(mistake="same_order")
+        if not is_repeatable:
+            raise Wrong(mistake="ignores_rng")
 
 
 def reads_digits(trial: Trial) -> None:

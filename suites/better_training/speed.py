@@ -140,10 +140,16 @@ batches = Exercise(
 
 
 @batches.steps
-def two_epochs(minibatches: Any, X: Array, y: Array, size: int) -> Iterator[Any]:
+def three_calls(minibatches: Any, X: Array, y: Array, size: int) -> Iterator[Any]:
     rng = np.random.default_rng(0)
-    yield list(minibatches(X.copy(), y.copy(), size, rng))
-    yield list(minibatches(X.copy(), y.copy(), size, rng))
+    batches_of_the_first_call = list(minibatches(X.copy(), y.copy(), size, rng))
+    yield batches_of_the_first_call
+    first = repr(batches_of_the_first_call)
+    batches_of_the_second_call = list(minibatches(X.copy(), y.copy(), size, rng))
+    yield batches_of_the_second_call
+    again = list(minibatches(X.copy(), y.copy(), size, np.random.default_rng(0)))
+    the_same_seed_gives_the_same_batches = repr(again) == first
+    yield the_same_seed_gives_the_same_batches
 
 
 @batches.cases
@@ -202,6 +208,14 @@ batches.edit(
     credit=0.75,
 )
 
+batches.edit(
+    "ignores_rng",
+    {"rng.permutation": "np.random.permutation"},
+    "the order does not come from `rng`, so a run cannot be repeated.\n"
+    "Shuffle with the `rng` that you are given, for example with `rng.permutation`.",
+    credit=0.8,
+)
+
 
 class Stepper:
     """An optimiser that counts its steps."""
@@ -236,16 +250,18 @@ def one_epoch(train_epoch: Any, weights: Array, X: Array, y: Array, size: int) -
         batches.append((np.sum(X_batch.T * y_batch), list(y_batch)))
         return weights / 5 - 1  # the same for any order of the rows
 
-    new_weights = train_epoch(gradient, optimiser, weights, X, y.copy(), size, rng)
-    yield new_weights
-    yield optimiser.steps
-    rows_in_each_batch = sorted(len(labels) for _, labels in batches)
-    yield rows_in_each_batch
-    total_of_the_batches = sum(total for total, _ in batches)
-    yield total_of_the_batches
+    whole = np.sum(X.T * y)
+    weights_that_you_return = train_epoch(gradient, optimiser, weights, X, y.copy(), size, rng)
+    yield weights_that_you_return
+    number_of_optimiser_steps = optimiser.steps
+    yield number_of_optimiser_steps
+    sizes_of_the_batches_given_to_gradient = sorted(len(labels) for _, labels in batches)
+    yield sizes_of_the_batches_given_to_gradient
+    each_row_is_used_once_with_its_label = bool(sum(total for total, _ in batches) == whole)
+    yield each_row_is_used_once_with_its_label
     if len(y) > 20:
-        is_shuffled = [label for _, labels in batches for label in labels] != list(y)
-        yield is_shuffled
+        the_rows_are_shuffled = [label for _, labels in batches for label in labels] != list(y)
+        yield the_rows_are_shuffled
 
 
 def five_epochs(train_epoch: Any, X: Array, y: Array, X_new: Array, y_new: Array) -> Iterator[Any]:
@@ -256,7 +272,8 @@ def five_epochs(train_epoch: Any, X: Array, y: Array, X_new: Array, y_new: Array
     weights, optimiser, rng = np.zeros((64, 10)), Stepper(0.003), np.random.default_rng(0)
     for _ in range(5):
         weights = train_epoch(gradient, optimiser, weights, X / 16, y.copy(), 16, rng)
-    yield float(np.mean(X_new.dot(weights).argmax(axis=1) == y_new))
+    accuracy_on_new_digits = float(np.mean(X_new.dot(weights).argmax(axis=1) == y_new))
+    yield accuracy_on_new_digits
 
 
 @epoch.cases

@@ -43,6 +43,23 @@ def test_the_folds_of_scikit_learn_pass(suite):
     assert suite.judge(suite.key("make_folds", "a seed"), GROUP_K_FOLD).status == "passed"
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "mistake"),
+    [
+        ("minibatches", "rng.perm", "np.random.default_rng().perm", "ignores_rng"),
+        ("cross_validate", "np.unique(folds)", "list(folds)", "one_model_for_each_row"),
+        ("make_folds", "len(fold_of) % k", "int(patient) % k", "fold_from_the_code_number"),
+        ("choose_threshold", "_, recall", "recall, precision", "precision_for_recall"),
+        ("Value", "(self, other.data)", "(self, other)", "slope_is_a_value"),
+        ("Value", "[(self, s * (1 - s))]", "[self, s * (1 - s)]", "link_without_a_list"),
+        ("log", "np.log(x.data)", "np.log(x)", "calculates_with_the_value"),
+    ],
+)
+def test_another_spelling_of_a_listed_mistake_is_named(suite, name, old, new, mistake):
+    answer = suite.written[name].replace(old, new)
+    assert suite.judge(suite.key(name, "a seed"), answer).mistake == mistake
+
+
 def test_a_model_that_does_not_learn_misses_the_hidden_baseline(suite):
     key = suite.key("train_epoch", "a seed")
     (baseline,) = [n for n, c in enumerate(key.cases) if c.hidden and c.title == "reading digits"]
