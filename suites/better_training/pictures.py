@@ -103,7 +103,7 @@ def stopping(run: Run, best: int, stop: int) -> None:
     axes.plot(best, validation[best], "*", color="black", markersize=12, label="the best epoch")
     axes.axvspan(stop, end, color=GREY, alpha=0.15, label="epochs not needed")
     axes.set(xlabel=f"epoch (the first {end} of {len(run[2])})", ylabel="cost")
-    axes.set(xlim=(0, end), ylim=(0, None))
+    axes.set(xlim=(0, end))
     axes.set_title(f"The best epoch is {best}, and training stops at {stop}")
     figure.legend(loc="outside lower center", ncols=2)
     show(figure, "The learning curves. Training stops soon after the lowest validation cost.")
@@ -161,7 +161,9 @@ def valley(paths: Mapping[str, Array]) -> Figure:
 def _until_it_leaves(path: Array, limits: Array) -> Array:
     """The path up to its first step beyond the limits, with that step cut short."""
     first_outside = (np.abs(path) > limits).any(axis=1).argmax()
-    return np.clip(path[: first_outside + 1], -limits, limits)
+    last_step = np.linspace(path[first_outside - 1], path[first_outside], 1000)
+    inside = last_step[(np.abs(last_step) <= limits).all(axis=1)]
+    return np.vstack([path[:first_outside], inside[-1:]])
 
 
 def contest(rates: Sequence[float], results: Mapping[str, Mapping[str, Any]]) -> None:
