@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..work.clutter import is_clutter, may_hold_a_secret
+from ..work.listed_files import listed_patterns
 from ..work.master import Master
 from ..work.match_notebooks import Matcher
 from ..work.own_files import code_in, used_entries
 from ..work.read_notebook import NotANotebook, SubmittedCell, read_cells
 from ..work.unread_files import UnreadFile, version_of
-from ..work.versions import Version
+from ..work.versions import EARLIER_ZIPS, Version
 from .edition import Edition
 
 MAX_FILES, MAX_MB = 1000, 100  # of the student's own modules and data, together
@@ -74,10 +75,13 @@ class SavedFolder:
 
     def own_files(self, versions: Iterable[Version]) -> tuple[list[str], list[str]]:
         """The student's files that these notebooks use, and those that are over the limit."""
+        versions = list(versions)
         used = self._used(versions) | {*self.edition.students_own}
+        entries = sorted(used, key=lambda entry: (not entry.endswith(".py"), entry))
+        entries += self._listed(versions, used)
         taken: list[str] = []
         left_out, size = [], 0
-        for entry in sorted(used, key=lambda entry: (not entry.endswith(".py"), entry)):
+        for entry in entries:
             names, entry_size = [], 0
             for path in self._files_in(entry):
                 name = path.relative_to(self.path).as_posix()
@@ -85,11 +89,11 @@ class SavedFolder:
                     names.append(name)
                     entry_size += path.stat().st_size
                 if len(taken) + len(names) > MAX_FILES or size + entry_size > MAX_MB * 2**20:
-                    left_out.append(entry)
+                    left_out.append(entry.partition("/")[0])
                     break
             else:
                 taken, size = taken + names, size + entry_size
-        return taken, left_out
+        return taken, list(dict.fromkeys(left_out))
 
     def own_folders(self, versions: Iterable[Version]) -> list[str]:
         """The folders that these notebooks use or write in, which may have no file to pack."""
@@ -111,6 +115,22 @@ class SavedFolder:
         entries = {path.name for path in self.path.iterdir() if path.stem != "checker"}
         entries -= {f"{master.name}.ipynb" for master in self.edition.masters}
         return used_entries(code, entries, self._modules_in, with_outputs)
+
+    def _listed(self, versions: Iterable[Version], used: set[str]) -> list[str]:
+        """The other files that the code finds by a pattern or a listing, smallest first."""
+        code = [part.code for each in versions for part in each.rebuilt.parts if part.own]
+        code += [source for entry in used for source in self._modules_in(entry)]
+        skipped = {*used, "checker", "checker.py", "checker.zip", EARLIER_ZIPS}
+        sizes = {}
+        for pattern in listed_patterns(code):
+            for path in self.path.glob(pattern):
+                name = path.relative_to(self.path)
+                is_hidden = any(part.startswith(".") or is_clutter(part) for part in name.parts)
+                is_work = _is_notebook(path.name) or path.match("*-hand-in*.zip")
+                if path.is_file() and not (is_hidden or is_work or name.parts[0] in skipped):
+                    sizes[name.as_posix()] = path.stat().st_size
+        names = sorted(sizes.keys() - {*self.edition.supplied}, key=lambda n: (sizes[n], n))
+        return names[: MAX_FILES + 1]  # one more than fits, so that the limit is reported
 
     def _is_private(self, path: Path) -> bool:
         parts = path.relative_to(self.path).parts
