@@ -53,11 +53,7 @@ def hidden_uses(
     tests += [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
 
     files = {name: data for name, data in files.items() if name not in GENERATED}
-    texts = {
-        name: _Passage(data.decode(errors="replace"), name.endswith(".py"))
-        for name, data in files.items()
-        if name.endswith((".py", *READ_BY_PEOPLE)) and len(data) < MAX_TEXT
-    }
+    texts = _texts(files)
     # A module or a README speaks for whoever names it. One that nobody names is for students.
     modules = {name: text for name, text in texts.items() if text.is_code}
     tests, solutions = _with_named(tests, modules), _with_named(solutions, modules)
@@ -85,6 +81,30 @@ def hidden_uses(
         else:
             found[file] = Use.UNCLEAR
     return found
+
+
+def unnamed_files(
+    masters: Sequence[Master], files: Mapping[str, bytes], suite: Iterable[bytes]
+) -> dict[str, bytes]:
+    """The files that neither the lesson nor any code names, directly or through another file."""
+    files = {name: data for name, data in files.items() if name not in GENERATED}
+    cells = [cell for master in masters for cell in master.cells]
+    start = [_Passage(c.solution if c.is_code else c.released, c.is_code) for c in cells]
+    start += [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
+    naming = _with_named(start, _texts(files))
+    return {
+        name: data
+        for name, data in files.items()
+        if not (name.startswith(PRIVATE) or any(text.strength(name) for text in naming))
+    }
+
+
+def _texts(files: Mapping[str, bytes]) -> dict[str, _Passage]:
+    return {
+        name: _Passage(data.decode(errors="replace"), name.endswith(".py"))
+        for name, data in files.items()
+        if name.endswith((".py", *READ_BY_PEOPLE)) and len(data) < MAX_TEXT
+    }
 
 
 def _strength(texts: Sequence[_Passage], file: str) -> int:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.load import SourceFolder, read_notebook, read_source
 from autograder.assignment.master_forms import Cell
-from autograder.assignment.solution_files import PRIVATE, Use
+from autograder.assignment.other_solutions import from_other_assignments
+from autograder.assignment.solution_files import PRIVATE, Use, unnamed_files
+from autograder.assignment.suite_files import suite_files
 from autograder.authoring.markers import Markers
 from autograder.course import Course
 from autograder.errors import UserError
@@ -42,7 +45,17 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
             f"{pasted.where}, and students would get it. Delete it, or move the notebook out of "
             f"{folder}. If students should see that text, put it in a read-only cell."
         )
-    return source
+    return _without_other_solutions(course, source)
+
+
+def _without_other_solutions(course: Course, source: SourceFolder) -> SourceFolder:
+    """A file that the lesson names stays: it may supply last week's functions on purpose."""
+    has_suite = any(master.exercises for master in source.masters)
+    suite = suite_files(course.root, source.name) if has_suite else {}
+    unnamed = unnamed_files(source.masters, source.files, suite.values())
+    found = from_other_assignments(course, source.name, source.masters, unnamed)
+    files = {name: data for name, data in source.files.items() if name not in found}
+    return replace(source, files=files, withheld=source.withheld | found)
 
 
 def for_grader_only(course: Course, name: str, uses: Mapping[str, Use]) -> dict[str, str]:
