@@ -70,6 +70,10 @@ def _is_from_the_environment(error: BaseException) -> bool:
     raiser = str(frames[-1].f_globals.get("__name__")) if frames else ""
     if isinstance(error, OSError) and error.errno:  # which may say that a program is missing
         return error.errno not in PATH_ERRORS or raiser == "subprocess"
+    if type(error) is OSError and frames and _is_library(frames[-1].f_code.co_filename):
+        return True  # such as a font that is not installed
+    if isinstance(error, UnicodeDecodeError) and raiser.startswith(("codecs", "encodings.")):
+        return True  # from a text file, whose default encoding differs between systems
     if "RemoteTraceback" in type(error.__cause__).__name__:  # a pool repeats its worker's error
         return False
     if isinstance(error, subprocess.CalledProcessError):  # unless it is a script under test
@@ -86,13 +90,17 @@ def _is_from_the_environment(error: BaseException) -> bool:
     return bool(is_raised_there or is_its_own or isinstance(error, io.UnsupportedOperation))
 
 
+def _is_library(file: str) -> bool:
+    return bool(re.search("(site|dist)-packages", file))
+
+
 def _failed_import(error: ImportError) -> Cause:
     quoted = re.findall(r"'(\w+)'", str(error))
     if error.name:
         return f"export {error.name} {quoted[0]}" if quoted else ""
     # A library that has tried several optional ones raises an error of its own, which lists them.
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
-    if files and re.search("(site|dist)-packages", files[-1]):
+    if files and _is_library(files[-1]):
         return " ".join(["library", *list(dict.fromkeys(quoted))[:4]])
     return ""
 
@@ -105,7 +113,7 @@ def _dropped(error: BaseException) -> Cause:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     library = str(frames[-1].f_globals.get("__name__")).partition(".")[0] if frames else ""
     file = getattr(sys.modules.get(library), "__file__", "")
-    if not re.search("(site|dist)-packages", str(file)):
+    if not _is_library(str(file)):
         return ""
     quoted = re.findall(r"['`](?:\w+\.)*(\w+)['`]", _message(error))
     names = [name for name in quoted if name != library]
