@@ -40,6 +40,9 @@ ZEROS = {
     "tried out under a magic": set(),
     "tried out beside a helper": set(),
     "near copy of the set-up": set(),
+    "hidden built-in": set(),
+    "deleted supplied name": set(),
+    "wrong version of a built-in": {"t_square"},
     "breakpoint": set(),
     "pdb": set(),
     "wrong and tried out": {"t_add"},
@@ -71,7 +74,11 @@ def students(old, new):
         return filled(old, **RIGHT | {"fill": "def fill(x): stock.append(x)"} | changes)
 
     helper = "def put(x): stock.append(x)\nput(1)"
+    with_pow = but(square="def square(x): return pow(x, 2)")
     return {
+        "hidden built-in": with_cell(with_pow, "pow = tax(2)\nprint(pow)", "tax"),
+        "deleted supplied name": with_cell(but(), "del RATE", "add"),
+        "wrong version of a built-in": with_cell(with_pow, "def pow(x, n): return x * n", "tax"),
         "old release": before(),
         "needs an old name": before(tax="def tax(x): return x * RATE * ONE"),
         "needs an old file": before(tax="def tax(x): return x * RATE * len(open('one').read())"),

@@ -5,12 +5,14 @@ can change what a test finds, although every answer is right.
 """
 
 import ast
+import builtins
 import contextlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from autograder.checker.source import (
+    DEFINITIONS,
     Statement,
     binds,
     defined_functions,
@@ -47,7 +49,7 @@ class Reduced:
         tested = reachable({cell.exercise, *_names(checks)}, graph)
         touched = reachable(_names(removed), graph)
         variables = {name for each in kept if _has_state(each) for name in each.binds}
-        if tested & touched & variables or any(each.binds & tested for each in removed):
+        if tested & touched & variables or any(_changes(each) & tested for each in removed):
             return True
         if _has_hidden_state([*removed, *(each for each in kept if each.binds & touched)]):
             used = [*checks, *(each for each in kept if each.binds & tested)]
@@ -56,8 +58,9 @@ class Reduced:
 
 
 def without_experiments(rebuilt: Rebuilt) -> Iterator[Reduced]:
-    """First without what calls an answer or replaces a supplied name; then with only definitions.
+    """First without what calls an answer or spoils a given name; then with only definitions.
 
+    A given name is a supplied or a built-in one.
     The first keeps other effects, such as a written file, because an answer may rely on them.
     """
     added = {
@@ -95,6 +98,8 @@ class _Roles:
         self._answer_functions = {name for code in answers for name in defined_functions(code)}
         self._functions = {name for code in own for name in defined_functions(code)}
         self._needed = reachable(self._asked.union(*map(reads, answers)), uses(own))
+        self._builtins = {n for p in rebuilt.parts if p.cell for n in _called(p.code)}
+        self._builtins &= vars(builtins).keys() - self._asked - self._answered
         self._released = {cell.source for cell in rebuilt.submitted if cell.untouched}
 
     def keeps(self, part: Part, statement: Statement, keep_effects: bool) -> bool:
@@ -106,14 +111,35 @@ class _Roles:
             replaced |= self._answer_functions
         if not keep_effects and not statement.only_defines:
             replaced |= self._answered - self._asked
+        if not _may_define_function(statement):  # as in `sum = total(DATA)`
+            replaced |= self._builtins
         if (statement.binds - replaced) & self._needed:
             return True
-        if statement.binds & replaced:
+        if _changes(statement) & replaced:
             return False
         if statement.binds and statement.only_defines:
             return True
         has_hidden_effects = bool(DependencyGraph([statement]).needed_by([])[0])
         return has_hidden_effects or (keep_effects and not _names([statement]) & self._functions)
+
+
+def _changes(statement: Statement) -> frozenset[str]:
+    """The names that it binds or deletes."""
+    deleted = statement.node.targets if isinstance(statement.node, ast.Delete) else []
+    return statement.binds | {each.id for each in deleted if isinstance(each, ast.Name)}
+
+
+def _called(code: str) -> set[str]:
+    nodes = (node for statement in statements(code) for node in ast.walk(statement.node))
+    called = (node.func for node in nodes if isinstance(node, ast.Call))
+    return {each.id for each in called if isinstance(each, ast.Name)}
+
+
+def _may_define_function(statement: Statement) -> bool:
+    """A student's own version of a built-in function is part of their answer."""
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
+        return isinstance(statement.node.value, ast.Lambda | ast.Attribute | ast.Name)
+    return isinstance(statement.node, DEFINITIONS)
 
 
 def _names(code: Iterable[Statement]) -> set[str]:
