@@ -13,7 +13,7 @@ from autograder.gradebook.database import read_marks
 from autograder.gradebook.late_penalty import Undecided, late_penalty
 from autograder.gradebook.late_policy import Policy
 from autograder.gradebook.late_table import read_policy
-from autograder.gradebook.marks import StudentMarks
+from autograder.gradebook.marks import StudentMarks, flag_holds_mark
 from autograder.gradebook.outdated import GONE, MISSING, outdated
 from autograder.gradebook.receipt import Receipt, read_receipt
 from autograder.gradebook.renamed_students import find_renames
@@ -136,11 +136,11 @@ def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
     """Leave out marks and comments from before a resubmission, until the marker confirms them."""
     items, cells, comments = result.by_key, [], dict(marks.comments)
     for cell in marks.cells:
-        item = items.get((cell.notebook, cell.id))
-        if item and item.earlier_work and cell.stale:
+        key = cell.notebook, cell.id
+        if cell.stale and flag_holds_mark(result, key):
             cell = replace(cell, earlier_work=True)
-            for name in (item.id, *item.answer_ids):
-                comments.pop((item.notebook, name), None)
+            for name in (cell.id, *(items[key].answer_ids if key in items else ())):
+                comments.pop((cell.notebook, name), None)
         cells.append(cell)
     return replace(marks, cells=cells, comments=comments)
 

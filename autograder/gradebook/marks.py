@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from autograder.result import Result
+
 
 @dataclass(frozen=True)
 class CellMark:
@@ -58,3 +60,14 @@ class StudentMarks:
         if not scores or None in scores:
             return None
         return round(sum(score or 0 for score in scores), 4)
+
+
+def flag_holds_mark(result: Result | None, key: tuple[str, str]) -> bool:
+    """Whether a flagged manual mark in this cell may be for an earlier submission.
+
+    Only the stored result says why a mark is flagged. If that is lost, every flagged mark is held.
+    """
+    if not (result and result.items):
+        return True
+    item = result.by_key.get(key)
+    return bool(item and item.earlier_work)

@@ -12,6 +12,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.gradebook.cell_rows import rows_for
+from autograder.gradebook.marks import flag_holds_mark
 from autograder.gradebook.sync_masters import sync
 from autograder.result import Item, Result
 
@@ -50,7 +51,7 @@ class Recorder:
             if grade.manual_score is None and not grade.extra_credit:
                 grade.needs_manual_grade = item.score is None
             else:
-                unresolved = bool(was and was.earlier_work and grade.needs_manual_grade)
+                unresolved = grade.needs_manual_grade and flag_holds_mark(before, key)
                 earlier = unresolved or bool(resubmitted and item.is_new_work(was))
                 earlier |= bool(restored) and not same_time
                 changed = item.is_judged_differently(was) if was else grade.auto_score != item.score
