@@ -8,12 +8,13 @@ from functools import partial
 from typing import Any, Literal
 
 from autograder.assignment.result_facts import label_facts, small_scales
+from autograder.assignment.result_order import Orders, orders_of
 from autograder.checker.distribution import QUANTILES, calls_for, same_distribution
 from autograder.checker.drivers import built_in, first_items, printed
 from autograder.checker.key import KeyCase, Rule, same_values
 from autograder.checker.printed_text import same_text
 from autograder.checker.probe import Outcome, probe
-from autograder.checker.same_picture import same_picture, shown
+from autograder.checker.same_picture import has_unread_colours, same_picture, shown
 from autograder.checker.serialization import ShippedCode, opaque_in, serialize
 from autograder.declare import Case, Exercise
 from autograder.declare.arguments import check_tolerance
@@ -32,6 +33,7 @@ class CaseMaker:
         self._exercise, self._solution = exercise, solution
         self._source = source
         self._scales: list[Any] = []
+        self._orders: Orders = {}
         self._plain: dict[Case, dict[str, Any]] = {}  # the outcomes of those first calls
         self._style: Style = "returns"
         undriven = [c for c in visible if not (c.driver or exercise.drivers) and c.expected is None]
@@ -42,7 +44,14 @@ class CaseMaker:
             raise self._error(undriven[0], "returns nothing, prints nothing and draws nothing")
 
     def key_cases(self, cases: Sequence[Case], hidden: bool) -> list[KeyCase]:
-        made = list(self._key_cases(cases, hidden))
+        made = self._with_labels(list(self._key_cases(cases, hidden)), hidden)
+        drawn = [case.solved[0].value for case in made if case.rule is same_distribution]
+        if drawn and not hidden and all(each["is_constant"] for each in drawn):
+            raise UserError(
+                f"{self._exercise.place}: `{self._exercise.name}` has `random=True`, but its "
+                "solution gives the same result at every call. If it takes or sets a seed, take "
+                "the seed out, or remove `random=True` and say in the lesson how to draw."
+            )
         plain = [case for case in made if case.rule is same_values]
         if not (hidden or self._exercise.tolerance):
             calls, values = [c.calls[0] for c in plain], [c.solved[0].value for c in plain]
@@ -50,6 +59,18 @@ class CaseMaker:
         if not self._scales:
             return made
         return [replace(case, facts={"scales": self._scales} | case.facts) for case in made]
+
+    def _with_labels(self, cases: list[KeyCase], hidden: bool) -> list[KeyCase]:
+        name, source, rules = self._exercise.name, self._source, (same_values, same_picture)
+        if not hidden:
+            values = [case.solved[0].value for case in cases if case.rule in rules]
+            self._orders = orders_of(values, name, source)
+
+        def labelled(case: KeyCase) -> KeyCase:
+            facts = label_facts(case.solved[0].value, name, source, self._orders)
+            return replace(case, facts=facts | case.facts) if facts else case
+
+        return [labelled(case) if case.rule in rules else case for case in cases]
 
     def _key_cases(self, cases: Sequence[Case], hidden: bool) -> Iterator[KeyCase]:
         for case in cases:
@@ -86,7 +107,6 @@ class CaseMaker:
             outcome = Outcome.deserialized(expected[0])
             rule = self._default_rule(case, driver, outcome)
             facts = {"tolerance": exercise.tolerance} | facts if exercise.tolerance else facts
-            facts = label_facts(outcome.value, exercise.name, self._source) | facts
             if rule is same_distribution:
                 sampler = _sampler(driver, exercise.random, outcome.value)
                 calls = [serialize([*case.calls[0], sampler])]
@@ -95,6 +115,11 @@ class CaseMaker:
                     raise self._error(
                         case, f"sometimes fails with {crash['kind']}", "Fix the master."
                     )
+                summary = Outcome.deserialized(expected[0]).value
+                if kind := summary.get("unmeasured", "None at some calls"):
+                    fault = f"gives {kind}, which `random=True` cannot measure"
+                    fix = "Give the exercise a rule, or steps that yield numbers or text."
+                    raise self._error(case, fault, fix)
         return KeyCase(title, calls, expected, rule, facts, hidden)
 
     def _default_rule(self, case: Case, driver: ShippedCode | None, outcome: Outcome) -> Rule:
@@ -103,6 +128,9 @@ class CaseMaker:
             raise self._error(
                 case, fault, "Give the exercise a rule, or leave that out of the plot."
             )
+        if any(map(has_unread_colours, outcome.panels)):
+            fix = "Give the exercise a rule, or colour the dots with `c=values`."
+            raise self._error(case, "gives its dots many colours of their own", fix)
         if shown(outcome.panels):
             return same_picture
         if outcome.panels and (outcome.value is None or opaque_in(outcome.value)):

@@ -7,33 +7,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.assignment.result_order import Orders, steady_keys, tables_in
 from autograder.checker.diagnose.structure import ValuePath, as_array
-from autograder.checker.labels import LABELS, Labelled, SeriesOrFrame, columns
+from autograder.checker.labels import Labelled, as_table
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import deserialize, serialize
 
-SORTS = {"sort_values", "sort_index", "nlargest", "nsmallest", "sorted", "sort", "argsort"}
-SORTS |= {"most_common", "ascending"}
 SUMMARIES = {"size", "count", "sum", "mean", "median", "min", "max", "std", "var", "agg"}
 SUMMARIES |= {"nunique", "first", "last", "quantile", "prod"}
 LONGEST_LIST = 20  # a longer list of numbers has one scale
 SMALL, NUDGE, NUDGES = 1e-4, 1e-9, 4
 
 
-def label_facts(value: Any, name: str, source: str) -> dict[str, list[Labelled]]:
+def label_facts(value: Any, name: str, source: str, orders: Orders) -> dict[str, list[Labelled]]:
     """Labels mean something unless they are row numbers: integers that nothing named or made."""
-    tables = [(path, each) for path, each in _parts(value) if isinstance(each, SeriesOrFrame)]
+    tables = list(tables_in(value))
     if not tables:
         return {}
     nodes = list(ast.walk(ast.parse(source)))
-    words = {getattr(node, field, "") for node in nodes for field in ("attr", "id", "arg")}
     results = [node.value for node in nodes if isinstance(node, ast.Return)] + [ast.Name(name)]
     is_made = any(_makes_labels(each, nodes) for each in results)
-    labelled: list[Labelled] = [
-        (path, _sorted_by(table) if words & SORTS else [])
-        for path, table in tables
-        if len(table) and (is_made or any(table.index.names) or table.index.dtype.kind not in "iu")
-    ]
+    labelled: list[Labelled] = []
+    for path, table in tables:
+        steady = steady_keys([as_table(table)]) if orders.get(path) else []
+        order = [key for key in steady if key in orders[path]]
+        if isinstance(table, dict):
+            labelled += [(path, order)] if order else []
+        elif is_made or any(table.index.names) or table.index.dtype.kind not in "iu":
+            labelled.append((path, order))
     return {"labelled": labelled} if labelled else {}
 
 
@@ -101,19 +102,6 @@ def _nudged(value: Any, kinds: str, rng: np.random.Generator) -> Any:
     if is_number and np.asarray(value).dtype.kind in kinds:
         return value * (1 + NUDGE * rng.normal(size=np.shape(value)))
     return value
-
-
-def _sorted_by(table: SeriesOrFrame) -> list[str]:
-    """The columns that rise or fall, so that ties may come in any order. Otherwise the labels."""
-    values = {key: pd.Series(each).dropna() for key, each in columns(table).items()}
-    del values[LABELS]
-    varied = {key: each for key, each in values.items() if each.astype(str).nunique() > 1}
-    steady = [
-        key
-        for key, each in varied.items()
-        if each.is_monotonic_increasing or each.is_monotonic_decreasing
-    ]
-    return steady or ([LABELS] if varied else [])
 
 
 def _makes_labels(node: Any, nodes: list[ast.AST], then: str = "") -> bool:

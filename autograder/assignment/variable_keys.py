@@ -5,6 +5,7 @@ from typing import Any
 
 from autograder.assignment.master_answers import MasterAnswers
 from autograder.assignment.result_facts import label_facts
+from autograder.assignment.result_order import orders_of
 from autograder.checker.key import Key, KeyCase, KeyMistake, Question, same_values
 from autograder.checker.questions import is_unanswered, normalized, same_answer
 from autograder.checker.seal import is_guessable, same_as_sealed, same_variable, seal
@@ -28,7 +29,9 @@ def variable_key(answers: MasterAnswers, exercise: Exercise, **fields: Any) -> K
             "table. Ask for such a value, or for a function that makes this one."
         )
     rule = same_variable if exercise.rule is same_values else exercise.rule
-    facts = {"tolerance": exercise.tolerance} | label_facts(value, name, answers.written[name])
+    source = answers.written[name]
+    labels = label_facts(value, name, source, orders_of([value], name, source))
+    facts = {"tolerance": exercise.tolerance} | labels
     case = KeyCase("", [READ], [{"value": serialize(value)}], rule, facts, False)
     mistakes = [_mistake(answers, name, each) for each in exercise.mistakes]
     question = _question(exercise, value) if isinstance(exercise, ShortAnswer) else None
@@ -75,8 +78,9 @@ def _question(exercise: ShortAnswer, value: Any) -> Question:
     chosen = answer if is_several else right
     if None in chosen:
         raise SuiteError(f"`{exercise.name}` is not a number or text. Declare it as a `Variable`.")
+    tolerance = exercise.tolerance if exercise.options is None else 0  # options are exact
     for each in wrong:
-        if any(same_answer(each, other, exercise.tolerance) for other in chosen):
+        if any(same_answer(each, other, tolerance) for other in chosen):
             raise SuiteError(
                 f"{each!r} has a reply, but is the master's answer. Replies are for wrong "
                 "answers: put this one in `explanation=`."
@@ -87,6 +91,4 @@ def _question(exercise: ShortAnswer, value: Any) -> Question:
     if exercise.options is not None:
         options = sorted(options or [*chosen, *wrong], key=str)  # which hides the right one's place
     is_number = not options and all(isinstance(each, int | float) for each in [*right, *wrong])
-    return Question(
-        options, is_several, is_number, right, wrong, exercise.tolerance, exercise.explanation
-    )
+    return Question(options, is_several, is_number, right, wrong, tolerance, exercise.explanation)

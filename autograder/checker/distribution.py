@@ -20,10 +20,11 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from .compare import Wrong
+from .compare import Wrong, brief
 from .describe_function import namespace_of
 from .drivers import drive
 from .key import Trial
+from .random_contents import COUNT_OF, Contents, text_measures, unmeasured
 
 QUANTILES = 200  # that stand for a measure's values; the number of calls is a multiple of this
 MOST_CALLS, NUMBERS_IN_ALL = 4000, 400_000
@@ -37,7 +38,7 @@ def sampling(steps: Callable[..., Any] | None, calls: int) -> Callable[..., Any]
     """A driver that repeats `steps`, or a plain call."""
 
     def driver(answer: Any, *args: Any) -> dict[str, Any]:
-        results = []
+        results, contents = [], []
         with ExitStack() as stack:
             _make_repeatable(stack, namespace_of(answer))
             for number in range(calls):
@@ -49,7 +50,8 @@ def sampling(steps: Callable[..., Any] | None, calls: int) -> Callable[..., Any]
                 if value is None:
                     return {}
                 results.append(list(_arrays(value)))
-        return _summary(results)
+                contents.append(Contents().add(value))
+        return _summary(results, contents)
 
     return driver
 
@@ -72,8 +74,12 @@ def same_distribution(trial: Trial) -> None:
         )
     if got["is_constant"] and not expected["is_constant"]:
         raise Wrong("it gives the same result at every call. Does it set a seed each time?")
+    if got["keys"] != expected["keys"]:
+        found, wanted = brief(got["keys"]), brief(expected["keys"])
+        raise Wrong(f"the keys of its result are {found}, but they should be {wanted}.")
     for measure, theirs in expected["measures"].items():
-        ours = got["measures"].get(measure, [math.nan] * QUANTILES)
+        missing = 0 if measure.startswith(COUNT_OF) else math.nan
+        ours = got["measures"].get(measure, [missing] * QUANTILES)
         if _differ(np.array(ours, float), np.array(theirs, float), expected["calls"]):
             raise Wrong(
                 f"over {expected['calls']} calls, {measure} is not spread as it should be.\n"
@@ -99,11 +105,11 @@ def _spread(values: list[float]) -> str:
     return f"{np.mean(values):.3g} on average, and mostly from {low:.3g} to {high:.3g}"
 
 
-def _summary(results: list[Draw]) -> dict[str, Any]:
+def _summary(results: list[Draw], contents: list[Contents]) -> dict[str, Any]:
     by_shape: dict[tuple[Any, ...], list[Draw]] = defaultdict(list)
     for result in results:
         by_shape[tuple(each.shape for each in result)].append(result)
-    found: dict[str, list[float]] = defaultdict(list)
+    found: dict[str, list[float]] = defaultdict(list, text_measures(contents))
     with np.errstate(all="ignore"):
         for group in by_shape.values():
             for measure, values in _measures([np.stack(part) for part in zip(*group, strict=True)]):
@@ -116,7 +122,14 @@ def _summary(results: list[Draw]) -> dict[str, Any]:
     }
     shape = " and ".join(map(str, next(iter(by_shape)))) if len(by_shape) == 1 else "varying"
     is_constant = all(values[0] == values[-1] for values in measures.values())
-    return {"calls": len(results), "shape": shape, "is_constant": is_constant, "measures": measures}
+    return {
+        "calls": len(results),
+        "shape": shape,
+        "keys": contents[0].keys,
+        "is_constant": is_constant,
+        "measures": measures,
+        "unmeasured": unmeasured(contents) or ("" if measures else "results of varying form"),
+    }
 
 
 def _measures(parts: Draw) -> Iterator[tuple[str, np.ndarray]]:
@@ -178,7 +191,8 @@ def _arrays(value: Any) -> Iterator[np.ndarray]:
 def _as_number(value: Any) -> float:
     if isinstance(value, str):
         return zlib.crc32(value.encode(errors="replace")) % 9973
-    return value if isinstance(value, int | float) else math.nan
+    is_number = isinstance(value, int | float | np.integer | np.floating | np.bool_)
+    return float(value) if is_number else math.nan
 
 
 def _is_shared(argument: Any) -> bool:

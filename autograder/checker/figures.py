@@ -30,7 +30,8 @@ class Panel:
     legend: list[str]
     xticks: list[tuple[float, str]]  # (position, label), on panels with a grid
     yticks: list[tuple[float, str]]
-    # Of each line or scatter: x, y, label, entry, dots, joined, looks; of a line: color, style
+    # Of each line or scatter: x, y, label, entry, dots, joined, looks; of a line: color, style;
+    # of a scatter: sizes, and shades if it has `c=values`
     curves: list[dict[str, Any]]
     grids: list[dict[str, Any]]  # values of each image or mesh, and x, y of its cells' centres
     texts: list[tuple[float, float, str]]
@@ -105,6 +106,10 @@ def _curve(xy: Any, artist: Any) -> dict[str, Any]:
     if joined:
         color = [float(each) for each in to_rgba(artist.get_color())[:3]]
         curve |= {"color": color, "style": artist.get_linestyle()}
+    if isinstance(artist, PathCollection):
+        for key, values in (("shades", artist.get_array()), ("sizes", artist.get_sizes())):
+            if values is not None and len(values):
+                curve[key] = np.resize(np.asarray(values, float), len(xy))
     looks = [] if joined else _looks(artist)
     return curve | {"joined": joined, "looks": np.resize(looks or [0], 0 if joined else len(xy))}
 

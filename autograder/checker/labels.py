@@ -1,6 +1,7 @@
 """Compare a Series or a table by its labels, where the solution's labels mean something."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,13 +20,21 @@ def columns(table: SeriesOrFrame) -> dict[str, Any]:
     return {str(name): each.to_numpy() for name, each in items} | {LABELS: _labels(table)}
 
 
+def as_table(value: Any) -> Any:
+    """A dictionary of single values as a Series. Anything else stays as it is."""
+    if isinstance(value, dict) and all(map(pd.api.types.is_scalar, value.values())):
+        return pd.Series(list(value.values()), pd.Index(list(value), tupleize_cols=False))
+    return value
+
+
 def aligned(got: Any, expected: Any, labelled: Sequence[Labelled]) -> Any:
     """With the rows of each labelled table in the solution's order. A bare array stays as it is."""
     for path, order in labelled:
         right = expected
         for step in path:
             right = right[step]
-        got = _changed(got, path, order, lambda own, by, right=right: _align(own, right, by))  # type: ignore[misc]
+        moved = _changed(got, path, order, partial(_align, as_table(right)))
+        got = got if isinstance(right, dict) else moved  # a dictionary is compared by its keys
     return got
 
 
@@ -48,8 +57,7 @@ def _changed(
     change: Callable[[SeriesOrFrame, Sequence[str]], Any],
 ) -> Any:
     if not path:
-        if isinstance(value, dict) and all(map(pd.api.types.is_scalar, value.values())):
-            value = pd.Series(list(value.values()), pd.Index(list(value), tupleize_cols=False))
+        value = as_table(value)
         return change(value, order) if isinstance(value, SeriesOrFrame) else value
     if not isinstance(value, dict | list | tuple):
         return value
@@ -59,7 +67,7 @@ def _changed(
     return type(value)(items if isinstance(value, dict) else items.values())
 
 
-def _align(got: SeriesOrFrame, expected: SeriesOrFrame, order: Sequence[str]) -> SeriesOrFrame:
+def _align(expected: SeriesOrFrame, got: SeriesOrFrame, order: Sequence[str]) -> SeriesOrFrame:
     if got.ndim != expected.ndim:
         return got
     ours, theirs = _labels(got), _labels(expected)

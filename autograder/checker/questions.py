@@ -15,10 +15,14 @@ from .serialization import Opaque
 from .verdict import Verdict
 
 SHARE_OF_A_FRACTION = 0.01  # the default tolerance, since such a number is typed rounded
+# One comma alone, as in "1,234", may be a decimal comma.
+WITH_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,20}|(,\d{3}){1,20}\.\d+)")
 MARKED_LATER = "It is marked after you hand in, so this check does not say whether it is right."
 
 
 def judge_question(key: Key, question: Question, value: Any) -> Verdict:
+    if question.is_number and isinstance(value, str) and WITH_THOUSANDS.fullmatch(value.strip()):
+        value = value.replace(",", "")
     answer = normalized(value)
     if question.is_several:
         answer = _chosen(answer, question.options)
@@ -70,7 +74,7 @@ def same_answer(answer: Any, other: Any, tolerance: float | None) -> bool:
         return len(answer) == len(other) and all(same_answer(*pair, tolerance) for pair in pairs)
     if isinstance(answer, int | float) and isinstance(other, int | float):
         if tolerance is None:
-            tolerance = SHARE_OF_A_FRACTION * abs(other) if other % 1 > 0 else 0
+            tolerance = SHARE_OF_A_FRACTION * abs(other) if isinstance(other, float) else 0
         return math.isclose(answer, other, rel_tol=1e-9, abs_tol=tolerance * (1 + 1e-9))
     return answer == other
 
@@ -91,7 +95,8 @@ def _wrong_form(question: Question, answer: Any) -> str:
     if question.options and not question.is_several and answer not in question.options:
         return f"the answer should be one of these: {options}."
     if question.is_number and not isinstance(answer, int | float):
-        return "the answer should be a single number."
+        advice = " Write it without commas." if isinstance(answer, list) else ""
+        return f"the answer should be a single number.{advice}"
     return "the answer should be a number, or text in quotes." if answer is None else ""
 
 

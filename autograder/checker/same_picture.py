@@ -29,7 +29,7 @@ PICTURE_SLIPS = [
 
 
 def same_picture(trial: Trial) -> None:
-    """Colours, sizes and the wording of labels are free."""
+    """The wording of labels is free, as are colours and sizes that show no data."""
     got, expected = shown(trial.panels), shown(trial.expected_panels)
     if expected and not got:
         raise Wrong("it draws nothing.")
@@ -52,6 +52,11 @@ def shown(panels: list[Panel]) -> list[Panel]:
         return any(len(panel.parts[key]) for key in ("bands", "errors", "guides"))
 
     return [each for each in panels if each.curves or each.bars or each.grids or has_parts(each)]
+
+
+def has_unread_colours(panel: Panel) -> bool:
+    """Too many to be groups, and with no values behind them to compare."""
+    return any(len(set(c["looks"])) > MOST_GROUPS and "shades" not in c for c in panel.curves)
 
 
 def _has_data(got: Panel, expected: Panel) -> bool:
@@ -107,6 +112,14 @@ def _expect_dots(curves: list[Any], expected: list[Any], has_lines: bool) -> Non
             drawn = "1 dot" if len(points) == 1 else f"{len(points)} dots"
             raise Wrong(f"it draws {drawn}, but it should draw {len(wanted)}.")
         raise Wrong("its dots are not in the right places.")
+    shaded = [curve for curve in expected if _is_shaded(curve)]
+    if not all(_shows(got, curve, "shades") for curve in shaded):
+        raise Wrong("the dots are right, but their colours (`c=`) do not show the right values.")
+    sized = [curve for curve in expected if len(np.unique(curve.get("sizes", []))) > 1]
+    if not all(_shows(got, curve, "sizes") for curve in sized):
+        raise Wrong("the dots are right, but their sizes (`s=`) do not show the right values.")
+    if shaded:
+        return
 
     def same(one: Any, other: Any) -> bool:
         return _same_points(one["points"], other["points"])
@@ -116,6 +129,27 @@ def _expect_dots(curves: list[Any], expected: list[Any], has_lines: bool) -> Non
         unlabelled = [each | {"label": ""} for each in ours]
         is_mixed_up = pair_up(unlabelled, theirs, same)
         raise Wrong(mistake="legend_mixed_up" if is_mixed_up else "dots_not_grouped")
+
+
+def _is_shaded(curve: Any) -> bool:
+    """A few whole numbers only name groups."""
+    values = np.unique(curve.get("shades", []))
+    return len(values) > MOST_GROUPS or (len(values) > 2 and bool((values % 1 > 0).any()))
+
+
+def _shows(got: list[Any], expected: Any, key: str) -> bool:
+    """Whether one scatter, or all together, has these values at these dots, on any scale."""
+
+    def scaled(curves: list[Any]) -> np.ndarray:
+        rows = np.column_stack([_points(curves), np.concatenate([c[key] for c in curves])])
+        rows = rows[np.isfinite(rows).all(axis=1)]
+        if len(rows):
+            rows[:, 2] = 1 + (rows[:, 2] - rows[:, 2].min()) / (np.ptp(rows[:, 2]) or 1)
+        return rows
+
+    scatters = [curve for curve in got if key in curve]
+    choices = [scatters, *([each] for each in scatters)]
+    return any(_same_points(scaled(each), scaled([expected])) for each in choices if each)
 
 
 def _points(curves: list[Any]) -> np.ndarray:
