@@ -41,6 +41,6 @@ $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'This needs Python 3.11 or later: make PYTHON=python3.11')"
 	$(PYTHON) -m venv .venv
 	"$(BIN)/python" -m pip install -q --no-deps --no-compile -r requirements.lock
-	"$(BIN)/python" -m compileall -qq -j 0 .venv/lib || true  # as pip does, but on every core
+	"$(BIN)/python" -m compileall -qq -j 0 -x /tests/ .venv/lib || true  # as pip does, but on every core
 	"$(BIN)/python" -m pip install -q --no-deps --no-build-isolation -e .
 	touch $@
