@@ -54,12 +54,22 @@ def _serve():
     gc.disable()
     for name in PRELOADED:
         __import__(name)
+    _remember_the_schema_version()
     gc.freeze()
     gc.enable()
     for request in sys.stdin:
         if not os.fork():
             return _become(*json.loads(request))
         print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+
+
+def _remember_the_schema_version():
+    """nbgrader would start the `alembic` program for each new gradebook, which takes a second."""
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
+
+    version = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+    api.get_alembic_version = lambda: version
 
 
 def _become(arguments, cwd, environment, outputs):
