@@ -3,9 +3,9 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 # Not for study and update, whose messages name commands as the learner's own PATH needs them.
-demo test lint bench: export PATH := $(BIN):$(PATH)
+demo test test-all lint bench: export PATH := $(BIN):$(PATH)
 
-.PHONY: demo study update compile test lint bench lock
+.PHONY: demo study update compile test test-all lint bench lock
 
 demo: $(READY)
 	"$(BIN)/autograder" demo
@@ -20,8 +20,9 @@ update: $(READY)
 compile: $(READY)
 	"$(BIN)/python" -m compileall -q autograder
 
-test: compile
-	"$(BIN)/pytest" -n auto --dist loadfile --no-loadscope-reorder -ra
+test: CHOICE = -m "not long"
+test test-all: compile
+	"$(BIN)/pytest" -n auto --dist loadfile --no-loadscope-reorder -ra $(CHOICE)
 
 lint: $(READY)
 	"$(BIN)/ruff" check

@@ -1263,7 +1263,7 @@ SOURCES = {
   '    if all(_is_negated(place.value, at(sample.expected, path)) for path, place in found.items()):\n'
   '        found = {path: replace(place, form="negated") for path, place in found.items()}\n'
   '    rules = list(_rules(exercise, sample.got, sample.expected, found, ()))\n'
-  '    is_turned = (p.form == "transposed" or np.size(p.value) == 1 for p in found.values())\n'
+  '    is_turned = (p.form == "transposed" or getattr(p.value, "size", 0) == 1 for p in found.values())\n'
   '    return [*rules, TransposedRule(exercise)] if rules and all(is_turned) else rules\n'
   '\n'
   '\n'

@@ -15,6 +15,7 @@ WIDEST = "larger arrays, with larger values"
 CLEAR_OF_KINK = 0.01  # so that neither a nudge nor the slope chosen at zero can matter
 
 forward_propagation = solved("forward_propagation")
+backward_propagation = solved("backward_propagation")
 
 
 class Network(NamedTuple):
@@ -92,11 +93,13 @@ def _lively(rng: Rng, title: str, layer_dims: Sequence[int], samples: int) -> Ne
         for number, (inputs, units) in enumerate(pairwise(layer_dims), 1):
             W = rng.normal(size=(units, inputs)) / np.sqrt(inputs)
             if len(layer_dims) > 10:  # or the signal would fade on its way
-                W /= (W @ A).std(axis=1, keepdims=True) + 0.1
+                W = (W / ((W @ A).std(axis=1, keepdims=True) + 0.1)).clip(-3, 3)
             # Biases that put each unit's kink among the samples.
             b = rng.normal(0, 0.1, size=(units, 1)) - (W @ A).mean(axis=1, keepdims=True)
             parameters |= {f"W{number}": W, f"b{number}": b}
             A = np.maximum(0, W @ A + b)
         AL, caches = forward_propagation(X, parameters)
         if all(_mixed(Z) for _, Z in caches) and np.ptp(AL) > 0.05 and abs(AL - 0.5).max() < 0.47:
-            return Network(title, parameters, X, labels(rng, samples), AL, caches)
+            Y = labels(rng, samples)  # ten layers can also blow a gradient up
+            if all(abs(g).max() < 0.5 for g in backward_propagation(AL, Y, caches).values()):
+                return Network(title, parameters, X, Y, AL, caches)

@@ -21,6 +21,7 @@ def course(tmp_path):
     return follow_the_guide(tmp_path)
 
 
+@pytest.mark.long
 def test_the_guides_example_works_from_the_edit_to_the_mark(tmp_path):
     kit_course(tmp_path)
     course, name = follow_the_guide(tmp_path), "4_loss_and_accuracy.ipynb"

@@ -58,6 +58,7 @@ def visit(context, server, folder):
     page.close()
 
 
+@pytest.mark.long
 def test_a_learner_fixes_a_named_mistake_and_moves_a_slider(visit):
     page = visit("start.ipynb")
     progress = run(notebook(page, "Build a neural network"), "overview()")

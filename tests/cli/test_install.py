@@ -15,6 +15,7 @@ from autograder.sandbox import isolation
 
 
 @pytest.mark.skipif(bool(isolation.obstacle()), reason="this system cannot sandbox code")
+@pytest.mark.long
 def test_the_wheel_runs_the_demo_and_hides_its_suites_from_students(tmp_path):
     def run(*command, cwd=tmp_path):
         done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)

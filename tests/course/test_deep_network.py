@@ -127,12 +127,14 @@ def test_a_saturated_network_overflows_nowhere_and_still_learns(suite):
 
 
 @pytest.mark.parametrize("seed", [None, "one", STUDY_SEED])
+@pytest.mark.long
 def test_a_whole_network_in_another_style_passes_with_its_own_helpers(suite, seed):
     student = notebook_with(suite, OTHER_STYLE)
     verdicts = [judge_function(suite.key(name, seed), student[name]) for name in suite.exercises]
     assert [verdict for verdict in verdicts if verdict.status != "passed"] == []
 
 
+@pytest.mark.long
 def test_training_mistakes_are_named_whatever_the_order_of_draws(suite):
     for mistake in suite.exercises["NN_model"].mistakes:
         student = notebook_with(suite, OTHER_STYLE, mistake.source)

@@ -127,6 +127,7 @@ def test_two_graders_do_not_share_a_course(course):
         grade(course)
 
 
+@pytest.mark.long
 def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(tmp_path):
     whole, rng = tiny_course(tmp_path / "whole"), random.Random(0)
     notebook = released(whole)["sums"]

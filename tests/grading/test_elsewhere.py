@@ -30,6 +30,7 @@ def free_address():
         return f"tcp://127.0.0.1:{listener.getsockname()[1]}"
 
 
+@pytest.mark.long
 def test_a_cluster_that_loses_a_worker_gives_the_local_marks(tmp_path):
     from distributed import Client
 
@@ -84,6 +85,7 @@ def test_a_scheduler_that_is_not_there_gets_a_clear_error(tmp_path, monkeypatch)
         grade(course, "--scheduler", free_address())
 
 
+@pytest.mark.long
 def test_the_gradescope_zip_runs_in_gradescopes_layout_within_its_memory(tmp_path):
     """With this environment in place of the one that setup.sh would download."""
     course, root = kit_course(tmp_path / "course"), tmp_path / "autograder"

@@ -4,6 +4,7 @@ import csv
 import json
 from types import SimpleNamespace
 
+import pytest
 from bs4 import BeautifulSoup
 from courses import (
     RIGHT,
@@ -72,6 +73,7 @@ def feedback(course, student):
     return " ".join(BeautifulSoup(path.read_bytes(), "html.parser").main.text.split())
 
 
+@pytest.mark.long
 def test_a_marker_reads_marks_and_regrades_in_the_formgrader(browser, jupyterlab, tmp_path):
     course = tiny_course(tmp_path, configured=True)
     blank = released(course)["sums"]

@@ -88,6 +88,7 @@ def test_generate_assignment_makes_the_release_that_build_does(stock):
     assert {path: data for path, data in ours.items() if "__pycache__" not in path.parts} == theirs
 
 
+@pytest.mark.long
 def test_the_masters_grade_correctly_under_stock_nbgrader(stock, tmp_path):
     assignment = load_assignment(stock, NAME)
     wrong = {"sigmoid": "def sigmoid(x): return 1 / (1 + np.exp(-x))", "split_data": None}

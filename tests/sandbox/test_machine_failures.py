@@ -43,6 +43,7 @@ import sys
 from sandboxes import *
 from autograder.errors import GraderFailure
 with launcher_on(HOSTS[0]) as launcher:
+    outcome(launcher, "1")  # so that the fork server has started before the disk fills
     for source, supplied in ((sys.argv[1], int(sys.argv[2])), ("open('f', 'w').write('x')", 0)):
         try:
             print(outcome(launcher, source, {"data": bytes(supplied * 2**20)}))

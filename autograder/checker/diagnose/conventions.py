@@ -95,7 +95,7 @@ def learn(exercise: str, results: Results) -> list[Convention]:
     if all(_is_negated(place.value, at(sample.expected, path)) for path, place in found.items()):
         found = {path: replace(place, form="negated") for path, place in found.items()}
     rules = list(_rules(exercise, sample.got, sample.expected, found, ()))
-    is_turned = (p.form == "transposed" or np.size(p.value) == 1 for p in found.values())
+    is_turned = (p.form == "transposed" or getattr(p.value, "size", 0) == 1 for p in found.values())
     return [*rules, TransposedRule(exercise)] if rules and all(is_turned) else rules
 
 
