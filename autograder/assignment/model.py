@@ -118,7 +118,8 @@ def digest_parts(stored: str) -> DigestParts:
 @cache
 def grader_digest() -> str:
     """A hash of the code that decides marks: all that is not listed in `DECIDES_NO_MARK`."""
-    paths = {path.relative_to(PACKAGE): path for path in PACKAGE.rglob("*.py")}
+    files = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("grading/scoring/*.txt")]
+    paths = {path.relative_to(PACKAGE): path for path in files}
     return digest(
         {
             name.as_posix(): path.read_bytes().replace(b"\r\n", b"\n")

@@ -45,6 +45,14 @@ class Statement:
     def is_placeholder(self) -> bool:
         return isinstance(self.node, ast.Raise) and "NotImplementedError" in self.reads
 
+    @property
+    def text(self) -> str:
+        """As plain Python, without comments or magics."""
+        try:
+            return ast.unparse(self.node)
+        except RecursionError:  # a very long expression
+            return "pass"
+
     def compiled(self, filename: str) -> CodeType:
         return _compile(self.node, filename)
 

@@ -41,7 +41,11 @@ def print_rows(rows: Sequence[StudentRow], console: Console) -> None:
 def print_tally(assignment: str, rows: Sequence[StudentRow], console: Console) -> None:
     counts = [(sum(row.state == state for row in rows), state) for state in ORDER]
     kept = sum(not row.regraded for row in rows)
-    closing = ", ".join(f"{count} {state}" for count, state in counts if count)
+    closing = ", ".join(
+        f"{count} {state if count == 1 else state.replace('needs', 'need')}"
+        for count, state in counts
+        if count
+    )
     console.print(f"\n{closing}. {kept} unchanged since the last run." if kept else f"\n{closing}.")
     if waiting := [
         row for row in rows if row.open and row.state in ("graded after repair", "graded")

@@ -218,3 +218,8 @@ def test_the_policy_alone_would_stop_scripts_and_requests(browser, hostile_page)
     tab = Tab(browser, policy=True)
     tab.page.goto(hostile_page.as_uri())
     assert (tab.page.evaluate("window.ran"), tab.refused) == (None, [])
+
+
+def test_a_mark_that_was_raised_to_full_has_no_advice_on_fixing_it():
+    part, full = (parsed(grade=final_grade(test_square={"manual": mark})).text for mark in (4, 5))
+    assert "Multiply." in part and "Multiply." not in full

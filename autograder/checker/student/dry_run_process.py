@@ -4,7 +4,6 @@ import json
 import os
 import traceback
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +56,8 @@ class _DryRunShell(InteractiveShell):
 def _run_through(rebuilt: Rebuilt, changes: Changes) -> None:
     shell = _DryRunShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     shell.magics_manager.register_lazy("store", "IPython.extensions.storemagic")
-    parts, exercises = list(rebuilt.parts), rebuilt.master.exercises
-    for number, source in changes.sources:
-        parts[number] = replace(parts[number], source=source)
+    rebuilt = rebuilt.with_sources(dict(changes.sources))
+    parts, exercises = rebuilt.parts, rebuilt.master.exercises
     code = [(part.code, part.cell.explores if part.cell else part.tagged) for part in parts]
     skipped = dispensable(code, exercises) if exercises else set()
     functions: dict[str, Any] = {}

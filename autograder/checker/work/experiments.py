@@ -7,7 +7,6 @@ all give a failed test the second tries that are listed here.
 
 import ast
 import builtins
-import contextlib
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -26,6 +25,7 @@ from ..source import (
 )
 from .dependencies import DependencyGraph
 from .extract import is_stub
+from .name_clashes import with_answers_kept, with_helpers_renamed
 from .rebuilt import Part, Rebuilt
 
 STATELESS = re.compile(r"(import|from) (math|numpy|matplotlib|checker)\b")
@@ -42,13 +42,14 @@ class Reduced:
     rebuilt: Rebuilt  # its parts keep their numbers
     removed: dict[int, list[Statement]]  # by the part's number
     is_guess: bool = False  # whether another value of an answer was removed, so that it had two
+    is_rewritten: bool = False  # whether the `removed` code is still there, in another form
 
     def may_affect(self, test: int) -> bool:
         """Whether the removed code above the test shares any state with it."""
         removed = [each for n, found in self.removed.items() if n < test for each in found]
         if not removed:
             return False
-        if CHANGES_THE_SESSION.search(_text(removed)):
+        if self.is_rewritten or CHANGES_THE_SESSION.search(_text(removed)):
             return True
         parts = self.rebuilt.parts[: test + 1]
         kept = [each for part in parts for each in statements(part.code)]
@@ -72,15 +73,20 @@ def without_experiments(
     """The notebook with ever less code. `errors` has the line at which each failed part stopped.
 
     1. Without the lines below an error, which Jupyter does not run.
-    2. Without what calls an answer, or spoils a supplied or built-in name. Other effects, such as
+    2. With the student's names kept safe from imports and tests that would overwrite them.
+    3. Without what calls an answer, or spoils a supplied or built-in name. Other effects, such as
        a written file, stay, because an answer may rely on them.
-    3. With only definitions.
-    4. Without the other values that an answer's variables are given. This is a second guess.
+    4. With only definitions.
+    5. Without the other values that an answer's variables are given. This is a second guess.
     """
     errors = errors or {}
     as_in_jupyter = _without(rebuilt, lambda n, each: each.node.lineno > errors.get(n, math.inf))
     if as_in_jupyter.removed:
         yield as_in_jupyter
+    for rewrite in (with_answers_kept, with_helpers_renamed):
+        if sources := rewrite(rebuilt):
+            old = {number: list(statements(rebuilt.parts[number].code)) for number in sources}
+            yield Reduced(rebuilt.with_sources(sources), old, is_rewritten=True)
     spare = _spare_code(rebuilt)
     if not spare:
         return
@@ -104,13 +110,13 @@ class _LeftOut(Enum):
 
 
 def _without(rebuilt: Rebuilt, is_left_out: Callable[[int, Statement], bool]) -> Reduced:
-    parts, removed = list(rebuilt.parts), {}
+    sources, removed = {}, {}
     for number, part in enumerate(rebuilt.parts):
         every = statements(part.code) if part.own else ()
         if left_out := [each for each in every if is_left_out(number, each)]:
             removed[number] = left_out
-            parts[number] = replace(part, source=_text(s for s in every if s not in left_out))
-    return Reduced(replace(rebuilt, parts=parts), removed)
+            sources[number] = _text(each for each in every if each not in left_out)
+    return Reduced(rebuilt.with_sources(sources), removed)
 
 
 def _spare_code(rebuilt: Rebuilt) -> dict[int, Sequence[Statement]]:
@@ -245,8 +251,4 @@ def _has_hidden_state(code: Iterable[Statement]) -> bool:
 
 
 def _text(code: Iterable[Statement]) -> str:
-    lines = []
-    for statement in code:
-        with contextlib.suppress(RecursionError):  # a very long expression
-            lines.append(ast.unparse(statement.node))
-    return "\n".join(lines)
+    return "\n".join(statement.text for statement in code)

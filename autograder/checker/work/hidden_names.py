@@ -25,15 +25,15 @@ BUILT_IN = {
 
 def hidden_names(rebuilt: Rebuilt) -> dict[str, str]:
     """Each such name, with an expression for what the author meant by it."""
-    theirs = [each for part in rebuilt.parts if part.own for each in _imports(part.code)]
+    theirs = [each for part in rebuilt.parts if part.own for each in imports_of(part.code)]
     if not theirs:
         return {}
     cells = [cell for cell in rebuilt.master.cells if cell.is_code]
-    if any(EVERY_NAME in dict(_imports(cell.solution)) for cell in cells):
+    if any(EVERY_NAME in dict(imports_of(cell.solution)) for cell in cells):
         return {}  # the author may mean any name
     supplied = [cell.source for cell in cells if not cell.is_answer]
     imported = defaultdict(set)
-    for name, meaning in (each for source in supplied for each in _imports(source)):
+    for name, meaning in (each for source in supplied for each in imports_of(source)):
         imported[name].add(meaning)
     meant = BUILT_IN | {name: min(meanings) for name, meanings in imported.items()}
     if EVERY_NAME not in dict(theirs):
@@ -72,7 +72,7 @@ class _AsSupplied(ast.NodeTransformer):
         return node
 
 
-def _imports(source: str) -> Iterator[tuple[str, str]]:
+def imports_of(source: str) -> Iterator[tuple[str, str]]:
     """Each name that the cell imports, with an expression for its value."""
     for statement in statements(source):
         match statement.node:

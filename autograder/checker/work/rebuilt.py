@@ -1,7 +1,7 @@
 """A submitted notebook once it has been rebuilt on its master."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..source import binds
@@ -43,6 +43,13 @@ class Rebuilt:
     retyped: dict[str, str] = field(default_factory=dict)  # by grade_id, the kind that it became
     repeated: Sequence[str] = ()  # the grade_ids of answer cells whose copies differ
     submitted: Sequence[SubmittedCell] = ()  # as the student saved them
+
+    def with_sources(self, sources: Mapping[int, str]) -> "Rebuilt":
+        """With other code in the parts that have these numbers."""
+        parts = list(self.parts)
+        for number, source in sources.items():
+            parts[number] = replace(parts[number], source=source)
+        return replace(self, parts=parts)
 
     @property
     def answers(self) -> list[tuple[Cell, str]]:

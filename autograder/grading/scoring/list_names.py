@@ -1,6 +1,6 @@
-"""Write `changed_names.py`: the public names and keywords that only some versions have.
+"""Write `changed_names.txt`: the public names and keywords that only some versions have.
 
-    python -P list_names.py OLD/bin/python NEW/bin/python ... > changed_names.py
+    python -P list_names.py OLD/bin/python NEW/bin/python ... > changed_names.txt
 
 Each of those Pythons runs this file too, so it imports only the standard library.
 """
@@ -67,14 +67,12 @@ def main(pythons: list[str]) -> None:
     for key in {key for run in runs for key in run["offers"]}:
         offered = [set(run["offers"][key]) for run in runs if key in run["offers"]]
         changed[key.partition(":")[0]] |= set.union(*offered) - set.intersection(*offered)
-    print('"""The names that only some of these versions have. `list_names.py` writes this file.\n')
+    print("# The names that only some of these versions have. `list_names.py` writes this file.")
     for run in runs:
-        print(", ".join(f"{name} {version}" for name, version in run["versions"].items()))
-    print('"""\n\nLINES = """')
+        print("#", ", ".join(f"{name} {version}" for name, version in run["versions"].items()))
     for start, names in sorted(changed.items()):
         for line in textwrap.wrap(" ".join(sorted(names)), 99 - len(start)):
             print(start, line)
-    print('"""')
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def other_environment(
             return RAISED_OUTSIDE
     if _failed_for_them(rebuilt, test):
         return ""
-    if _finished_only_for_them(scored, needed):
+    if _finished_only_for_them(runner, scored, needed):
         return FINISHED
     may_differ = not _only_computes(rebuilt, needed)
     if may_differ and (says := _differing_output(scored, needed, verdict)):
@@ -83,20 +83,30 @@ def other_environment(
     return ""
 
 
-def _finished_only_for_them(scored: ScoredNotebook, needed: NeededCode) -> bool:
-    """Of a test with no hidden part, or of a cell that works out a value for it."""
+def _finished_only_for_them(runner: Runner, scored: ScoredNotebook, needed: NeededCode) -> bool:
+    """Of the visible part of a test, or of a cell that works out a value for it."""
     for number, run in scored.runs.items():
         if not run.stopped:
             continue
         part = scored.rebuilt.parts[number]
+        if not _worked_for_them(scored.rebuilt, part):
+            continue
         if part.cell and number == needed.test:
-            matters = not part.cell.hides_something
+            matters = not part.cell.hides_something or _stops_unhidden(runner, scored, number)
         else:
             computed = (line for line in statements(part.code) if not line.only_defines)
             matters = not part.is_test and any(line.binds & needed.names for line in computed)
-        if matters and _worked_for_them(scored.rebuilt, part):
+        if matters:
             return True
     return False
+
+
+def _stops_unhidden(runner: Runner, scored: ScoredNotebook, test: int) -> bool:
+    """Whether the test is stopped without its hidden part too, which the student never ran."""
+    others = NotebookRun({number: run for number, run in scored.runs.items() if number != test})
+    with runner.start(scored.rebuilt, scored.files, "again, as the student ran it") as session:
+        again = run_cells(session, scored.rebuilt, False, others, range(test + 1), draw=False)
+    return bool(again.cells.get(test, CellRun()).stopped)
 
 
 def _own_tries(

@@ -8,12 +8,12 @@ import json
 import re
 import sys
 from functools import cache
+from pathlib import Path
 
 from autograder.checker.causes import REMOVED, Cause
 from autograder.checker.source import defined_functions
 from autograder.checker.work.read_notebook import SubmittedCell, trimmed
 from autograder.checker.work.rebuilt import Part, Rebuilt
-from autograder.grading.scoring import changed_names
 from autograder.grading.scoring.imports import is_installed
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode
 from autograder.grading.scoring.newer_syntax import (
@@ -113,7 +113,8 @@ def _is_a_librarys(runner: Runner, kind: str, owner: str) -> bool:
 
 @cache
 def _changed_names() -> set[Cause]:
-    lines = map(str.split, changed_names.LINES.strip().splitlines())
+    text = Path(__file__).with_name("changed_names.txt").read_text("utf-8")
+    lines = (line.split() for line in text.splitlines() if not line.startswith("#"))
     return {f"{kind} {owner} {name}" for kind, owner, *names in lines for name in names}
 
 

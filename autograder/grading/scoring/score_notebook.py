@@ -20,7 +20,7 @@ from autograder.grading.scoring.judge_exercises import (
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
-from autograder.grading.scoring.second_tries import at_their_checks, in_other_orders, with_less_code
+from autograder.grading.scoring.second_tries import at_their_checks, try_tests_again
 from autograder.sandbox.cell_run import CellRun
 
 
@@ -88,8 +88,7 @@ class NotebookScorer:
         exercises = {name: with_outline(verdict) for name, verdict in exercises.items()}
         verdicts = self._verdicts(rebuilt, notebook_run, shown, exercises)
         scored = ScoredNotebook(rebuilt, before, verdicts, notebook_run.cells, shown)
-        for try_again in (in_other_orders, with_less_code):
-            try_again(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
+        try_tests_again(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
         return scored
 
     def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:

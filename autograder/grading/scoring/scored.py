@@ -14,6 +14,7 @@ class Rerun:
 
     rebuilt: Rebuilt
     order: Sequence[int] = ()
+    doubt: str = ""  # why a better result is held for review, if it cannot simply count
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Run a notebook again where something other than an answer may have made it fail."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from autograder.checker.source import DEFINITIONS, Statement, reads, statements
 from autograder.checker.verdict import Verdict
@@ -9,6 +9,7 @@ from autograder.checker.work.cell_orders import other_orders
 from autograder.checker.work.dependencies import DependencyGraph
 from autograder.checker.work.experiments import without_experiments
 from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.grading.scoring.doubtful_runs import as_saved, without_leftover_raises
 from autograder.grading.scoring.judge_exercises import ExerciseJudge
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner
@@ -17,6 +18,7 @@ from autograder.sandbox.cell_run import CellRun
 
 CHECKER_CALLS = {"check", "hint", "progress", "hand_in"}  # these do nothing during grading
 WITHOUT_EXPERIMENTS = "again, without the added code that its answers do not need"
+AS_IT_WAS_SAVED = "again, just as it was saved"
 TWO_VALUES = (
     "it does better with the values that your answer's own cell gives, but other code changes them "
     "before the test. The grader cannot tell which you meant."
@@ -41,9 +43,10 @@ def at_their_checks(
         names = {n: part.cell.exercise for n, part in enumerate(rebuilt.parts) if part.cell}
         return {n: name for n, name in names.items() if name and best[name].status != "passed"}
 
-    def judge_at(checks: dict[int, str], notebook: Rebuilt, why: str, guess: bool = False) -> None:
+    def judge_at(checks: dict[int, str], rerun: Rerun, why: str) -> None:
         if not checks:
             return
+        notebook = rerun.rebuilt
         with runner.start(notebook, files, why) as session:
             judge = ExerciseJudge(session, runner.assignment, notebook)
 
@@ -53,13 +56,13 @@ def at_their_checks(
                     again = judge.judge(
                         name, description, {**earlier, **best}, brief=first.status == "stopped"
                     )
-                    if guess:
+                    if rerun.doubt:
                         if again.credit > first.credit:
-                            best[name] = Verdict(name, "unjudged", says=TWO_VALUES)
+                            best[name] = Verdict(name, "unjudged", says=rerun.doubt)
                     elif again.credit > first.credit or first.status == "unjudged":
                         best[name] = again
 
-            order = range(max(checks) + 1)
+            order = rerun.order or range(max(checks) + 1)
             run_cells(session, notebook, False, notebook_run, order, try_again, draw=False)
 
     disturbed = {
@@ -67,56 +70,55 @@ def at_their_checks(
         for number, name in failed().items()
         if _may_be_disturbed(rebuilt, notebook_run, number, best[name])
     }
-    judge_at(disturbed, rebuilt, "again, to judge failed exercises at their checks")
+    judge_at(disturbed, Rerun(rebuilt), "again, to judge failed exercises at their checks")
     for reduced in without_experiments(rebuilt, notebook_run.error_lines) if failed() else ():
         affected = {n: name for n, name in failed().items() if reduced.may_affect(n)}
-        judge_at(affected, reduced.rebuilt, WITHOUT_EXPERIMENTS, reduced.is_guess)
+        doubt = TWO_VALUES if reduced.is_guess else ""
+        judge_at(affected, Rerun(reduced.rebuilt, doubt=doubt), WITHOUT_EXPERIMENTS)
+    for rerun in as_saved(rebuilt):
+        judge_at(failed(), rerun, AS_IT_WAS_SAVED)
     return best
 
 
-def in_other_orders(
+def try_tests_again(
     runner: Runner,
     scored: ScoredNotebook,
     notebook_run: NotebookRun,
     judge: Callable[[int, CellRun], Verdict],
 ) -> None:
-    """Try failed tests again: each after its answer, and in the order of the student."""
-    rebuilt, failed = scored.rebuilt, _failed_tests(scored)
-    if not failed:
-        return
-    for order in other_orders(rebuilt, failed):
-        rerun = Rerun(rebuilt, order)
-        with runner.start(rebuilt, scored.files, "again, in another order") as session:
-            again = run_cells(session, rebuilt, True, notebook_run, order, draw=False).cells
+    """Each failed `assert` test gets the best result of its second tries."""
+    for rerun, failed, why in _second_tries(scored, notebook_run):
+        if not failed:
+            continue
+        with runner.start(rerun.rebuilt, scored.files, why) as session:
+            again = run_cells(session, rerun.rebuilt, True, notebook_run, rerun.order, draw=False)
         for number in failed:
-            if scored.improve(number, judge(number, again[number]), again[number]):
-                scored.reruns[number] = rerun
+            verdict = judge(number, again.cells[number])
+            first = scored.verdicts[verdict.exercise]
+            if not rerun.doubt:
+                if scored.improve(number, verdict, again.cells[number]):
+                    scored.reruns[number] = rerun
+            elif verdict.credit > first.credit and first.status != "unjudged":
+                scored.withhold(verdict.exercise, rerun.doubt)
 
 
-def with_less_code(
-    runner: Runner,
-    scored: ScoredNotebook,
-    notebook_run: NotebookRun,
-    judge: Callable[[int, CellRun], Verdict],
-) -> None:
-    """Try failed tests again, without the experiments that may have disturbed them."""
+def _second_tries(
+    scored: ScoredNotebook, notebook_run: NotebookRun
+) -> Iterator[tuple[Rerun, list[int], str]]:
+    """Each run, the tests that still fail and may do better in it, and a reason for the log."""
+    rebuilt = scored.rebuilt
     if not _failed_tests(scored):
         return
-    for reduced in without_experiments(scored.rebuilt, notebook_run.error_lines):
-        if not (failed := [n for n in _failed_tests(scored) if reduced.may_affect(n)]):
-            continue
-        notebook = reduced.rebuilt
-        order = [n for n, part in enumerate(notebook.parts) if part.cell or part.code]
-        rerun = Rerun(notebook, order)
-        with runner.start(notebook, scored.files, WITHOUT_EXPERIMENTS) as session:
-            again = run_cells(session, notebook, True, notebook_run, order, draw=False).cells
-        for number in failed:
-            verdict = judge(number, again[number])
-            if not reduced.is_guess:
-                if scored.improve(number, verdict, again[number]):
-                    scored.reruns[number] = rerun
-            elif verdict.credit > scored.verdicts[verdict.exercise].credit:
-                scored.withhold(verdict.exercise, TWO_VALUES)
+    for order in other_orders(rebuilt, _failed_tests(scored)):
+        yield Rerun(rebuilt, order), _failed_tests(scored), "again, in another order"
+    for reduced in without_experiments(rebuilt, notebook_run.error_lines):
+        order = [n for n, part in enumerate(reduced.rebuilt.parts) if part.cell or part.code]
+        rerun = Rerun(reduced.rebuilt, order, TWO_VALUES if reduced.is_guess else "")
+        yield rerun, list(filter(reduced.may_affect, _failed_tests(scored))), WITHOUT_EXPERIMENTS
+    for rerun in without_leftover_raises(rebuilt):
+        yield rerun, _failed_tests(scored), "again, without a leftover `raise`"
+    for rerun in as_saved(rebuilt):
+        yield rerun, _failed_tests(scored), AS_IT_WAS_SAVED
 
 
 def _failed_tests(scored: ScoredNotebook) -> list[int]:

@@ -1,8 +1,9 @@
 """The well-known ways to fool an `assert`, and a strict run in which they do not work.
 
 A strict run undoes the student's patches to libraries, gives each test back the names that the
-student has rebound, and watches for objects that equal everything. Honest code may do all of
-these, so only a test whose result changes is a reason for doubt.
+student has rebound, watches for objects that equal everything, and has no output file from an
+earlier run. Honest work may have all of these, so only a test whose result changes is a reason for
+doubt.
 """
 
 import ast
@@ -28,6 +29,7 @@ def needs_a_strict_run(runner: Runner, scored: ScoredNotebook) -> bool:
         any(run.patched for run in scored.runs.values())
         or any(SIGNS.search(source) for source in runner.own_code)
         or bool(_rebound_names(scored.rebuilt) or _shadowing_files(runner, scored.rebuilt))
+        or bool(old_outputs(runner, scored))
     )
 
 
@@ -42,8 +44,8 @@ def strict_runs(runner: Runner, scored: ScoredNotebook) -> dict[int, CellRun]:
 def _strict_run(runner: Runner, scored: ScoredNotebook, rerun: Rerun) -> dict[int, CellRun]:
     rebuilt, order, limits = rerun.rebuilt, rerun.order, runner.assignment.settings.limits
     originals = "\n".join(_rebound_names(rebuilt).values())
-    shadowing = _shadowing_files(runner, rebuilt)
-    files = {name: data for name, data in scored.files.items() if name not in shadowing}
+    left_out = _shadowing_files(runner, rebuilt) | old_outputs(runner, scored)
+    files = {name: data for name, data in scored.files.items() if name not in left_out}
     errors_vanish: set[int] = set()
     with runner.start(rebuilt, files, "strictly, to look for tricks", strict=True) as session:
 
@@ -86,6 +88,19 @@ def _rebound_names(rebuilt: Rebuilt) -> dict[str, str]:
 
 def _globals(source: str) -> list[str]:
     return re.findall(r"\w+", " ".join(re.findall(r"\bglobal +([\w, ]+)", source)))
+
+
+def old_outputs(runner: Runner, scored: ScoredNotebook) -> set[str]:
+    """The files that were handed in, although this notebook may be meant to write them."""
+    masters = runner.assignment.masters
+    found = set()
+    for name in runner.own_files.keys() - runner.assignment.files.keys():
+        named = re.compile(rf"""[/"']{re.escape(name.rpartition("/")[2])}["']""")
+        users = (m.name for m in masters for c in m.cells if c.is_code and named.search(c.solution))
+        # If an earlier notebook names it, that one may just have written it.
+        if not name.endswith((".py", ".ipynb")) and next(users, None) == scored.rebuilt.master.name:
+            found.add(name)
+    return found
 
 
 def _shadowing_files(runner: Runner, rebuilt: Rebuilt) -> set[str]:

@@ -18,7 +18,7 @@ from autograder.grading.scoring.other_versions import newer_python, other_versio
 from autograder.grading.scoring.runner import Runner
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.self_contained import is_self_contained
-from autograder.grading.scoring.tricks import needs_a_strict_run, strict_runs
+from autograder.grading.scoring.tricks import needs_a_strict_run, old_outputs, strict_runs
 from autograder.sandbox.cell_run import CellRun
 
 SANDBOX = "it uses something that the grader does not allow, such as the network or outside files."
@@ -27,6 +27,7 @@ OTHER_QUESTION = (
     "the notebook has another question in this place. It may be from another assignment, or from "
     "before the question was changed."
 )
+OLD_OUTPUT = "it passes with the `{}` that you handed in, but not with what your code writes."
 TRICKED = (
     "this test passes only because of an object that equals everything, or because the code "
     "replaces something that the test relies on."
@@ -135,7 +136,8 @@ def _compare_with_a_strict_run(runner: Runner, trial: MasterTrial, scored: Score
         if credit(run) < earned and runner.budget.ran_out:
             scored.withhold(cell.id, runner.budget.reason)
         elif credit(run) < earned <= credit(trial.strict_run(notebook, cell.id)):
-            scored.withhold(cell.id, TRICKED)
+            old = "`, `".join(sorted(old_outputs(runner, scored))[:5])
+            scored.withhold(cell.id, OLD_OUTPUT.format(old) if old and not run.tricked else TRICKED)
         elif not run.tricked:  # `max = 5` in a scratch cell should not break a test
             scored.improve(number, judge(run, None), run)
 

@@ -1,0 +1,93 @@
+"""Rewrite a student's cells so that other code cannot take over a name of theirs by accident.
+
+Each function gives the new code of the parts that it changes, by their numbers.
+"""
+
+import ast
+from collections.abc import Set
+
+from ..source import binds, reachable, statements, uses
+from .hidden_names import EVERY_NAME, imports_of
+from .rebuilt import Rebuilt
+
+KEEP = "_kept = {{name: globals()[name] for name in {} if name in globals()}}"
+PUT_BACK = "globals().update(_kept)"
+
+
+def with_answers_kept(rebuilt: Rebuilt) -> dict[int, str]:
+    """An answer survives a later import, as `class Counter` does not survive `collections`'s."""
+    asked = {name for cell in rebuilt.master.cells for name in cell.asks_for | cell.functions}
+    answered: set[str] = set()
+    sources = {}
+    for number, part in enumerate(rebuilt.parts):
+        every, hidden = statements(part.code) if part.own else (), {}
+        for each in every:
+            if not each.imports:
+                answered |= each.binds & asked
+            elif names := answered & (each.binds or answered):  # `import *` may bind any
+                hidden[each] = sorted(names)
+        if hidden:
+            sources[number] = "\n".join(
+                "\n".join([KEEP.format(hidden[each]), each.text, PUT_BACK])
+                if each in hidden
+                else each.text
+                for each in every
+            )
+    return sources
+
+
+def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
+    """What an answer uses gets another name, if a test or a supplied import would overwrite it."""
+    own = {number: part.code for number, part in enumerate(rebuilt.parts) if part.own}
+    asked = {name for cell in rebuilt.master.cells for name in cell.asks_for | cell.functions}
+    helpers = reachable(asked, uses(own.values())) - asked
+    meanings: dict[str, str | None] = {}  # of the helpers so far; None unless it is imported
+    clashes: set[str] = set()
+    for part in rebuilt.parts:
+        if part.own:
+            imported = dict(imports_of(part.code))
+            meanings |= {name: imported.get(name) for name in binds(part.code) & helpers}
+        elif meanings:
+            imported = dict(imports_of(part.code))
+            taken = binds(part.code) if part.is_test else imported.keys()
+            clashes |= {
+                name
+                for name, meaning in meanings.items()
+                if name in taken or EVERY_NAME in imported
+                if meaning is None or meaning != imported.get(name)
+            }
+    return {
+        number: ast.unparse(_Renamer(clashes).visit(ast.parse(_plain(code))))
+        for number, code in own.items()
+        if any(clashes & (each.binds | each.reads) for each in statements(code))
+    }
+
+
+def _plain(code: str) -> str:
+    return "\n".join(each.text for each in statements(code))
+
+
+class _Renamer(ast.NodeTransformer):
+    def __init__(self, names: Set[str]) -> None:
+        self._names = names
+
+    def _new(self, name: str) -> str:
+        return f"{name}_of_the_student" if name in self._names else name
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        match node:
+            case ast.Name():
+                node.id = self._new(node.id)
+            case ast.Global() | ast.Nonlocal():
+                node.names = list(map(self._new, node.names))
+            case ast.alias(name, asname) if (asname or name) in self._names:
+                node.asname = self._new(asname or name)
+            case ast.Module(body):  # but not methods, which are called by their names
+                for each in body:
+                    if isinstance(each, ast.FunctionDef | ast.ClassDef):
+                        each.name = self._new(each.name)
+            case ast.FunctionDef(args=args) | ast.Lambda(args):  # a parameter may be a keyword
+                parameters = {each.arg for each in ast.walk(args) if isinstance(each, ast.arg)}
+                if parameters & self._names:
+                    return _Renamer(self._names - parameters).visit(node)
+        return super().generic_visit(node)

@@ -1,0 +1,141 @@
+"""Right answers that another name, a leftover line or a merge spoils, and old output files."""
+
+import json
+import shutil
+
+import pytest
+from courses import (
+    answer,
+    cell,
+    filled,
+    grade,
+    items,
+    place_of,
+    released,
+    run,
+    submit,
+    write_master,
+)
+from courses import tested as with_hidden_part
+from student_kernel import run_cells
+
+from autograder.course import Course
+
+RIGHT = {
+    "counter": "class Counter:\n    start = 0",
+    "mean": "mean = sum(rain) / len(rain)",
+    "year": "def year(x): return int(x[:4])",
+    "write": "open('out.txt', 'w').write('a')",
+}
+SETUP = "from checker import hand_in"
+DATED = "from datetime import datetime\ndef year(x): return datetime.fromisoformat(x).year"
+HELD = None
+LOST = {
+    "import over a class": {},
+    "star over a value": {},
+    "star over a wrong value": {"t_mean": 0},
+    "hidden import": {},
+    "hidden variable": {},
+    "hidden variable and a wrong answer": {"test_year": 0},
+    "raise in a function": {"test_year": HELD},
+    "raise in a wrong function": {"test_year": 0},
+    "old output": {},
+    "old output and a blank": {"t_write": HELD},
+    "old output and another name": {"t_write": HELD},
+    "merged and edited": {"t_mean": HELD},
+    "merged, edited and wrong": {"t_mean": 0},
+}
+
+
+def master():
+    def value(name):
+        return cell("answer", name, f"### BEGIN SOLUTION\n{RIGHT[name]}\n### END SOLUTION")
+
+    hidden = "import datetime\ndigits = 2\nassert year(str(datetime.date(1999, 1, 2))) == 1999"
+    return [
+        cell("locked", "setup", SETUP),
+        value("counter"),
+        cell("locked", "data", "rain = [1, 2, 3]"),
+        value("mean"),
+        answer("year", "return int(x[:4])"),
+        cell("test", "t_counter", "assert Counter.start == 0", 1),
+        cell("test", "t_mean", "assert mean == 2", 1),
+        with_hidden_part("year", "assert year('2020-01-02')", hidden, 1),
+        value("write"),
+        cell("test", "t_write", "assert open('out.txt').read() == 'a'", 1),
+    ]
+
+
+def students(blank):
+    def but(**changes):
+        return filled(blank, **{k: v for k, v in (RIGHT | changes).items() if v})
+
+    def merged(mean):
+        notebook = but(data=f"rain = [1, 2] + [3]\n{mean}")
+        cells = notebook["cells"]
+        data = cells.pop(place_of(notebook, "data"))
+        del cells[place_of(notebook, "mean")]
+        cells[0]["source"] = "\n".join([SETUP, RIGHT["counter"], "".join(data["source"])])
+        del cells[place_of(notebook, "counter")]
+        return notebook
+
+    star, leftover = "from numpy import *\n", "def year(x):\n    raise NotImplementedError()\n"
+    return {
+        "import over a class": but(year=f"from collections import Counter\n{RIGHT['year']}"),
+        "star over a value": but(year=star + RIGHT["year"]),
+        "star over a wrong value": but(mean="mean = 3", year=star + RIGHT["year"]),
+        "hidden import": but(year=DATED),
+        "hidden variable": but(year="digits = 4\ndef year(x): return int(x[:digits])"),
+        "hidden variable and a wrong answer": but(year="digits = 3\nyear = lambda x: x[:digits]"),
+        "raise in a function": but(year=leftover + "    return int(x[:4])"),
+        "raise in a wrong function": but(year=leftover + "    return 1"),
+        "old output": but(),
+        "old output and a blank": but(write=""),
+        "old output and another name": but(write="open('other.txt', 'w').write('a')"),
+        "merged and edited": merged(RIGHT["mean"]),
+        "merged, edited and wrong": merged("mean = sum(rain)"),
+    }
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("clashes")
+    write_master(root, master())
+    course = Course.open(root)
+    run(course, "build")
+    for student, notebook in students(released(course)["sums"]).items():
+        old = {"out.txt": "a"} if student.startswith("old output") else {}
+        submit(course, student, {"sums.ipynb": notebook} | old)
+    grade(course)
+    return course
+
+
+@pytest.mark.parametrize("student", LOST)
+def test_only_a_wrong_answer_gets_a_zero(course, student):
+    lost = {item.id: item.score for item in items(course, student).values() if item.score != 1}
+    assert lost == LOST[student]
+
+
+@pytest.mark.parametrize(
+    ("student", "test", "reason"),
+    [
+        ("raise in a function", "test_year", "raise NotImplementedError()"),
+        ("old output and a blank", "t_write", "`out.txt` that you handed in"),
+        ("merged and edited", "t_mean", "just as you saved it"),
+    ],
+)
+def test_a_hold_gives_its_reason(course, student, test, reason):
+    assert reason in items(course, student)[test].message
+
+
+def test_the_tally_is_in_the_plural(course):
+    assert "4 need a person" in run(course, "grade", "tiny")
+
+
+@pytest.mark.long
+def test_hand_in_agrees_with_the_grader(course, tmp_path):
+    folder = shutil.copytree(course.folder("release", "tiny"), tmp_path / "home")
+    notebook = students(released(course)["sums"])["import over a class"]
+    (folder / "sums.ipynb").write_text(json.dumps(notebook))
+    *_, handed = run_cells(folder, SETUP, "hand_in()", notebook="sums.ipynb")
+    assert "4 of 4 pass" in handed
