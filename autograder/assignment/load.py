@@ -8,10 +8,11 @@ from typing import Any
 
 import nbformat
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import ClearOutput, SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, ClearOutput, SaveCells
 from nbgrader.utils import find_all_files
 from traitlets import import_item
 
+from autograder.assignment.cell_metadata import QuickMetadataCheck
 from autograder.assignment.checker_use import uses_checker
 from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
@@ -126,6 +127,8 @@ def _master(course: Course, assignment: str, path: Path, notebook: Any) -> Maste
     written = graded = _as_json(notebook)
     for step in converter.preprocessors:
         kind = import_item(step) if isinstance(step, str) else step
+        if kind is CheckCellMetadata:
+            kind = QuickMetadataCheck
         if issubclass(kind, SaveCells):  # what nbgrader would store is what it would grade with
             graded = _as_json(notebook)
             continue
