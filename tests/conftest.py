@@ -12,12 +12,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+import warm_python
 from warm_commands import module_command
 
 # The arrays here are small, and a second thread would only spin while another test has its core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 sys.modules.setdefault("rfc3987_syntax", None)  # as in `autograder.cli.main`
 gc.set_threshold(50_000)
+subprocess.run = warm_python.run
 
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -58,6 +60,13 @@ def pytest_collection_modifyitems(items):
     """A slow file that started last would leave the other workers idle."""
     slow = SLOW | {item.path.stem for item in items if "browser" in item.fixturenames}
     items.sort(key=lambda item: item.path.stem not in slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_gradebooks():
+    import quick_gradebooks
+
+    quick_gradebooks.install()
 
 
 @pytest.fixture(scope="module", autouse=True)

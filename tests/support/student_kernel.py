@@ -1,15 +1,15 @@
 """Run cells as a student's kernel would: in a new process, with no `autograder` to import.
 
-One server imports the libraries, and forks a process for each call. This file is its program too.
+This file is the program of that process too.
 """
 
-import atexit
 import json
 import os
 import subprocess
 import sys
+import tempfile
 import traceback
-from functools import cache
+from pathlib import Path
 
 IMPORTS = "import numpy as np\nfrom checker import *"
 
@@ -38,46 +38,25 @@ def code_of(path):
 
 def _run(folder, cells, notebook):
     pairs = [(None, each) if isinstance(each, str) else each for each in cells]
-    request = json.dumps([str(folder), pairs, notebook])
-    server = _shared_server() if sys.platform == "linux" else _start_server()
-    print(request, file=server.stdin, flush=True)
-    results = json.loads(server.stdout.readline())
+    with tempfile.TemporaryDirectory() as scratch:
+        request, reply = Path(scratch, "request"), Path(scratch, "reply")
+        request.write_text(json.dumps([str(folder), pairs, notebook]))
+        reply.write_text(json.dumps("The kernel died."))
+        command = [sys.executable, "-P", __file__, request, reply]
+        subprocess.run(command, cwd=folder, env=os.environ | {"MPLBACKEND": "agg"})
+        results = json.loads(reply.read_text())
     assert isinstance(results, list), results
     return results
 
 
-def _start_server():
-    server = subprocess.Popen(
-        [sys.executable, "-P", __file__],
-        env=os.environ | {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    atexit.register(server.communicate)
-    return server
-
-
-_shared_server = cache(_start_server)
-
-
-def _serve():
+def _main(request, reply):
     sys.modules["autograder"] = sys.modules["nbgrader"] = sys.modules["nbformat"] = None
-    for name in ("IPython.core.interactiveshell", "matplotlib.pyplot", "pandas"):
-        __import__(name)
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    for request in sys.stdin:
-        if sys.platform == "linux" and os.fork():
-            if status := os.wait()[1]:
-                print(json.dumps(f"The kernel died: {status}"), file=replies, flush=True)
-            continue
-        try:
-            reply = _as_kernel(*json.loads(request))
-        except Exception:
-            reply = traceback.format_exc()
-        print(json.dumps(reply), file=replies, flush=True)
-        os._exit(0)
+    try:
+        results = _as_kernel(*json.loads(Path(request).read_text()))
+    except Exception:
+        results = traceback.format_exc()
+    Path(reply).write_text(json.dumps(results))
+    os._exit(0)
 
 
 def _as_kernel(folder, cells, notebook):
@@ -85,7 +64,6 @@ def _as_kernel(folder, cells, notebook):
     from IPython.utils.capture import capture_output
     from traitlets.config import Config
 
-    os.chdir(folder)
     sys.path.insert(0, "")
     ipython_folder = os.path.join(os.path.dirname(folder), ".ipython")
     os.environ.update(JPY_SESSION_NAME=notebook, IPYTHONDIR=ipython_folder)
@@ -105,4 +83,4 @@ def _as_kernel(folder, cells, notebook):
 
 
 if __name__ == "__main__":
-    _serve()
+    _main(*sys.argv[1:])

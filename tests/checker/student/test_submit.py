@@ -129,7 +129,8 @@ def test_a_damaged_notebook_is_packed_too(troubled):
     assert list(packed(troubled[0])) == [SLOPES, ARRAYS]
 
 
-def test_a_renamed_copy_is_found_and_a_crash_is_placed(folder):
+def test_a_renamed_copy_is_found_and_a_crash_is_placed(folder, monkeypatch):
+    monkeypatch.setenv("COLD_START", "1")  # as on a student's computer
     (folder / ARRAYS).unlink()
     blank = (folder / SLOPES).read_bytes()
     solve(folder / SLOPES)
