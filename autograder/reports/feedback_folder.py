@@ -1,15 +1,20 @@
 """A student's folder in `feedback/`, with the file names that nbgrader expects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
-from autograder.course import Course
+from autograder.assignment.model import digest
+from autograder.course import PACKAGE, Course
 from autograder.files import write_folder
 from autograder.gradebook.final_grade import FinalGrade
 from autograder.reports.feedback import anchor, feedback_page
 from autograder.reports.templating import render
 from autograder.result import Result
 from autograder.submissions.submission_files import nbgraders_files
+
+DIGEST_FILE = ".digest"
+RENDERER = "reports/*.py", "reports/templates/*.*", "safe_markdown.py", "gradebook/marks.py"
 
 
 def feedback_files(
@@ -44,32 +49,46 @@ def page_path(course: Course, result: Result) -> Path:
 
 
 def write_feedback(course: Course, result: Result, grade: FinalGrade) -> None:
-    folder, files = _folder(course, result, grade)
-    if not _holds(folder, files):
-        write_folder(folder, files)
+    """Pages that are up to date are not rendered again."""
+    if feedback_is_current(course, result, grade):
+        return
+    notebooks, fetched, stamps = inputs = _course_inputs(course, result)
+    pages = feedback_files(result, grade, notebooks, fetched)
+    files = {f"{name}.html": html.encode() for name, html in pages.items()} | stamps
+    files[DIGEST_FILE] = _digest(files, result, grade, inputs)
+    write_folder(course.folder("feedback", result.assignment, result.student), files)
 
 
 def feedback_is_current(course: Course, result: Result, grade: FinalGrade) -> bool:
-    return _holds(*_folder(course, result, grade))
+    folder = course.folder("feedback", result.assignment, result.student)
+    files = {path.name: path.read_bytes() if path.is_file() else b"" for path in folder.glob("*")}
+    stored = files.pop(DIGEST_FILE, None)
+    return bool(stored) and stored == _digest(files, result, grade, _course_inputs(course, result))
 
 
-def _folder(course: Course, result: Result, grade: FinalGrade) -> tuple[Path, dict[str, bytes]]:
+def _course_inputs(course: Course, result: Result) -> tuple[list[str], list[str], dict[str, bytes]]:
+    """The masters' names, the names that the student will fetch, and nbgrader's own files."""
     where = result.assignment, result.student
     stamps = nbgraders_files(course.folder("autograded", *where))
     # Only work that has a timestamp can get its feedback through nbgrader's exchange.
     handed_in = course.folder("submitted", *where).glob("*.ipynb") if stamps else ()
     fetched = sorted(path.stem for path in handed_in if _can_be_fetched(path.name))
-    pages = feedback_files(result, grade, _notebooks(course, result), fetched)
-    files = {f"{name}.html": html.encode() for name, html in pages.items()}
-    return course.folder("feedback", *where), files | stamps
+    return _notebooks(course, result), fetched, stamps
+
+
+def _digest(files: Mapping[str, bytes], *inputs: object) -> bytes:
+    """Of the folder's files, and of everything that they were made from."""
+    return digest({**files, "": ascii([_renderer_digest(), *inputs]).encode()}).encode()
+
+
+@cache
+def _renderer_digest() -> str:
+    paths = [path for pattern in RENDERER for path in PACKAGE.glob(pattern)]
+    return digest({path.name: path.read_bytes() for path in paths})
 
 
 def _can_be_fetched(name: str) -> bool:
     return not name.startswith(".") and name.encode(errors="replace").decode() == name
-
-
-def _holds(folder: Path, files: dict[str, bytes]) -> bool:
-    return files == {path.name: path.is_file() and path.read_bytes() for path in folder.glob("*")}
 
 
 def _home(result: Result, notebooks: Sequence[str]) -> str:

@@ -79,5 +79,5 @@ def test_a_feedback_folder_gets_only_its_students_page(course, monkeypatch, only
     assert course.students("feedback", "tiny") == ([only] if only else list(TIMES))
     for student in course.students("feedback", "tiny"):
         folder = course.folder("feedback", "tiny", student)
-        assert {path.name for path in folder.iterdir()} == {"sums.html", "timestamp.txt"}
+        assert {path.name for path in folder.iterdir()} == {"sums.html", "timestamp.txt", ".digest"}
         assert f"I am {student}." in (folder / "sums.html").read_text()

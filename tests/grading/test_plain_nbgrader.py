@@ -46,7 +46,7 @@ def test_autograde_feedback_and_export_use_the_engine(tmp_path):
     assert marks == {"twice": full, "renamed": full, "nosy": [None, 5, None], "pdf": [None] * 3}
     run_nbgrader(course, GenerateFeedbackApp, "tiny")
     pages = [path for path in (tmp_path / "feedback").rglob("*") if path.is_file()]
-    assert {path.name for path in pages} == {"sums.html", "timestamp.txt"}
+    assert {path.name for path in pages} == {"sums.html", "timestamp.txt", ".digest"}
     assert not any("4321" in path.read_text() for path in pages)
     assert not list(tmp_path.glob("autograded/*/*/key.txt"))
     regraded = [student for student, row in grade(course).items() if row["regraded"]]

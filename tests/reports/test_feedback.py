@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from bs4 import BeautifulSoup
@@ -160,23 +161,32 @@ def test_the_page_is_named_after_a_notebook_that_was_handed_in():
     assert "words.html#sums" in files["sums"]
 
 
-def test_the_folder_suits_nbgrader_and_is_rewritten_only_when_it_changes(tmp_path):
+def test_the_folder_suits_nbgrader_and_is_rewritten_only_when_it_changes(tmp_path, monkeypatch):
     course = tiny_course(tmp_path)
     graded = course.folder("autograded", "tiny", "ada")
     graded.mkdir(parents=True)
     (graded / "timestamp.txt").write_text("2026-01-01 00:00:00 UTC")
     write_feedback(course, RESULT, final_grade())
     path = page_path(course, RESULT)
-    assert {p.name for p in path.parent.iterdir()} == {"sums.html", "words.html", "timestamp.txt"}
+    others = {"timestamp.txt", ".digest"}
+    assert {p.name for p in path.parent.iterdir()} == {"sums.html", "words.html", *others}
+
+    page = path.read_bytes()
+    for damage in (path.unlink, partial(path.write_text, "Edited"), path.with_name("x").touch):
+        damage()
+        write_feedback(course, RESULT, final_grade())
+        assert (path.read_bytes(), path.with_name("x").exists()) == (page, False)
 
     first = path.stat()
-    write_feedback(course, RESULT, final_grade())
+    with monkeypatch.context() as patch:
+        patch.delattr("autograder.reports.feedback_folder.feedback_page")  # nothing is rendered
+        write_feedback(course, RESULT, final_grade())
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (first.st_ino, first.st_mtime_ns)
 
     held = Result("tiny", "ada", problems=["Half a character: \ud800"])
     write_feedback(course, held, final_grade(held))
     assert "Half a character" in page_path(course, held).read_text("utf-8")
-    assert {p.name for p in path.parent.iterdir()} == {"sums.html", "timestamp.txt"}
+    assert {p.name for p in path.parent.iterdir()} == {"sums.html", *others}
 
 
 @pytest.fixture
