@@ -80,6 +80,11 @@ def _parsed(source: str) -> tuple[Statement, ...] | None:
         return None
 
 
+def syntax_tree(source: str) -> ast.Module:
+    """A copy of the cell's statements, which the caller may change."""
+    return ast.parse("\n".join(each.text for each in statements(source)))
+
+
 def run_after_an_error(source: str, line: int, own: bool) -> list[int]:
     """The numbers of the statements that still count in a cell that stopped at this line.
 

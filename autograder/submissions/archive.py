@@ -14,9 +14,9 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from autograder.checker.work.checkpoints import MAX_BYTES, checkpoint_of, has_more_work
 from autograder.checker.work.clutter import FOLDER_MARKER, is_clutter
 from autograder.errors import UserError
-from autograder.submissions.checkpoints import MAX_BYTES, checkpoint_of, has_more_work
 from autograder.submissions.submission_files import MAX_FILES, MAX_MB
 
 MAX_GB, MAX_ENTRIES = 20, 200_000  # for the whole class

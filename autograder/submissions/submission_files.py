@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment.model import digest
+from autograder.checker.work.checkpoints import MAX_BYTES, checkpoint_of, has_more_work
 from autograder.checker.work.clutter import is_clutter
 from autograder.course import Course
-from autograder.submissions.checkpoints import MAX_BYTES, checkpoint_of, has_more_work
 
 MAX_MB, MAX_FILES, MAX_DEPTH = 250, 2000, 12
 HOLD_FILE = "NEEDS_A_PERSON.txt"

@@ -29,6 +29,10 @@ RIGHT = {
 }
 SETUP = "from checker import hand_in"
 DATED = "from datetime import datetime\ndef year(x): return datetime.fromisoformat(x).year"
+HIDDEN = """import datetime
+digits = 2
+re = None  # which the question forbids
+assert year(str(datetime.date(1999, 1, digits))) == 1999"""
 HELD = None
 LOST = {
     "import over a class": {},
@@ -37,6 +41,7 @@ LOST = {
     "hidden import": {},
     "hidden variable": {},
     "hidden variable and a wrong answer": {"test_year": 0},
+    "forbidden library": {"test_year": 0},
     "raise in a function": {"test_year": HELD},
     "raise in a wrong function": {"test_year": 0},
     "old output": {},
@@ -51,7 +56,6 @@ def master():
     def value(name):
         return cell("answer", name, f"### BEGIN SOLUTION\n{RIGHT[name]}\n### END SOLUTION")
 
-    hidden = "import datetime\ndigits = 2\nassert year(str(datetime.date(1999, 1, 2))) == 1999"
     return [
         cell("locked", "setup", SETUP),
         value("counter"),
@@ -60,7 +64,7 @@ def master():
         answer("year", "return int(x[:4])"),
         cell("test", "t_counter", "assert Counter.start == 0", 1),
         cell("test", "t_mean", "assert mean == 2", 1),
-        with_hidden_part("year", "assert year('2020-01-02')", hidden, 1),
+        with_hidden_part("year", "assert year('2020-01-02')", HIDDEN, 1),
         value("write"),
         cell("test", "t_write", "assert open('out.txt').read() == 'a'", 1),
     ]
@@ -87,6 +91,7 @@ def students(blank):
         "hidden import": but(year=DATED),
         "hidden variable": but(year="digits = 4\ndef year(x): return int(x[:digits])"),
         "hidden variable and a wrong answer": but(year="digits = 3\nyear = lambda x: x[:digits]"),
+        "forbidden library": but(year="import re\nyear = lambda x: int(re.split('-', x)[0])"),
         "raise in a function": but(year=leftover + "    return int(x[:4])"),
         "raise in a wrong function": but(year=leftover + "    return 1"),
         "old output": but(),

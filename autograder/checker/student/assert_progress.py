@@ -47,7 +47,7 @@ def with_assert_tests(
         return dict(checked)
     if not version:
         return {name: checked.get(name, "waiting") for name in master.tests}
-    folder = kernel_state.saved_folder()
+    folder = kernel_state.all_saved_work()
     earlier = folder.edition.masters[: folder.edition.masters.index(master)]
     versions = [answers.version for _, answers in best_answers(folder, earlier) if answers]
     statuses = statuses_of(version, try_notebook(folder, [*versions, version], SECONDS))

@@ -68,7 +68,7 @@ def progress(notebook: str = "") -> None:
 
 def use_earlier_work(*names: str) -> None:
     """Bring these functions here from your earlier notebooks, as you last saved them."""
-    names, folder = tuple(map(exercise_name, names)), kernel_state.saved_folder()
+    names, folder = tuple(map(exercise_name, names)), kernel_state.all_saved_work()
     masters = folder.edition.masters
     last = max(masters.index(edition.outline()[name]) for name in names)
     notes, unfinished, reasons = [], [], []
@@ -137,7 +137,7 @@ def _as_graded(name: str, version: Version | None) -> Verdict:
 def _notes(version: Version) -> Iterator[str]:
     yield from assert_notes(version)
     yield from cell_notes(version.rebuilt)
-    versions = kernel_state.saved_folder().versions(version.rebuilt.master)
+    versions = kernel_state.all_saved_work().versions(version.rebuilt.master)
     if others := [each.file for each in versions if each.work != version.work]:
         counts = "that gets furthest counts"
         counts = counts if edition.is_self_study() else "with the most points is graded"

@@ -28,6 +28,7 @@ class NotebookProgress:
     statuses: dict[str, Status]
     written: list[bool]
     missing: bool = False
+    link: str = ""  # the notebook to open instead, if the path is in a zip or a checkpoint
 
     @property
     def next_task(self) -> str:
@@ -58,15 +59,19 @@ def steps(root: Path) -> list[NotebookProgress]:
 def _steps_of(path: Path) -> Iterator[NotebookProgress]:
     archive = path / "checker.zip" if (path / "checker.zip").exists() else path / "checker"
     try:
-        folder = SavedFolder(path, Edition.read(archive))
+        folder = SavedFolder(path, Edition.read(archive), everywhere=True)
     except (OSError, KeyError, ImportError, zipfile.BadZipFile):
         yield NotebookProgress(f"{path.name}/checker.zip", {}, [], missing=True)
         return
     versions = {master.name: folder.versions(master) for master in folder.edition.masters}
     everything = [version for each in versions.values() for version in each]
-    files = [archive, *(path / name for name in folder.own_files(everything)[0])]
+    homes = folder.homes(everything)
+    files = [
+        archive,
+        *(home.path / name for _, home, own in homes for name in home.own_files(own)[0]),
+    ]
     code = [(v.file, v.rebuilt.answered, [p.code for p in v.rebuilt.parts]) for v in everything]
-    state = [code, *((file, file.stat().st_mtime_ns) for file in files)]
+    state = [code, *(hash(file.read_bytes()) for file in files)]
     if path not in _cache or _cache[path][0] != state:
         _cache[path] = state, _judge(folder, everything)
     _, runs = _cache[path]
@@ -80,14 +85,17 @@ def _steps_of(path: Path) -> Iterator[NotebookProgress]:
         version = max(versions[master.name], key=lambda each: each.file == file)
         statuses = statuses_of(version, run)
         written = [cell not in version.rebuilt.blanks for cell in master.written]
-        yield NotebookProgress(f"{path.name}/{version.file}", statuses, written)
+        is_a_file = not folder.notebooks[version.file].kept_in
+        link = "" if is_a_file else f"{path.name}/{master.name}.ipynb"
+        yield NotebookProgress(f"{path.name}/{version.file}", statuses, written, link=link)
 
 
 def _judge(folder: SavedFolder, versions: list[Version]) -> RunsByMaster:
     masters = folder.edition.masters
     if not any(version.rebuilt.answered for version in versions):
         return {}
-    if any(master.has_plain_tests for master in masters):
+    is_scattered = any("/" in version.file for version in versions)  # each has its own modules
+    if is_scattered or any(master.has_plain_tests for master in masters):
         found = try_versions(folder, SECONDS)
         return {master.name: (each.version.file, each.run) for master, each in found if each}
     run = try_answers(folder, versions, SECONDS)

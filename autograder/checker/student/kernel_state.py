@@ -15,7 +15,8 @@ from ..work.master import Master
 from ..work.read_notebook import trimmed
 from ..work.versions import Version
 from . import edition
-from .saved_notebooks import SavedFolder, Stamp, stamps
+from .find_notebooks import Stamp, stamps
+from .saved_notebooks import SavedFolder
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,13 @@ def _is_meant_to_define(name: str, source: str, cell_id: str) -> bool:
     return bool(misspelt or re.search(rf"(?m)^\s*def +{name}\b", source))
 
 
+def all_saved_work() -> SavedFolder:
+    """For the question of which version counts. It is too slow to read at every check."""
+    return SavedFolder(edition.FOLDER, edition.current(), everywhere=True)
+
+
 def saved_folder() -> SavedFolder:
+    """For questions about the notebook that is open."""
     return _folder(tuple(stamps(edition.FOLDER).items()))
 
 

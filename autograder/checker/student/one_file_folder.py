@@ -13,7 +13,7 @@ from pathlib import Path
 from ..work.joined import split
 from ..work.read_notebook import read_cells, trimmed
 from . import edition, kernel_state
-from .saved_notebooks import stamps
+from .find_notebooks import stamps
 
 
 def supply_files() -> str:

@@ -1,6 +1,8 @@
 """The functions in a student's saved notebooks, and which version of each notebook counts."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -98,13 +100,36 @@ def best_answers(
         if len(versions) > 1 and master.has_plain_tests:  # which only a whole run can judge
             runs = {each: try_notebook(folder, [*chosen, each], SECONDS) for each in versions}
             versions = [best({each: earned(master, run.statuses) for each, run in runs.items()})]
-        tried = {each: answers_of(each, known, starting=starting) for each in versions}
+        tried = {}
+        for version in versions:
+            with _modules_of(folder, version):
+                tried[version] = answers_of(version, known, starting=starting)
         if not tried:
             yield master, None
             continue
         chosen.append(best({v: earned(master, _statuses(each)) for v, each in tried.items()}))
         known |= tried[chosen[-1]].functions
         yield master, tried[chosen[-1]]
+
+
+@contextmanager
+def _modules_of(folder: SavedFolder, version: Version) -> Iterator[None]:
+    """For a while, a notebook in a subfolder imports the modules that are beside it."""
+    if "/" not in version.file:
+        yield
+        return
+    home = folder.folder_of(version.file)
+    names = {path.stem for path in home.glob("*.py")} - {"checker", *sys.stdlib_module_names}
+    names -= {name.removesuffix(".py") for name in folder.edition.supplied}
+    outer = {name: sys.modules.pop(name) for name in names & sys.modules.keys()}
+    sys.path.insert(0, str(home))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(home))
+        for name in names:
+            sys.modules.pop(name, None)
+        sys.modules.update(outer)
 
 
 def _statuses(answers: Answers) -> Mapping[str, Status]:

@@ -1,26 +1,35 @@
 """An assignment's folder as it was last saved, read by the code that the grader uses."""
 
 import itertools
-import os
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from ..work.checkpoints import checkpoint_of
 from ..work.clutter import is_clutter, may_hold_a_secret
 from ..work.listed_files import listed_patterns
 from ..work.master import Master
-from ..work.match_notebooks import Matcher
+from ..work.match_notebooks import Matcher, versions_in
 from ..work.own_files import code_in, paths_above, used_entries
 from ..work.read_notebook import NotANotebook, SubmittedCell, read_cells
 from ..work.unread_files import UnreadFile, version_of
 from ..work.versions import EARLIER_ZIPS, Version
 from .edition import Edition
+from .find_notebooks import (
+    HAND_IN_ZIP,
+    Stamp,
+    better_checkpoint,
+    is_notebook,
+    stamps,
+    stamps_everywhere,
+    unpack,
+    zipped_notebooks,
+)
 
 MAX_FILES, MAX_MB = 1000, 100  # of the student's own modules and data, together
 MAX_FOLDERS = 20  # in each folder that the code names
-MAX_SUBFOLDERS = 500  # that are searched for notebooks
-Stamp = tuple[int, int]  # when a file was saved, and its size
 
 
 @dataclass(frozen=True)
@@ -28,23 +37,52 @@ class SavedNotebook:
     content: bytes
     saved_at: float
     cells: list[SubmittedCell]
+    kept_in: str = ""  # the zip or checkpoint, if the notebook's name is not that of a file
 
 
 class SavedFolder:
-    def __init__(self, path: Path, edition: Edition, with_subfolders: bool = False) -> None:
-        self.path, self.edition, self.stamps = path, edition, stamps(path)
+    """With `everywhere`, it has every notebook that the grader would find in a zip of the folder.
+
+    Without, it has just those that are beside the checker, one of which is open.
+    """
+
+    def __init__(self, path: Path, edition: Edition, everywhere: bool = False) -> None:
+        self.path, self.edition = path, edition
+        self.stamps, zips = stamps_everywhere(path) if everywhere else (stamps(path), {})
         self._subfolders: dict[str, SavedFolder] = {}
-        for prefix in _subfolders(path) if with_subfolders else ():
-            with suppress(OSError):
-                self.stamps |= {prefix + name: s for name, s in stamps(path / prefix).items()}
+        self._unpacked: dict[str, tempfile.TemporaryDirectory[str]] = {}  # by the zip's name
         self.notebooks: dict[str, SavedNotebook] = {}
         for name, stamp in self.stamps.items():
-            with suppress(OSError, NotANotebook):
-                content = (path / name).read_bytes()
-                self.notebooks[name] = SavedNotebook(content, stamp[0] / 1e9, read_cells(content))
+            with suppress(OSError):
+                self._add(name, (path / name).read_bytes(), stamp)
+                if everywhere and (checkpoint := better_checkpoint(path, name)):
+                    beside = PurePosixPath(name).with_name(checkpoint.name)
+                    self._add(str(beside), checkpoint.read_bytes(), stamp, str(checkpoint_of(name)))
+        for name in sorted(zips.keys() - {*edition.supplied}):
+            for inner, content in _with_answers(zipped_notebooks(path / name), edition.masters):
+                self._add(f"{name}/{inner}", content, zips[name], name)
         submitted = {name: saved.cells for name, saved in self.notebooks.items()}
         self.matcher = Matcher(edition.masters, submitted)
         self._code = "\n".join(cell.code for cells in submitted.values() for cell in cells)
+
+    def _add(self, name: str, content: bytes, stamp: Stamp, kept_in: str = "") -> None:
+        with suppress(NotANotebook):
+            saved = SavedNotebook(content, stamp[0] / 1e9, read_cells(content), kept_in)
+            self.notebooks.setdefault(name, saved)
+
+    def folder_of(self, file: str) -> Path:
+        """Where a notebook's neighbours are. A zip is unpacked into a temporary folder."""
+        archive, parent = self.notebooks[file].kept_in, PurePosixPath(file).parent
+        if not archive.lower().endswith(".zip"):
+            return self.path / parent
+        is_new = archive not in self._unpacked
+        if is_new:
+            self._unpacked[archive] = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        top = Path(self._unpacked[archive].name)
+        if is_new:
+            unpack(self.path / archive, top / archive, MAX_FILES, MAX_MB * 2**20)
+        (top / parent).mkdir(parents=True, exist_ok=True)
+        return top / parent
 
     def is_damaged(self, master: Master) -> bool:
         return f"{master.name}.ipynb" in self.stamps.keys() - self.notebooks.keys()
@@ -74,7 +112,8 @@ class SavedFolder:
             if slash:
                 inside.setdefault(f"{subfolder}/", []).append(replace(version, file=name))
         for prefix in inside.keys() - self._subfolders.keys():
-            self._subfolders[prefix] = SavedFolder(self.path / prefix, self.edition)
+            path = self.folder_of(prefix + inside[prefix][0].file)
+            self._subfolders[prefix] = SavedFolder(path, self.edition)
         return [("", self, versions), *((p, self._subfolders[p], v) for p, v in inside.items())]
 
     def missing_message(self, master: Master) -> str:
@@ -175,7 +214,7 @@ class SavedFolder:
             for path in self.path.glob(pattern):
                 name = path.relative_to(self.path)
                 is_hidden = any(part.startswith(".") or is_clutter(part) for part in name.parts)
-                is_work = _is_notebook(path.name) or path.match("*-hand-in*.zip")
+                is_work = is_notebook(path.name) or path.match(HAND_IN_ZIP)
                 if path.is_file() and not (is_hidden or is_work or name.parts[0] in skipped):
                     sizes[name.as_posix()] = path.stat().st_size
         names = sorted(sizes.keys() - {*self.edition.supplied}, key=lambda n: (sizes[n], n))
@@ -194,7 +233,7 @@ class SavedFolder:
         top = self.path / entry
         for path in top.rglob("*") if top.is_dir() else [top]:
             # A folder may hold old copies of the notebooks, which would be graded as versions.
-            is_copy = path != top and _is_notebook(path.name) and path.stem not in self._code
+            is_copy = path != top and is_notebook(path.name) and path.stem not in self._code
             if path.is_file() and not is_copy and not self._is_private(path):
                 yield path
 
@@ -204,32 +243,12 @@ class SavedFolder:
                 yield from code_in(path.name, path.read_bytes())
 
 
+def _with_answers(files: Mapping[str, bytes], masters: Sequence[Master]) -> list[tuple[str, bytes]]:
+    """The zip that the assignment came in has only blank notebooks, which are not worth a word."""
+    versions = versions_in(files, masters)
+    return [(name, files[name]) for name, version in versions.items() if version.rebuilt.answered]
+
+
 def top_name(path: str) -> str:
     """How a message names a file: by its first folder, unless it is above the notebooks."""
     return path if path.startswith("../") else path.partition("/")[0]
-
-
-def stamps(folder: Path) -> dict[str, Stamp]:
-    """One for each file that is named like a notebook."""
-    found = {}
-    for path in sorted(folder.iterdir()):
-        if _is_notebook(path.name):
-            with suppress(OSError):  # a file may vanish for a moment while it is being saved
-                status = path.stat()
-                found[path.name] = status.st_mtime_ns, status.st_size
-    return found
-
-
-def _subfolders(top: Path) -> Iterator[str]:
-    """The prefixes of the folders that may hold a student's notebooks, nearest first."""
-    prefixes = [""]
-    for prefix in itertools.islice(prefixes, MAX_SUBFOLDERS):
-        for name in sorted(next(os.walk(top / prefix), ("", [], []))[1]):
-            is_skipped = name.startswith(".") or name == EARLIER_ZIPS or is_clutter(name)
-            if not (is_skipped or (top / prefix / name).is_symlink()):
-                prefixes.append(f"{prefix}{name}/")
-    yield from prefixes[1:MAX_SUBFOLDERS]
-
-
-def _is_notebook(name: str) -> bool:
-    return ".ipynb" in name.lower() and not name.startswith(".")

@@ -9,6 +9,7 @@ from typing import Any
 from .. import views
 from ..live_output import LivePanel
 from .course_progress import NotebookProgress, steps
+from .find_notebooks import stamps_everywhere
 
 PAUSE = 1.0  # seconds between two checks of the files
 HEADER = ["", "Notebook", "Exercises", "Passing", "Written answers"]
@@ -38,8 +39,8 @@ def overview() -> None:
     threading.Thread(target=watch, args=[times], daemon=True).start()
 
 
-def _save_times(root: Path) -> dict[Path, float]:
-    return {path: path.stat().st_mtime for path in root.glob("*/[!.]*.ipynb")}
+def _save_times(root: Path) -> dict[Path, object]:
+    return {path: stamps_everywhere(path.parent) for path in root.glob("*/checker.py")}
 
 
 def _show(panel: LivePanel, all_steps: list[NotebookProgress]) -> None:
@@ -59,7 +60,7 @@ def _table(all_steps: list[NotebookProgress]) -> views.View:
         rows.append(
             [
                 _marker(step, upcoming),
-                views.Link(step.path.removesuffix(".ipynb"), step.path),
+                _link(step),
                 " ".join(views.sign(status)[0] for status in statuses),
                 f"{statuses.count('passed')} of {len(statuses)}",
                 f"{sum(step.written)} of {len(step.written)}" if step.written else "",
@@ -67,9 +68,12 @@ def _table(all_steps: list[NotebookProgress]) -> views.View:
         )
     footer: list[str | views.Link] = ["✓ Everything passes. You have finished the course."]
     if upcoming:
-        link = views.Link(upcoming.path.removesuffix(".ipynb"), upcoming.path)
-        footer = ["Next: ", link, f", {upcoming.next_task}."]
+        footer = ["Next: ", _link(upcoming), f", {upcoming.next_task}."]
     return views.table(rows, HEADER, footer)
+
+
+def _link(step: NotebookProgress) -> views.Link:
+    return views.Link(step.path.removesuffix(".ipynb"), step.link or step.path)
 
 
 def _marker(step: NotebookProgress, upcoming: NotebookProgress | None) -> str:

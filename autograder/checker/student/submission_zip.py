@@ -2,18 +2,13 @@
 
 import itertools
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from ..work.master import Master
-from ..work.match_notebooks import Matcher
-from ..work.read_notebook import NotANotebook, read_cells
-from ..work.versions import EARLIER_ZIPS, Version
-
-MAX_ZIPS, MAX_ZIPPED_NOTEBOOKS, MAX_NOTEBOOK_BYTES = 50, 20, 20 * 2**20  # that are looked into
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError)
+from ..work.match_notebooks import versions_in
+from ..work.versions import EARLIER_ZIPS
+from .find_notebooks import UNREADABLE
 
 
 def pack(path: Path, files: Mapping[str, bytes], masters: Sequence[Master]) -> str:
@@ -36,29 +31,6 @@ def pack(path: Path, files: Mapping[str, bytes], masters: Sequence[Master]) -> s
     return note
 
 
-def zipped_answers(
-    folder: Path, masters: Sequence[Master], master: Master, chosen: Version | None
-) -> Iterator[str]:
-    """A message for each of the student's own zips that has answers which are blank outside it."""
-    blanks = {cell.id for cell in (chosen.rebuilt.blanks if chosen else master.cells)}
-    zips = (path for path in folder.glob("[!.]*.zip") if not path.match("*-hand-in.zip"))
-    for path in sorted(zips)[:MAX_ZIPS] if blanks else ():
-        files = {}
-        with suppress(OSError, *UNREADABLE), zipfile.ZipFile(path) as archive:
-            notebooks = [
-                entry
-                for entry in archive.infolist()
-                if entry.filename.endswith(".ipynb") and entry.file_size <= MAX_NOTEBOOK_BYTES
-            ]
-            files = {e.filename: archive.read(e) for e in notebooks[:MAX_ZIPPED_NOTEBOOKS]}
-        zipped = [v.rebuilt for v in _versions(files, masters).values() if v.master == master.name]
-        if any(text and cell.id in blanks for each in zipped for cell, text in each.answers):
-            yield (
-                f"! `{path.name}` has answers that this folder lacks, and is left out. To hand "
-                "them in, unpack it into a new folder inside this one, and run this again."
-            )
-
-
 def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> Iterator[str]:
     try:
         with zipfile.ZipFile(path) as archive:
@@ -66,7 +38,7 @@ def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> 
     except UNREADABLE:
         yield "the contents of the earlier one, which cannot be read"
         return
-    before, now = _versions(old, masters), _versions(new, masters).values()
+    before, now = versions_in(old, masters), versions_in(new, masters).values()
     for name, content in old.items():
         if name not in before:
             if content != new.get(name):
@@ -79,12 +51,3 @@ def _losses(path: Path, new: Mapping[str, bytes], masters: Sequence[Master]) -> 
                 if not any(text in kept for kept in texts):
                     what = f"`{cell_id}`" if cell_id else "a cell of your own"
                     yield f"the earlier text of {what} in `{name}`"
-
-
-def _versions(files: Mapping[str, bytes], masters: Sequence[Master]) -> dict[str, Version]:
-    submitted = {}
-    for name, content in files.items():
-        with suppress(NotANotebook):
-            submitted[name] = read_cells(content)
-    matcher = Matcher(masters, submitted)
-    return {name: matcher.version(m, name) for m in masters for name in matcher.files_of(m)}

@@ -6,18 +6,19 @@ import posixpath
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from .. import views
 from ..diagnose.finding import listing
 from ..questions import MARKED_LATER
 from ..work.unread_files import UnreadFile
 from ..work.versions import Version, other_writing
-from . import edition, kernel_state
+from . import kernel_state
 from .assert_progress import hidden_note, hidden_tests
 from .dry_run import GRADING, SECONDS
 from .restore_cells import beginning, cell_notes
 from .saved_notebooks import MAX_FILES, MAX_MB, SavedFolder, SavedNotebook, top_name
-from .submission_zip import pack, zipped_answers
+from .submission_zip import pack
 from .try_versions import BestVersion, try_versions
 
 LEFTOVER = (
@@ -35,7 +36,7 @@ def hand_in(seconds: float = SECONDS) -> None:
     """
     if GRADING in os.environ:
         return
-    folder = SavedFolder(edition.FOLDER, edition.current(), with_subfolders=True)
+    folder = kernel_state.all_saved_work()
     panel = views.UpdatingOutput()
     sections: list[ColouredText] = []
     packed: dict[str, Version] = {}
@@ -48,7 +49,6 @@ def hand_in(seconds: float = SECONDS) -> None:
     for master, found in try_versions(folder, seconds, starting):
         if not found:
             missing = [f"✗ {folder.missing_message(master)}", *map(_unread, unread[master.name])]
-            missing += zipped_answers(folder.path, folder.edition.masters, master, None)
             sections.append(("\n    ".join(missing), views.ORANGE))
             complete = False
             continue
@@ -67,7 +67,6 @@ def hand_in(seconds: float = SECONDS) -> None:
             *recorded_answers(found),
             *_copies(folder, found),
             *map(_unread, unread[master.name]),
-            *zipped_answers(folder.path, folder.edition.masters, master, version),
         ]
         lines = "\n".join([*others, *problems, *cell_notes(version.rebuilt), *hidden_note(master)])
         text = "\n    ".join([heading, *lines.splitlines()])
@@ -109,6 +108,8 @@ def _copies(folder: SavedFolder, found: BestVersion) -> Iterator[str]:
         found.version,
         {alternative.file: alternative for alternative in found.alternatives},
     )
+    if kept_in := folder.notebooks[version.file].kept_in:
+        yield f"It comes from `{kept_in}`, which has better work than the notebooks in this folder."
     if version.file != _name_in_zip(version):
         yield f"It goes into the zip as `{version.master}.ipynb`."
     for file in folder.matcher.files_of(version.rebuilt.master):
@@ -205,10 +206,11 @@ def _pack(
         yield "✗ There is nothing to pack. Keep the notebooks beside `checker.py`.", views.ORANGE
         return
     path = folder.path / f"{folder.edition.name}-hand-in.zip"
-    own, left_out, private, folders = list[str](), list[str](), list[str](), list[str]()
+    own: dict[str, Path] = {}  # by its name in the zip
+    left_out, private, folders = list[str](), list[str](), list[str]()
     for prefix, home, versions in folder.homes(packed.values()):
         taken, too_large = home.own_files(versions)
-        own += (_from_the_top(prefix, name) for name in taken)
+        own |= {_from_the_top(prefix, name): home.path / name for name in taken}
         left_out += (prefix + name for name in too_large)
         private += (prefix + name for name in home.private_files(versions))
         folders += (prefix + name for name in home.own_folders(versions))
@@ -230,7 +232,7 @@ def _pack(
             name = f"unreadable {name}"
         files[name] = data
     try:
-        files |= {name: (folder.path / name).read_bytes() for name in own}
+        files |= {name: source.read_bytes() for name, source in own.items()}
         files |= {f"{n}/": b"" for n in folders if not any(f.startswith(f"{n}/") for f in own)}
         if place := folder.place(own):
             files = {_from_the_top(place, name): data for name, data in files.items()}

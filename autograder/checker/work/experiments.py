@@ -148,7 +148,7 @@ class _Roles:
         cells, own = rebuilt.master.cells, [part.code for part in rebuilt.parts if part.own]
         slots = [part for part in rebuilt.parts if part.cell and not part.is_test]
         answers = [part.code for part in slots if part.is_answer]
-        self._asked = {name for cell in cells for name in cell.asks_for | cell.functions}
+        self._asked = rebuilt.master.answer_names
         self._supplied = {n for p in slots if not p.is_answer for n in binds(p.code)} - self._asked
         self._answered = {name for code in answers for name in binds(code)}
         self._answer_functions = {name for code in answers for name in defined_functions(code)}

@@ -123,6 +123,11 @@ class Master:
         return {cell.test_name: cell.points for cell in self.cells if cell.is_test}
 
     @cached_property
+    def answer_names(self) -> frozenset[str]:
+        """The names that the answers are to define."""
+        return frozenset(name for cell in self.cells for name in cell.asks_for | cell.functions)
+
+    @cached_property
     def has_plain_tests(self) -> bool:
         """Whether a test has code of its own to run, such as an `assert`."""
         return any(

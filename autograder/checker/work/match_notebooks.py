@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Literal
 
 from .master import Master
 from .other_questions import is_another_assignment
-from .read_notebook import SubmittedCell, trimmed
+from .read_notebook import NotANotebook, SubmittedCell, read_cells, trimmed
 from .rebuild import can_drop_duplicates, rebuild
 from .versions import Version, distinct
 
@@ -107,6 +108,18 @@ class Matcher:
             n for n in distinctive if n in stem and _holds_answers(self._masters_clues[n], theirs)
         ]
         return max(named, key=len, default=None)
+
+
+def versions_in(files: Mapping[str, bytes], masters: Sequence[Master]) -> dict[str, Version]:
+    """Those of the files that are a notebook of the assignment."""
+    submitted = {}
+    for name, content in files.items():
+        with suppress(NotANotebook):
+            submitted[name] = read_cells(content)
+    if not submitted:
+        return {}
+    matcher = Matcher(masters, submitted)
+    return {name: matcher.version(m, name) for m in masters for name in matcher.files_of(m)}
 
 
 def _clues_of_master(master: Master) -> set[Clue]:

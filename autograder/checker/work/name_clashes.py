@@ -4,19 +4,22 @@ Each function gives the new code of the parts that it changes, by their numbers.
 """
 
 import ast
+import re
 from collections.abc import Set
 
-from ..source import binds, reachable, statements, uses
+from ..source import binds, reachable, reads, statements, syntax_tree, uses
 from .hidden_names import EVERY_NAME, imports_of
 from .rebuilt import Rebuilt
 
 KEEP = "_kept = {{name: globals()[name] for name in {} if name in globals()}}"
 PUT_BACK = "globals().update(_kept)"
+# As in `saved = np; np = None`, by which a test forbids a library or a global variable.
+TAKEN_AWAY = re.compile(r"(?m)(\w+) *= *None\b|\bdel +(\w+)|(?<![=!<>])= *(\w+) *(?:;|$)")
 
 
 def with_answers_kept(rebuilt: Rebuilt) -> dict[int, str]:
     """An answer survives a later import, as `class Counter` does not survive `collections`'s."""
-    asked = {name for cell in rebuilt.master.cells for name in cell.asks_for | cell.functions}
+    asked = rebuilt.master.answer_names
     answered: set[str] = set()
     sources = {}
     for number, part in enumerate(rebuilt.parts):
@@ -39,7 +42,7 @@ def with_answers_kept(rebuilt: Rebuilt) -> dict[int, str]:
 def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
     """What an answer uses gets another name, if a test or a supplied import would overwrite it."""
     own = {number: part.code for number, part in enumerate(rebuilt.parts) if part.own}
-    asked = {name for cell in rebuilt.master.cells for name in cell.asks_for | cell.functions}
+    asked = rebuilt.master.answer_names
     helpers = reachable(asked, uses(own.values())) - asked
     meanings: dict[str, str | None] = {}  # of the helpers so far; None unless it is imported
     clashes: set[str] = set()
@@ -49,7 +52,7 @@ def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
             meanings |= {name: imported.get(name) for name in binds(part.code) & helpers}
         elif meanings:
             imported = dict(imports_of(part.code))
-            taken = binds(part.code) if part.is_test else imported.keys()
+            taken = imported.keys() | (_working_names(part.code) if part.is_test else ())
             clashes |= {
                 name
                 for name, meaning in meanings.items()
@@ -57,14 +60,16 @@ def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
                 if meaning is None or meaning != imported.get(name)
             }
     return {
-        number: ast.unparse(_Renamer(clashes).visit(ast.parse(_plain(code))))
+        number: ast.unparse(_Renamer(clashes).visit(syntax_tree(code)))
         for number, code in own.items()
         if any(clashes & (each.binds | each.reads) for each in statements(code))
     }
 
 
-def _plain(code: str) -> str:
-    return "\n".join(each.text for each in statements(code))
+def _working_names(test: str) -> set[str]:
+    """Those that a test sets for its own use, and not to put them out of an answer's reach."""
+    on_purpose = {name for found in TAKEN_AWAY.findall(test) for name in found}
+    return (binds(test) & reads(test)) - on_purpose
 
 
 class _Renamer(ast.NodeTransformer):

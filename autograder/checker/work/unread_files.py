@@ -55,11 +55,7 @@ def version_of(
     }
     source = file.data.decode("utf-8-sig", errors="replace")
     new = {name for s in statements(source) if ast.dump(s.node) not in known for name in s.binds}
-    return [
-        master
-        for master in masters
-        if any(new & (cell.asks_for | cell.functions) for cell in master.cells)
-    ]
+    return [master for master in masters if new & master.answer_names]
 
 
 def _mentions(data: bytes, master: Master) -> bool:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from autograder.checker.source import statements
+from autograder.checker.source import syntax_tree
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.scored import Rerun
 
@@ -43,7 +43,7 @@ def _without_raises(code: str) -> str:
     """Empty if no function has such a line beside other code."""
     if "NotImplementedError" not in code:
         return ""
-    tree, found = ast.parse("\n".join(each.text for each in statements(code))), False
+    tree, found = syntax_tree(code), False
     for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
         kept = [
             line

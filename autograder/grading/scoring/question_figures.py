@@ -9,7 +9,7 @@ import ast
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.checker.source import dispensable, reachable, reads, statements, uses
+from autograder.checker.source import dispensable, reachable, reads, syntax_tree, uses
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Runner, code_of
@@ -81,7 +81,7 @@ def _without_pictures(part: Part) -> Part:
     is_supplied = part.cell and part.cell.explores and not part.own
     if not is_supplied or "pictures" not in reads(part.code):
         return part
-    tree = ast.parse("\n".join(ast.unparse(each.node) for each in statements(part.code)))
+    tree = syntax_tree(part.code)
     return Part(part.kind, ast.unparse(_WithoutPictures().visit(tree)))
 
 

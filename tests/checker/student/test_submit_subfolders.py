@@ -1,32 +1,40 @@
-"""`hand_in` finds work that is not at the top of the folder, as the grader does."""
+"""The student's tools find work that is not at the top of the folder, as the grader does."""
 
 import shutil
 import zipfile
 
-import nbformat
 import pytest
-from learner import ARRAYS, SLOPES
-from student_kernel import last_output
+from learner import ARRAYS, SLOPES, solve, sources, type_in
+from student_kernel import last_output, run_cells
+
+from autograder.checker.student.course_progress import steps
+from autograder.checker.student.edition import Edition
+from autograder.checker.student.saved_notebooks import SavedFolder
 
 IMPORTING = "from mine import as_column"
 
 
 @pytest.fixture(scope="module")
-def packed(built_primers, tmp_path_factory):
+def folder(built_primers, tmp_path_factory):
     folder = tmp_path_factory.mktemp("subfolders") / "primers"
     shutil.copytree(built_primers / "release/primers", folder)
-    (folder / "final").mkdir()
-    notebook = nbformat.read(folder / ARRAYS, 4)
-    for cell in notebook.cells:
-        if cell.metadata.get("nbgrader", {}).get("grade_id") == "as_column":
-            cell.source = IMPORTING
+    shutil.make_archive(folder / "as-released", "zip", built_primers / "release/primers")
     for name in ("final", "earlier-submissions", ".Trash"):
-        (folder / name).mkdir(exist_ok=True)
-        nbformat.write(notebook, folder / name / ARRAYS)
+        (folder / name).mkdir()
+        type_in(shutil.copyfile(folder / ARRAYS, folder / name / ARRAYS), as_column=IMPORTING)
     (folder / "final/mine.py").write_text("def as_column(values): return values[:, None]")
     (folder / "final/diary.txt").write_text("Private.")
+    solve(solved := shutil.copyfile(folder / SLOPES, folder.parent / SLOPES))
+    type_in(solved, error_slope="import extra\n" + sources(solved)["error_slope"])
     with zipfile.ZipFile(folder / "backup.zip", "w") as archive:
-        archive.write(built_primers / "source/primers" / SLOPES, SLOPES)
+        archive.write(solved, f"old/{SLOPES}")
+        archive.writestr("old/extra.py", "")
+        archive.writestr("old/diary.txt", "Private.")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def packed(folder):
     said = last_output(folder, "from checker import hand_in", "hand_in()")["text/plain"]
     with zipfile.ZipFile(folder / "primers-hand-in.zip") as archive:
         return said, set(archive.namelist())
@@ -36,10 +44,36 @@ def test_a_notebook_in_a_subfolder_is_run_with_its_own_module(packed):
     assert f"`final/{ARRAYS}`, saved just now: 1 of 6 pass." in packed[0]
 
 
-def test_it_is_packed_beside_that_module_and_nothing_else(packed):
-    assert packed[1] == {f"final/{ARRAYS}", "final/mine.py", SLOPES}
+def test_so_is_one_in_a_zip(packed):
+    assert f"`backup.zip/old/{SLOPES}`, saved just now: 3 of 3 pass." in packed[0]
+    assert "as-released" not in packed[0]
 
 
-def test_a_zip_is_named_for_the_notebook_whose_answers_it_has(packed):
-    before, after = packed[0].split(f"`{SLOPES}`, saved")
-    assert "backup.zip" not in before and "`backup.zip` has answers" in after
+def test_each_is_packed_beside_its_module_and_nothing_else(packed):
+    zipped = {f"backup.zip/old/{SLOPES}", "backup.zip/old/extra.py"}
+    assert packed[1] == {f"final/{ARRAYS}", "final/mine.py", *zipped}
+
+
+def test_use_earlier_work_and_progress_find_the_same(folder):
+    calls = "use_earlier_work('as_column', 'error_slope')", f"progress({ARRAYS[:-6]!r})"
+    _, used, table = run_cells(folder, "from checker import progress, use_earlier_work", *calls)
+    assert "Your own work is here" in used and f"`final/{ARRAYS}`" in table
+
+
+@pytest.mark.long
+def test_the_start_page_finds_the_same(folder):
+    arrays, slopes = steps(folder.parent)
+    assert (arrays.path, arrays.statuses["as_column"]) == (f"primers/final/{ARRAYS}", "passed")
+    assert (set(slopes.statuses.values()), slopes.link) == ({"passed"}, f"primers/{SLOPES}")
+
+
+def test_a_checkpoint_is_a_version_only_if_its_notebook_has_lost_an_answer(built_primers, tmp_path):
+    folder = shutil.copytree(built_primers / "release/primers", tmp_path / "primers")
+    (folder / ".ipynb_checkpoints").mkdir()
+    for name in (ARRAYS, SLOPES):
+        solve(solved := shutil.copyfile(folder / name, tmp_path / name))
+        solved.rename(folder / ".ipynb_checkpoints" / name.replace(".", "-checkpoint."))
+    solve(folder / SLOPES)
+    saved = SavedFolder(folder, Edition.read(folder / "checker.zip"), everywhere=True)
+    files = [[each.file for each in saved.versions(master)] for master in saved.edition.masters]
+    assert files == [[ARRAYS.replace(".", "-checkpoint.")], [SLOPES]]

@@ -6,7 +6,7 @@ then put beside its notebook, as another version.
 
 from pathlib import PurePosixPath
 
-from autograder.checker.work.read_notebook import NotANotebook, read_cells
+from .read_notebook import NotANotebook, read_cells
 
 MAX_BYTES = 50 * 2**20
 
