@@ -1,17 +1,18 @@
 """Run an exercise's solution on its cases, and choose how its results are observed and judged."""
 
-import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
+from autograder.assignment.argument_names import argument_names
+from autograder.assignment.plain_call import plain_call
 from autograder.assignment.result_facts import (
     has_free_columns,
     keys_are_data,
     label_facts,
+    plots_without_x,
     small_scales,
 )
 from autograder.assignment.result_order import Orders, orders_of
@@ -21,8 +22,10 @@ from autograder.checker.distribution import (
     calls_for,
     layout_of,
     same_distribution,
+    sampling,
 )
-from autograder.checker.drivers import built_in, first_items, printed
+from autograder.checker.drivers import built_in, copies_of_first_items, first_items, printed
+from autograder.checker.in_place import changing
 from autograder.checker.key import KeyCase, Rule, same_values
 from autograder.checker.printed_text import same_text
 from autograder.checker.probe import Outcome, probe
@@ -34,8 +37,6 @@ from autograder.declare.arguments import check_tolerance
 from autograder.declare.loading import located
 from autograder.errors import UserError
 
-Style = Literal["returns", "yields", "prints"]
-DRIVERS = {"returns": None, "yields": built_in(first_items), "prints": built_in(printed)}
 RANKS = re.compile(r"\b(sort_values|nlargest|nsmallest|sorted|argsort|most_common)\(")
 PLOT_WORDS = ("xlabel", "ylabel", "title", "legend")
 FEW_MEASURES = 6  # with more, the result has many entries, and its largest shows a stray one
@@ -57,13 +58,8 @@ class CaseMaker:
         self._orders: Orders = {}
         self._facts: dict[str, Any] = {}  # for every case that a default rule judges
         self._plain: dict[Case, dict[str, Any]] = {}  # the outcomes of those first calls
-        self._style: Style = "returns"
         undriven = [c for c in visible if not (c.driver or exercise.drivers) and c.expected is None]
-        styles = {self._style_in(case) for case in undriven}
-        if "yields" in styles or ("prints" in styles and "returns" not in styles):
-            self._style = "yields" if "yields" in styles else "prints"
-        elif styles == {None} and all((c.rule or exercise.rule) is same_values for c in undriven):
-            raise self._error(undriven[0], "returns nothing, prints nothing and draws nothing")
+        self._driver, self._rule = self._default_driver(undriven)
 
     def key_cases(self, cases: Sequence[Case], hidden: bool) -> list[KeyCase]:
         made = self._with_labels(list(self._key_cases(cases, hidden)), hidden)
@@ -95,6 +91,7 @@ class CaseMaker:
                 is_sorted = all(is_ranked(each.bars) for each in drawn if each.bars)
                 self._facts["bars_in_order"] = is_sorted and bool(RANKS.search(source))
                 self._facts["unasked"] = self._unasked
+                self._facts["has_no_x"] = plots_without_x(source)
 
         def labelled(case: KeyCase) -> KeyCase:
             facts = self._facts | label_facts(case.solved[0].value, name, source, self._orders)
@@ -109,7 +106,7 @@ class CaseMaker:
             drivers: Sequence[ShippedCode | None] = (
                 [case.driver] if case.driver else self._exercise.drivers
             )
-            for driver in drivers or [DRIVERS[self._style]]:
+            for driver in drivers or [self._driver]:
                 words = driver.name.replace("_", " ") if driver and drivers[1:] else ""
                 yield self._key_case(
                     case, ", ".join(filter(None, [case.title, words])), driver, hidden
@@ -144,7 +141,8 @@ class CaseMaker:
             facts = {"tolerance": exercise.tolerance} | facts if exercise.tolerance else facts
             if rule is same_distribution:
                 calls, expected = self._sampled(case, driver, outcome.value)
-        return KeyCase(title, calls, expected, rule, facts, hidden)
+        names = argument_names(self._solution, None if driver is self._driver else driver)
+        return KeyCase(title, calls, expected, rule, facts, hidden, names)
 
     def _sampled(
         self, case: Case, driver: ShippedCode | None, one_result: Any
@@ -152,7 +150,8 @@ class CaseMaker:
         """The call that draws many results, and the solution's outcome of it."""
 
         def draw(count: int) -> tuple[list[Any], dict[str, Any]]:
-            call = serialize([*case.calls[0], _sampler(driver, count, one_result)])
+            sampler = _made_by(sampling, f"steps, {count}, {layout_of(one_result)}", steps=driver)
+            call = serialize([*case.calls[0], sampler])
             outcome = probe(self._solution, call)
             if crash := outcome.get("crash"):
                 raise self._error(case, f"sometimes fails with {crash['kind']}", "Fix the master.")
@@ -166,8 +165,9 @@ class CaseMaker:
             fix = "Give the exercise a rule, or steps that yield numbers or text."
             raise self._error(case, fault, fix)
         if asked is True and len(summary["measures"]) <= FEW_MEASURES:
-            ends = draw(count * TIMES_FOR_A_RANGE)[1].get("ends", {})
-            summary["ranges"] = {measure: each[:2] for measure, each in ends.items()}
+            larger = draw(count * TIMES_FOR_A_RANGE)[1]
+            summary["ranges"] = {name: each[:2] for name, each in larger.get("ends", {}).items()}
+            summary["tally"] = larger.get("tally", [])
         return [call], [{"value": serialize(summary), "panels": [], "warned": ""}]
 
     def _default_rule(self, case: Case, driver: ShippedCode | None, outcome: Outcome) -> Rule:
@@ -188,22 +188,30 @@ class CaseMaker:
             raise self._error(case, f"gives a {kind}, which is not plain data")
         if self._exercise.random:
             return same_distribution
-        return same_text if driver is DRIVERS["prints"] else same_values
+        return self._rule if driver is self._driver else same_values
 
-    def _style_in(self, case: Case) -> Style | None:
-        output, values = io.StringIO(), []
-
-        def around(use: Callable[[Any], Any]) -> Any:
-            with redirect_stdout(output):
-                values.append(use(self._solution))
-            return values[0]
-
-        outcome = self._plain[case] = probe(self._solution, serialize(case.calls[0]), None, around)
-        if values and isinstance(values[0], Iterator):
-            return "yields"
-        if "crash" in outcome or values[0] is not None or outcome["panels"]:
-            return "returns"
-        return "prints" if output.getvalue().strip() else None
+    def _default_driver(self, cases: Sequence[Case]) -> tuple[ShippedCode | None, Rule]:
+        """With the rule for what it observes."""
+        calls = [plain_call(self._solution, serialize(case.calls[0])) for case in cases]
+        self._plain = {case: call.outcome for case, call in zip(cases, calls, strict=True)}
+        if any(call.yields for call in calls):
+            # Items are copied as they come only if the solution, too, changes them afterwards.
+            drivers = built_in(first_items), built_in(copies_of_first_items)
+            kept, copied = (
+                repr([probe(self._solution, serialize([*case.calls[0], each])) for case in cases])
+                for each in drivers
+            )
+            return drivers[kept != copied], same_values
+        if not calls or any(call.has_result for call in calls):
+            return None, same_values
+        if any(call.prints for call in calls):
+            return built_in(printed), same_text
+        if places := sorted({place for call in calls for place in call.changed}):
+            self._facts["in_place"] = places
+            return _made_by(changing, str(places)), same_values
+        if all((case.rule or self._exercise.rule) is same_values for case in cases):
+            raise self._error(cases[0], "returns nothing, prints nothing and draws nothing")
+        return None, same_values
 
     def _error(self, case: Case, fault: str, fix: str = "") -> UserError:
         name = self._exercise.name
@@ -214,9 +222,8 @@ class CaseMaker:
         return UserError(f"{case.place}: in the case '{case.title}', `{name}` {fault}. {fix}")
 
 
-def _sampler(steps: ShippedCode | None, calls: int, one_result: Any) -> ShippedCode:
-    source = (
-        "from autograder.checker.distribution import sampling\n"
-        f"driver = sampling(steps, {calls}, {layout_of(one_result)})"
-    )
-    return ShippedCode("driver", source, {"steps": steps}, "driver")
+def _made_by(maker: Callable[..., Any], arguments: str, **uses: Any) -> ShippedCode:
+    """The driver that this function of the checker's returns."""
+    name = maker.__name__
+    source = f"from {maker.__module__} import {name}\ndriver = {name}({arguments})"
+    return ShippedCode("driver", source, uses, "driver")

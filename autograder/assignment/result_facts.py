@@ -66,6 +66,18 @@ def keys_are_data(values: Sequence[Any], calls: Sequence[Sequence[Any]]) -> bool
     return bool(found) and (is_given or len({frozenset(each) for each in found}) > 1)
 
 
+def plots_without_x(source: str) -> bool:
+    """As in `plt.plot(costs, "o-")`, where matplotlib numbers the points."""
+
+    def count_of_data(call: ast.Call) -> int:
+        data = [each for each in call.args if not isinstance(each, ast.Constant)]
+        return len(data) + any(isinstance(each, ast.Starred) for each in data)
+
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    plots = [call for call in calls if getattr(call.func, "attr", "") in ("plot", "semilogy")]
+    return {*map(count_of_data, plots)} == {1}
+
+
 def small_scales(
     calls: Sequence[list[Any]], values: Sequence[Any], run: Callable[[list[Any]], dict[str, Any]]
 ) -> list[tuple[ValuePath, float]]:

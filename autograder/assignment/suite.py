@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.assignment.argument_names import shared_names
 from autograder.assignment.key_cases import CaseMaker
 from autograder.assignment.master_answers import LOCK, MasterAnswers
 from autograder.assignment.model import Assignment
@@ -28,7 +29,7 @@ from autograder.checker.key import PAIR_CASES, Key, KeyCase, KeyMistake, KeyPair
 from autograder.checker.printed_text import PRINTING_SLIPS, same_text
 from autograder.checker.probe import Outcome, probe
 from autograder.checker.same_picture import PICTURE_SLIPS, same_picture
-from autograder.checker.serialization import File, ShippedCode
+from autograder.checker.serialization import File
 from autograder.checker.source import reachable, reads
 from autograder.checker.subject import Edited, Source
 from autograder.checker.verdict import Verdict
@@ -153,7 +154,7 @@ class Suite(MasterAnswers):
         drivers = [case.driver for case in declared if case.driver] + exercise.drivers
         return Key(
             name,
-            _driver_parameters(drivers) if drivers else parameters(solution),
+            shared_names([case for case in cases if not case.hidden]),
             cases,
             mistakes,
             list(exercise.hints),
@@ -225,19 +226,6 @@ class Suite(MasterAnswers):
         return KeyMistake(
             mistake.name, mistake.says, mistake.credit, mistake.sign, outcomes, is_edit
         )
-
-
-def parameters(function: Any) -> tuple[str, ...]:
-    code = getattr(function, "__code__", None)
-    return code.co_varnames[: code.co_argcount] if code else ()
-
-
-def _driver_parameters(drivers: list[ShippedCode]) -> tuple[str, ...]:
-    """The names of a case's arguments, if all the drivers agree on them."""
-    trees = (ast.walk(ast.parse(driver.source)) for driver in drivers)
-    lists = (next((n.args for n in nodes if isinstance(n, ast.arguments)), []) for nodes in trees)
-    names = {tuple(each.arg for each in args[1:]) for args in lists}
-    return names.pop() if len(names) == 1 else ()
 
 
 def _returned_names(source: str) -> list[str]:

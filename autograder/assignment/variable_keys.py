@@ -71,12 +71,22 @@ def _mistake(answers: MasterAnswers, name: str, mistake: Mistake) -> KeyMistake:
     return KeyMistake(mistake.name, mistake.says, mistake.credit, "", lambda number: outcomes)
 
 
+def _in_one_form(option: Any) -> Any:
+    return f"{option:.15g}" if isinstance(option, int | float) else option
+
+
 def _question(exercise: ShortAnswer, value: Any) -> Question:
     options, is_exact = exercise.options or [], exercise.exact
 
+    # The check lists the options, so the right one must not stand out as the only number or text.
+    listed = [*(value if isinstance(value, list | tuple) else [value]), *exercise.wrong_answers]
+    is_mixed = exercise.options == [] and len({isinstance(each, str) for each in listed}) > 1
+
     def typed(given: Any) -> Any:
         each = normalized(given, is_exact)
-        return [*map(typed, each)] if isinstance(each, list | tuple) else as_option(each, options)
+        if isinstance(each, list | tuple):
+            return [*map(typed, each)]
+        return as_option(_in_one_form(each) if is_mixed else each, options)
 
     answer, wrong = typed(value), [*map(typed, exercise.wrong_answers)]
     is_several = exercise.options is not None and isinstance(answer, list)

@@ -13,7 +13,7 @@ from autograder.authoring.case_ranges import range_gaps
 from autograder.authoring.exercise_checks import declaration_fault
 from autograder.authoring.mutants import Mutant, mutants
 from autograder.authoring.shipped_suite import shipped_files, shipped_key
-from autograder.authoring.unearned import needs_hidden_cases, outcome_of, unearned
+from autograder.authoring.unearned import outcome_of, single_case_fault, unearned
 from autograder.checker.diagnose.results import Results
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome, probe
@@ -57,7 +57,7 @@ def audit_exercise(assignment: Assignment, name: str, seeds: int = 1, quick: boo
     keys |= {f"seed {n}": suite.key(name, f"{seed} {n}") for n in range(2, seeds + 1)}
     if visible.is_secret:  # it only records an answer
         visible, keys = hidden, {"the hidden tests": hidden}
-    faults = [*_incomplete(exercise, hidden), *unearned(suite, name, hidden)]
+    faults = [*_incomplete(suite, exercise), *unearned(suite, name, hidden)]
     for where, key in keys.items():
         faults += (f"{where}: {fault}" for fault in _misjudged(suite, exercise, key))
 
@@ -159,9 +159,9 @@ def _where_the_rule_fails(suite: Suite, key: Key, source: str) -> str:
     return ""
 
 
-def _incomplete(exercise: Exercise, hidden: Key) -> Iterator[str]:
-    if needs_hidden_cases(exercise, hidden) and not any(case.hidden for case in hidden.cases):
-        yield f"{exercise.place}: it needs both visible and hidden cases. Give more examples"
+def _incomplete(suite: Suite, exercise: Exercise) -> Iterator[str]:
+    if fault := single_case_fault(suite, exercise.name):
+        yield fault
     sentences = {mistake.says for mistake in exercise.mistakes}
     if len(sentences) < len(exercise.mistakes) and not isinstance(exercise, ShortAnswer):
         yield "two mistakes have the same sentence"

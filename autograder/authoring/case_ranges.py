@@ -25,8 +25,8 @@ LOWEST = "values down to {:.7g}"  # the only measure for which lower is more ext
 
 def range_gaps(*keys: Key) -> Iterator[str]:
     """What a hidden case of these keys, all of one exercise, has and no visible case has."""
-    visible = _extremes(keys[0], (case for case in keys[0].cases if not case.hidden))
-    hidden = _extremes(keys[0], (case for key in keys for case in key.cases if case.hidden))
+    visible = _extremes(case for case in keys[0].cases if not case.hidden)
+    hidden = _extremes(case for key in keys for case in key.cases if case.hidden)
     for (name, words), amount in hidden.items():
         seen, found = visible.get((name, words)), f"{name} has {words.format(amount)}"
         if seen is None:
@@ -35,11 +35,11 @@ def range_gaps(*keys: Key) -> Iterator[str]:
             yield f"{found} in hidden cases, but {seen:.7g} in visible ones"
 
 
-def _extremes(key: Key, cases: Iterable[KeyCase]) -> dict[tuple[str, str], float]:
+def _extremes(cases: Iterable[KeyCase]) -> dict[tuple[str, str], float]:
     found: dict[tuple[str, str], float] = {}
     for case in cases:
         for args, outcome in zip(case.args, case.solved, strict=True):
-            values = {f"`{name}`": arg for name, arg in zip(key.parameters, args, strict=False)}
+            values = {f"`{name}`": arg for name, arg in zip(case.parameters, args, strict=False)}
             # With a generator, a right answer's result is a matter of chance.
             by_chance = any(isinstance(arg, np.random.Generator) for arg in args)
             if not (by_chance or case.rule is same_distribution):

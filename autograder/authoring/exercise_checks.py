@@ -1,7 +1,6 @@
 """Find the slips in an exercise's declaration that show when its solution and its rule are run."""
 
 import contextlib
-import io
 import random
 import re
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.assignment.master_answers import LOCK
+from autograder.assignment.plain_call import plain_call
 from autograder.assignment.suite import Suite
 from autograder.authoring.steady_results import depends_on_the_clock, depends_on_ties
 from autograder.checker.compare import Wrong
@@ -40,13 +40,17 @@ def declaration_fault(suite: Suite, name: str) -> str:
         return found or next(filter(None, (check(suite, key) for check in unsteady)), "")
 
 
-def unmarked_printing(suite: Suite, name: str) -> Iterator[str]:
-    exercise, output = suite.exercises[name], io.StringIO()
-    for case in [] if suite.is_variable(name) else suite.key(name, None).cases:
-        if not case.driver:
-            with LOCK:
-                _solve(suite.solutions[name], case.calls[0], 0, output)
-    if output.getvalue().strip():
+def unmarked_effects(suite: Suite, name: str) -> Iterator[str]:
+    """What a solution does beside returning a result may be part of the task, or may not."""
+    exercise, cases = suite.exercises[name], suite.key(name, None).cases
+    with LOCK:
+        calls = [plain_call(suite.solutions[name], c.calls[0]) for c in cases if not c.driver]
+    if any(call.changed for call in calls) and exercise.rule is same_values:
+        yield (
+            f"{exercise.place}: the solution of `{name}` also changes an argument, and that is "
+            "not marked. To mark it, write steps that yield the result and then the argument."
+        )
+    if any(call.prints for call in calls):
         yield (
             f"{exercise.place}: the solution of `{name}` also prints, and its printing is not "
             f"marked. To mark it, write steps that yield both `{name}(...)` and "
@@ -132,14 +136,11 @@ def _fails_by_chance(solution: Any, case: KeyCase, seeds: int) -> bool:
     return False
 
 
-def _solve(
-    solution: Any, args: list[Any], seed: int, output: io.StringIO | None = None
-) -> dict[str, Any]:
+def _solve(solution: Any, args: list[Any], seed: int) -> dict[str, Any]:
     def around(use: Callable[[Any], Any]) -> Any:
         random.seed(seed)  # the probe restores both states
         np.random.seed(seed)
-        with contextlib.redirect_stdout(output or io.StringIO()):
-            return use(solution)
+        return use(solution)
 
     return probe(solution, args, None, around)
 

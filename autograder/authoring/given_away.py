@@ -29,14 +29,14 @@ def in_cells(suite: Suite, master: Master) -> Iterator[tuple[int, str]]:
 
 
 def in_cases(suite: Suite) -> Iterator[str]:
-    """A suite can take a value with `solved`, and pass it to a function or to its steps."""
+    """As an argument that a suite took with `solved`, or as a function's expected result."""
     for key in _graded_values(suite):
         secret = json.dumps(key.cases[0].expected[0]["value"])
         if key.question or len(secret) < SHORTEST:
             continue
         for name, exercise in suite.exercises.items():
             cases = [] if suite.is_variable(name) else suite.key(name, None).cases
-            if any(secret in json.dumps([case.calls, serialize(case.facts)]) for case in cases):
+            if any(secret in json.dumps([c.calls, c.expected, serialize(c.facts)]) for c in cases):
                 yield (
                     f"{exercise.place}: students get the visible cases of `{name}`, and one holds "
                     f"the answer to `{key.name}`. Use other data, or move the case to `hidden=`."
@@ -58,6 +58,8 @@ def _set_beside(name: str, code: str) -> Iterator[Any]:
                 sides = [value]
             case ast.Compare(ops=[ast.Eq() | ast.NotEq() | ast.Is()]) if _has(node, name):
                 sides = [node.left, *node.comparators]
+            case ast.Compare(left=left, ops=[ast.In()], comparators=[listed]) if _has(left, name):
+                sides = getattr(listed, "elts", [])
             case ast.Compare(left=ast.Call(args=[ast.BinOp(op=ast.Sub()) as gap])) if _has(
                 gap, name
             ):

@@ -7,18 +7,29 @@ from string import ascii_lowercase
 
 from autograder.assignment.master_forms import Master
 from autograder.assignment.suite import VISIBLE_SEED, Suite
+from autograder.checker.questions import as_option
+from autograder.checker.typed_answers import normalized
 from autograder.declare import MultipleChoice
 
-# As in `a)`, `(a)`, `**a:**`, `a.` and `"a"`.
-LABEL = re.compile(r"""(?<![\w(.'])\(?([a-z])[*`]*[).:][*`]*\s|["']([a-z])["']""")
+SEQUENCES = (ascii_lowercase, "123456789", ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"))
+# As in `a)`, `(ii)`, `**a:**`, `1.` and `"a"`.
+LABEL = re.compile(r"""(?<![\w(.'])\(?(\w{1,4})[*`]*[).:][*`]*\s|["']([a-z])["']""")
+QUOTED = r"""`?"([^"\n]+)"`?|`?(?<!\w)'([^'\n]+)'`?|`([^`\n]+)`|\*\*([^*\n]+?):?\*\*"""
+ITEM = re.compile(rf"{QUOTED}|(?<![\w.])(-?\d+(?:\.\d+)?)(?!\w)")
+# As in `"mean", "median" or "mode"` and `1, 2 or 4`.
+RUN = re.compile(rf"(?:(?:{ITEM.pattern}),\s+)*(?:{ITEM.pattern}),?\s+or\s+(?:{ITEM.pattern})")
+BULLET = re.compile(rf"(?m)^[#\s]*[-*+] +(?:{QUOTED})")
 
 
-def offered_letters(master: Master, number: int) -> str:
-    """The options from "a" on, in this answer cell and in a text cell just above it."""
+def offered_lists(master: Master, number: int) -> list[list[str]]:
+    """Whatever looks like a list of options, in this answer cell and a text cell just above it."""
     above = [cell for cell in master.cells[:number][-1:] if not cell.is_code]
-    text = "\n".join(cell.released for cell in [*above, master.cells[number]])
-    labels = {"".join(found) for found in LABEL.findall(f"{text.casefold()}\n")}
-    return "".join(takewhile(labels.__contains__, ascii_lowercase))
+    text = "".join(f"{cell.released}\n" for cell in [*above, master.cells[number]]).casefold()
+    labels = {"".join(found) for found in LABEL.findall(text)}
+    lists = [[*takewhile(labels.__contains__, each)] for each in SEQUENCES]
+    runs = [*(ITEM.findall(run[0]) for run in RUN.finditer(text)), BULLET.findall(text)]
+    lists += [["".join(found) for found in run] for run in runs]
+    return [each for each in lists if each[1:]]
 
 
 def missing_options(suite: Suite, master: Master) -> Iterator[tuple[int, str]]:
@@ -28,13 +39,15 @@ def missing_options(suite: Suite, master: Master) -> Iterator[tuple[int, str]]:
         if not isinstance(exercise, MultipleChoice) or exercise.options:
             continue
         number = master.cells.index(suite.assignment.answer_cell(name))
-        offered = offered_letters(master, number)
         question = suite.key(name, VISIBLE_SEED).question
-        missing = [each for each in offered if question and each not in question.options]
-        if missing and len(missing) < len(offered):
-            yield (
-                number,
-                f"the question offers {missing[0]!r}, which is neither the master's answer nor has "
-                f"a reply in {exercise.place}. The check would refuse it, and so show that it is "
-                f'wrong. Correct the answer, add the reply, or give `options="{offered}"`.',
-            )
+        known = question.options if question else []
+        for offered in offered_lists(master, number):
+            missing = [each for each in offered if as_option(normalized(each), known) not in known]
+            if missing and len(missing) < len(offered):
+                fault = (
+                    f"the question offers {missing[0]!r}, which is neither the master's answer nor "
+                    f"has a reply in {exercise.place}. The check would refuse it, and so show that "
+                    f"it is wrong. Correct the answer, add the reply, or give `options={offered}`."
+                )
+                yield number, fault
+                break

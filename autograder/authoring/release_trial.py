@@ -12,9 +12,9 @@ from autograder.assignment.suite_files import folder_of
 from autograder.authoring import given_away
 from autograder.authoring.build import Plan
 from autograder.authoring.bundle import checker_source
-from autograder.authoring.exercise_checks import declaration_fault, unmarked_printing
+from autograder.authoring.exercise_checks import declaration_fault, unmarked_effects
 from autograder.authoring.hidden_names import hidden_names
-from autograder.authoring.listed_options import missing_options, offered_letters
+from autograder.authoring.listed_options import missing_options, offered_lists
 from autograder.authoring.release_folder import record_of
 from autograder.authoring.trial_steps import (
     BLANK,
@@ -24,6 +24,7 @@ from autograder.authoring.trial_steps import (
     run_steps,
     trial_steps,
 )
+from autograder.authoring.unearned import single_case_fault
 from autograder.checker.source import defined_functions, reachable, reads, uses
 from autograder.course import TEMPLATE, Course
 from autograder.errors import UserError
@@ -77,7 +78,7 @@ def _stamp(assignment: Assignment) -> bytes:
     content = dataclasses.replace(assignment, settings=settings).content_digest
     for master in assignment.masters:
         answers = (number for number, cell in enumerate(master.cells) if cell.is_answer)
-        content += "".join(offered_letters(master, number) for number in answers)
+        content += str([offered_lists(master, number) for number in answers])
     return f"{digest({content: checker_source()})}\n".encode()
 
 
@@ -103,7 +104,7 @@ class _TrialReport:
     def of_declarations(self) -> Iterator[str]:
         for name in self._assignment.exercises:
             suite = suite_of(self._assignment)
-            self.notes += (f"Note: {note}" for note in unmarked_printing(suite, name))
+            self.notes += (f"Note: {note}" for note in unmarked_effects(suite, name))
             if fault := declaration_fault(suite, name):
                 yield fault
 
@@ -114,7 +115,9 @@ class _TrialReport:
             options = missing_options(suite, master) if suite else ()
             for number, fault in [*hidden_names(master), *leaks, *options]:
                 yield f"{self._place(master, number)}: {fault}"
-        yield from given_away.in_cases(suite) if suite else ()
+        if suite:
+            yield from given_away.in_cases(suite)
+            yield from filter(None, (single_case_fault(suite, name) for name in suite.exercises))
 
     def of_solution(self, run: TrialRun) -> Iterator[str]:
         """Only the first failure of the solution, because the later ones may follow from it."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.assignment.suite import Suite, parameters
+from autograder.assignment.argument_names import parameters
+from autograder.assignment.suite import Suite
 from autograder.checker.judge import judge
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
@@ -21,9 +22,24 @@ JUNK = [None, "text", object(), [], {}, [[1], [1, 2]], np.full((2, 3, 4), np.nan
 JUNK += [(junk,) * count for junk in JUNK for count in (2, 3)]
 
 
-def needs_hidden_cases(exercise: Exercise, key: Key) -> bool:
+def _needs_hidden_cases(exercise: Exercise, key: Key) -> bool:
     """Elsewhere, there is nothing for an answer to copy, or copying it is the exercise."""
-    return key.kind != "variable" and not exercise.random
+    return any(case.args[0] for case in key.cases) and not exercise.random
+
+
+def single_case_fault(suite: Suite, name: str) -> str:
+    exercise, key = suite.exercises[name], suite.key(name, suite.assignment.settings.seed)
+    inputs = {
+        repr(call[: len(args)])  # without the driver
+        for case in key.cases
+        for call, args in zip(case.calls, case.args, strict=True)
+    }
+    if len(inputs) > 1 or not _needs_hidden_cases(exercise, key):
+        return ""
+    return (
+        f"{exercise.place}: `{name}` is tried on one input only, so a wrong formula could pass. "
+        "Give three or more different examples."
+    )
 
 
 def unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
@@ -34,7 +50,7 @@ def unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
         if (verdict := suite.judge(key, stub)).credit:
             yield f"the stub `{body}` {outcome_of(verdict)}"
     cheats = {f"returning {junk!r:.40}": _always(junk) for junk in JUNK}
-    if needs_hidden_cases(suite.exercises[name], key):
+    if _needs_hidden_cases(suite.exercises[name], key):
         cheats["an answer that repeats the visible results"] = _parrot(key)
     for label, call in cheats.items():
         if key.kind == "variable":

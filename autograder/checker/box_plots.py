@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from .compare import Wrong, agrees
 
-Box = tuple[str, list[float]]  # its name, and the numbers below
+Box = tuple[str, list[float]]  # its name; the numbers below, and how many outliers it shows
 NUMBERS = ("whislo", "q1", "med", "q3", "whishi")
 _DRAW = Axes.bxp
 
@@ -16,10 +16,12 @@ _DRAW = Axes.bxp
 def noting_boxes(axes: Any, statistics: Any, *args: Any, **kwargs: Any) -> Any:
     """`Axes.bxp`, which notes each box's numbers in place of its lines: those vary in style."""
     drawn = _DRAW(axes, statistics, *args, **kwargs)
-    for each, line in zip(statistics, drawn["medians"], strict=True):
+    for each, line, dots in itertools.zip_longest(statistics, drawn["medians"], drawn["fliers"]):
+        is_marked = dots and dots.get_marker() not in ("", "None", "none") and dots.get_markersize()
+        outliers = len(each["fliers"]) if is_marked else 0
         ends = np.asarray(line.get_xydata())
         axis = int(ends[0, 0] == ends[1, 0])  # the one along which the boxes stand
-        box = axis, ends[:, axis].mean(), [float(each[key]) for key in NUMBERS]
+        box = axis, ends[:, axis].mean(), [*(float(each[key]) for key in NUMBERS), outliers]
         vars(axes).setdefault("noted_boxes", []).append(box)
     for artist in itertools.chain(*drawn.values()):
         artist.remove()
@@ -40,13 +42,15 @@ def expect_boxes(got: list[Box], expected: list[Box]) -> None:
     """In any order and direction. Boxes that have the solution's names must have its numbers."""
     if len(got) != len(expected):
         raise Wrong(f"its box plot has {len(got)} of the {len(expected)} boxes that it should.")
-    if not agrees(
-        *(
-            sorted(np.asarray(box[1], np.float32).tolist() for box in each)
-            for each in (got, expected)
-        )
-    ):
+    own, right = (
+        np.array(sorted(np.asarray(box[1], np.float32).tolist() for box in each))
+        for each in (got, expected)
+    )
+    if not agrees(own[:, :-1], right[:, :-1]):
         raise Wrong("its boxes do not show the right values.")
+    if not agrees(own, right):
+        is_fewer = own[:, -1].sum() < right[:, -1].sum()
+        raise Wrong(mistake="outliers_missing" if is_fewer else "outliers_shown")
     ours, theirs = dict(got), dict(expected)
     is_named = not all(name.isdigit() or not name for name in theirs)
     if is_named and len(got) > 1 and all(name.isdigit() or not name for name in ours):

@@ -58,11 +58,7 @@ def expect(
     elif isinstance(expected, tuple | list) and not _is_number_list(expected):
         if isinstance(got, np.ndarray | pd.Series) and _holds_text(got):
             got = _as_list(got)
-        elif (
-            isinstance(got, np.ndarray | pd.Series)
-            and got.ndim == 1
-            and _is_number_list(list(expected))
-        ):
+        elif isinstance(got, np.ndarray | pd.Series) and got.ndim and _is_nested_list([*expected]):
             got = got.tolist()
         for place, part in enumerate(parts(got, len(expected), name)):
             expect(part, expected[place], f"item {place} of {name}", **options)

@@ -11,7 +11,7 @@ import math
 import random
 import sys
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -34,6 +34,8 @@ SURPRISE, SURPRISE_IN_A_TAIL = 27, 35
 # The solution's range is taken from this many times more calls. A right answer then leaves it
 # `STRAYS` times with a chance of 5**-14.
 TIMES_FOR_A_RANGE, STRAYS = 4, 14
+# A solution has a closed set of values if each is seen often, and none is far rarer than the rest.
+MOST_VALUES, ENTRIES_TALLIED, FEWEST_SEEN, RAREST = 1000, 50, 10, 1 / 12
 Draw = list[np.ndarray]
 PartShapes = list[Any] | None  # of each part of a result; None for a single array
 
@@ -99,6 +101,31 @@ def same_distribution(trial: Trial) -> None:
                 f"{measure} is sometimes {low if low < lowest - rounding else high:.6g}, "
                 f"but it should be from {lowest:.6g} to {highest:.6g}."
             )
+    if impossible := _impossible(got["tally"], expected["tally"]):
+        value = "text" if "the length of the text" in got["measures"] else f"{impossible[0]:.6g}"
+        raise Wrong(f"it sometimes gives {value}, which should never happen.")
+
+
+def _impossible(ours: list[list[float]], theirs: list[list[float]]) -> list[float]:
+    """Our values outside their closed set, if they were drawn more than once in all."""
+    if not (ours and theirs) or len(theirs[0]) > MOST_VALUES:
+        return []
+    (values, counts), (possible, seen) = np.array(ours), np.array(theirs)
+    if len(seen) < 2 or seen.min() < max(FEWEST_SEEN, RAREST * seen.max()):
+        return []
+    is_stray = ~np.isclose(values[:, None], possible, 1e-5, 1e-9).any(axis=1)
+    return values[is_stray].tolist() if counts[is_stray].sum() > 1 else []
+
+
+def _tally(results: list[Draw]) -> list[list[float]]:
+    """The different entries, and in how many calls each came. Nothing if there are very many."""
+    calls: Counter[float] = Counter()
+    for result in results:
+        entries = (each for part in result for each in part.flat[:ENTRIES_TALLIED].tolist())
+        calls.update({each for each in entries if not math.isnan(each)})
+        if len(calls) > 2 * MOST_VALUES:
+            return []
+    return [[*calls], [*calls.values()]] if calls else []
 
 
 def _differ(ours: np.ndarray, theirs: np.ndarray, calls: int) -> bool:
@@ -145,6 +172,7 @@ def _summary(results: list[Draw], contents: list[Contents]) -> dict[str, Any]:
         "ends": {
             each: np.sort(found[each])[[0, -1, STRAYS - 1, -STRAYS]].tolist() for each in measures
         },
+        "tally": _tally(results),
         "unmeasured": unmeasured(contents) or ("" if measures else "results of varying form"),
     }
 

@@ -128,10 +128,18 @@ def raised(function: Callable[..., Any], *args: Any) -> str:
 
 def first_items(function: Callable[..., Any], *args: Any) -> Any:
     """The driver for a generator. A list of the same items is as good."""
-    items = function(*args)
+    return _items(function(*args), lambda item: item)
+
+
+def copies_of_first_items(function: Callable[..., Any], *args: Any) -> Any:
+    """For a generator that may go on to change what it has yielded."""
+    return _items(function(*args), _copied)
+
+
+def _items(items: Any, keep: Callable[[Any], Any]) -> Any:
     if not isinstance(items, Iterable) or isinstance(items, str | dict):
         return items
-    return [_copied(item) for item in itertools.islice(items, MAX_ITEMS)]
+    return [keep(item) for item in itertools.islice(items, MAX_ITEMS)]
 
 
 def _copied(value: Any) -> Any:

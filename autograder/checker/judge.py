@@ -15,6 +15,7 @@ from .diagnose.results import CallStopped, Results, all_accepted
 from .diagnose.search import STEPS_TO_CONFIRM
 from .diagnose.student_code import StudentCode
 from .diagnose.syntax import UNREADABLE, repair_cell
+from .in_place import with_unchanged_argument
 from .key import Key
 from .probe import Outcome
 from .serialization import deserialize, serialize
@@ -32,7 +33,9 @@ def judge(key: Key, *ways: Subject, conventions: Sequence[Convention] = ()) -> V
     if key.blank:
         ways = tuple(replace(way, description=_with_blank(way.description, key)) for way in ways)
     try:
-        return _with_overwriting(_judge(key, ways, conventions), ways[0].description)
+        verdict = _judge(key, ways, conventions)
+        verdict = with_unchanged_argument(key, ways[0], verdict, lambda way: _judge(key, [way], ()))
+        return _with_overwriting(verdict, ways[0].description)
     except CallStopped as stop:
         return _stopped(key, ways[0], stop)
     except Exception as error:  # a fault of the rule must not pass for a fault of the student
@@ -142,8 +145,8 @@ def _verdict(
         mistake="+".join(each.name for each in diagnosis.findings[:2]) or None,
         says=says_of(diagnosis),
         case=results.cases[shown_failure(results, diagnosis)].title,
-        detail=detail_of(key, results, diagnosis),
-        outline=outline_of(key, results, diagnosis),
+        detail=detail_of(results, diagnosis),
+        outline=outline_of(results, diagnosis),
         crash=results.crash,
         failed=tuple(results.objections),
         cause=max(causes, default=""),

@@ -18,7 +18,7 @@ from .serialization import ShippedCode, deserialize, serialize
 
 # Raise this when a change to the checker gives the same suite another key, or changes the layout
 # of checker.zip. The checker refuses a zip of any other format.
-KEY_FORMAT = 8
+KEY_FORMAT = 9
 PAIR_CASES = 3
 
 
@@ -67,6 +67,7 @@ class KeyCase:
     rule: Rule
     facts: dict[str, Any]
     hidden: bool
+    parameters: Sequence[str] = ()  # the names of its arguments
 
     @cached_property
     def args(self) -> list[list[Any]]:
@@ -126,7 +127,7 @@ class Question:
 @dataclass(frozen=True)
 class Key:
     name: str
-    parameters: Sequence[str]
+    parameters: Sequence[str]  # as far as all its cases have the same
     cases: Sequence[KeyCase]
     mistakes: Sequence[KeyMistake]
     hints: Sequence[str]

@@ -37,6 +37,12 @@ def same_text(trial: Trial) -> None:
     is_drawing = len(set(_indents(trial.expected))) > 1 and not NUMBER.search(trial.expected)
     if is_drawing and _indents(trial.got) != _indents(trial.expected):
         raise Wrong("its lines are right, but not the number of spaces before them.")
+    if not any(map(str.isalnum, trial.expected)) and _rows(trial.got) != _rows(trial.expected):
+        raise Wrong("its lines have the right signs, but not the right spaces between them.")
+
+
+def _rows(text: object) -> list[str]:
+    return [line.strip() for line in str(text).splitlines() if line.strip()]
 
 
 def _indents(text: object) -> list[int]:

@@ -45,6 +45,8 @@ def same_picture(trial: Trial) -> None:
     if len(got) != len(expected):
         plots = f"{len(got)} plot{'s' * (len(got) != 1)}"
         raise Wrong(f"it draws {plots}, but it should draw {len(expected)}.")
+    if trial.facts.get("has_no_x") and all(map(_is_numbered, expected)):
+        got = [*map(_numbered_from_0, got)]
     pairs, free = [], list(got)
     for wanted in expected:
         place = next((n for n, each in enumerate(free) if _has_data(each, wanted)), 0)
@@ -72,6 +74,18 @@ def shown(panels: list[Panel]) -> list[Panel]:
 def has_unread_colours(panel: Panel) -> bool:
     """Too many to be groups, and with no values behind them to compare."""
     return any(len(set(c["looks"])) > MOST_GROUPS and "shades" not in c for c in panel.curves)
+
+
+def _is_numbered(panel: Panel, first: int = 0) -> bool:
+    """Whether it shows only curves over 0, 1, 2..., and nothing else that has a place."""
+    is_alone = not shown([replace(panel, curves=[])]) and not panel.parts.get("categories")
+    return is_alone and all(agrees(c["x"], first + np.arange(len(c["x"]))) for c in panel.curves)
+
+
+def _numbered_from_0(panel: Panel) -> Panel:
+    """Where the solution gives no x, a student may count from 1."""
+    curves = [curve | {"x": curve["x"] - 1} for curve in panel.curves]
+    return replace(panel, curves=curves) if _is_numbered(panel, 1) else panel
 
 
 def _has_data(got: Panel, expected: Panel) -> bool:
@@ -235,7 +249,7 @@ def _expect_labels(got: Panel, expected: Panel, unasked: Sequence[str]) -> None:
         raise Wrong(mistake="axis_not_labelled")
     if not may_turn and ours != theirs and ours == theirs[::-1]:
         raise Wrong(mistake="axis_labels_swapped")
-    if len(expected.legend) > 1 and len({*got.legend}) < len({*expected.legend}):
+    if len({*got.legend}) < len({*expected.legend}):
         raise Wrong(mistake="legend_missing")
     if expected.title and not got.title.strip():
         raise Wrong(mistake="title_missing")

@@ -19,6 +19,8 @@ PART_SLIPS = [
     slip("guide_line_missing", 0.65, "a vertical or horizontal line is missing or misplaced."),
     slip("other_scale", 0.7, "the data are right, but an axis has the wrong scale, such as log."),
     slip("boxes_not_named", 0.6, "the boxes are right, but each should have its own name."),
+    slip("outliers_missing", 0.75, "the boxes are right, but their outliers should be shown too."),
+    slip("outliers_shown", 0.8, "the boxes are right, but their outliers should be left out."),
     slip("other_axes", 0.7, "the plot is right, but it should be on the axes that it is given."),
 ]
 
@@ -28,7 +30,8 @@ def expect_parts(got: Panel, expected: Panel) -> None:
     ours, theirs, may_turn = got.parts, expected.parts, bool(expected.bars)
     if theirs.get("boxes"):
         expect_boxes(ours["boxes"], theirs["boxes"])
-    if any(each.any() for each in theirs["bases"]) and not agrees(_stacks(got), _stacks(expected)):
+    is_raised = any(each.any() for each in [*theirs["bases"], *ours["bases"]])
+    if is_raised and _stacks(expected) and not agrees(_stacks(got), _stacks(expected)):
         raise Wrong(mistake="bars_not_stacked")
     if len(theirs["errors"]):
         if not len(ours["strokes"]):

@@ -13,6 +13,7 @@ SHARE_OF_A_FRACTION = 0.01  # the default tolerance, since such a number is type
 NUMBER = r"[-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d{1,2})?"
 # One comma alone, as in "1,234", may be a decimal comma.
 WITH_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,20}|(,\d{3}){1,20}\.\d+)")
+TYPESET = str.maketrans("−–‘’“”", "--''\"\"")
 
 
 def normalized(value: Any, is_exact: bool = False) -> Any:
@@ -29,8 +30,8 @@ def normalized(value: Any, is_exact: bool = False) -> Any:
     value = unicodedata.normalize("NFC", value)  # an accent may be a character of its own
     if is_exact:
         return value.strip()
-    text = " ".join(value.casefold().replace("−", "-").split()).rstrip(". ")
-    letter = re.fullmatch(r"\(?([a-z])\)|(\d)\)", text)
+    text = " ".join(value.casefold().translate(TYPESET).split()).rstrip(". ")
+    letter = re.fullmatch(r"\(?([a-z]|[iv]{2,4})\)|(\d)\)", text)
     return letter[1] or letter[2] if letter else text
 
 
@@ -76,7 +77,7 @@ def _is_near(number: Any, other: Any, tolerance: float | None, scale: int = 1) -
     if not (isinstance(number, int | float) and isinstance(other, int | float)):
         return False
     if tolerance is None and isinstance(other, int):
-        return number == other
+        return number == other or (isinstance(number, float) and abs(number - other) < 1e-9)
     allowed = SHARE_OF_A_FRACTION * abs(other) if tolerance is None else tolerance / scale
     return number == other or math.isclose(number, other, abs_tol=allowed * (1 + 1e-9))
 

@@ -27,7 +27,7 @@ def suite(name):
 
 def key_of(visible, hidden, results=(0, 0)):
     cases = [
-        KeyCase("", [serialize([arg])], [{"value": result}], same_values, {}, is_hidden)
+        KeyCase("", [serialize([arg])], [{"value": result}], same_values, {}, is_hidden, ["x"])
         for arg, result, is_hidden in zip((visible, hidden), results, (False, True), strict=True)
     ]
     return Key("f", ["x"], cases, [], [])

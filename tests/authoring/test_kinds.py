@@ -78,6 +78,7 @@ def test_another_style_gets_full_marks_and_a_blank_none(marks, name):
     [
         ("Momentum", "Line 8 of `Momentum`"),
         ("plot_scores", "no legend"),
+        ("clip", "change its argument in place"),
         ("mean_ages", "Line 2 of `mean_ages`"),
         ("derivative", "Line 2 of `derivative`"),
         ("error_rate", "Line 2 of `error_rate`"),

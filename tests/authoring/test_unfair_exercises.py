@@ -54,6 +54,7 @@ def test_a_result_that_right_answers_may_not_share(tmp_path, body, said):
         ("assert q == 'B'", True),
         ("def later():\n    return np.isclose(mean, 0.43)", True),
         ("assert q in ['a', 'b']", False),
+        ("assert q.strip() in ('b', 'B')", True),
         ("if q == 'a' or q == 'b': pass", False),
         ("assert 0 < mean < 1", False),
     ],

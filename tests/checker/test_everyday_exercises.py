@@ -128,6 +128,51 @@ FUNCTIONS = {
         ["return x - int(np.random.rand() * x)"],
         ["return int(np.random.rand() * (x + 1))"],
     ),
+    "die": (
+        "[6], random=True",
+        "return 1 + int(np.random.rand() * x)",
+        ["return x - int(np.random.rand() * x)"],
+        ["r = np.random.rand(); return 3.5 if r < 0.002 else 1 + int(r * x)"],
+    ),
+    "doubled": (
+        "[[1, 2]]",
+        "for i in range(len(x)): x[i] *= 2",
+        ["x[:] = [2 * v for v in x]; return x"],
+        ["return [2 * v for v in x]", "x = [2 * v for v in x]"],
+    ),
+    "rows": (
+        "[3]",
+        "for i in range(x): yield [i]",
+        ["return ((i,) for i in range(x))"],
+        ["c = [0]\n    for c[0] in range(x): yield c"],
+    ),
+    "one_row": (
+        "[3]",
+        "c = [0]\n    for c[0] in range(x): yield c",
+        ["yield from ([0], [1], [2])"],
+        [],
+    ),
+    "matrix": ("[2]", "return [[1, 0], [0, x]]", ["return np.diag([1, x])"], ["return np.eye(x)"]),
+    "hollow": ("[3]", "print('*' + ' ' * x + '*')", ["print('*   * ')"], ["print('* *')"]),
+    "numbered": (
+        ARRAY,
+        "plt.plot(x, 'o-', label='cost'); plt.legend()",
+        ["plt.plot(range(1, 21), x); plt.legend(['J'])"],
+        ["plt.plot(x)", "plt.plot(range(2, 22), x); plt.legend(['J'])"],
+    ),
+    "from_zero": ("[[3, 1, 2]]", "plt.plot([0, 1, 2], x)", [], ["plt.plot([1, 2, 3], x)"]),
+    "outlier": (
+        "[[1, 2, 3, 4, 50]]",
+        "plt.boxplot(x)",
+        ["plt.boxplot(x, sym='r+')"],
+        ["plt.boxplot(x, showfliers=False)", "plt.boxplot(x, sym='')"],
+    ),
+    "grouped": (
+        "[pd.DataFrame({'a': [1, 2], 'b': [4, 3]})]",
+        "x.plot.bar()",
+        ["x.plot.barh()"],
+        ["x.plot.bar(stacked=True)"],
+    ),
     "undo": ("[3]", "return x / 2", ["return x * 0.5"], ["return x - 2"]),
 }
 STEPS = """
@@ -151,6 +196,8 @@ QUESTIONS = {
     "digits": ("1 2", ["1  2"], ["12"]),
     "percent": ("25%", ["25 %", "25.0%", 25, 0.25], ["0.25%", "52%", 2.5]),
     "share": (0.25, ["25%", "1/4", ".25"], ["0.25%", 25, "1/0"]),
+    "count": (3, [0.1 * 3 * 10], [3.001]),
+    "theorem": ("Bayes' rule", ["Bayes\u2019 rule"], ["Bayes rules"]),
     "shouted": ("HELLO", [" HELLO"], ["hello"]),
 }
 
@@ -196,6 +243,13 @@ def test_a_short_answer_in_another_spelling(suite, name):
     key = suite.key(name, "visible")
     verdicts = [(each, suite.judge(key, f"{name} = {each!r}")) for each in right + wrong]
     assert [each for each, verdict in verdicts if verdict.status == "passed"] == right
+
+
+def test_a_new_value_in_place_of_a_change_keeps_some_credit(suite):
+    verdict = suite.judge(
+        suite.key("doubled", None), "def doubled(x):\n    return [2 * v for v in x]"
+    )
+    assert (verdict.mistake, verdict.credit) == ("returns_a_new_value", 0.6)
 
 
 def test_a_blank_question_runs_and_is_not_started(suite):

@@ -26,6 +26,7 @@ ANOTHER_STYLE = {
         "        return 0.5 * (f(x + h) - f(x - h)) / h\n    return slope"
     ),
     "error_rate": "def error_rate(model, X, y):\n    return 1 - model.score(X, y)",
+    "clip": "def clip(g, limit):\n    g.update({k: limit for k, v in g.items() if v > limit})",
     "rates": (
         "import itertools\n\ndef rates(rate, decay):\n"
         "    return (rate * decay**n for n in itertools.count())"
@@ -50,6 +51,7 @@ ONE_SLIP = {
     "mean_ages": 'wards = patients.groupby("ward")\nmean_ages = wards["Age"].mean()',
     "derivative": "def derivative(f, h):\n    return lambda x: (f(x + h) + f(x - h)) / (2 * h)",
     "error_rate": "def error_rate(model, X, y):\n    return np.mean(model.predict(X) == y)",
+    "clip": "def clip(g, limit):\n    return {name: min(g[name], limit) for name in g}",
     "rates": "def rates(rate, decay):\n    while True:\n        yield rate\n        rate /= decay",
     "report": (
         "def report(costs):\n    for epoch, cost in enumerate(costs, 0):\n"

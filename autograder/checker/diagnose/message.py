@@ -4,7 +4,7 @@ import traceback
 from dataclasses import replace
 
 from ..compare import Wrong, brief
-from ..key import Key, KeyCase, same_values
+from ..key import KeyCase, same_values
 from ..serialization import File
 from ..toolkit.gathering import Objections
 from .finding import Diagnosis, listing
@@ -33,7 +33,7 @@ def shown_failure(results: Results, diagnosis: Diagnosis) -> int:
     return results.first_failure if diagnosis.is_complete else results.first_described
 
 
-def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
+def detail_of(results: Results, diagnosis: Diagnosis) -> str:
     """The error or the values of the first failing case, where the findings do not say it all."""
     number, crash = shown_failure(results, diagnosis), results.crash
     case, symptom = results.cases[number], results.objections[number].message
@@ -45,13 +45,13 @@ def detail_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
         error = f"{crash.kind}: {' '.join(crash.message.split())}".removesuffix(": ")
         return "\n".join(filter(None, [error, crash.values]))
     if crash:
-        return "\n".join(filter(None, [symptom, crash.values or _inputs(key, case)]))
+        return "\n".join(filter(None, [symptom, crash.values or _inputs(case)]))
     if diagnosis.is_complete or any(each.name in SAY_IT_ALL for each in diagnosis.findings):
         return f"The first wrong result is {step}." if step else ""
-    return "\n".join(filter(None, [symptom, lines_before(case, step), _inputs(key, case)]))
+    return "\n".join(filter(None, [symptom, lines_before(case, step), _inputs(case)]))
 
 
-def outline_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
+def outline_of(results: Results, diagnosis: Diagnosis) -> str:
     """As much of the detail as can be told without a value from the student's process."""
     number = shown_failure(results, diagnosis)
     case, wrong = results.cases[number], results.objections[number]
@@ -59,7 +59,7 @@ def outline_of(key: Key, results: Results, diagnosis: Diagnosis) -> str:
         return ""
     if _has_fixed_words(wrong):
         return wrong.message
-    right, inputs = case.solved[0].value, _inputs(key, case)
+    right, inputs = case.solved[0].value, _inputs(case)
     is_shown = inputs and right is not None and case.rule is same_values and not case.driver
     return f"{inputs} The right result is {brief(right)}." if is_shown else inputs
 
@@ -71,11 +71,13 @@ def _has_fixed_words(wrong: Wrong) -> bool:
     return bool(wrong.message) and any(wrong.message in f.f_code.co_consts for f, _ in frames)
 
 
-def _inputs(key: Key, case: KeyCase) -> str:
+def _inputs(case: KeyCase) -> str:
     shown = [
         f"{name} = {f'the file {arg.name}' if isinstance(arg, File) else brief(arg)}"
-        for name, arg in zip(key.parameters, case.args[0], strict=False)
+        for name, arg in zip(case.parameters, case.args[0], strict=False)
         if name != "rng"
     ]
     inputs = "; ".join(shown)
-    return f"It was called with {inputs}." if 0 < len(inputs) <= LONGEST_INPUTS else ""
+    has_steps = case.driver and "def " in case.driver.source  # whose names these are, then
+    words = "The check started from" if has_steps else "It was called with"
+    return f"{words} {inputs}." if 0 < len(inputs) <= LONGEST_INPUTS else ""

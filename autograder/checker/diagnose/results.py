@@ -1,6 +1,7 @@
 """A function's outcomes on some cases, and what the exercise's rules say about them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Number
@@ -12,9 +13,16 @@ import pandas as pd
 from ..compare import Wrong
 from ..key import KeyCase, trial
 from ..probe import Crash, Outcome
-from .structure import forms, leaves, same
+from .structure import ValuePath, forms, leaves, same, with_leaves
 
 Caller = Callable[[list[Any]], Outcome]  # from serialized arguments
+ARRAYS = np.ndarray, pd.Series, pd.DataFrame
+CHANGES: tuple[Callable[[Any], Any], ...] = (
+    lambda x: -x,
+    lambda x: x[::-1],
+    lambda x: 2 * x,
+    lambda x: x + 1,
+)
 
 
 class CallStopped(Exception):
@@ -165,12 +173,25 @@ def _what_is_lacking(got: Any, expected: Any) -> str:
 def has_many_answers(cases: Sequence[KeyCase]) -> bool:
     """Whether the rules never look at the solution's result, so a likeness to it shows nothing.
 
-    An array or a table is not like it by chance: such an answer goes the solution's way.
+    A rule may work out the one right array by itself. So it must also accept another array.
     """
-    values = (leaf for case in cases for _, leaf in leaves(case.solved[0].value))
-    if any(isinstance(each, np.ndarray | pd.Series | pd.DataFrame) for each in values):
+    if not all(accepts(case, case.solved, [Outcome()] * len(case.calls)) for case in cases):
         return False
-    return all(accepts(case, case.solved, [Outcome()] * len(case.calls)) for case in cases)
+    values = (leaf for case in cases for _, leaf in leaves(case.solved[0].value))
+    return not any(isinstance(each, ARRAYS) for each in values) or any(
+        _accepts_changed(cases[0], change) for change in CHANGES
+    )
+
+
+def _accepts_changed(case: KeyCase, change: Callable[[Any], Any]) -> bool:
+    def leaf(path: ValuePath, value: Any) -> Any:
+        with suppress(TypeError, IndexError):
+            return change(value) if isinstance(value, ARRAYS) else value
+        return value
+
+    first, *rest = case.solved
+    other = with_leaves(first.value, leaf)
+    return not same(other, first.value) and accepts(case, [replace(first, value=other), *rest])
 
 
 def accepts(case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome] = ()) -> bool:

@@ -166,7 +166,7 @@ def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> V
     if results.passes or not is_the_same or bool(results.crash) != bool(verdict.crash):
         return verdict
     says = verdict.says if verdict.diagnosis.findings else ""
-    seen = replace(verdict, says=says, detail=detail_of(key, results, verdict.diagnosis))
+    seen = replace(verdict, says=says, detail=detail_of(results, verdict.diagnosis))
     return replace(verdict, says="\n".join(seen.lines), outline="")
 
 
