@@ -20,6 +20,7 @@ from .subject import Edited
 # An edit can make a value double in every round of a loop, or put a list into itself. NumPy
 # cannot be interrupted while it unpacks such a value.
 MAX_BYTES, MAX_INTEGER_BYTES, MAX_NESTING = 2**24, 2**12, 10
+NESTED, SIZED = (list, tuple), (list, tuple, str, np.ndarray)
 STEPS_ALL_WATCHED = 200
 WRITES_AN_ATTRIBUTE = re.compile(r"(?<!\bself)\.\w+ *=(?!=)")
 
@@ -32,7 +33,8 @@ def probe_copy(
     libraries: Libraries | None,
 ) -> dict[str, Any]:
     """As `probe`, with the number of lines that it ran."""
-    counter, own = _StepCounter(edited.steps), dict(namespace)
+    own = dict(namespace)
+    counter = _StepCounter(edited.steps, own)
     for word in set(re.findall(r"\w+", edited.source)) & own.keys():
         if not (callable(own[word]) or isinstance(own[word], ModuleType)):
             with suppress(Exception):
@@ -62,11 +64,12 @@ def _compiled(source: str) -> CodeType:
 
 
 class _StepCounter:
-    def __init__(self, most: int) -> None:
-        self.steps, self._most = 0, most
+    def __init__(self, most: int, namespace: dict[str, Any]) -> None:
+        self.steps, self._most, self._namespace = 0, most, namespace
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        return self._on_line if frame.f_code.co_filename == COPY_FILE else None
+        is_own = frame.f_globals is self._namespace  # asked first, since `f_code` is audited
+        return self._on_line if is_own and frame.f_code.co_filename == COPY_FILE else None
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":
@@ -82,18 +85,19 @@ def _has_exploded(frame: FrameType) -> bool:
     if variables is frame.f_globals:  # a cell, among all that the notebook holds
         variables = {name: variables.get(name) for name in frame.f_code.co_names}
     for value in variables.values():
-        if isinstance(value, int) and value.bit_length() > 8 * MAX_INTEGER_BYTES:
-            return True
-        if isinstance(value, list | str | tuple | np.ndarray) and sys.getsizeof(value) > MAX_BYTES:
-            return True
-        if _nesting(value, 0) > MAX_NESTING or _nesting(value, -1) > MAX_NESTING:
+        if isinstance(value, SIZED):
+            if sys.getsizeof(value) > MAX_BYTES:
+                return True
+            if isinstance(value, NESTED) and max(_depth(value, 0), _depth(value, -1)) > MAX_NESTING:
+                return True
+        elif isinstance(value, int) and value.bit_length() > 8 * MAX_INTEGER_BYTES:
             return True
     return False
 
 
-def _nesting(value: Any, end: int) -> int:
+def _depth(value: Any, end: int) -> int:
     """How deep lists go at one end."""
     depth = 0
-    while isinstance(value, list | tuple) and value and depth <= MAX_NESTING:
+    while isinstance(value, NESTED) and value and depth <= MAX_NESTING:
         value, depth = value[end], depth + 1
     return depth

@@ -1,11 +1,11 @@
 """What a figure shows, as plain data, whichever matplotlib calls drew it."""
 
 import zlib
+from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
-from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -60,15 +60,28 @@ def recording() -> Iterator[list[Figure]]:
         plt.close("all")  # as in a notebook, the next plot starts a new figure
 
     with (
-        patch.dict(Gcf.figs, clear=True),
-        patch.multiple(Figure, __init__=remember, tight_layout=skip, savefig=skip, show=skip),
-        patch.multiple(Axes, hist=noting_hist, bxp=noting_boxes),
-        patch.multiple(plt, show=show, savefig=skip, pause=skip),
+        _swapped(Gcf, figs=OrderedDict()),
+        _swapped(Figure, __init__=remember, tight_layout=skip, savefig=skip, show=skip),
+        _swapped(Axes, hist=noting_hist, bxp=noting_boxes),
+        _swapped(plt, show=show, savefig=skip, pause=skip),
     ):
         try:
             yield made
         finally:
             plt.close("all")
+
+
+@contextmanager
+def _swapped(owner: Any, **attributes: Any) -> Iterator[None]:
+    """As `mock.patch.multiple`, which takes longer than most calls of a student's function."""
+    originals = {name: getattr(owner, name) for name in attributes}
+    try:
+        for name, value in attributes.items():
+            setattr(owner, name, value)
+        yield
+    finally:
+        for name, value in originals.items():
+            setattr(owner, name, value)
 
 
 def read_panels(figures: list[Figure]) -> list[Panel]:

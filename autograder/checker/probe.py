@@ -1,8 +1,10 @@
 """Call a student's function and note what happened. Nothing here knows the right answer."""
 
 import dis
+import hashlib
 import io
 import linecache
+import pickle
 import random
 import re
 import tempfile
@@ -69,17 +71,21 @@ class Outcome:
     stopped: str = ""  # why the grader had to end the process
     timed_out: bool = False
     grader_failed: bool = False  # whether that was a failure of the grader's own code
+    # Of all that a rule sees. Empty if the outcome was made up, also by `replace`.
+    digest: bytes = field(default=b"", init=False, compare=False, repr=False)
 
     @classmethod
     def deserialized(cls, data: Mapping[str, Any]) -> "Outcome":
-        crash = data.get("crash")
-        return cls(
-            deserialize(data.get("value")),
-            [Panel(**panel) for panel in deserialize(data.get("panels", []))],
+        crash, value, panels = data.get("crash"), data.get("value"), data.get("panels", [])
+        outcome = cls(
+            deserialize(value),
+            [Panel(**panel) for panel in deserialize(panels)],
             Crash.deserialized(crash) if crash else None,
             str(data.get("warned", "")),
             int(data.get("steps", 0)),
         )
+        vars(outcome)["digest"] = hashlib.sha256(pickle.dumps((value, panels))).digest()
+        return outcome
 
 
 class _Discard(io.TextIOBase):
@@ -139,7 +145,8 @@ def functions_assigned(function: Callable[..., Any]) -> list[str]:
 
 @lru_cache(maxsize=512)
 def _global_writes(code: CodeType) -> list[str]:
-    steps = (step for part in nested_code(code) for step in dis.get_instructions(part))
+    parts = (part for part in nested_code(code) if dis.opmap["STORE_GLOBAL"] in part.co_code)
+    steps = (step for part in parts for step in dis.get_instructions(part))
     return sorted({step.argval for step in steps if step.opname == "STORE_GLOBAL"})
 
 

@@ -22,7 +22,13 @@ REFUSED = (
     *("os.chmod", "os.chdir", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile"),
     *("shutil.", "subprocess.", "sqlite3.connect", "os.fork", "_thread.start"),
 )
-_thread = threading.local()
+
+
+class _Thread(threading.local):
+    is_read_only = False
+
+
+_thread = _Thread()
 
 
 class WriteRefused(PermissionError):
@@ -52,7 +58,7 @@ def read_only() -> Iterator[Callable[..., IO[Any]]]:
 
 @contextmanager
 def _guarded(is_read_only: bool) -> Iterator[None]:
-    before, _thread.is_read_only = getattr(_thread, "is_read_only", False), is_read_only
+    before, _thread.is_read_only = _thread.is_read_only, is_read_only
     try:
         yield
     finally:
@@ -65,7 +71,7 @@ def _add_hook() -> None:
 
 
 def _refuse(event: str, args: tuple[Any, ...]) -> None:
-    if not getattr(_thread, "is_read_only", False):
+    if not _thread.is_read_only:
         return
     # `open(3)` takes over one of the kernel's own files, and closes it.
     opens_badly = event == "open" and (args[2] & WRITING or isinstance(args[0], int))

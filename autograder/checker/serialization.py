@@ -22,6 +22,7 @@ from . import dates
 MAX_DEPTH = 12
 MAX_ENTRIES = 2_000_000
 PACKED_AS_BYTES = "biufMm"  # the kinds of array
+AS_THEY_ARE = (float, str, bool)  # but not their subclasses
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
     """`around` has the ids of the containers that the value is in."""
 
     def each(values: Any) -> list[Any]:
-        return [serialize(item, (*around, id(value))) for item in values]
+        inner = (*around, id(value))
+        return [item if type(item) in AS_THEY_ARE else serialize(item, inner) for item in values]
 
     if value is None or value is pd.NA or value is pd.NaT:
         return None
@@ -113,6 +115,8 @@ def serialize(value: Any, around: tuple[int, ...] = ()) -> Any:
 def deserialize(data: Any) -> Any:
     """A new copy of the packed value. Malformed data raises; it never runs anything."""
     match data:
+        case float() | int() | None:
+            return data
         case list():
             return [deserialize(item) for item in data]
         case {"array": text, "dtype": dtype, "shape": shape} if (
@@ -124,7 +128,8 @@ def deserialize(data: Any) -> Any:
         case {"table": columns, "names": names, "index": index}:
             table = pd.DataFrame(dict(enumerate(deserialize(columns))), index=deserialize(index))
             table.columns = pd.Index(deserialize(names))
-            return table.rename_axis(data.get("index_name"))
+            table.index.name = data.get("index_name")
+            return table
         case {"series": values, "index": index}:
             return pd.Series(deserialize(values), index=deserialize(index)).rename_axis(
                 data.get("index_name")

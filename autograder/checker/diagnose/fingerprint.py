@@ -1,5 +1,6 @@
 """A few numbers that stand for a case's results, so that a key can hold many pairs of mistakes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,4 +28,4 @@ def fingerprint(outcomes: Sequence[Outcome]) -> Fingerprint:
 def matches(ours: Fingerprint, theirs: Fingerprint) -> bool:
     if not (ours and theirs and ours[0] == theirs[0]):
         return False
-    return bool(np.isclose(ours[1], theirs[1], rtol=1e-6, atol=1e-12))
+    return math.isclose(ours[1], theirs[1], rel_tol=1e-6, abs_tol=1e-12)

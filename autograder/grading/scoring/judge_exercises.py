@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from autograder.assignment.model import Assignment
@@ -44,6 +44,10 @@ class ExerciseJudge:
             caller=lambda name: partial(_call, session, name, session.limits.seconds),
         )
 
+    @cached_property
+    def _words(self) -> set[str]:
+        return {*re.findall(r"\w+", self._text), *self._assignment.exercises}
+
     def describe(self, name: str) -> Description | None:
         """None if there is no such function. Keeps only text that is in the notebook."""
         try:
@@ -52,7 +56,7 @@ class ExerciseJudge:
             found = Description.deserialized(reply)
         except (Stopped, *BAD_REPLY):
             return None
-        words = {*re.findall(r"\w+", self._text), *self._assignment.exercises}
+        words = self._words
         names: dict[str, Any] = {
             field: [word for word in reported if word in words]
             for field, reported in vars(found).items()
@@ -119,7 +123,8 @@ class ExerciseJudge:
         suite = suite_of(self._assignment)
         key = suite.key(name, self._assignment.settings.seed)
         new = {other: suite.sources[other] for other in key.earlier if other not in self._loaded}
-        self._session.tell(LoadSolutions(new))
+        if new:
+            self._session.tell(LoadSolutions(new))
         self._loaded.update(new)
         return key
 
