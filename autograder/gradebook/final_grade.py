@@ -1,6 +1,6 @@
 """A student's state and final mark. Every table, page and export shows what is decided here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,9 +21,8 @@ from autograder.gradebook.renamed_students import find_renames
 from autograder.gradebook.unsettled_marks import WatchedMark, held_if_unsettled, watched_by_student
 from autograder.result import Result, State
 
-__all__ = ["MISSING", "FinalGrade", "GradeReader", "decide_grade", "final_grades"]
-
 UNDECIDED = "Your instructor has not decided yet whether there is a late penalty."
+MarksReader = Callable[[Collection[str]], Mapping[str, StudentMarks]]
 
 
 @dataclass(frozen=True)
@@ -116,14 +115,14 @@ class GradeReader:
         marks: StudentMarks,
         result: Result | None,
         just_graded: bool = False,
-        everyone: Mapping[str, StudentMarks] | None = None,
+        read_now: MarksReader | None = None,
     ) -> FinalGrade:
-        """`everyone` saves reading the marks of the student's group from the gradebook again."""
+        """While a run changes the gradebook, `read_now` gives the marks of the student's group."""
         course, name = self._course, self._name
         receipt = read_receipt(course.folder("submitted", name, marks.student))
         why = "" if just_graded else outdated(course, name, self._assignment, marks, result)
         if receipt and receipt.group and result and marks.student in self._groups:
-            others = self._rest_of_group(result, everyone)
+            others = self._rest_of_group(result, read_now)
             marks = with_group_marks(_without_earlier_work(marks, result), others)
         if watched := self._watched.get(marks.student):
             marks = _without_earlier_work(marks, result or Result(name, marks.student))
@@ -134,13 +133,10 @@ class GradeReader:
             marks = replace(marks, plugin_penalty=marks.raw_score or 0)
         return decide_grade(name, marks, receipt, self.policy, result, why)
 
-    def read(self, students: Collection[str] | None = None) -> dict[str, FinalGrade]:
-        course, name = self._course, self._name
-        marks = self.marks if students is None else read_marks(course, name, students)
-        everyone = marks if students is None else None
+    def read(self) -> dict[str, FinalGrade]:
         return {
-            student: self.of(own, read_result(course, name, student), everyone=everyone)
-            for student, own in marks.items()
+            student: self.of(own, read_result(self._course, self._name, student))
+            for student, own in self.marks.items()
         }
 
     @cached_property
@@ -152,33 +148,28 @@ class GradeReader:
         """Read at its first use, which is after a run has followed any renames."""
         return watched_by_student(self._course, self._name)
 
-    def _rest_of_group(
-        self, result: Result, everyone: Mapping[str, StudentMarks] | None
-    ) -> list[StudentMarks]:
+    def _rest_of_group(self, result: Result, read_now: MarksReader | None) -> list[StudentMarks]:
         """The marks of the other members, if a person gave them for the same files."""
         course, name, found = self._course, self._name, []
         others = [each for each in self._groups[result.student].members if each != result.student]
-        everyone = everyone or read_marks(course, name, others)
+        everyone = read_now(others) if read_now else self.marks
         for marks in filter(None, map(everyone.get, others)):
-            if marks.comments or any(cell.by_hand for cell in marks.cells):
+            if marks.has_manual_work:
                 theirs = read_result(course, name, marks.student)
                 if theirs and theirs.submission_digest == result.submission_digest:
                     found.append(_without_earlier_work(marks, theirs))
         return found
 
 
-def final_grades(
-    course: Course, assignment: str, students: Collection[str] | None = None
-) -> dict[str, FinalGrade]:
-    """For these students, or for everyone."""
-    return GradeReader.load(course, assignment).read(students)
+def final_grades(course: Course, assignment: str) -> dict[str, FinalGrade]:
+    return GradeReader.load(course, assignment).read()
 
 
 def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
     """Leave out marks and comments from before a resubmission, and comments on unsettled marks."""
     items, cells, comments = result.by_key, [], dict(marks.comments)
     for cell in marks.cells:
-        key = cell.notebook, cell.id
+        key = cell.key
         if cell.stale and flag_holds_mark(result, key):
             cell = replace(cell, earlier_work=True)
         if cell.earlier_work or cell.unsettled:
@@ -190,7 +181,7 @@ def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
 
 def _open_problems(marks: StudentMarks, result: Result) -> tuple[str, ...]:
     written = {key for key, item in result.by_key.items() if item.status == "to be marked"}
-    rest = [cell for cell in marks.cells if (cell.notebook, cell.id) not in written]
+    rest = [cell for cell in marks.cells if cell.key not in written]
     by_hand = any(cell.manual is not None for cell in marks.cells)
     settled = by_hand and all(cell.score is not None for cell in rest)
     return () if settled else tuple(result.problems)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.course import Course
-from autograder.gradebook.marks import CellMark, StudentMarks
+from autograder.gradebook.marks import CellKey, CellMark, StudentMarks
 from autograder.gradebook.receipt import read_receipt
 
 
@@ -28,14 +28,15 @@ def read_groups(course: Course, assignment: str) -> dict[str, Group]:
 
 def with_group_marks(own: StudentMarks, others: Sequence[StudentMarks]) -> StudentMarks:
     """Where a member has no manual mark or comment, that of the other members counts."""
-    theirs: dict[tuple[str, str], list[CellMark]] = defaultdict(list)
+    theirs: dict[CellKey, list[CellMark]] = defaultdict(list)
     texts = defaultdict(set)
     for other in others:
         for cell in other.cells:
-            theirs[cell.notebook, cell.id] += [cell] * cell.by_hand
+            if cell.by_hand:
+                theirs[cell.key].append(cell)
         for key, text in other.comments.items():
             texts[key].add(text)
-    cells = [_shared(cell, theirs[cell.notebook, cell.id]) for cell in own.cells]
+    cells = [_shared(cell, theirs[cell.key]) for cell in own.cells]
     comments = {key: min(each) for key, each in texts.items() if len(each) == 1}
     return replace(own, cells=cells, comments=comments | own.comments)
 

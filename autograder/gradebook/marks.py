@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from math import isclose
 
 from autograder.result import Result
+
+CellKey = tuple[str, str]  # a cell: its notebook's name, and its grade_id
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class CellMark:
     is_task: bool = False  # its work may be anywhere in the notebook
     earlier_work: bool = False  # its manual mark was for an earlier submission, so does not count
     unsettled: str = ""  # why a marker's mark waits for the instructor
+
+    @property
+    def key(self) -> CellKey:
+        return self.notebook, self.id
 
     @property
     def score(self) -> float | None:
@@ -44,15 +51,24 @@ class StudentMarks:
     last_name: str = ""
     email: str = ""
     cells: list[CellMark] = field(default_factory=list)  # empty if there is no submission
-    comments: dict[tuple[str, str], str] = field(default_factory=dict)  # by (notebook, grade_id)
+    comments: dict[CellKey, str] = field(default_factory=dict)
     timestamp: datetime | None = None  # these three are nbgrader's own, in naive UTC
     duedate: datetime | None = None
     extension: timedelta | None = None
     plugin_penalty: float = 0.0  # from the course's own nbgrader late plugin, if it has one
 
     @property
+    def full_name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+    @property
     def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip() or self.student
+        return self.full_name or self.student
+
+    @property
+    def has_manual_work(self) -> bool:
+        """Whether a person has given any mark or comment."""
+        return bool(self.comments) or any(cell.by_hand for cell in self.cells)
 
     @property
     def raw_score(self) -> float | None:
@@ -63,7 +79,7 @@ class StudentMarks:
         return round(sum(score or 0 for score in scores), 4)
 
 
-def flag_holds_mark(result: Result | None, key: tuple[str, str]) -> bool:
+def flag_holds_mark(result: Result | None, key: CellKey) -> bool:
     """Whether a flagged manual mark in this cell may be for an earlier submission.
 
     Only the stored result says why a mark is flagged. If that is lost, every flagged mark is held.
@@ -72,3 +88,8 @@ def flag_holds_mark(result: Result | None, key: tuple[str, str]) -> bool:
         return True
     item = result.by_key.get(key)
     return bool(item and item.earlier_work)
+
+
+def same_score(one: float | None, other: float | None) -> bool:
+    """Some databases keep few digits."""
+    return one is not None and other is not None and isclose(one, other, abs_tol=1e-4)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Set
 from itertools import product
 
-CellKey = tuple[str, str]  # a cell: its notebook's name, and its grade_id
+from autograder.gradebook.marks import CellKey
 
 
 def follow_notebooks(

@@ -63,7 +63,7 @@ def gradebook_change(marks: StudentMarks | None, result: Result) -> str:
         return None if score is None else round(score, 3)
 
     cells = marks.cells if marks else []
-    recorded = {(c.notebook, c.id): (rounded(c.auto), rounded(c.points)) for c in cells}
+    recorded = {c.key: (rounded(c.auto), rounded(c.points)) for c in cells}
     given = {key: (rounded(i.score), rounded(i.points)) for key, i in result.by_key.items()}
     return "" if recorded == given else OTHER_MARKS
 

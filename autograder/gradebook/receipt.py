@@ -23,6 +23,7 @@ class Receipt:
     serial: int = 0  # higher for a later upload, where there is no time
     digest: str = ""  # of the upload
     group: str = ""  # the group whose submission it is
+    is_copy: bool = False  # the student has it as a member of that group, and did not upload it
     modified: datetime | None = None  # the files' own date; orders uploads, never decides lateness
     exact_key: bool = False  # older plain receipts have `_` for each unprintable character
     file_type: str = ""  # the suffix of the upload whose name the LMS will give to the feedback

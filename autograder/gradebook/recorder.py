@@ -1,7 +1,7 @@
 """Write automatic marks to the gradebook. No other module does."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,8 @@ from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.gradebook.cell_rows import rows_for
 from autograder.gradebook.database import MarksQuery
-from autograder.gradebook.marks import StudentMarks, flag_holds_mark
+from autograder.gradebook.flags import flags_after
+from autograder.gradebook.marks import CellKey, CellMark, StudentMarks
 from autograder.gradebook.outdated import gradebook_change
 from autograder.gradebook.sync_masters import sync
 from autograder.result import Item, Result
@@ -42,50 +43,30 @@ class Recorder:
         self._db.commit()
         self._engine.dispose()
 
-    def marks_of(self, student: str) -> StudentMarks:
-        return self._marks.read([student])[student]
+    def marks_of(self, students: Collection[str]) -> dict[str, StudentMarks]:
+        return self._marks.read(students)
 
     def is_recorded(
         self, result: Result, marks: StudentMarks | None, timestamp: datetime | None
     ) -> bool:
-        """Whether recording this stored result again would change nothing."""
+        """Whether the gradebook has this stored result's marks and time, and the right flags."""
         if not marks or gradebook_change(marks, result) or timestamp not in (None, marks.timestamp):
             return False
-        if marks.plugin_penalty or self._has_late_plugin:
+        if marks.plugin_penalty or self._has_late_plugin:  # only running it gives the penalty
             return False
-        held = {key for key, item in result.by_key.items() if item.earlier_work}
-        flagged = {(c.notebook, c.id) for c in marks.cells if c.by_hand and c.flagged}
-        automatic = (cell for cell in marks.cells if not cell.by_hand)
-        return held <= flagged and all(cell.flagged == (cell.auto is None) for cell in automatic)
+        now = result, {cell.key for cell in marks.cells if cell.flagged}
+        return flags_after(marks.cells, result, result, marks.timestamp, timestamp) == now
 
     def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> Result:
-        """Write in one transaction. A manual mark stays, and is flagged if its work has changed.
-
-        Returns the result to store, which says which manual marks are for an earlier submission.
-        """
-        db = self._db
+        """Write in one transaction. Manual marks stay. Returns the result to store."""
         submission, rows = self._submission(result.student)
-        resubmitted = _resubmitted(result, before, submission.timestamp, timestamp)
-        same_time = bool(timestamp and timestamp == submission.timestamp)
-        submission.timestamp = timestamp or submission.timestamp
-        items = result.by_key
-        old = before.by_key if before else {}
         grades = {self._key(row): row for row in rows if isinstance(row, api.Grade)}
-        restored = {key for key in grades if _is_restored(grades[key], items[key], old.get(key))}
+        items = result.by_key
+        cells = [_cell_mark(items[key], grade) for key, grade in grades.items()]
+        result, flagged = flags_after(cells, result, before, submission.timestamp, timestamp)
+        submission.timestamp = timestamp or submission.timestamp
         for key, grade in grades.items():
-            item, was = items[key], old.get(key)
-            earlier = False
-            if grade.manual_score is None and not grade.extra_credit:
-                grade.needs_manual_grade = item.score is None
-            else:
-                unresolved = grade.needs_manual_grade and flag_holds_mark(before, key)
-                earlier = unresolved or bool(resubmitted and item.is_new_work(was))
-                earlier |= bool(restored) and not same_time
-                changed = item.is_judged_differently(was) if was else grade.auto_score != item.score
-                grade.needs_manual_grade |= earlier or changed or key in restored
-                grade.needs_manual_grade |= resubmitted is None
-            grade.auto_score = item.score
-            items[key] = replace(item, earlier_work=earlier)
+            grade.auto_score, grade.needs_manual_grade = items[key].score, key in flagged
         remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
         for comment in (row for row in rows if isinstance(row, api.Comment)):
             comment.auto_comment = remarks.get(self._key(comment))
@@ -96,12 +77,12 @@ class Recorder:
             if name in held ^ was_held:  # any other flag is the marker's own
                 submitted.flagged = name in held
             submitted.late_submission_penalty = None
-        db.commit()
+        self._db.commit()
         if self._has_late_plugin and submission.total_seconds_late:
             self._apply_late_plugin(result)
-        return replace(result, items=list(items.values()))
+        return result
 
-    def _key(self, row: Any) -> tuple[str, str]:
+    def _key(self, row: Any) -> CellKey:
         notebook, cell = self._cells[row.cell_id]
         return notebook.name, cell.name
 
@@ -137,22 +118,9 @@ class Recorder:
             step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
 
 
-def _resubmitted(
-    result: Result, before: Result | None, was: datetime | None, now: datetime | None
-) -> bool | None:
-    """None if it is unknown: the earlier work is gone, and a timestamp is missing."""
-    if not before:
-        return False
-    if before.submission_digest:
-        return before.submission_digest != result.submission_digest
-    return was != now if was and now else None
-
-
-def _is_restored(grade: Any, item: Item, was: Item | None) -> bool:
-    """Whether the row is from some other grading, whose submission is not known."""
-    if not was or (grade.auto_score is None and grade.manual_score is None):
-        return False
-    return grade.auto_score not in (was.score, item.score)
+def _cell_mark(item: Item, grade: Any) -> CellMark:
+    scores = grade.auto_score, grade.manual_score, grade.extra_credit
+    return CellMark(item.notebook, item.id, item.points, *scores, grade.needs_manual_grade)
 
 
 def _held(result: Result) -> set[str]:

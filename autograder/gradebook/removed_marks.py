@@ -15,7 +15,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.gradebook.autograded_folder import read_result, write_result
-from autograder.gradebook.moved_cells import CellKey
+from autograder.gradebook.marks import CellKey
 from autograder.result import Item
 
 REMOVED_MARKS = "removed-manual-marks.jsonl"
@@ -44,6 +44,12 @@ def write_removed(course: Course, entries: Sequence[SavedMark]) -> None:
         write_file(removed_path(course), "".join(f"{json.dumps(e)}\n" for e in entries).encode())
     else:
         removed_path(course).unlink(missing_ok=True)
+
+
+def relabel_removed(course: Course, old: SavedMark, new: SavedMark) -> None:
+    """Give the `new` values, such as another student's id, to the entries that have the `old`."""
+    entries = read_removed(course)
+    write_removed(course, [each | new if old.items() <= each.items() else each for each in entries])
 
 
 def removed_path(course: Course) -> Path:

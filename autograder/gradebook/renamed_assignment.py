@@ -13,7 +13,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import RESULT_FILE
 from autograder.gradebook.database import marks_in
-from autograder.gradebook.removed_marks import read_removed, write_removed
+from autograder.gradebook.removed_marks import relabel_removed
 from autograder.gradebook.renamed_students import fingerprints_path
 from autograder.result import Result
 from autograder.submissions.submission_files import submitted_work
@@ -36,7 +36,7 @@ def follow_assignment(course: Course, gradebook: Any, assignment: Assignment) ->
     for row in same or [row for row in gone if _cells(row) <= cells]:
         marks = marks_in(gradebook, row.name, students).values()
         moved = not course.students("submitted", row.name)
-        if moved and any(m.comments or any(cell.by_hand for cell in m.cells) for m in marks):
+        if moved and any(each.has_manual_work for each in marks):
             raise UserError(
                 f"{row.name} has manual marks or comments and its folders are gone, while {name} "
                 "is new and has the same cells. Nothing was graded. If you renamed it, give the "
@@ -88,11 +88,7 @@ def _move(course: Course, gradebook: Any, row: Any, new: str) -> None:
         if was.exists() and not now.exists():
             now.parent.mkdir(parents=True, exist_ok=True)
             was.rename(now)
-    removed = read_removed(course)
-    for saved in removed:
-        if saved["assignment"] == old:
-            saved["assignment"] = new
-    write_removed(course, removed)
+    relabel_removed(course, {"assignment": old}, {"assignment": new})
     if empty := gradebook.db.query(api.Assignment).filter_by(name=new).first():
         row.duedate = empty.duedate or row.duedate
         gradebook.remove_assignment(new)  # `nbgrader generate_assignment` has added it

@@ -18,7 +18,7 @@ from autograder.errors import UserError
 from autograder.files import remove_folder, write_file
 from autograder.gradebook.autograded_folder import RESULT_FILE, read_result
 from autograder.gradebook.database import marks_in
-from autograder.gradebook.removed_marks import read_removed, write_removed
+from autograder.gradebook.removed_marks import relabel_removed
 from autograder.submissions.submission_files import nbgraders_files, submitted_work
 
 DETAILS = ("first_name", "last_name", "email")
@@ -108,7 +108,7 @@ def _check(
         was, now = (course.folder("submitted", assignment, student) for student in (old, new))
         raise UserError(f"First move {was} to {now}.")
     theirs = marks_in(gradebook, assignment, [new]).get(new)
-    if theirs and (theirs.comments or any(cell.by_hand for cell in theirs.cells)):
+    if theirs and theirs.has_manual_work:
         raise UserError(f"{new} has manual marks or comments too. Clear them in the formgrader.")
 
 
@@ -120,11 +120,7 @@ def move_marks(course: Course, gradebook: Any, assignment: str, old: str, new: s
         now.parent.mkdir(parents=True, exist_ok=True)
         was.rename(now)
     remove_folder(course.folder("feedback", assignment, old))
-    removed = read_removed(course)
-    for saved in removed:
-        if (saved["assignment"], saved["student"]) == (assignment, old):
-            saved["student"] = new
-    write_removed(course, removed)
+    relabel_removed(course, {"assignment": assignment, "student": old}, {"student": new})
     db, submission = gradebook.db, gradebook.find_submission(assignment, old)
     query = db.query(api.SubmittedAssignment)
     for replaced in query.filter_by(assignment_id=submission.assignment_id, student_id=new).all():

@@ -12,7 +12,8 @@ from autograder.errors import UserError
 from autograder.gradebook import removed_marks
 from autograder.gradebook.autograded_folder import read_result, write_result
 from autograder.gradebook.cell_rows import present_rows, rearrange, wanted_rows
-from autograder.gradebook.moved_cells import CellKey, follow_cells, follow_notebooks
+from autograder.gradebook.marks import CellKey
+from autograder.gradebook.moved_cells import follow_cells, follow_notebooks
 from autograder.gradebook.removed_marks import SavedMark, key_of
 from autograder.gradebook.renamed_assignment import follow_assignment
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from math import isclose
 from pathlib import Path
 
 import msgspec
@@ -13,7 +12,7 @@ from nbgrader import api
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import open_gradebook
-from autograder.gradebook.marks import CellMark
+from autograder.gradebook.marks import CellMark, same_score
 
 MARKING = "marking"
 WATCHED_FILE = "watched.json"
@@ -82,8 +81,3 @@ def held_if_unsettled(
             continue
         return replace(cell, manual=None, unsettled=reason)
     return cell
-
-
-def same_score(one: float | None, other: float | None) -> bool:
-    """Some databases keep few digits."""
-    return one is not None and other is not None and isclose(one, other, abs_tol=1e-4)

@@ -96,8 +96,8 @@ class StudentGrader:
         with self.gradebook_lock:
             if must_write or not marks:
                 recorded = recorder.record(result, before, timestamp)
-                marks = recorder.marks_of(result.student)
-            final = self.reader.of(marks, recorded, just_graded=True)
+                marks = recorder.marks_of([result.student])[result.student]
+            final = self.reader.of(marks, recorded, just_graded=True, read_now=recorder.marks_of)
         # A dry run does not need the notebooks.
         write_autograded(course, recorded, {} if course.scratch else files)
         if files is None and recorded != result:

@@ -10,7 +10,7 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.gradebook.export_marks import final_marks
-from autograder.gradebook.final_grade import MISSING
+from autograder.gradebook.outdated import MISSING
 from autograder.reports.csv_file import Value, write_csv
 
 COLUMNS = [

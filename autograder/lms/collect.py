@@ -27,6 +27,7 @@ from autograder.lms.members import (
     pool_additions,
     share_times,
     share_work,
+    with_group_times,
 )
 from autograder.lms.registry import lms_named, recognise_download
 from autograder.lms.report import Collected
@@ -194,15 +195,16 @@ class _Collector:
         return claims
 
     def _set_times(self, sheet: TimeSheet, index: StudentIndex, submitted: set[str]) -> None:
-        """A member with no row gets the time of their group."""
         report = self._report
         students, unused = index.students_in(sheet.roster, sheet.times)
         report.unused_rows += unused
         by_time = sorted(students, key=lambda key: sheet.times[key].timestamp())
         own = {students[key]: sheet.times[key] for key in by_time}
         groups = read_groups(self._course, self._assignment)
-        shared = {m: time for s, time in own.items() if s in groups for m in groups[s].members}
-        for student, time in (shared | own).items():
+        copies = {student for student, each in index.collected.items() if each and each.is_copy}
+        for student, time in sorted(with_group_times(own, groups, copies).items()):
+            if own.get(student, time) != time:
+                report.note(student, "Their row has another time. That of their group counts.")
             time = time if time.tzinfo else time.replace(tzinfo=self._given.zone)
             problem = "They have no submission."
             if student in submitted:

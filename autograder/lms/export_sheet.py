@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from autograder.assignment.model import Assignment
 from autograder.errors import UserError
 from autograder.gradebook.export_marks import ExportedGrade
-from autograder.gradebook.final_grade import MISSING
+from autograder.gradebook.outdated import MISSING
 from autograder.gradebook.student_ids import name_behind
 from autograder.lms.registry import lms_named
 from autograder.lms.sheets.column import Column
@@ -45,7 +45,7 @@ def plain_sheet(assignment: Assignment, finals: Mapping[str, ExportedGrade]) -> 
     marked, unmarked = [], []
     for student, final in finals.items():
         grade, marks = final.grade, final.grade.marks
-        scores = {(mark.notebook, mark.id): mark.score for mark in marks.cells}
+        scores = {mark.key: mark.score for mark in marks.cells}
         row: list[Value] = [student, marks.last_name, marks.first_name, marks.email]
         row += [scores.get((notebook, cell.id)) for notebook, cell in cells]
         if grade.score is None:
@@ -55,9 +55,8 @@ def plain_sheet(assignment: Assignment, finals: Mapping[str, ExportedGrade]) -> 
             marked.append(student)
             row += [marks.raw_score, grade.penalty, grade.score]
         rows.append([*row, points(assignment), grade.open_reason or " ".join(final.warnings)])
-    return ExportedSheet(
-        (BOM + write_csv(rows)).encode(), marked, unmarked
-    )  # Excel needs the BOM for é
+    text = BOM + write_csv(rows)  # Excel needs the BOM for é
+    return ExportedSheet(text.encode(), marked, unmarked)
 
 
 def points(assignment: Assignment) -> float:
@@ -162,10 +161,9 @@ def _rows(roster: Roster, finals: Mapping[str, ExportedGrade]) -> dict[str, Pers
     for student, final in finals.items():
         receipt, marks = final.receipt, final.grade.marks
         name = name_behind(student, receipt.key) if receipt else student
-        full_name = f"{marks.first_name} {marks.last_name}".strip()
-        by_name[student] = Identity(name, False, marks.email, full_name)
+        by_name[student] = Identity(name, False, marks.email, marks.full_name)
         if receipt and roster.uses_key_of(receipt):
-            by_key[student] = Identity(receipt.key, True, marks.email, full_name)
+            by_key[student] = Identity(receipt.key, True, marks.email, marks.full_name)
     identities = by_name | by_key
     found = match_rows(roster, identities.values())
     rows = {student: found[each] for student, each in identities.items() if each in found}

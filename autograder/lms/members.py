@@ -1,11 +1,13 @@
 """Give a group's upload to each of its members."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from autograder.errors import UserError
+from autograder.gradebook.groups import Group
 from autograder.gradebook.receipt import read_receipt
 from autograder.lms.download import Claim, Download, Unplaced
 from autograder.lms.report import Collected
@@ -111,7 +113,9 @@ def share_work(
             if student not in claims:
                 key = index.key_of(student, shared[0].receipt.lms)
                 claims[student] = [
-                    replace(claim, receipt=replace(claim.receipt, key=key), full_name="")
+                    replace(
+                        claim, receipt=replace(claim.receipt, key=key, is_copy=True), full_name=""
+                    )
                     for claim in shared
                 ]
             claims[student] = [
@@ -129,6 +133,23 @@ def share_times(stores: Iterable[SubmissionStore]) -> None:
     for members in groups.values():
         for store, receipt in members:
             store.take_first_time(receipt, members)
+
+
+def with_group_times(
+    times: Mapping[str, datetime], groups: Mapping[str, Group], copies: Collection[str]
+) -> dict[str, datetime]:
+    """A sheet's times, by student, with the same one for all the members of a group.
+
+    It is the first among those who uploaded the work. If none of them has a time, it is the latest,
+    as among one student's rows. `copies` are the members who did not upload it.
+    """
+    shared = dict(times)
+    for group in set(groups.values()):
+        listed = sorted(times.keys() & group.members, key=lambda m: times[m].timestamp())
+        if listed:
+            first = next((member for member in listed if member not in copies), listed[-1])
+            shared |= dict.fromkeys(group.members, times[first])
+    return shared
 
 
 def former_members(

@@ -109,8 +109,11 @@ class SubmissionStore:
     def _moment(self, receipt: Receipt) -> float:
         """With no time, work that the LMS calls on time comes first, and other work last."""
         if receipt.time:
-            return receipt.time.replace(tzinfo=receipt.time.tzinfo or self.zone).timestamp()
+            return self._in_zone(receipt.time).timestamp()
         return -math.inf if receipt.late is False else math.inf
+
+    def _in_zone(self, time: datetime) -> datetime:
+        return time.replace(tzinfo=time.tzinfo or self.zone)
 
     def withdraw(self) -> None:
         """Move the current submission to the earlier ones, which do not count."""
@@ -128,6 +131,8 @@ class SubmissionStore:
         is_older = is_later(current, receipt) or (current.from_lms and not receipt.from_lms)
         # The zip may be older than the sheet: these files were submitted earlier.
         is_stale = lms_named(receipt.lms).times_are_in_sheet and is_later(receipt, current)
+        is_copy = current.is_copy and receipt.is_copy
+        current, receipt = replace(current, is_copy=is_copy), replace(receipt, is_copy=is_copy)
         if is_older or is_stale:
             self._write_metadata(replace(current, group=receipt.group or current.group))
             return
@@ -157,9 +162,8 @@ class SubmissionStore:
 
     def _metadata(self, receipt: Receipt) -> dict[str, bytes]:
         files = {RECEIPT_FILE: receipt.to_json()}
-        if receipt.time and (receipt.time.tzinfo or self.zone):
-            time = receipt.time.replace(tzinfo=receipt.time.tzinfo or self.zone).astimezone(UTC)
-            files[TIMESTAMP_FILE] = f"{time:%Y-%m-%d %H:%M:%S} UTC".encode()
+        if receipt.time and (time := self._in_zone(receipt.time)).tzinfo:
+            files[TIMESTAMP_FILE] = f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC".encode()
         return files
 
     def _earlier_receipts(self) -> dict[Path, Receipt]:

@@ -91,8 +91,8 @@ def _progress(work: MarkedClass) -> Iterator[str]:
     names = {question.key: question.title for question in work.questions.values()}
     left = dict.fromkeys(names, 0)
     for cell in cells:
-        if (cell.score is None or cell.stale) and (cell.notebook, cell.id) in left:
-            left[cell.notebook, cell.id] += 1
+        if (cell.score is None or cell.stale) and cell.key in left:
+            left[cell.key] += 1
     listed = ", ".join(f"{names[key]} ({number})" for key, number in left.items() if number)
     if listed:
         yield f"Still to mark: {listed}."

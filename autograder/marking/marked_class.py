@@ -15,13 +15,12 @@ from autograder.files import write_file
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.database import open_gradebook, read_marks
 from autograder.gradebook.groups import Group, read_groups, with_group_marks
-from autograder.gradebook.marks import CellMark, StudentMarks
+from autograder.gradebook.marks import CellMark, StudentMarks, same_score
 from autograder.gradebook.unsettled_marks import (
     MARKING,
     WATCHED_FILE,
     WatchedMark,
     read_watched,
-    same_score,
     submission_owners,
 )
 from autograder.marking.questions import MarkedQuestion, questions_of
@@ -115,7 +114,7 @@ class MarkedClass:
         """As it was read from the gradebook."""
         marks = self.marks.get(self.students.get(name, ""))
         cells = marks.cells if marks else []
-        return next((cell for cell in cells if (cell.notebook, cell.id) == question.key), None)
+        return next((cell for cell in cells if cell.key == question.key), None)
 
     def score(self, question: MarkedQuestion, name: str) -> float | None:
         if written := self._grades.get((self.students.get(name, ""), *question.key)):

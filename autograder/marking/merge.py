@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from autograder.errors import UserError
-from autograder.gradebook.unsettled_marks import same_score
+from autograder.gradebook.marks import same_score
 from autograder.marking.marked_class import MarkedClass
 from autograder.marking.marker_file import MarkerFile
 from autograder.marking.questions import MarkedQuestion

@@ -31,7 +31,7 @@ def refresh_feedback(
 
     def write(student: str) -> tuple[str, StudentEntry | None]:
         result = read_result(course, name, student)
-        grade = everyone.of(everyone.marks[student], result, everyone=everyone.marks)
+        grade = everyone.of(everyone.marks[student], result)
         if result and grade.state != "missing" and student in students:
             write_feedback(course, result, grade)
         is_listed = with_report and student not in course.excluded

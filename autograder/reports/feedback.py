@@ -112,7 +112,7 @@ def marked_items(result: Result, grade: FinalGrade) -> list[tuple[Item, CellMark
     marks = {
         (i.notebook, i.id): CellMark(i.notebook, i.id, i.points, i.score) for i in result.items
     }
-    marks |= {(mark.notebook, mark.id): mark for mark in grade.marks.cells}
+    marks |= {mark.key: mark for mark in grade.marks.cells}
     return [(item, marks[item.notebook, item.id]) for item in result.items]
 
 

@@ -28,7 +28,7 @@ def write_similar_page(course: Course, assignment: str) -> tuple[Findings, dict[
     findings = private_findings(course, loaded)
     students = [student for lead in findings.leads for student in lead.students]
     marks = read_marks(course, name, students) if students else {}
-    names = {student: f"{m.first_name} {m.last_name}".strip() for student, m in marks.items()}
+    names = {student: own.full_name for student, own in marks.items()}
     page = render(
         "similar.html", assignment=name, findings=findings, names=names, now=datetime.now()
     )

@@ -228,6 +228,19 @@ def test_the_same_notebook_under_each_members_name_is_one_upload(course):
     assert receipt(course, "102").time.day == 5
 
 
+@pytest.mark.parametrize(
+    ("uploads", "day"),
+    [(["101"], 5), (["102"], 7), (["101", "102"], 5), (["103"], 7), (["Team_1"], 7)],
+)
+def test_a_sheet_gives_all_members_the_time_of_the_upload(course, uploads, day):
+    write_sheets(course)
+    for name in uploads:
+        collect_files(course, {f"{name}/sums.ipynb": "ours"}, *BOTH)
+    (course.root / "times.csv").write_text("ID,Submitted\n101,2026-10-05 9:00\n102,2026-10-07 9:00")
+    assert "That of their group counts" in run(course, "collect", "tiny", "--times", "times.csv")
+    assert [receipt(course, student).time.day for student in ("101", "102", "103")] == [day] * 3
+
+
 def test_a_members_other_name_makes_no_new_student(course):
     write_sheets(course)
     collect_files(course, {"101/sums.ipynb": "ours"}, *BOTH)

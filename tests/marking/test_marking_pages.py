@@ -122,6 +122,18 @@ def test_blank_answers_and_serious_zeros_are_grouped_by_behaviour(course):
     assert groups["test_double"] == ["0 points: KeyError", *["0 points: TypeError"] * 2]
 
 
+def test_a_marker_who_looks_again_sees_that_the_test_now_passes(course):
+    change_item(course, "ph1618", "test_double", score=0, status="wrong", is_attempt=True)
+    run(course, "marking", "tiny")
+    marker = Marker(course, "marker")
+    marker.question = next(q for q in marker.page["questions"] if q["name"] == "test_double")
+    import_files(course, marker.mark("ph1618", question="test_double", adjustment=1).save())
+    grade(course, "--jobs", "1", "--student", "ph1618", "--force")
+    run(course, "marking", "tiny")
+    bodies = "".join(page_data(course, "marker")["bodies"])
+    assert bodies.count("The test now passes, and the grader gave 3.") == 1
+
+
 def test_a_marker_sees_why_a_notebook_could_not_be_read(course):
     (course.folder("submitted", "tiny", "ph1618") / "sums.ipynb").unlink()
     submit(course, "ph1618", {"pippa.ipynb": '{"cells": [{"source": "Both signs are eq'})
