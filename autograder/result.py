@@ -1,7 +1,7 @@
 """The result of grading one submission: plain data, and safe to show to its student."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 FORMAT = 1
@@ -118,7 +118,7 @@ class Result:
         return changed
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)})
+        return json.dumps({"format": FORMAT, **vars(self)}, default=vars)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Result":

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.assignment.load import load_assignment
 from autograder.assignment.suite import suite_of
 from autograder.course import Course
-from autograder.grading.workers import modules_of, prepare
+from autograder.grading.prepare import modules_of, prepare
 from autograder.sandbox.forkserver import warm_up
 from autograder.sandbox.inside import checker_stub
 from autograder.sandbox.inside.function_runner import FunctionRunner

@@ -14,7 +14,8 @@ from autograder.assignment.argument_names import shared_names
 from autograder.assignment.key_cases import CaseMaker
 from autograder.assignment.master_answers import LOCK, MasterAnswers
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite_files import folder_of, import_suite
+from autograder.assignment.suite_files import folder_of
+from autograder.assignment.suite_import import import_suite
 from autograder.assignment.variable_keys import variable_key, without_the_answer
 from autograder.checker.diagnose.effort import steps_of
 from autograder.checker.diagnose.fingerprint import fingerprint

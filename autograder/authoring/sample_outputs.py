@@ -11,11 +11,11 @@ from autograder.assignment.master_forms import Json
 from autograder.assignment.model import Assignment
 from autograder.checker.source import binds, reachable, reads, uses
 from autograder.checker.work.rebuilt import Rebuilt
+from autograder.grading.prepare import modules_of
 from autograder.grading.scoring.formgrader_notebook import notebook_output
 from autograder.grading.scoring.retry import with_one_retry
 from autograder.grading.scoring.run_cells import run_cells
 from autograder.grading.scoring.runner import Files, Runner
-from autograder.grading.workers import modules_of
 from autograder.sandbox.cell_run import CellRun
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher

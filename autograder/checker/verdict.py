@@ -1,12 +1,14 @@
 """What came of judging one exercise."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 from .causes import Cause
-from .diagnose.conventions import Convention
+from .crash import Crash
 from .diagnose.finding import Diagnosis, capitalized
-from .probe import Crash
+
+if TYPE_CHECKING:  # it loads pandas, which the verdict on an `assert` test does not need
+    from .diagnose.conventions import Convention
 
 Status = Literal["passed", "wrong", "crashed", "stopped", "not started", "waiting", "unjudged"]
 
@@ -27,10 +29,22 @@ class Verdict:
     is_guess: bool = False  # whether it is on an answer that a few tries would find
     note: str = ""  # about the state of the kernel, whatever the status
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
-    conventions: tuple[Convention, ...] = ()  # the student's own layouts, for later exercises
+    conventions: tuple["Convention", ...] = ()  # the student's own layouts, for later exercises
 
     def score(self, points: float) -> float:
         return points if self.credit == 1 else min(points, round(points * self.credit, 2))
+
+    @property
+    def lacks_detail(self) -> bool:
+        """Whether the student's own check would also show values or an error."""
+        is_fully_explained = self.diagnosis.is_complete and not self.crash
+        return self.status in ("wrong", "crashed") and bool(self.failed) and not is_fully_explained
+
+    def with_outline(self) -> "Verdict":
+        """Where no values could be added, as when a function that it calls is wrong too."""
+        if not (self.lacks_detail and self.outline):
+            return self
+        return replace(self, says=f"{self.says}\n{capitalized(self.outline)}", outline="")
 
     @property
     def lines(self) -> list[str]:

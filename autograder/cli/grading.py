@@ -183,7 +183,7 @@ def gradescope(
 ) -> None:
     """Write the assignment's autograder zip for Gradescope."""
     from autograder.files import write_file
-    from autograder.grading.workers import load_for_grading, prepare
+    from autograder.grading.prepare import load_for_grading, prepare
     from autograder.lms.gradescope import autograder_zip
 
     found = load_for_grading(Course.open(Path.cwd()), assignment)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from autograder.assignment.model import Assignment, grader_digest
 from autograder.errors import UserError
+from autograder.grading.prepare import modules_of, prepare
 from autograder.grading.scoring.grade_submission import Graded, grade_submission
-from autograder.grading.workers import modules_of, prepare
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher
 from autograder.submissions.submission_files import Submission

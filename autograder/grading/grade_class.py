@@ -18,8 +18,8 @@ from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.renamed_students import follow_students
 from autograder.grading.grade_student import Done, StudentGrader
 from autograder.grading.parallel import Workers
+from autograder.grading.prepare import load_for_grading, modules_of, prepare
 from autograder.grading.scoring.grade_submission import grade_submission
-from autograder.grading.workers import load_for_grading, modules_of, prepare
 from autograder.log import log, logging_for
 from autograder.reports.student_row import StudentRow, by_urgency, row_of
 from autograder.sandbox.forkserver_client import ForkServer

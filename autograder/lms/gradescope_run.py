@@ -11,8 +11,8 @@ from typing import Any
 
 from autograder.errors import UserError
 from autograder.files import write_file
+from autograder.grading.prepare import modules_of, prepare
 from autograder.grading.scoring.grade_submission import grade_submission
-from autograder.grading.workers import modules_of, prepare
 from autograder.result import Item, Result
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher

@@ -4,7 +4,7 @@ The grader sends `Start`, and then one request at a time. Once a student's code 
 may hold anything, so the grader validates it before use. Requests with no reply type get None.
 """
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Final, Literal, NotRequired, TypedDict, get_args
 
 from autograder.checker.causes import Cause
@@ -139,7 +139,7 @@ class DescribeReply(TypedDict):
 
 
 class CrashReply(TypedDict):
-    """`checker.probe.Crash` is the validated form, and describes the fields."""
+    """`checker.crash.Crash` is the validated form, and describes the fields."""
 
     kind: str
     message: str
@@ -173,7 +173,7 @@ CheckpointReply = int | Literal["resumed"]
 
 
 def encode_start(start: Start) -> dict[str, Any]:
-    return asdict(start)
+    return vars(start) | {"limits": vars(start.limits)}
 
 
 def decode_start(fields: dict[str, Any]) -> Start:

@@ -24,8 +24,8 @@ from autograder.assignment.suite import suite_of
 from autograder.authoring.sample_class import sample_submission
 from autograder.checker.serialization import deserialize
 from autograder.gradebook.database import read_marks
+from autograder.grading.prepare import modules_of, prepare
 from autograder.grading.scoring.grade_submission import grade_submission
-from autograder.grading.workers import modules_of, prepare
 from autograder.sandbox import isolation
 from autograder.sandbox.forkserver_client import ForkServer
 from autograder.sandbox.launcher import Launcher

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..probe import Crash
+from ..crash import Crash
 from .student_code import changed
 
 # The order in which edits are tried. A sure edit is kept as soon as it gets the function further.

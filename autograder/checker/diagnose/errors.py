@@ -2,7 +2,7 @@
 
 import re
 
-from ..probe import Crash
+from ..crash import Crash
 from .finding import Finding, Line
 
 # A name, a pattern for "Kind: message", and a sentence. `{0}` is the pattern's first group, which

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..compare import Wrong
+from ..crash import Crash
 from ..key import KeyCase, trial
-from ..probe import Crash, Outcome
+from ..probe import Outcome
 from .structure import ValuePath, forms, leaves, same, with_leaves
 
 Caller = Callable[[list[Any]], Outcome]  # from serialized arguments

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from autograder.assignment.master_forms import Cell
+from autograder.checker.crash import Crash
 from autograder.checker.partial_credit import TOLERANCE, plain_credit, share_of
-from autograder.checker.probe import Crash
 from autograder.checker.verdict import Status, Verdict
 from autograder.sandbox.cell_run import CellRun, builtin_error
 

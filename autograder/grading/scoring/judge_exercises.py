@@ -8,12 +8,13 @@ from typing import Any
 
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
+from autograder.checker.crash import Crash
 from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.diagnose.message import detail_of
 from autograder.checker.diagnose.results import Results
 from autograder.checker.judge import judge_broken_cell
 from autograder.checker.key import Key
-from autograder.checker.probe import Crash, Outcome
+from autograder.checker.probe import Outcome
 from autograder.checker.source import binds
 from autograder.checker.subject import Description, Edited, Subject
 from autograder.checker.verdict import Verdict
@@ -149,14 +150,6 @@ def judge_exercises(
     return verdicts
 
 
-def lacks_detail(verdict: Verdict) -> bool:
-    """Whether the student's own check would also show values or an error."""
-    is_fully_explained = verdict.diagnosis.is_complete and not verdict.crash
-    return (
-        verdict.status in ("wrong", "crashed") and bool(verdict.failed) and not is_fully_explained
-    )
-
-
 def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> Verdict:
     """Add the values or the error, from a process that ran no hidden case."""
     key = suite_of(assignment).key(verdict.exercise, None)
@@ -173,13 +166,6 @@ def with_detail(session: Session, assignment: Assignment, verdict: Verdict) -> V
     says = verdict.says if verdict.diagnosis.findings else ""
     seen = replace(verdict, says=says, detail=detail_of(results, verdict.diagnosis))
     return replace(verdict, says="\n".join(seen.lines), outline="")
-
-
-def with_outline(verdict: Verdict) -> Verdict:
-    """Where no values could be added, as when a function that it calls is wrong too."""
-    if not (lacks_detail(verdict) and verdict.outline):
-        return verdict
-    return replace(verdict, says=f"{verdict.says}\n{capitalized(verdict.outline)}", outline="")
 
 
 def passes_its_check(session: Session, key: Key) -> bool:

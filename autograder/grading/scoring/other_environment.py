@@ -9,13 +9,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from autograder.assignment.suite import suite_of
 from autograder.checker.source import binds, defined_functions, reachable, reads, statements, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.read_notebook import trimmed
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.imports import imported_modules
-from autograder.grading.scoring.judge_exercises import passes_its_check
 from autograder.grading.scoring.needed_code import SYNTAX_ERRORS, NeededCode
 from autograder.grading.scoring.other_versions import ran_well, saved_copy, saved_outputs
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
@@ -201,6 +199,9 @@ def _check_passed_only_for_them(
         return False
     if verdict.crash and verdict.crash.kind in (*EXPLAINED, "NameError"):
         return False
+    from autograder.assignment.suite import suite_of
+    from autograder.grading.scoring.judge_exercises import passes_its_check
+
     key = suite_of(runner.assignment).key(name, None)
     if key.is_secret or not _ran_last(rebuilt, check):  # the check of a secret passes any answer
         return False

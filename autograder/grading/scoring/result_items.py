@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite import suite_of
 from autograder.checker.diagnose.finding import capitalized
 from autograder.checker.source import binds, reachable, uses
 from autograder.checker.verdict import Verdict
@@ -154,15 +153,13 @@ def _next_step(assignment: Assignment, item: Item, verdict: Verdict) -> str:
         return "Restart the kernel, run this cell by itself, and watch where it gets stuck."
     if item.kind == "test":
         return "Restart the kernel, run all cells, and try your answer on inputs of your own."
+    from autograder.assignment.suite import suite_of
+
     suite = suite_of(assignment)
     if suite.is_variable(item.title) and suite.key(item.title, None).is_secret:
         return " ".join(suite.exercises[item.title].hints[:1])  # its check passes any answer
     # A named mistake says itself what to fix; otherwise start from the first hint.
-    hints = (
-        []
-        if verdict.diagnosis.is_complete
-        else suite_of(assignment).exercises[item.title].hints[:1]
-    )
+    hints = [] if verdict.diagnosis.is_complete else suite.exercises[item.title].hints[:1]
     return " ".join([*hints, f'Fix it, and run `check("{item.title}")` until it passes.'])
 
 

@@ -80,7 +80,8 @@ def run_cells(
             seconds = session.limits.brief_seconds
         else:
             seconds = session.limits.seconds
-        draws = number in exploring if exploring else draw and notebook_run.first_hidden is None
+        may_be_shown = notebook_run.first_hidden is None or not part.own  # see feedback_outputs.py
+        draws = number in exploring if exploring else draw and may_be_shown
         draws = draws and number not in drawn
         request = RunCell(source, draws, part.own, names)
         notebook_run.cells[number] = session.run_cell(request, seconds)

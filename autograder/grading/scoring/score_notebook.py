@@ -10,25 +10,19 @@ from autograder.checker.source import reachable, uses
 from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.assert_tests import judge_test
-from autograder.grading.scoring.judge_exercises import (
-    ExerciseJudge,
-    judge_exercises,
-    lacks_detail,
-    with_detail,
-    with_outline,
-)
+from autograder.grading.scoring.feedback_outputs import FeedbackOutputs
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner, code_of
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.grading.scoring.second_tries import at_their_checks, try_tests_again
 from autograder.sandbox.cell_run import CellRun
+from autograder.sandbox.session import Session
 
 
 class NotebookScorer:
-    """Once a process has run a hidden test, any of its output might reveal that test.
+    """A notebook is run again, without hidden tests, if `FeedbackOutputs` says that it must be.
 
-    So where there is more to show, the notebook is run a second time as the student had it. An
-    ordinary notebook may read what an earlier one wrote, so each kind of run keeps its own files.
+    An ordinary notebook may read what an earlier one wrote, so each kind of run has its own files.
     """
 
     def __init__(self, runner: Runner, masters_value: Callable[[str, str], str]) -> None:
@@ -47,53 +41,68 @@ class NotebookScorer:
         beside = self._runner.files_beside(rebuilt)
         self._grading_files = {**self._grading_files, **beside}
         self._feedback_files = {**self._feedback_files, **self._runner.without_hidden(beside)}
-        assignment, before = self._assignment, self._grading_files
+        before = self._grading_files
         same_files = before == self._feedback_files
         with self._runner.start(rebuilt, before, "with its hidden tests") as session:
-            judge = ExerciseJudge(session, assignment, rebuilt)
-            notebook_run = run_cells(session, rebuilt, True, before_test=judge.variables.read)
-            exercises = judge_exercises(judge, rebuilt, notebook_run, self._judged)
+            notebook_run, exercises = self._run(session, rebuilt)
             if self._passes_files_on(rebuilt):
                 self._grading_files = session.files_left()
-        exercises = at_their_checks(
-            self._runner, rebuilt, before, notebook_run, exercises, self._judged
-        )
-        self._judged |= exercises
+        if exercises:
+            exercises = at_their_checks(
+                self._runner, rebuilt, before, notebook_run, exercises, self._judged
+            )
+            self._judged |= exercises
 
+        outputs = FeedbackOutputs(self._assignment.digest, rebuilt)
         shown = notebook_run.shown() if same_files else {}
+        withheld = {n: run for n, run in notebook_run.cells.items() if n not in shown}
+        shown |= outputs.harmless(withheld)
+        wanted = [number for number in outputs.wanted(withheld) if number not in shown]
         # With a failed helper, the student's own check would only point at that helper.
         unexplained = [
             name
             for name, verdict in exercises.items()
-            if lacks_detail(verdict) and self._may_explain(rebuilt, name, assignment.exercises)
+            if verdict.lacks_detail and self._may_explain(rebuilt, name)
         ]
-        withheld = [
-            (rebuilt.parts[n], run) for n, run in notebook_run.cells.items() if n not in shown
-        ]
-        more_to_show = any(r.error or (r.outputs and not p.is_test) for p, r in withheld)
-        if more_to_show or unexplained or (withheld and self._grading_files != before):
+        if wanted or unexplained or (withheld and self._grading_files != before):
             why = "without hidden tests, for the feedback"
             with self._runner.start(rebuilt, self._feedback_files, why) as session:
                 to_the_end = unexplained or self._passes_files_on(rebuilt)
-                order = () if to_the_end else range(_last_with_output(notebook_run) + 1)
-                again = run_cells(session, rebuilt, False, notebook_run, order, drawn=shown)
-                shown = again.cells | shown
-                exercises |= {
-                    n: with_detail(session, assignment, exercises[n]) for n in unexplained
-                }
+                order = () if to_the_end else range(max(wanted) + 1)
+                again = run_cells(session, rebuilt, False, notebook_run, order, drawn=shown).cells
+                outputs.remember({n: run for n, run in again.items() if n not in shown})
+                shown = again | shown
+                exercises |= self._explained(session, [exercises[name] for name in unexplained])
                 if self._passes_files_on(rebuilt):
                     self._feedback_files = session.files_left()
         elif same_files:
             self._feedback_files = self._grading_files
-        exercises = {name: with_outline(verdict) for name, verdict in exercises.items()}
+        exercises = {name: verdict.with_outline() for name, verdict in exercises.items()}
         verdicts = self._verdicts(rebuilt, notebook_run, shown, exercises)
         scored = ScoredNotebook(rebuilt, before, verdicts, notebook_run.cells, shown)
         try_tests_again(self._runner, scored, notebook_run, partial(self._judge_test, rebuilt))
         return scored
 
-    def _may_explain(self, rebuilt: Rebuilt, name: str, order: list[str]) -> bool:
+    def _run(self, session: Session, rebuilt: Rebuilt) -> tuple[NotebookRun, dict[str, Verdict]]:
+        """Only exercises need pandas and matplotlib here, and those take a second to load."""
+        if not rebuilt.master.exercises:
+            return run_cells(session, rebuilt, True), {}
+        from autograder.grading.scoring.judge_exercises import ExerciseJudge, judge_exercises
+
+        judge = ExerciseJudge(session, self._assignment, rebuilt)
+        notebook_run = run_cells(session, rebuilt, True, before_test=judge.variables.read)
+        return notebook_run, judge_exercises(judge, rebuilt, notebook_run, self._judged)
+
+    def _explained(self, session: Session, verdicts: list[Verdict]) -> dict[str, Verdict]:
+        if not verdicts:
+            return {}
+        from autograder.grading.scoring.judge_exercises import with_detail
+
+        return {each.exercise: with_detail(session, self._assignment, each) for each in verdicts}
+
+    def _may_explain(self, rebuilt: Rebuilt, name: str) -> bool:
         called = reachable([name], uses(code_of(rebuilt))) - {name}
-        verdicts = (self._judged.get(helper) for helper in called.intersection(order))
+        verdicts = map(self._judged.get, called.intersection(self._assignment.exercises))
         return all(verdict and verdict.status == "passed" for verdict in verdicts)
 
     def _verdicts(
@@ -127,13 +136,6 @@ class NotebookScorer:
         """Whether a later notebook may read the files that this one leaves."""
         is_last = rebuilt is list(self._runner.notebooks.values())[-1]
         return not self._assignment.suite and not is_last
-
-
-def _last_with_output(notebook_run: NotebookRun) -> int:
-    runs = notebook_run.cells.items()
-    return max(
-        (number for number, run in runs if run.outputs or run.error or run.stopped), default=0
-    )
 
 
 def _as_released(rebuilt: Rebuilt) -> bytes:

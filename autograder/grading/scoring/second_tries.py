@@ -10,7 +10,6 @@ from autograder.checker.work.dependencies import DependencyGraph
 from autograder.checker.work.experiments import without_experiments
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.grading.scoring.doubtful_runs import as_saved, without_leftover_raises
-from autograder.grading.scoring.judge_exercises import ExerciseJudge
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
 from autograder.grading.scoring.runner import Files, Runner
 from autograder.grading.scoring.scored import Rerun, ScoredNotebook
@@ -37,6 +36,8 @@ def at_their_checks(
 
     Those that still fail are judged without the experiments above them too.
     """
+    from autograder.grading.scoring.judge_exercises import ExerciseJudge
+
     best = dict(verdicts)
 
     def failed() -> dict[int, str]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from autograder.assignment.load import load_assignment
 from autograder.assignment.model import Assignment
-from autograder.assignment.suite import suite_of
 from autograder.checker.work.own_files import code_in
 from autograder.course import Course
 from autograder.sandbox.preload import modules_named
@@ -29,6 +28,8 @@ def prepare(assignment: Assignment) -> None:
     """Derive the keys now, so that a broken suite stops the run before anyone is graded."""
     if assignment.suite:
         import matplotlib
+
+        from autograder.assignment.suite import suite_of
 
         matplotlib.use("agg")
         for name in assignment.exercises:

@@ -1,0 +1,57 @@
+"""Which outputs of a run with hidden tests its student may see, and which need a run without them.
+
+Once a process has run a hidden test, any of its output might reveal that test. But a supplied cell
+gives most students the same output, and one that a run without hidden tests has given is harmless.
+"""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from autograder.checker.work.rebuilt import Part, Rebuilt
+from autograder.sandbox.cell_run import CellRun
+
+_HARMLESS: set[bytes] = set()  # of all the submissions that this process has graded
+
+
+@dataclass(frozen=True)
+class FeedbackOutputs:
+    assignment_digest: str
+    rebuilt: Rebuilt
+
+    def remember(self, runs: Mapping[int, CellRun]) -> None:
+        """These runs are from a process that has seen no hidden test."""
+        _HARMLESS.update(digest for _, digest in self._digests(runs))
+
+    def harmless(self, runs: Mapping[int, CellRun]) -> dict[int, CellRun]:
+        """A cell that was stopped has only the grader's own words."""
+        known = {number for number, digest in self._digests(runs) if digest in _HARMLESS}
+        return {number: run for number, run in runs.items() if number in known or run.stopped}
+
+    def wanted(self, runs: Mapping[int, CellRun]) -> list[int]:
+        """The cells of which the feedback would show something."""
+        return [n for n, run in runs.items() if _is_wanted(self.rebuilt.parts[n], run)]
+
+    def _digests(self, runs: Mapping[int, CellRun]) -> Iterator[tuple[int, bytes]]:
+        """Never of a student's own cells: with many, they could spell out a test."""
+        for number, run in runs.items():
+            part = self.rebuilt.parts[number]
+            if part.cell and not part.own and _is_wanted(part, run):
+                text = ascii([self.assignment_digest, part.cell.source, run])
+                yield number, hashlib.sha256(text.encode()).digest()
+
+
+def _is_wanted(part: Part, run: CellRun) -> bool:
+    if run.draws or (part.own and run.outputs):
+        return True
+    return run.error is not None and run.error.line not in _last_hidden_lines(part)
+
+
+def _last_hidden_lines(part: Part) -> range:
+    """The lines after all that is visible. A test that fails there has passed its visible part."""
+    if part.own or not (part.cell and part.is_test):
+        return range(0)
+    whole, visible = part.cell.runnable(True), part.cell.runnable(False)
+    if not whole.startswith(visible):
+        return range(0)
+    return range(len(visible.splitlines()) + 1, len(whole.splitlines()) + 1)
