@@ -25,7 +25,7 @@ RIGHT = {
     "counter": "class Counter:\n    start = 0",
     "mean": "mean = sum(rain) / len(rain)",
     "year": "def year(x): return int(x[:4])",
-    "write": "open('out.txt', 'w').write('a')",
+    "write": "import os\nos.makedirs('out', exist_ok=True)\nopen('out/a.txt', 'w').write('a')",
 }
 SETUP = "from checker import hand_in"
 DATED = "from datetime import datetime\ndef year(x): return datetime.fromisoformat(x).year"
@@ -66,7 +66,7 @@ def master():
         cell("test", "t_mean", "assert mean == 2", 1),
         with_hidden_part("year", "assert year('2020-01-02')", HIDDEN, 1),
         value("write"),
-        cell("test", "t_write", "assert open('out.txt').read() == 'a'", 1),
+        cell("test", "t_write", "assert open('out/a.txt').read() == 'a'", 1),
     ]
 
 
@@ -94,7 +94,7 @@ def students(blank):
         "forbidden library": but(year="import re\nyear = lambda x: int(re.split('-', x)[0])"),
         "raise in a function": but(year=leftover + "    return int(x[:4])"),
         "raise in a wrong function": but(year=leftover + "    return 1"),
-        "old output": but(),
+        "old output": but(write="open('out/a.txt', 'w').write('a')"),
         "old output and a blank": but(write=""),
         "old output and another name": but(write="open('other.txt', 'w').write('a')"),
         "merged and edited": merged(RIGHT["mean"]),
@@ -109,7 +109,7 @@ def course(tmp_path_factory):
     course = Course.open(root)
     run(course, "build")
     for student, notebook in students(released(course)["sums"]).items():
-        old = {"out.txt": "a"} if student.startswith("old output") else {}
+        old = {"out/a.txt": "a"} if student.startswith("old output") else {}
         submit(course, student, {"sums.ipynb": notebook} | old)
     grade(course)
     return course
@@ -125,7 +125,7 @@ def test_only_a_wrong_answer_gets_a_zero(course, student):
     ("student", "test", "reason"),
     [
         ("raise in a function", "test_year", "raise NotImplementedError()"),
-        ("old output and a blank", "t_write", "`out.txt` that you handed in"),
+        ("old output and a blank", "t_write", "`out/a.txt` that you handed in"),
         ("merged and edited", "t_mean", "just as you saved it"),
     ],
 )

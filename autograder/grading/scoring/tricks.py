@@ -12,6 +12,7 @@ import re
 from dataclasses import replace
 
 from autograder.checker.source import DEFINITIONS, binds, reachable, reads, statements, uses
+from autograder.checker.work.clutter import FOLDER_MARKER
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.imports import imported_modules, is_installed
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
@@ -46,6 +47,8 @@ def _strict_run(runner: Runner, scored: ScoredNotebook, rerun: Rerun) -> dict[in
     originals = "\n".join(_rebound_names(rebuilt).values())
     left_out = _shadowing_files(runner, rebuilt) | old_outputs(runner, scored)
     files = {name: data for name, data in scored.files.items() if name not in left_out}
+    emptied = (name.rpartition("/")[0] for name in old_outputs(runner, scored) if "/" in name)
+    files |= {f"{folder}/{FOLDER_MARKER}": b"" for folder in emptied}  # the code may write there
     errors_vanish: set[int] = set()
     with runner.start(rebuilt, files, "strictly, to look for tricks", strict=True) as session:
 

@@ -207,6 +207,16 @@ def test_a_fix_in_a_copy_counts_everywhere(course, folder):
         assert archive.namelist() == [SLOPES]
 
 
+@pytest.mark.long
+def test_work_that_hand_in_takes_from_a_zip_is_graded(course, folder):
+    with zipfile.ZipFile(folder / "backup.zip", "w") as archive:
+        archive.write(folder / SLOPES, f"old/{SLOPES}")
+    type_in(folder / SLOPES, descend=WRONG["descend"])
+    assert "3 of 3 pass" in run_cells(folder, IMPORTS, "hand_in()")[-1]
+    passes = graders_passes(course, {"zipped": {ZIP: (folder / ZIP).read_bytes()}})
+    assert passes["zipped"] == set(NAMES)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_all_agree_after_any_accidents(course, folder, seed):
     open_file, right, retyped = after_accidents(course, folder, seed)
