@@ -58,8 +58,8 @@ def expect(
     elif isinstance(expected, tuple | list) and not _is_number_list(expected):
         if isinstance(got, np.ndarray | pd.Series) and _holds_text(got):
             got = _as_list(got)
-        elif isinstance(got, np.ndarray | pd.Series) and got.ndim and _is_nested_list([*expected]):
-            got = got.tolist()
+        elif isinstance(got, np.ndarray | pd.Series) and got.ndim:
+            got = list(got) if got.ndim > 1 else got.tolist()
         for place, part in enumerate(parts(got, len(expected), name)):
             expect(part, expected[place], f"item {place} of {name}", **options)
     elif isinstance(expected, pd.DataFrame):
@@ -77,7 +77,7 @@ def expect(
         items = _as_list(got) if isinstance(got, pd.Series | np.ndarray) else got
         expect(items, _as_list(expected), name, **options)
     elif isinstance(expected, set):
-        if not isinstance(got, set) or got != expected:
+        if not (isinstance(got, set) and _same_set(got, expected, options)):
             found = sorted(got, key=repr) if isinstance(got, set) else got
             wanted = brief(sorted(expected, key=repr))
             raise Wrong(f"{name} is {brief(found)}, but it should be the set of {wanted}.")
@@ -174,6 +174,11 @@ def brief(value: Any, width: int = 70) -> str:
         return describe(value)
     text = " ".join(text.split())
     return text if len(text) <= width else describe(value)
+
+
+def _same_set(got: set[Any], expected: set[Any], options: dict[str, Any]) -> bool:
+    are_numbers = _is_number_list([*got, *expected])
+    return got == expected or (are_numbers and agrees(sorted(got), sorted(expected), **options))
 
 
 def _holds_tables(items: tuple[Any, ...]) -> bool:

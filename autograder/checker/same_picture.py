@@ -96,6 +96,7 @@ def _has_data(got: Panel, expected: Panel) -> bool:
 
 
 def _expect_data(got: Panel, expected: Panel) -> None:
+    got, expected = _as_in_the_legend(got), _as_in_the_legend(expected)
     got, expected = _with_dates_of(got, expected), _with_dates_of(expected, got)
     if expected.bars:
         is_histogram = all("edges" in each for each in expected.bars)
@@ -123,6 +124,11 @@ def _categories(panel: Panel) -> Categories:
     if panel.bars or panel.grids or panel.parts.get("boxes"):
         return {}
     return asked_for(panel.parts.get("categories", {}), panel.curves)
+
+
+def _as_in_the_legend(panel: Panel) -> Panel:
+    """`plt.legend(names)` names the curves, whatever their `label=`."""
+    return replace(panel, curves=[c | {"label": c["entry"] or c["label"]} for c in panel.curves])
 
 
 def _with_dates_of(panel: Panel, other: Panel) -> Panel:
@@ -236,18 +242,24 @@ def _groups(curves: list[Any]) -> list[dict[str, Any]]:
     ]
 
 
+def _directions(panel: Panel) -> set[bool]:
+    return {each["upright"] for each in panel.bars} or {True}
+
+
 def _expect_labels(got: Panel, expected: Panel, unasked: Sequence[str]) -> None:
     blank: dict[str, Any] = {word: [] if word == "legend" else "" for word in unasked}
     expected = replace(expected, **blank)
     ours, theirs = (
         [p.xlabel.strip().casefold(), p.ylabel.strip().casefold()] for p in (got, expected)
     )
-    may_turn = expected.bars or expected.parts.get("boxes")  # on their side, with their labels
+    is_turned = _directions(got) != _directions(expected)  # bars on their side
+    may_turn = is_turned or expected.parts.get("boxes")
     if sum(map(bool, ours)) < sum(map(bool, theirs)) or (
         not may_turn and any(right and not own for own, right in zip(ours, theirs, strict=True))
     ):
         raise Wrong(mistake="axis_not_labelled")
-    if not may_turn and ours != theirs and ours == theirs[::-1]:
+    wanted = theirs[::-1] if is_turned else theirs
+    if all(wanted) and ours != wanted and ours == wanted[::-1] and not expected.parts.get("boxes"):
         raise Wrong(mistake="axis_labels_swapped")
     if len({*got.legend}) < len({*expected.legend}):
         raise Wrong(mistake="legend_missing")

@@ -173,6 +173,23 @@ FUNCTIONS = {
         ["x.plot.barh()"],
         ["x.plot.bar(stacked=True)"],
     ),
+    "sums": ("[0.1]", "return {x + 0.2, 1}", ["return {0.3, 1.0}"], ["return {0.31, 1}"]),
+    "halves": (ARRAY, "return x[:10], x[10:]", ["return x.reshape(2, 10)"], ["return x[:2]"]),
+    "labelled": (
+        "[[3, 1]]",
+        "plt.bar(['p', 'q'], x); plt.gca().set(xlabel='who', ylabel='age')",
+        ["plt.barh(['p', 'q'], x); plt.gca().set(xlabel='age', ylabel='who')"],
+        [
+            "plt.bar(['p', 'q'], x); plt.gca().set(xlabel='age', ylabel='who')",
+            "plt.barh(['p', 'q'], x); plt.gca().set(xlabel='who', ylabel='age')",
+        ],
+    ),
+    "two_lines": (
+        "[[3, 1, 2]]",
+        "plt.plot(x, label='a'); plt.plot(x[::-1], label='b'); plt.legend()",
+        ["plt.plot(x[::-1]); plt.plot(x); plt.legend(['b', 'a'])"],
+        ["plt.plot(x); plt.plot(x[::-1]); plt.legend(['b', 'a'])"],
+    ),
     "undo": ("[3]", "return x / 2", ["return x * 0.5"], ["return x - 2"]),
 }
 STEPS = """
