@@ -10,6 +10,12 @@ from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
 
 WantedRows = dict[tuple[type, str], dict[str, Any]]  # a notebook's rows, by table and grade_id
+# The tables in which a cell has a row for each submitted notebook.
+TABLES_OF: dict[type, list[Any]] = {
+    api.GradeCell: [api.Grade],
+    api.SolutionCell: [api.Comment],
+    api.TaskCell: [api.Grade, api.Comment],
+}
 
 
 def wanted_rows(master: Master) -> WantedRows:
@@ -77,20 +83,10 @@ def _update_cells(db: Any, notebook: Any, wanted: WantedRows) -> None:
             cell = kind(name=name, notebook=notebook, **values)
             db.add(cell)
             db.flush()
-            for submitted in notebook.submissions:
-                db.add_all(rows_for(cell, submitted))
+            for table in TABLES_OF.get(kind, []):
+                db.add_all(table(cell_id=cell.id, notebook=each) for each in notebook.submissions)
         if "max_score" in values and cell.max_score != values["max_score"]:
             marked = (api.Grade.cell_id == cell.id) & api.Grade.manual_score.is_not(None)
             db.query(api.Grade).filter(marked).update({"needs_manual_grade": True})
         for field, value in values.items():
             setattr(cell, field, value)
-
-
-def rows_for(cell: Any, submitted: Any) -> list[Any]:
-    """The grade and the comment that a cell has in each submitted notebook."""
-    tables = {
-        api.GradeCell: [api.Grade],
-        api.SolutionCell: [api.Comment],
-        api.TaskCell: [api.Grade, api.Comment],
-    }
-    return [table(cell_id=cell.id, notebook=submitted) for table in tables.get(type(cell), [])]

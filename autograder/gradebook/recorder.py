@@ -11,11 +11,11 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.assignment.model import Assignment
 from autograder.course import Course
-from autograder.gradebook.cell_rows import rows_for
 from autograder.gradebook.database import MarksQuery
 from autograder.gradebook.flags import flags_after
-from autograder.gradebook.marks import CellKey, CellMark, StudentMarks
+from autograder.gradebook.marks import CellMark, StudentMarks
 from autograder.gradebook.outdated import gradebook_change
+from autograder.gradebook.submission_rows import SubmissionRows, Submitted
 from autograder.gradebook.sync_masters import sync
 from autograder.result import Item, Result
 
@@ -26,17 +26,10 @@ class Recorder:
     def __init__(self, course: Course, gradebook: Any, assignment: Assignment) -> None:
         self.notes = sync(course, gradebook, assignment)
         self._course, self._engine, self._db = course, gradebook.engine, gradebook.db()
-        self._db.expire_on_commit = False  # or every student would reload the assignment's cells
         config = course.directory.config
         self._has_late_plugin = bool(config.AssignLatePenalties or config.LateSubmissionPlugin)
-        self._row = gradebook.find_assignment(assignment.name)
         self._marks = MarksQuery(self._db, assignment.name)
-        self._names = {notebook.id: notebook.name for notebook in self._row.notebooks}
-        self._cells = {
-            cell.id: (notebook, cell)
-            for notebook in self._row.notebooks
-            for cell in (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
-        }
+        self._rows = SubmissionRows(self._db, gradebook.find_assignment(assignment.name))
 
     def disconnect(self) -> None:
         """Before a fork: each process then makes a connection of its own."""
@@ -59,62 +52,41 @@ class Recorder:
 
     def record(self, result: Result, before: Result | None, timestamp: datetime | None) -> Result:
         """Write in one transaction. Manual marks stay. Returns the result to store."""
-        submission, rows = self._submission(result.student)
-        grades = {self._key(row): row for row in rows if isinstance(row, api.Grade)}
-        items = result.by_key
-        cells = [_cell_mark(items[key], grade) for key, grade in grades.items()]
-        result, flagged = flags_after(cells, result, before, submission.timestamp, timestamp)
-        submission.timestamp = timestamp or submission.timestamp
-        for key, grade in grades.items():
-            grade.auto_score, grade.needs_manual_grade = items[key].score, key in flagged
+        rows, items = self._rows.of(result.student), result.by_key
+        was = rows.assignment.timestamp
+        cells = [_cell_mark(items[key], grade) for key, grade in rows.grades.items()]
+        result, flagged = flags_after(cells, result, before, was, timestamp)
         remarks = {(i.notebook, cell): _remark(i) for i in result.items for cell in i.answer_ids}
-        for comment in (row for row in rows if isinstance(row, api.Comment)):
-            comment.auto_comment = remarks.get(self._key(comment))
         held = _held(result)
-        was_held = _held(before) if before else set()
-        for submitted in submission.notebooks:
-            name = self._names[submitted.notebook_id]
-            if name in held ^ was_held:  # any other flag is the marker's own
-                submitted.flagged = name in held
-            submitted.late_submission_penalty = None
+        changed = held ^ _held(before) if before else held  # any other flag is the marker's own
+        grades = [
+            (row, {"auto_score": items[key].score, "needs_manual_grade": key in flagged})
+            for key, row in rows.grades.items()
+        ]
+        comments = [(row, {"auto_comment": remarks.get(key)}) for key, row in rows.comments.items()]
+        unpenalized = {"late_submission_penalty": None}
+        notebooks = [
+            (row, {"flagged": name in held if name in changed else row.flagged, **unpenalized})
+            for name, row in rows.notebooks.items()
+        ]
+        update = self._rows.update
+        update(api.SubmittedAssignment, [(rows.assignment, {"timestamp": timestamp or was})])
+        update(api.SubmittedNotebook, notebooks)
+        update(api.Grade, grades)
+        update(api.Comment, comments)
         self._db.commit()
-        if self._has_late_plugin and submission.total_seconds_late:
-            self._apply_late_plugin(result)
+        if self._has_late_plugin:
+            self._apply_late_plugin(result, rows)
         return result
 
-    def _key(self, row: Any) -> CellKey:
-        notebook, cell = self._cells[row.cell_id]
-        return notebook.name, cell.name
-
-    def _submission(self, student: str) -> tuple[Any, list[Any]]:
-        """The student's submission, with its grades and comments. A new one is not flushed yet."""
-        db = self._db
-        query = db.query(api.SubmittedAssignment).populate_existing()
-        if found := query.filter_by(assignment_id=self._row.id, student_id=student).first():
-            return found, self._rows(api.Grade, found) + self._rows(api.Comment, found)
-        db.merge(api.Student(id=student))
-        submission = api.SubmittedAssignment(assignment_id=self._row.id, student_id=student)
-        submitted = {
-            notebook: api.SubmittedNotebook(notebook_id=notebook, assignment=submission)
-            for notebook in self._names
-        }
-        cells = self._cells.values()
-        rows = [row for notebook, cell in cells for row in rows_for(cell, submitted[notebook.id])]
-        db.add_all([submission, *submitted.values(), *rows])
-        return submission, rows
-
-    def _rows(self, table: Any, submission: Any) -> list[Any]:
-        """Filter by cell too. With only the notebook, the database would scan the whole table."""
-        mine = table.notebook_id.in_([submitted.id for submitted in submission.notebooks])
-        query = self._db.query(table).filter(mine, table.cell_id.in_(self._cells))
-        return query.populate_existing().all()
-
-    def _apply_late_plugin(self, result: Result) -> None:
+    def _apply_late_plugin(self, result: Result, rows: Submitted) -> None:
         """What `nbgrader autograde` does for a course that has a late plugin of its own."""
+        if not self._db.get(api.SubmittedAssignment, rows.assignment.id).total_seconds_late:
+            return
         step = AssignLatePenalties(config=self._course.directory.config, log=_QUIET)
-        for notebook in self._row.notebooks:
+        for notebook in rows.notebooks:
             names = {"assignment": result.assignment, "student": result.student}
-            names |= {"notebook": notebook.name, "db_url": self._course.directory.db_url}
+            names |= {"notebook": notebook, "db_url": self._course.directory.db_url}
             step.preprocess(nbformat.v4.new_notebook(), {"nbgrader": names})
 
 

@@ -13,6 +13,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+if sys.platform != "win32":
+    import grp
+    import pwd
+
 USER = "student"
 FRONT_END_MAGICS = ("autosave", "clear", "connect_info", "less", "man", "more", "qtconsole")
 BETWEEN_CELLS_SECONDS = 0.02
@@ -46,8 +50,6 @@ def add_user(home: str) -> None:
     os.environ.update(USER=USER, LOGNAME=USER)
     if sys.platform == "win32":
         return
-    import grp
-    import pwd
 
     def user(number: int) -> pwd.struct_passwd:
         return pwd.struct_passwd((USER, "x", number, os.getgid(), USER, home, "/bin/sh"))
