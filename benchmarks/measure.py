@@ -21,7 +21,8 @@ class Cost:
     seconds: float
     megabytes: float  # the peak of the summed proportional set sizes, if it was watched
     processor: float  # the seconds of all its processes, if it was watched
-    serial: float  # of those, the seconds of its main process and its fork server
+    main: float  # of those, the seconds of its main process
+    fork_server: float  # and of its fork server
 
 
 def compile_everything() -> None:
@@ -36,7 +37,7 @@ def run(
 ) -> Cost:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     command, peak = [program, *map(str, arguments)], 0
-    used: dict[int, tuple[float, float]] = {}
+    used: dict[int, tuple[float, float, float]] = {}
     with tempfile.TemporaryFile("w+") as log:
         began = time.perf_counter()
         process = subprocess.Popen(
@@ -52,18 +53,18 @@ def run(
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed in {folder}:\n{log.read()[-3000:]}")
     seconds = time.perf_counter() - began
-    processor, serial = (sum(each[kind] for each in used.values()) for kind in (0, 1))
-    return Cost(seconds, peak / 2**20, processor, serial)
+    shares = (sum(each[kind] for each in used.values()) for kind in range(3))
+    return Cost(seconds, peak / 2**20, *shares)
 
 
-def _seconds(process: psutil.Process) -> tuple[float, float]:
-    """All its processor time so far, and the part that more cores would not shorten."""
-    times, is_main = process.cpu_times(), process.ppid() == os.getpid()
+def _seconds(process: psutil.Process) -> tuple[float, float, float]:
+    """Its part so far in each of a `Cost`'s three processor times."""
+    times = process.cpu_times()
     own = times.user + times.system
-    if is_main:
-        return own, own
+    if process.ppid() == os.getpid():
+        return own, own, 0
     is_server = "forkserver" in " ".join(process.cmdline())
-    return own + times.children_user + times.children_system, own if is_server else 0
+    return own + times.children_user + times.children_system, 0, own if is_server else 0
 
 
 def row(*cells: object) -> None:
