@@ -15,11 +15,19 @@ import pytest
 import warm_python
 from warm_commands import module_command
 
+from autograder.checker import libraries
+
 # The arrays here are small, and a second thread would only spin while another test has its core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 sys.modules.setdefault("rfc3987_syntax", None)  # as in `autograder.cli.main`
 gc.set_threshold(50_000)
 subprocess.run = warm_python.run
+# A check looks through every imported library after each call, and no student's kernel has these.
+libraries.UNWATCHED += (
+    *("_pytest", "alembic", "bs4", "hypothesis", "jinja2", "jsonschema", "jupyter_client"),
+    *("jupyter_server", "markdown_it", "nbconvert", "nbgrader", "playwright", "pypdf", "rich"),
+    *("sqlalchemy", "typer"),
+)
 
 # Chromium otherwise calls home at every start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

@@ -10,6 +10,7 @@ from guide_example import BLOCKS, edit, follow_the_guide
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.audit import audit_exercise
+from autograder.authoring.new_course import copy_course
 from autograder.authoring.sample_class import sample_submission
 from autograder.course import Course
 from autograder.errors import UserError
@@ -118,7 +119,9 @@ def test_an_assert_beside_a_check_counts(course):
 
 
 def test_init_keeps_out_of_a_folder_that_is_in_use_and_makes_a_secret_seed(tmp_path):
-    seeds = {kit_course(tmp_path / name).settings.seed for name in "ab"}
+    for name in "ab":
+        copy_course(tmp_path / name)
+    seeds = {Course.open(tmp_path / name).settings.seed for name in "ab"}
     assert len(seeds | {Course.open(REPOSITORY).settings.seed}) == 3
     with pytest.raises(UserError, match="not empty"):
         run(Course.open(tmp_path), "init", "a")

@@ -8,9 +8,9 @@ from courses import (
     every_file,
     grade,
     grade_in_a_new_process,
-    kit_course,
     submit,
 )
+from guide_example import follow_the_guide
 
 from autograder.assignment.load import load_assignment
 from autograder.authoring.sample_class import sample_submission
@@ -32,15 +32,13 @@ def test_a_course_with_no_seed_gets_its_own(tmp_path, text):
 
 
 def test_the_seed_is_stored_by_the_first_real_run_and_not_by_a_dry_one(tmp_path):
-    kit_course(tmp_path)
-    (tmp_path / "course.toml").unlink()
-    course = Course.open(tmp_path)
-    submit(course, "ada", sample_submission(load_assignment(course, "primers"), {}), "primers")
+    course = follow_the_guide(tmp_path)
+    submit(course, "ada", sample_submission(load_assignment(course, "recall"), {}), "recall")
     before = every_file(course)
-    grade(course, "--dry-run", assignment="primers")
-    assert every_file(course) == before
-    grade(course, assignment="primers")
-    [row] = grade_in_a_new_process(tmp_path, "primers")
+    grade(course, "--dry-run", assignment="recall")
+    assert every_file(course) == before and tmp_path / SEED_FILE not in before
+    grade(course, assignment="recall")
+    [row] = grade_in_a_new_process(tmp_path, "recall")
     assert not row["regraded"]
 
 

@@ -73,19 +73,20 @@ def course(tmp_path_factory):
     course = settings(kit_course(tmp_path_factory.mktemp("kit")), "[limits]\nseconds = 2")
     assignment = load_assignment(course, NAME)
 
-    def send(student, answers, source="", after="progress", others=()):
+    def send(student, answers, sources=("",), after="progress", others=()):
         files = sample_submission(assignment, {"plot_history": PLOT} | answers)
-        fourth = with_cell(json.loads(files[FOURTH]), source, after)
+        fourth = json.loads(files[FOURTH])
+        for source in reversed(sources):
+            fourth = with_cell(fourth, source, after)
         submit(course, student, {name: files[name] for name in others} | {FOURTH: fourth}, NAME)
 
-    for number, source in enumerate(DAMAGE):
-        send(f"last {number}", {}, source)
-        send(f"first {number}", {}, source, after="setup")
+    send("last", {}, DAMAGE)
+    send("first", {}, DAMAGE, after="setup")
     for number, source in enumerate(AFTER_THE_CHECK):
         send(
             f"later {number}",
             {"sigmoid": WRONG_SIGMOID, "predict": PREDICT},
-            source,
+            [source],
             others=[THIRD],
         )
     inside = "def accuracy(p, y):\n np.random.seed = 42\n return np.mean(p == y)"
@@ -103,9 +104,8 @@ def lost(course, student):
 
 
 @pytest.mark.parametrize("place", ["first", "last"])
-@pytest.mark.parametrize("number", range(len(DAMAGE)), ids=DAMAGE)
-def test_an_overwritten_library_costs_nothing(course, place, number):
-    assert lost(course, f"{place} {number}") == {}
+def test_an_overwritten_library_costs_nothing(course, place):
+    assert lost(course, place) == {}
 
 
 def test_a_function_that_overwrites_a_library_is_still_judged(course):

@@ -15,6 +15,7 @@ from autograder.assignment.load import load_assignment
 from autograder.authoring.new_course import copy_course
 from autograder.cli import app
 from autograder.course import Course
+from autograder.course.seed import KIT_SEED, SEED_FILE
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.database import open_gradebook
 
@@ -170,8 +171,9 @@ def settings(course, text):
 
 
 def kit_course(root):
-    """A new course with the real lessons."""
+    """A new course with the real lessons. All have one seed, so their keys are derived once."""
     copy_course(root)
+    (root / SEED_FILE).write_text(KIT_SEED)
     return Course.open(root)
 
 
