@@ -9,14 +9,16 @@ from typing import Annotated
 import typer
 
 from autograder.cli.follow_rubrics import follow_rubrics
+from autograder.cli.grading import AssignmentName
 from autograder.course import Course
 from autograder.errors import UserError
+from autograder.reports.wording import count
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 def collect(
-    assignment: Annotated[str, typer.Argument(help="The assignment's name.")],
+    assignment: AssignmentName,
     download: Annotated[
         Path | None, typer.Argument(help="The zip from the LMS, or a folder.")
     ] = None,
@@ -62,10 +64,10 @@ def collect(
         counts = ", ".join(f"{n} {outcome}" for outcome, n in outcomes.items())
         print(f"Collected {name} from {download} ({done.lms}): {counts}.")
     if done.groups:
-        shared = _count(len(set(done.groups.values())), "group")
-        print(f"The work of {shared} went to {_count(len(done.groups), 'member')}.")
+        shared = count(len(set(done.groups.values())), "group")
+        print(f"The work of {shared} went to {count(len(done.groups), 'member')}.")
     if times:
-        print(f"Took {_count(len(done.timed), 'submission time')} from {times}.")
+        print(f"Took {count(len(done.timed), 'submission time')} from {times}.")
     _section("Held for review", ((who(student), why) for student, why in done.held))
     _section("Files not placed", ((s.source, f"Because {s.reason}:") for s in done.unplaced))
     _section("Rows not used", ((s.source, f"Because {s.reason}:") for s in done.unused_rows))
@@ -75,7 +77,7 @@ def collect(
 
 
 def export(
-    assignment: Annotated[str, typer.Argument(help="The assignment's name.")],
+    assignment: AssignmentName,
     into: Annotated[
         Path | None, typer.Option(help="The LMS's sheet to fill in. Default: write a plain CSV.")
     ] = None,
@@ -132,12 +134,12 @@ def export(
         if added := keep_out_of_git(course, path):
             print(added)
     write_file(output, sheet.data if in_place else sheet.upload or sheet.data, mode)
-    print(f"Wrote {_count(len(sheet.marked), 'mark')} to {output}{where}.")
+    print(f"Wrote {count(len(sheet.marked), 'mark')} to {output}{where}.")
     if in_place and sheet.upload:
         write_file(default, sheet.upload, mode)
         print(f"Upload {default}, which has only these marks. The whole sheet may revert others.")
     marked = {student: finals[student] for student in sheet.marked}
-    notes = [(student, note) for student, final in marked.items() for note in final.warnings]
+    notes = [(student, note) for student, final in marked.items() for note in final.grade.warnings]
     if feedback:
         from autograder.lms.export_feedback import pack_feedback
 
@@ -146,10 +148,6 @@ def export(
     _section("No mark written", sheet.unmarked)
     named = [(sheets.label(finals[s].grade.marks.name, s), note) for s, note in notes]
     _section("Written, but check these", [*named, *sheet.notes])
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _mode_like(sheet: Path) -> int:

@@ -15,10 +15,6 @@ class ExportedGrade:
     grade: FinalGrade
     receipt: Receipt | None
 
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return self.grade.warnings
-
 
 def final_marks(
     course: Course, name: str, assignment: Assignment | None

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from autograder.assignment.model import digest
 from autograder.gradebook.receipt import read_receipt
+from autograder.lms.collected import Collected
 from autograder.lms.download import Claim, Unplaced
-from autograder.lms.report import Collected
 from autograder.lms.resubmissions import Masters, combined, has_work
 from autograder.lms.store import EARLIER, SubmissionStore, is_later
 from autograder.submissions.archive import is_notebook

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from autograder.gradebook.receipt import Receipt
 from autograder.lms.download import Claim, Download, Unplaced, claim_file
-from autograder.lms.feedback_files import FEEDBACK_TYPES
+from autograder.lms.feedback_types import FEEDBACK_TYPES
 from autograder.lms.interface import Lms
 from autograder.lms.sheets.layout import Layout, column_titled, squash, standard_columns, words
 from autograder.lms.sheets.roster import Person, Roster

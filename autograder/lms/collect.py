@@ -18,6 +18,7 @@ from autograder.gradebook.late_table import read_policy
 from autograder.gradebook.receipt import read_receipt
 from autograder.lms.anonymous import reveal_students
 from autograder.lms.attempts import AttemptStorer
+from autograder.lms.collected import Collected
 from autograder.lms.download import Claim, Download, Unplaced, usable_entries
 from autograder.lms.members import (
     drop_empty_uploads,
@@ -30,7 +31,6 @@ from autograder.lms.members import (
     with_group_times,
 )
 from autograder.lms.registry import lms_named, recognise_download
-from autograder.lms.report import Collected
 from autograder.lms.sheets.groups import GroupSheet
 from autograder.lms.sheets.roster import Roster
 from autograder.lms.sheets.times import TimeSheet, read_time_sheet

@@ -11,7 +11,7 @@ from autograder.files import replacing
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.export_marks import ExportedGrade
 from autograder.gradebook.final_grade import FinalGrade
-from autograder.lms.feedback_files import FEEDBACK_TYPES
+from autograder.lms.feedback_types import FEEDBACK_TYPES
 from autograder.lms.registry import lms_named
 from autograder.lms.sheets.roster import Roster
 from autograder.reports.feedback import feedback_page

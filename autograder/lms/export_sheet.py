@@ -54,7 +54,7 @@ def plain_sheet(assignment: Assignment, finals: Mapping[str, ExportedGrade]) -> 
         else:
             marked.append(student)
             row += [marks.raw_score, grade.penalty, grade.score]
-        rows.append([*row, points(assignment), grade.open_reason or " ".join(final.warnings)])
+        rows.append([*row, points(assignment), grade.open_reason or " ".join(grade.warnings)])
     text = BOM + write_csv(rows)  # Excel needs the BOM for é
     return ExportedSheet(text.encode(), marked, unmarked)
 

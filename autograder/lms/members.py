@@ -9,8 +9,8 @@ from datetime import datetime
 from autograder.errors import UserError
 from autograder.gradebook.groups import Group
 from autograder.gradebook.receipt import read_receipt
+from autograder.lms.collected import Collected
 from autograder.lms.download import Claim, Download, Unplaced
-from autograder.lms.report import Collected
 from autograder.lms.sheets.groups import GroupSheet
 from autograder.lms.store import SubmissionStore
 from autograder.lms.student_index import StudentIndex

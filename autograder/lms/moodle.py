@@ -125,10 +125,10 @@ class Moodle(Lms):
         return f"Check that {path} is the worksheet of the same assignment."
 
     def changed_group(self, new: Receipt, current: Receipt) -> bool:
-        if not (new.prefix and current.prefix and super().changed_group(new, current)):
-            return super().changed_group(new, current)
-        # It may only have been renamed.
-        return new.prefix.split("_")[1] != current.prefix.split("_")[1]  # <name>_<group id>_...
+        has_other_name = super().changed_group(new, current)
+        if has_other_name and new.prefix and current.prefix:  # it may only have been renamed
+            return new.prefix.split("_")[1] != current.prefix.split("_")[1]  # <name>_<group id>_...
+        return has_other_name
 
     def layout_from_titles(self, header: SheetRow, body: Sequence[SheetRow]) -> Layout | None:
         key, status = column_titled(header, "identifier"), column_titled(header, "status")

@@ -25,14 +25,14 @@ class StudentIndex:
         self.roster = roster
         self.collected = _receipts(course, assignment, new)
         with open_gradebook(course) as gradebook:
-            details = {
+            self._details = {
                 s.id: (s.email or "", f"{s.first_name or ''} {s.last_name or ''}".strip())
                 for s in gradebook.students
             }
             self._lms_ids = {s.id: s.lms_user_id for s in gradebook.students if s.lms_user_id}
         self._by_lms_id = {lms_id: student for student, lms_id in self._lms_ids.items()}
         # The name that each id stands for. Only a receipt can say that `O_Neil` is O’Neil.
-        self._names = {student: student for student in details}
+        self._names = {student: student for student in self._details}
         for other in sorted(course.assignments(), key=lambda other: other == assignment):
             for student, receipt in _receipts(course, other, new).items():
                 if receipt and lms_named(receipt.lms).key_kind != "participant number":
@@ -40,7 +40,6 @@ class StudentIndex:
                 self._names.setdefault(student, student)
         self._ids = {name: student for student, name in self._names.items()}
         self._taken = {student.casefold() for student in self._names}
-        self._details = details
         self._rows: dict[Identity, Person] = {}
         self._by_key: dict[str, str] = {}
         if roster:
@@ -49,7 +48,7 @@ class StudentIndex:
             unplaced = given - match_rows(roster, given, one_each=True).keys()
             rows = match_rows(roster, given | earlier)
             self._rows = {each: row for each, row in rows.items() if each not in unplaced}
-            self._assign_ids_to_rows(roster, details)
+            self._assign_ids_to_rows(roster)
         self._people = {self._by_key[p.key]: p for p in (roster.people if roster else ())}
 
     def identify(self, receipt: Receipt) -> tuple[str | None, Person | None]:
@@ -155,12 +154,12 @@ class StudentIndex:
     def _identity(self, receipt: Receipt) -> Identity:
         return Identity(receipt.key, is_key=bool(self.roster and self.roster.uses_key_of(receipt)))
 
-    def _assign_ids_to_rows(self, roster: Roster, details: dict[str, tuple[str, str]]) -> None:
+    def _assign_ids_to_rows(self, roster: Roster) -> None:
         """Give each row the id of the student whom it describes, or a new one."""
         identities = {}
         for student, name in self._names.items():
             lms_id = self._lms_ids.get(student) if has_user_ids(roster.layout.lms) else None
-            known, receipt = details.get(student, ("", "")), self.collected.get(student)
+            known, receipt = self._details.get(student, ("", "")), self.collected.get(student)
             identity = Identity(lms_id or name, bool(lms_id), *known)
             # Skip a student known only by a name whose row went to a closer match.
             if not (receipt and identity == self._identity(receipt) and identity not in self._rows):

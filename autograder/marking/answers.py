@@ -14,6 +14,7 @@ from autograder.marking.marked_class import MarkedClass, version_of
 from autograder.marking.names import ClassNames, NameHider
 from autograder.marking.other_work import WorkPiece, own_cells, own_files
 from autograder.marking.questions import MarkedQuestion
+from autograder.reports.class_statistics import FAILED
 from autograder.reports.rubric_comment import split_comment
 from autograder.reports.templating import render
 from autograder.result import Item, Result
@@ -152,7 +153,7 @@ class AnswerReader:
             hide=hider.text if hider else str,
             hide_in_html=lambda html: self._prose(html, hider),
         )
-        return html.strip()
+        return html.decode().strip()
 
     def _prose(self, html: str, hider: NameHider | None) -> str:
         html = PICTURE.sub(lambda match: self._figure(match[1]), html)
@@ -169,7 +170,7 @@ def _needs_a_person(item: Item) -> bool:
     if item.score != 0 or not item.points:
         return item.score is None
     # An ordinary test has no suite, so the grader does not say whether it met an attempt.
-    failed_test = item.kind == "test" and item.status in ("wrong", "crashed", "stopped")
+    failed_test = item.kind == "test" and item.status in FAILED
     return item.is_attempt or (failed_test and _computes_something(item.answer))
 
 

@@ -1,6 +1,5 @@
 """The pictures on a page. Each is stored once, and without the details that may name its maker."""
 
-import binascii
 import struct
 from base64 import b64decode
 from io import BytesIO
@@ -47,7 +46,7 @@ def _photo(encoded: str) -> Picture | None:
         if photo.width * photo.height > MAX_PIXELS:
             return None
         image = ImageOps.exif_transpose(photo).convert("RGB")
-    except (OSError, ValueError, SyntaxError, binascii.Error, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
     image.thumbnail((PHOTO_PIXELS, PHOTO_PIXELS))
     image.info.clear()

@@ -46,12 +46,14 @@ class MergeOutcome:
 
 
 class Merge:
-    def __init__(self, work: MarkedClass, take: Collection[str], drop: Collection[str]) -> None:
+    def __init__(
+        self, work: MarkedClass, take: Collection[str] = (), drop: Collection[str] = ()
+    ) -> None:
         """`take` and `drop` hold the numbers of proposals, or the names of their markers."""
         self._work, self._record, self._take, self._drop = work, work.record, take, drop
         self.outcome = MergeOutcome()
 
-    def run(self, files: Sequence[MarkerFile]) -> MergeOutcome:
+    def run(self, files: Sequence[MarkerFile] = ()) -> MergeOutcome:
         work, record = self._work, self._record
         before = {name: dict(rubric) for name, rubric in record.rubrics.items()}
         self.outcome.notes += update_rubrics(work.folder, record, work.questions)

@@ -19,14 +19,15 @@ from autograder.files import replacing
 from autograder.marking.answers import AnswerReader, ShownAnswer
 from autograder.marking.division import choose_team, divide
 from autograder.marking.figures import FigureStore
-from autograder.marking.import_marks import reminder, summary
 from autograder.marking.marked_class import MarkedClass
 from autograder.marking.merge import Merge
+from autograder.marking.messages import reminder, summary
 from autograder.marking.questions import MarkedQuestion
 from autograder.marking.record import Decision, mark_key
 from autograder.marking.refresh import refresh_feedback
 from autograder.marking.rubric import RUBRIC_FILE
-from autograder.reports.templating import count, render
+from autograder.reports.templating import render
+from autograder.reports.wording import count
 from autograder.safe_markdown import markdown_html
 from autograder.submissions.archive import printable
 
@@ -45,7 +46,7 @@ def write_pages(
         if not any(marks.cells for marks in work.marks.values()):
             raise UserError(f"Nobody is graded yet. Run `autograder grade {name}` first.")
         choose_team(work.record, work.questions, markers, divide_by)
-        outcome = Merge(work, (), ()).run([])
+        outcome = Merge(work).run()
         reader = AnswerReader(work, show_names)
         answers: dict[str, list[ShownAnswer]] = {question: [] for question in work.questions}
         for answer in sorted(reader.answers(), key=lambda answer: answer.id):
@@ -58,7 +59,7 @@ def write_pages(
             path.unlink()
         for marker, own in shares.items():
             with replacing(paths[marker]) as file:
-                file.write(_page(work, marker, own).encode())
+                file.write(_page(work, marker, own))
                 file.writelines(_figures(own, reader.figures))
             sizes = Counter(work.questions[answer.question].title for answer in own)
             listed = ", ".join(f"{title} ({size})" for title, size in sizes.items())
@@ -86,7 +87,7 @@ def _figures(answers: list[ShownAnswer], figures: FigureStore) -> Iterator[bytes
     yield b"</body>\n</html>\n"
 
 
-def _page(work: MarkedClass, marker: str, answers: list[ShownAnswer]) -> str:
+def _page(work: MarkedClass, marker: str, answers: list[ShownAnswer]) -> bytes:
     bodies: dict[str, int] = {}  # a held notebook is shown under each of its questions
     questions = [
         _question(work, marker, work.questions[name], list(own), bodies)
@@ -125,7 +126,7 @@ def _question(
         "title": question.title,
         "points": question.cell.points,
         "takesComments": bool(question.comment_cell),
-        "reference": render("reference.html", "autograder.marking", question=question),
+        "reference": render("reference.html", "autograder.marking", question=question).decode(),
         "rubric": [
             {"id": name, "item": item, "html": markdown_html(item.text)}
             for name, item in work.record.rubrics[question.name].items()

@@ -1,6 +1,5 @@
 """The cells with points, as a marker needs them. A test or an exercise is a question here too."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.assignment.master_forms import Cell, Master
 from autograder.assignment.model import Assignment
 from autograder.marking.guide import MarkingGuide, plain_rubric, read_guide
+from autograder.reports.wording import last_section
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _questions(master: Master) -> Iterator[MarkedQuestion]:
         if cell.is_answer:
             answer = cell
         elif not (cell.is_code or cell.has_points):
-            prose = re.split(r"(?m)^(?=#{2,6} )", cell.released)[-1]
+            prose = last_section(cell.released)
         if not cell.has_points:
             continue
         if cell.is_test:

@@ -16,7 +16,7 @@ from autograder.marking.guide import THE_REST, plain_rubric
 from autograder.marking.questions import MarkedQuestion
 from autograder.marking.record import Decision, MarkingRecord, Rubric, RubricItem
 from autograder.reports.rubric_comment import RubricLine
-from autograder.reports.templating import count as counted
+from autograder.reports.wording import count as counted
 
 RUBRIC_FILE = "rubric.toml"
 ABOUT = """\

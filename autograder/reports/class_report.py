@@ -49,7 +49,7 @@ def write_report(course: Course, assignment: str, unsettled: Unsettled | None = 
     path = report_path(course, loaded.name)
     entries = _with_conflicts(_entries(course, loaded), unsettled or {})
     similar = private_findings(course, loaded)
-    write_file(path, report_page(loaded.name, entries, datetime.now(), similar).encode())
+    write_file(path, report_page(loaded.name, entries, datetime.now(), similar))
     return path
 
 
@@ -73,7 +73,7 @@ def update_marks(
     sections = r'(?s)<section id="(figures|similar)">(.*?)</section>'
     kept = dict(re.findall(sections, path.read_text("utf-8", "replace")))
     page = report_page(assignment, _with_conflicts(entries, unsettled), datetime.now(), kept=kept)
-    write_file(path, page.encode())
+    write_file(path, page)
 
 
 def _with_conflicts(entries: Sequence[StudentEntry], unsettled: Unsettled) -> list[StudentEntry]:
@@ -86,7 +86,7 @@ def report_page(
     now: datetime,
     similar: "Findings | None" = None,
     kept: Mapping[str, str] | None = None,
-) -> str:
+) -> bytes:
     entries = sorted(entries, key=lambda entry: entry.name.casefold())
     exercises = class_statistics.exercises(entries)
     return render(

@@ -1,6 +1,5 @@
 """A student's feedback: one page with their marks, their work, and what to do next."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -14,8 +13,9 @@ from autograder.gradebook.final_grade import FinalGrade
 from autograder.gradebook.marks import CellMark
 from autograder.gradebook.outdated import RESUBMITTED
 from autograder.reports.rubric_comment import RubricLine, split_comment
-from autograder.reports.templating import number, render
+from autograder.reports.templating import render
 from autograder.reports.thumbnails import HEADER_CHARACTERS, Picture, read_figure
+from autograder.reports.wording import last_section, number
 from autograder.result import Item, Result
 
 LABELS = {
@@ -49,8 +49,7 @@ class FeedbackItem:
 
     @property
     def question(self) -> str:
-        """The prompt from its last heading on. Text before that may be about another topic."""
-        return re.split(r"(?m)^(?=#{2,6} )", self.item.prompt)[-1]
+        return last_section(self.item.prompt)
 
     @property
     def is_blank(self) -> bool:
@@ -116,7 +115,7 @@ def marked_items(result: Result, grade: FinalGrade) -> list[tuple[Item, CellMark
     return [(item, marks[item.notebook, item.id]) for item in result.items]
 
 
-def feedback_page(result: Result, grade: FinalGrade) -> str:
+def feedback_page(result: Result, grade: FinalGrade) -> bytes:
     comments = {}
     rubrics: dict[tuple[str, str], list[RubricLine]] = {}
     for key, comment in grade.marks.comments.items():
@@ -133,7 +132,7 @@ def feedback_page(result: Result, grade: FinalGrade) -> str:
                 item,
                 mark,
                 [comments.pop(cell) for cell in cells if cell in comments],
-                [read_figure(figure[:HEADER_CHARACTERS]) for figure in item.figures],
+                [_figure_start(figure) for figure in item.figures],
                 rubrics.get((item.notebook, item.id), []) if counts else [],
             )
         )
@@ -151,6 +150,12 @@ def feedback_page(result: Result, grade: FinalGrade) -> str:
         anchor=anchor,
         subtotal=subtotal,
     )
+
+
+def _figure_start(figure: str) -> Picture | None:
+    """None if it has markup. The page can then hold it unescaped, which is much faster."""
+    has_markup = any(sign in figure for sign in "<>&\"'")
+    return None if has_markup else read_figure(figure[:HEADER_CHARACTERS])
 
 
 def _bare_item(mark: CellMark) -> Item:

@@ -1,8 +1,10 @@
 """A student's folder in `feedback/`, with the file names that nbgrader expects."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from zlib import crc32
 
 from autograder.assignment.model import digest
 from autograder.course import PACKAGE, Course
@@ -19,7 +21,7 @@ RENDERER = "reports/*.py", "reports/templates/*.*", "safe_markdown.py", "gradebo
 
 def feedback_files(
     result: Result, grade: FinalGrade, notebooks: Sequence[str] = (), fetched: Sequence[str] = ()
-) -> dict[str, str]:
+) -> dict[str, bytes]:
     """HTML for each notebook, as nbgrader expects: the page itself, or a link to its section.
 
     `notebooks` adds the names of those that the result does not mention. `fetched` has the
@@ -50,20 +52,32 @@ def page_path(course: Course, result: Result) -> Path:
 
 def write_feedback(course: Course, result: Result, grade: FinalGrade) -> None:
     """Pages that are up to date are not rendered again."""
-    if feedback_is_current(course, result, grade):
-        return
-    notebooks, fetched, stamps = inputs = _course_inputs(course, result)
-    pages = feedback_files(result, grade, notebooks, fetched)
-    files = {f"{name}.html": html.encode() for name, html in pages.items()} | stamps
-    files[DIGEST_FILE] = _digest(files, result, grade, inputs)
-    write_folder(course.folder("feedback", result.assignment, result.student), files)
+    folder = course.folder("feedback", result.assignment, result.student)
+    notebooks, fetched, stamps = others = _course_inputs(course, result)
+    inputs = _digest_of_inputs(result, grade, others)
+    if not _is_made_from(folder, inputs):
+        pages = feedback_files(result, grade, notebooks, fetched)
+        files = {f"{name}.html": html for name, html in pages.items()} | stamps
+        write_folder(folder, files | {DIGEST_FILE: inputs + _checksums(files)})
 
 
 def feedback_is_current(course: Course, result: Result, grade: FinalGrade) -> bool:
     folder = course.folder("feedback", result.assignment, result.student)
-    files = {path.name: path.read_bytes() if path.is_file() else b"" for path in folder.glob("*")}
-    stored = files.pop(DIGEST_FILE, None)
-    return bool(stored) and stored == _digest(files, result, grade, _course_inputs(course, result))
+    return _is_made_from(folder, _digest_of_inputs(result, grade, _course_inputs(course, result)))
+
+
+def _is_made_from(folder: Path, inputs: bytes) -> bool:
+    """False too if a file has since been changed, added or removed."""
+    path = folder / DIGEST_FILE
+    if not (path.is_file() and (stored := path.read_bytes()).startswith(inputs)):
+        return False
+    paths = (each for each in folder.iterdir() if each != path)
+    files = {each.name: each.read_bytes() if each.is_file() else b"" for each in paths}
+    return stored == inputs + _checksums(files)
+
+
+def _checksums(files: Mapping[str, bytes]) -> bytes:
+    return ascii({name: crc32(files[name]) for name in sorted(files)}).encode()
 
 
 def _course_inputs(course: Course, result: Result) -> tuple[list[str], list[str], dict[str, bytes]]:
@@ -76,9 +90,12 @@ def _course_inputs(course: Course, result: Result) -> tuple[list[str], list[str]
     return _notebooks(course, result), fetched, stamps
 
 
-def _digest(files: Mapping[str, bytes], *inputs: object) -> bytes:
-    """Of the folder's files, and of everything that they were made from."""
-    return digest({**files, "": ascii([_renderer_digest(), *inputs]).encode()}).encode()
+def _digest_of_inputs(result: Result, grade: FinalGrade, others: object) -> bytes:
+    """Figures are nearly all of a result, and a checksum of them costs far less than a digest."""
+    figures = [[crc32(each.encode(errors="replace")) for each in i.figures] for i in result.items]
+    items = [replace(item, figures=[]) if item.figures else item for item in result.items]
+    text = ascii([replace(result, items=items), figures, grade, others])
+    return digest({_renderer_digest(): text.encode()}).encode()
 
 
 @cache

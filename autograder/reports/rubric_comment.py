@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.reports.templating import number
+from autograder.reports.wording import number
 
 LINE = r"\[([+-]\d{1,9}(?:\.\d+)?)(?: of (-?\d{1,9}(?:\.\d+)?))?\] (.*)"
 BLOCK = re.compile(rf"(?m)^Rubric for (?P<cell>\S+):(?:\r?\n{LINE})+")

@@ -10,8 +10,10 @@ from autograder.errors import UserError
 from autograder.files import write_file
 from autograder.gradebook.database import read_marks
 from autograder.reports.class_report import SIMILAR, private_findings
-from autograder.reports.templating import count, render
+from autograder.reports.templating import render
+from autograder.reports.wording import count
 from autograder.similarity.compare_class import Findings
+from autograder.submissions.archive import printable
 
 LISTED, TITLES = 20, 3  # in the terminal
 
@@ -33,7 +35,7 @@ def write_similar_page(course: Course, assignment: str) -> tuple[Findings, dict[
         "similar.html", assignment=name, findings=findings, names=names, now=datetime.now()
     )
     path = course.root / SIMILAR / f"{name}.html"
-    write_file(path, page.encode())
+    write_file(path, page)
     return findings, names, path
 
 
@@ -46,17 +48,12 @@ def summary(findings: Findings, names: Mapping[str, str], path: Path) -> Iterato
         who = ", ".join(f"{label} ({student})" if label else student for student, label in labels)
         where = ", ".join(lead.titles[:TITLES])
         more = f" and {len(lead.titles) - TITLES} more" if len(lead.titles) > TITLES else ""
-        yield _printable(f"{number:3}. {who}: score {lead.score}")
-        yield _printable(f"     Same {', '.join(lead.kinds)} in: {where}{more}")
+        yield printable(f"{number:3}. {who}: score {lead.score}")
+        yield printable(f"     Same {', '.join(lead.kinds)} in: {where}{more}")
     if len(leads) > LISTED:
         yield f"The page has {len(leads) - LISTED} more."
     if findings.left_out:
-        yield _printable(f"No work could be read from: {', '.join(findings.left_out)}.")
+        yield printable(f"No work could be read from: {', '.join(findings.left_out)}.")
     if leads:
         yield "These are leads, not proof, and they change no mark."
         yield f"See them side by side in a browser: {path}"
-
-
-def _printable(line: str) -> str:
-    """A student's file name must not be able to control the terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in line)

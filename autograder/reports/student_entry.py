@@ -7,8 +7,8 @@ from functools import cached_property
 from autograder.gradebook.final_grade import FinalGrade
 from autograder.gradebook.marks import CellMark
 from autograder.reports.feedback import marked_items
-from autograder.reports.templating import number
 from autograder.reports.thumbnails import Picture
+from autograder.reports.wording import number
 from autograder.result import Item, Result
 
 

@@ -1,4 +1,4 @@
-"""What the feedback page and the class report share: templates, and safe views of any text."""
+"""Render the template of any page, with filters that show untrusted text safely."""
 
 import keyword
 import re
@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from autograder.reports.wording import count, number
 from autograder.safe_markdown import markdown_html
 
 # Pygments would take longer than all the rest of a feedback page. An unclosed string matches
@@ -20,18 +21,13 @@ PYTHON = re.compile(
 )
 
 
-def render(template: str, package: str = "autograder.reports", /, **values: Any) -> str:
-    html = _templates(package).get_template(template).render(values)
-    return html.encode(errors="replace").decode()  # JSON allows lone surrogates; UTF-8 does not
+def render(template: str, package: str = "autograder.reports", /, **values: Any) -> bytes:
+    """As UTF-8, which does not allow the lone surrogates that JSON does.
 
-
-@lru_cache(maxsize=1024)
-def number(value: float) -> str:
-    return f"{value:z.2f}".rstrip("0").rstrip(".")  # with "z", there is no negative zero
-
-
-def count(amount: float, noun: str) -> str:
-    return f"{number(amount)} {noun}{'' if amount == 1 else 's'}"
+    Each piece is encoded by itself: one arrow would otherwise widen every byte of the figures.
+    """
+    pieces = _templates(package).get_template(template).generate(values)
+    return b"".join([piece.encode(errors="replace") for piece in pieces])
 
 
 def _ticks(text: str) -> Markup:

@@ -144,11 +144,11 @@ def test_whichever_files_are_fetched_hold_the_page_and_no_dead_link(fetched):
         feedback_page(RESULT, final_grade()),
     )
     [home] = [name for name in fetched if files[name] == page]
-    assert all(f'href="./{home}.html#' in files[name] for name in fetched if name != home)
+    assert all(f'href="./{home}.html#' in files[name].decode() for name in {*fetched} - {home})
 
 
 def test_only_a_png_of_a_sane_size_is_shown():
-    figures = ['"><b>', "é", "", "PHN2Zy8+", png(0, (6000, 6000), "1")]
+    figures = ['"><b>', "é", "", "PHN2Zy8+", png(0, (6000, 6000), "1"), png(0) + '"><b>']
     page = parsed(replace(RESULT, items=[replace(RIGHT, figures=figures)]))
     assert not page.img
     assert page.text.count("too large to show here, or is not a picture") == len(figures)
@@ -158,7 +158,7 @@ def test_the_page_is_named_after_a_notebook_that_was_handed_in():
     result = replace(RESULT, items=[replace(RIGHT, status="not handed in"), WRITTEN])
     files = feedback_files(result, final_grade(result))
     assert files["words"] == feedback_page(result, final_grade(result))
-    assert "words.html#sums" in files["sums"]
+    assert b"words.html#sums" in files["sums"]
 
 
 def test_the_folder_suits_nbgrader_and_is_rewritten_only_when_it_changes(tmp_path, monkeypatch):
@@ -182,6 +182,11 @@ def test_the_folder_suits_nbgrader_and_is_rewritten_only_when_it_changes(tmp_pat
         patch.delattr("autograder.reports.feedback_folder.feedback_page")  # nothing is rendered
         write_feedback(course, RESULT, final_grade())
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (first.st_ino, first.st_mtime_ns)
+
+    for figure in (png(0), png(1)):
+        drawn = replace(RESULT, items=[replace(RIGHT, figures=[figure]), *RESULT.items[1:]])
+        write_feedback(course, drawn, final_grade())
+        assert figure in path.read_text("utf-8")
 
     held = Result("tiny", "ada", problems=["Half a character: \ud800"])
     write_feedback(course, held, final_grade(held))

@@ -29,7 +29,7 @@ def find_column(roster: Roster, assignment: str, wanted: str | None) -> Column:
         index = _search_titles(roster, lms.column_pattern, assignment, wanted)
     maximum = next((text for text in lms.maximum_cells(roster, index) if text[:1].isdigit()), "")
     is_percent = lms.points_to_cell(roster.header[index], 1) != 1
-    unit = "%" * (is_percent and any(person.row[index].endswith("%") for person in roster.people))
+    unit = "%" if is_percent and any(p.row[index].endswith("%") for p in roster.people) else ""
     return Column(index, roster.header[index], maximum, _decimal_mark(roster, index), unit)
 
 

@@ -1,6 +1,5 @@
 """Read a sheet that says which group each student is in."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from autograder.errors import UserError
 from autograder.lms.sheets.layout import column_titled, is_group_name
 from autograder.lms.sheets.read_roster import read_roster
 from autograder.lms.sheets.roster import Roster
+from autograder.lms.sheets.table import without_decimals
 
 TITLES = ("groupname", "teamname", "group", "team", "groupcode", "groupnumber", "teamnumber")
 
@@ -31,7 +31,7 @@ def read_group_sheet(path: Path) -> GroupSheet:
     groups, spellings = defaultdict(set), dict[str, str]()
     for person in roster.people:
         name = " ".join(person.row[column].replace("_gc_", " ").split())  # Blackboard's space
-        name = re.sub(r"^(\d+)[.,]00?$", r"\1", name)  # a spreadsheet shows 3 as 3.0
+        name = without_decimals(name)
         if is_group_name(name):
             groups[person.key].add(spellings.setdefault(name.casefold(), name))
     if not groups:

@@ -9,7 +9,7 @@ from autograder.gradebook.receipt import PLAIN
 from autograder.lms.registry import lms_named, recognise_sheet
 from autograder.lms.sheets.layout import Layout, standard_columns
 from autograder.lms.sheets.roster import Person, Roster
-from autograder.lms.sheets.table import SheetRow, SheetTable, candidate_tables
+from autograder.lms.sheets.table import SheetRow, SheetTable, candidate_tables, without_decimals
 
 ROWS_ABOVE_HEADER = 20
 
@@ -71,7 +71,7 @@ def _details(person: Person, layout: Layout) -> list[str]:
 
 def _person(row: SheetRow, layout: Layout, where: str) -> Person:
     lms, email = lms_named(layout.lms), row[layout.email].lower()
-    cell = re.sub(r"^(\d+)[.,]00?$", r"\1", row[layout.key])  # a spreadsheet shows 101 as 101.0
+    cell = without_decimals(row[layout.key])
     key = lms.parse_key(unicodedata.normalize("NFC", cell))
     if key is None or re.fullmatch(r"\d+([.,]\d+)?e\+\d+", key.lower()):
         raise UserError(

@@ -112,6 +112,11 @@ def candidate_tables(path: Path) -> Iterable[SheetTable]:
         yield SheetTable(path, separator, tuple(rows), encoding, bom, error)
 
 
+def without_decimals(cell: str) -> str:
+    """A spreadsheet shows an id such as 101 as 101.0."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", cell)
+
+
 def number(text: str) -> float | None:
     """A number with a decimal point or comma. None for the ambiguous 1,000 and 1.000."""
     text = unicodedata.normalize("NFKC", text)

@@ -34,7 +34,7 @@ def read_time_sheet(path: Path, assignment: str, zone: tzinfo | None) -> TimeShe
     roster = read_roster(path, names_suffice=True)
     titled = column_titled(roster.header, *TITLES.split())
     columns = [titled]
-    if titled is None or squash(roster.header[titled]).count("date"):
+    if titled is None or "date" in squash(roster.header[titled]):
         date = column_titled(roster.header, "date") if titled is None else titled
         columns = [date, column_titled(roster.header, "submissiontime", "submittedtime", "time")]
     if columns == [None, None]:

@@ -10,16 +10,16 @@ from html import unescape
 FORMULA = re.compile(r'<math\b[^>]*\balttext="([^"]*)".*?</math>', re.DOTALL)
 
 
-def _as_zip(page: str) -> bytes:
+def _as_zip(page: bytes) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:  # the outer zip compresses it
         archive.writestr("feedback.html", page)
     return file.getvalue()
 
 
-def _as_notebook(page: str) -> bytes:
+def _as_notebook(page: bytes) -> bytes:
     """One Markdown cell with no code. Markdown passes a single line of HTML through whole."""
-    body = page.partition("<main>")[2].rpartition("</main>")[0]
+    body = page.decode().partition("<main>")[2].rpartition("</main>")[0]
     body = re.sub(r"[\n\r$\\]", lambda match: f"&#{ord(match[0])};", body)
     source = f"<div>{FORMULA.sub(_as_latex, body)}</div>"
     cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": source}
@@ -35,8 +35,8 @@ def _as_latex(match: re.Match[str]) -> str:
 
 
 # By suffix, with the type that is best for feedback first.
-FEEDBACK_TYPES: dict[str, Callable[[str], bytes]] = {
+FEEDBACK_TYPES: dict[str, Callable[[bytes], bytes]] = {
     ".zip": _as_zip,
     ".ipynb": _as_notebook,
-    ".html": str.encode,
+    ".html": bytes,
 }
