@@ -13,7 +13,8 @@ from pathlib import Path
 import matplotlib
 
 from autograder.assignment.master_forms import Json, Master
-from autograder.assignment.model import Assignment, digest
+from autograder.assignment.model import Assignment
+from autograder.assignment.released_keys import KEY_FILE, secret_answers, stamp_of
 from autograder.assignment.suite import suite_of
 from autograder.authoring.shipped_suite import shipped_files, shipped_key
 from autograder.checker.key import KEY_FORMAT, Key
@@ -53,19 +54,14 @@ def bundle(
     suite = suite_of(assignment)
     members = shipped_files(suite)
     answers = {name: _worked_solution(assignment, name) for name in suite.sources if study}
-    # Guesses at a secret answer could be tried against the stamp, so it leaves those out.
-    secret = [n for n in suite.sources if suite.is_variable(n) and suite.key(n, None).is_secret]
-    public = {name: source for name, source in suite.sources.items() if name not in secret}
-    graded = [n for m in assignment.masters for n, points in m.exercises.items() if points]
-    sources = json.dumps([KEY_FORMAT, public, answers, graded]).encode()
-    stamp = digest({**assignment.files_in_use(), **assignment.suite, "": sources}).encode()
+    stamp, secret = stamp_of(suite, answers), secret_answers(suite)
     members[CONTENTS] = _contents(assignment, study or assignment.masters)
     supplied = TEMPLATE / "notebooks" / assignment.name / ARCHIVE
     if study and not (existing and existing.endswith(stamp)) and supplied.is_file():
         existing = supplied.read_bytes()
     old = _unzipped(existing) if existing and existing.endswith(stamp) else {}
     for name in assignment.exercises:
-        member = f"keys/{name}.json"
+        member = KEY_FILE.format(name)
         if member in old and name not in secret:
             members[member] = old[member]
         else:

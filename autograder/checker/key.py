@@ -59,7 +59,7 @@ def _at(value: Any, path: Sequence[Any]) -> Any:
     return value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KeyCase:
     title: str
     calls: list[list[Any]]  # the serialized arguments of each call

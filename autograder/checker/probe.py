@@ -1,6 +1,5 @@
 """Call a student's function and note what happened. Nothing here knows the right answer."""
 
-import dis
 import hashlib
 import io
 import linecache
@@ -29,7 +28,7 @@ from .figures import Panel, read_panels, recording
 from .given_axes import note_given_axes
 from .libraries import Libraries
 from .serialization import File, deserialize, serialize
-from .source import nested_code
+from .source import names_in, nested_code
 
 COPY_FILE = "<edited copy>"
 MAX_VALUES = 4
@@ -123,9 +122,7 @@ def functions_assigned(function: Callable[..., Any]) -> list[str]:
 
 @lru_cache(maxsize=512)
 def _global_writes(code: CodeType) -> list[str]:
-    parts = (part for part in nested_code(code) if dis.opmap["STORE_GLOBAL"] in part.co_code)
-    steps = (step for part in parts for step in dis.get_instructions(part))
-    return sorted({step.argval for step in steps if step.opname == "STORE_GLOBAL"})
+    return sorted({name for part in nested_code(code) for name in names_in(part, "STORE_GLOBAL")})
 
 
 def _on_disk(arg: Any, stack: ExitStack) -> Any:

@@ -18,7 +18,7 @@ Name = TypeVar("Name")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 MAX_PIECES = 50
 _DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}((def|class|import|from) |\w+ *=).*(\n([ \t#)].*)?$)*")
-_LOADS = {dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]}
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 
 @dataclass(frozen=True)
@@ -128,11 +128,17 @@ def reads(source: str) -> set[str]:
 @lru_cache(maxsize=512)
 def global_reads(code: CodeType) -> frozenset[str]:
     return frozenset(
-        instruction.argval
-        for part in nested_code(code)
-        for instruction in dis.get_instructions(part)
-        if instruction.opcode in _LOADS
+        name for part in nested_code(code) for name in names_in(part, "LOAD_GLOBAL", "LOAD_NAME")
     )
+
+
+def names_in(code: CodeType, *instructions: str) -> Iterator[str]:
+    """The names that these instructions take. `dis.get_instructions` is ten times as slow."""
+    wanted, data, high = {dis.opmap[each] for each in instructions}, code.co_code, 0
+    for opcode, low in zip(data[::2], data[1::2], strict=True):
+        if opcode in wanted:  # the lowest bit of a `LOAD_GLOBAL`'s argument is a flag
+            yield code.co_names[(high | low) >> (opcode == _LOAD_GLOBAL)]
+        high = (high | low) << 8 if opcode == dis.EXTENDED_ARG else 0
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -179,5 +185,4 @@ def _compile(node: ast.stmt, filename: str) -> CodeType:
 
 def _statement(node: ast.stmt) -> Statement:
     code = _compile(node, "<cell>")
-    stored = {step.argval for step in dis.get_instructions(code) if step.opname == "STORE_NAME"}
-    return Statement(node, global_reads(code), frozenset(stored))
+    return Statement(node, global_reads(code), frozenset(names_in(code, "STORE_NAME")))

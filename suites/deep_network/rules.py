@@ -1,7 +1,9 @@
 """How results are judged. Students receive this file, so it computes no answer itself."""
 
+import pickle
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -125,11 +127,9 @@ def follows_gradient(trial: Trial) -> Mistakes:
     X, Y, _, rate, iterations, _ = trial.args
     ((weights, biases), costs), (start, _), *other = map(_run, (trial, *trial.also))
     ours = [W.T for W in weights] + [b.ravel() for b in biases]
-    twin, losses, arrives = _twin(start, rate), [], False
-    for steps in range(1, iterations + 3):
-        losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
-        if steps in (iterations, len(costs)):
-            arrives |= agrees(ours, twin.coefs_ + twin.intercepts_, rtol=1e-4, atol=1e-4)
+    losses, reached = _retraced(pickle.dumps((start, rate, X, Y, iterations + 2)))
+    ends = [reached[steps] for steps in (iterations, len(costs)) if steps in reached]
+    arrives = any(agrees(ours, end, rtol=1e-4, atol=1e-4) for end in ends)
     if arrives or _ends_at_its_cost(trial.also[0]):  # or there is no sign of a training loop
         if other and agrees(other[0][0], start):
             yield "own_generator"
@@ -255,7 +255,7 @@ def _count_of_costs(call: Trial) -> int:
 def _ends_at_its_cost(call: Trial) -> bool:
     """Whether the last cost is that of the returned network, or about one step above it."""
     (layers, costs), (X, Y) = _run(call), call.args[:2]
-    final = _twin(layers).partial_fit(X.T, Y.ravel()).loss_
+    [final], _ = _retraced(pickle.dumps((layers, 1.0, X, Y, 1)))
     is_a_step_above = len(costs) > 1 and 0 < costs[-1] - final < 2 * (costs[-2] - costs[-1])
     return is_a_step_above or agrees(costs[-1:], [final], **ROOMY)
 
@@ -289,6 +289,17 @@ def _faults_of_the_loop(trial: Trial) -> Mistakes:
             raise Wrong(mistake="starts_afresh_each_time")
     if len(costs) > 1 and not np.ptp(costs):
         raise Wrong(mistake="forward_outside_loop" if rate_matters else "update_thrown_away")
+
+
+@lru_cache(maxsize=64)  # the edited copies of an answer nearly all start from the same weights
+def _retraced(pickled: bytes) -> tuple[list[float], dict[int, list[Any]]]:
+    """The cost before each step, and the weights and biases after each number of steps."""
+    start, rate, X, Y, steps = pickle.loads(pickled)
+    twin, losses, reached = _twin(start, rate), [], {}
+    for step in range(1, steps + 1):
+        losses.append(twin.partial_fit(X.T, Y.ravel()).loss_)
+        reached[step] = [each.copy() for each in twin.coefs_ + twin.intercepts_]
+    return losses, reached
 
 
 def _twin(layers: Any, rate: float = 1.0) -> Any:

@@ -44,7 +44,7 @@ def explain_outputs(key: Key, results: Results) -> Explanation:
         rest = listed.by_outputs(key, tidy) if layout and not tidy.passes else []
         if rest:
             return Explanation(layout + rest, is_complete=True)
-        if has_many_answers(results.cases):
+        if has_many_answers(*results.cases):
             return Explanation()
         own = [leaf for _, leaf in leaves(sample.got)]
         has_gaps = any(x is None for x in own) or len(own) < len([*leaves(sample.expected)])

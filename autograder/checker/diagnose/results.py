@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Number
 from typing import Any
 
@@ -24,6 +24,8 @@ CHANGES: tuple[Callable[[Any], Any], ...] = (
     lambda x: 2 * x,
     lambda x: x + 1,
 )
+MAX_RULINGS = 5000
+_RULINGS: dict[tuple[KeyCase | bytes, ...], Wrong | None] = {}  # by the case and the digests
 
 
 class CallStopped(Exception):
@@ -145,18 +147,38 @@ def crash_in(outcomes: Sequence[Outcome]) -> Crash | None:
 def objection(
     case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome] = ()
 ) -> Wrong | None:
-    """What the case's rule holds against these outcomes. A fault of the rule itself is raised."""
+    """What the case's rule holds against these outcomes. A fault of the rule itself is raised.
+
+    Many answers, and many edits of one, give the very same results. The rule sees those once.
+    """
     if crash := crash_in(got):
         where = f" at line {crash.line} of `{crash.function}`:\n`{crash.text}`"
         message = " ".join(crash.message.split())
         return Wrong(f"it crashed{where if crash.line else '.'}\n{crash.kind}: {message}")
+    expected = expected or case.solved
+    question = (case, *(each.digest for each in (*got, *expected)))
+    with suppress(KeyError):
+        return _RULINGS[question]
+    wrong = _ask_the_rule(case, got, expected)
+    if len(_RULINGS) >= MAX_RULINGS:
+        _RULINGS.clear()
+    if all(question):
+        _RULINGS[question] = wrong
+    return wrong
+
+
+def _ask_the_rule(
+    case: KeyCase, got: Sequence[Outcome], expected: Sequence[Outcome]
+) -> Wrong | None:
     try:
         with np.errstate(all="ignore"):
-            case.rule(trial(case, got, expected or case.solved))
+            case.rule(trial(case, got, expected))
     except Wrong as wrong:
+        for each in (wrong, getattr(wrong, "last", None) or wrong):
+            each.__traceback__ = each.__context__ = None  # which would keep the results in memory
         return wrong
     except Exception:
-        if lack := _what_is_lacking(got[0].value, (expected or case.solved)[0].value):
+        if lack := _what_is_lacking(got[0].value, expected[0].value):
             return Wrong(lack)
         raise
     return None
@@ -171,7 +193,8 @@ def _what_is_lacking(got: Any, expected: Any) -> str:
     return ""
 
 
-def has_many_answers(cases: Sequence[KeyCase]) -> bool:
+@lru_cache(maxsize=256)
+def has_many_answers(*cases: KeyCase) -> bool:
     """Whether the rules never look at the solution's result, so a likeness to it shows nothing.
 
     A rule may work out the one right array by itself. So it must also accept another array.

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from autograder.assignment.model import Assignment
+from autograder.assignment.released_keys import key_for_grading
 from autograder.assignment.suite import suite_of
 from autograder.checker.crash import Crash
 from autograder.checker.diagnose.finding import capitalized
@@ -122,7 +123,7 @@ class ExerciseJudge:
     def _key(self, name: str) -> Key:
         """A solution enters the child only now, once its exercise has been judged."""
         suite = suite_of(self._assignment)
-        key = suite.key(name, self._assignment.settings.seed)
+        key = key_for_grading(suite, name, self._assignment.settings.seed)
         new = {other: suite.sources[other] for other in key.earlier if other not in self._loaded}
         if new:
             self._session.tell(LoadSolutions(new))

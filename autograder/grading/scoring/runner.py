@@ -39,7 +39,9 @@ class Runner:
         session = Session(self.launcher, files, assignment.settings.limits, self.budget)
         supplied = sorted(assignment.files.keys() - {*assignment.students_own})
         earlier = earlier_work(self.notebooks.values(), rebuilt) if assignment.suite else []
-        watch = any(map(_may_write_to_a_library, self.own_code))
+        tests = (cell for cell in rebuilt.master.cells if cell.is_test)
+        can_be_tricked = any(cell.runnable(True) or not cell.exercise for cell in tests)
+        watch = any(_may_write_to_a_library(code, can_be_tricked) for code in self.own_code)
         session.tell(Prepare(supplied, assignment.exercises, earlier, watch, strict))
         return session
 
@@ -75,12 +77,32 @@ def code_of(rebuilt: Rebuilt) -> list[str]:
 
 
 @lru_cache(maxsize=2048)
-def _may_write_to_a_library(source: str) -> bool:
-    """Watching the libraries takes longer than most notebooks do, so it needs a reason."""
-    nodes = (node for statement in statements(source) for node in ast.walk(statement.node))
-    return bool(INDIRECT_WRITES.search(source)) or any(
-        isinstance(node, ast.Attribute)
-        and not isinstance(node.ctx, ast.Load)
-        and getattr(node.value, "id", "") != "self"
-        for node in nodes
-    )
+def _may_write_to_a_library(source: str, on_purpose: bool) -> bool:
+    """Watching the libraries takes longer than most notebooks do, so it needs a reason.
+
+    A function's own variable, as in `node.grad = 0`, is never a library by accident.
+    """
+    for statement in statements(source):
+        nodes = [*ast.walk(statement.node)]
+        attributes = (node for node in nodes if isinstance(node, ast.Attribute))
+        written = [node.value for node in attributes if not isinstance(node.ctx, ast.Load)]
+        owners = [owner for owner in written if getattr(owner, "id", "") != "self"]
+        is_function = isinstance(statement.node, ast.FunctionDef | ast.ClassDef)
+        own = _local_names(nodes) if owners and is_function and not on_purpose else set()
+        if any(_first_name(owner) not in own for owner in owners):
+            return True
+    return bool(INDIRECT_WRITES.search(source))
+
+
+def _local_names(nodes: list[ast.AST]) -> set[str]:
+    """Without any that is imported or declared `global`."""
+    names = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    names |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    names -= {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    return names.difference(*(node.names for node in nodes if isinstance(node, ast.Global)))
+
+
+def _first_name(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", "")
