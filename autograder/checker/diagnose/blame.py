@@ -8,6 +8,7 @@ from . import listed
 from .attempt import Attempt, Step
 from .edit import LIKELY
 from .finding import Finding, capitalized, combined_credit
+from .flaws import is_placeholder
 from .layout import layout_findings
 from .outputs import Explanation, explain_outputs
 from .results import Results
@@ -130,12 +131,16 @@ def with_lines(outputs: Explanation, code: StudentCode | None, results: Results)
     if not code:
         return outputs.findings
     at = Attempt(code, results).crash_line
-    return [
-        replace(
-            each, line=code.line(at or _line_of_part(code, outputs.wrong_places.get(each.name)))
-        )
-        for each in outputs.findings
-    ]
+    findings = []
+    for each in outputs.findings:
+        line = at or _line_of_part(code, outputs.wrong_places.get(each.name))
+        if each.name == "part_wrong" and is_placeholder(code, line):
+            says = each.says.replace(
+                "is not right", "is not worked out yet: it keeps its first value"
+            )
+            each = replace(each, name="part_missing", says=says)
+        findings.append(replace(each, line=code.line(line)))
+    return findings
 
 
 def _line_of_part(code: StudentCode, place: int | None) -> int:

@@ -16,8 +16,10 @@ from .edit_calls import call_edits
 from .edit_classes import class_edits
 from .edit_containers import container_edits
 from .edit_delivery import delivery_edits
+from .edit_formulas import formula_edits
 from .edit_guards import guard_edits
 from .edit_items import item_edits
+from .edit_languages import language_edits
 from .edit_loops import loop_edits
 from .edit_missing import missing_steps
 from .edit_names import name_edits
@@ -26,13 +28,13 @@ from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
 from .edit_returns import return_edits
 from .edit_statements import statement_edits
-from .structure import children, leaves
+from .structure import as_array, children, leaves
 from .student_code import parameters_of
 
 KINDS = (
     *(return_edits, statement_edits, loop_edits, item_edits, block_edits, name_edits),
     *(array_edits, call_edits, operator_edits, number_edits, missing_steps),
-    *(container_edits, guard_edits, class_edits, delivery_edits),
+    *(container_edits, guard_edits, class_edits, delivery_edits, formula_edits, language_edits),
 )
 
 
@@ -54,7 +56,7 @@ def candidates(start: Attempt, names: Description) -> list[Edit]:
 
 
 def _is_vague(edit: Edit) -> bool:
-    return edit.slip.is_blind or edit.moves_a_count
+    return edit.slip.is_blind or edit.slip.needs_a_match or edit.moves_a_count
 
 
 def _context(start: Attempt, names: Description) -> Context:
@@ -76,6 +78,7 @@ def _context(start: Attempt, names: Description) -> Context:
         has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
         has_records=any(map(_holds_records, inputs)),
         has_decimals=any(map(_holds_decimals, [*inputs, *(right for _, right in samples)])),
+        gives_decimals=any(_has_fractions(right) for _, right in samples),
         samples=samples,
         texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
         options=list(dict.fromkeys(options))[:4],
@@ -93,6 +96,11 @@ def _holds_decimals(value: Any) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(_holds_decimals(each) for _, each in children(value))
     return not isinstance(value, int | str | None)
+
+
+def _has_fractions(value: Any) -> bool:
+    arrays = (as_array(leaf) for _, leaf in leaves(value))
+    return any(each is not None and (each != each.round()).any() for each in arrays)
 
 
 def _labels(values: list[Any]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from .edit import LOOPS
 from .edit_items import CHANGING
 from .effort import returns_its_arguments
 from .finding import Finding, capitalized
+from .flaws import first_flaw
 from .results import Results, Sample
 from .structure import leaves, same
 from .student_code import StudentCode, names_read, parameters_of, variables_of
@@ -56,7 +57,8 @@ def of_the_results(results: Results, parameters: Sequence[str]) -> Finding | Non
 
 
 def of_the_code(code: StudentCode, results: Results) -> Finding | None:
-    return _example_typed_in(code, results) or _never_used(code) or _loop_fault(code)
+    found = _example_typed_in(code, results) or first_flaw(code)
+    return found or _never_used(code) or _loop_fault(code)
 
 
 def with_its_cause(symptom: Finding, code: StudentCode, results: Results) -> Finding:

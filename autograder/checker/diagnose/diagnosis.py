@@ -10,13 +10,15 @@ from .attempt import Attempt
 from .blame import explained, of_edits, of_repair, once_each, with_lines
 from .coverage import dead_branch
 from .edit import Slip
+from .edit_returns import NO_RETURN
 from .finding import Diagnosis, Finding, capitalized, combined_credit
 from .inputs import EMPTY, shared_by_failures
+from .omissions import misused_names, stops_early
 from .outputs import Explanation, explain_outputs
 from .results import CallStopped, Results
 from .search import Search
 from .student_code import StudentCode
-from .symptoms import misused_names, symptoms
+from .symptoms import symptoms
 
 STEPS_ON_HIDDEN_CASES = 2_000_000
 # The budget is this many times smaller where the cause is known already.
@@ -84,13 +86,15 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
             findings = [clues.with_its_cause(findings[0], code, seen), *findings[1:]]
         is_pair = outputs.is_listed and len(findings) > 1
         return complete(findings, is_confirmed and not hides_one, is_pair)
-    if misuse := misused_names(subject.description, seen, bool(named)):
+    if misuse := misused_names(subject.description, code, seen, bool(named)):
         credit = min([work.credit, *(each.credit for each in named)])
         return Diagnosis([misuse], credit, outputs.right_parts, is_attempt=is_attempt)
     if named:
         credit = _credit_by_rule(key, results, named, work) * is_attempt
         return Diagnosis(named, credit, is_complete=True, is_attempt=is_attempt)
 
+    if code and _returning_does_not_help(key, furthest) and (early := stops_early(code)):
+        return Diagnosis([early], min(work.credit, effort.FOR_A_START), is_attempt=is_attempt)
     last = furthest or (Attempt(code, seen) if code else None)
     edits = of_edits(key, furthest, is_complete=False) if furthest else []
     findings = once_each(edits + symptoms(key, subject, seen, last, outputs))
@@ -111,6 +115,12 @@ def _tries(key: Key, outputs: Explanation, named: list[Finding], is_hidden: bool
     is_loose = any(each.is_loose for each in outputs.findings)
     is_known = named or (outputs.is_complete and not is_loose)
     return key.tries // TO_FIND_A_LINE if is_known else key.tries
+
+
+def _returning_does_not_help(key: Key, furthest: Attempt | None) -> bool:
+    if not furthest or [step.edit.slip for step in furthest.history] != [NO_RETURN]:
+        return False
+    return not explain_outputs(key, furthest.results).findings
 
 
 def _with_special_case(key: Key, found: Diagnosis, seen: Results, work: effort.Effort) -> Diagnosis:

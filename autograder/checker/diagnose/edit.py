@@ -27,6 +27,8 @@ class Slip:
     moves_a_count: bool = False  # which easily lets one more case through
     takes_away: bool = False  # dropping a misplaced step looks like never having taken it
     adds_work: bool = False  # so it can turn junk into a right answer
+    needs_a_match: bool = False  # it counts only if it makes a result, or a part of one, right
+    is_certain: bool = False  # no right answer has it, so its edit need not show progress
     has_no_line: bool = False  # a step that is missing is not the fault of any line
     turns_a_product: bool = False
     reorders_names: bool = False
@@ -69,6 +71,7 @@ class Context:
     has_arrays: bool
     has_records: bool  # whether an argument is a list of pairs, or of other short sequences
     has_decimals: bool  # among the inputs or the expected results
+    gives_decimals: bool  # whether numbers that are not whole are among the expected results
     samples: Sequence[tuple[list[Any], Any]]  # each case's arguments and expected result
     texts: Sequence[str]  # the keys, columns and options among the inputs
     options: Sequence[str]  # arguments that are a word, such as the name of an activation

@@ -40,6 +40,13 @@ EXTRA_T = Slip(
     "`{0}` should not be transposed here. Write down each shape.",
     turns_a_product=True,
 )
+RESHAPED = Slip(
+    "reshape_for_transpose",
+    LIKELY,
+    0.48,
+    "`reshape` deals the entries of `{0}` out again in their old order. It does not turn rows "
+    "into columns.",
+)
 NO_AXIS = Slip(
     "axis_missing",
     LIKELY,
@@ -74,8 +81,11 @@ def array_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.Call() if called_name(node) in PRODUCTS and len(sides := _factors(node)) == 2:
                 yield Edit(PRODUCT, node, call("np.dot", *sides[::-1]), (node,))
                 yield from _transposed(node, sides)
+            case ast.Call(func=ast.Attribute(attr="reshape", value=value), args=[first, *_]):
+                value = first if getattr(value, "id", "") == "np" else value
+                yield Edit(RESHAPED, node, attribute(value, "T"), (value,))
             case ast.Assign(targets=[ast.Name() as target], value=value):
-                is_copy = called_name(value) in COPIES or isinstance(value, ast.Name)
+                is_copy = called_name(value) in COPIES
                 if is_copy and context.has_arrays and f"{target.id}[" in code.text:
                     floats = call(attribute(value, "astype"), name("float"))
                     yield Edit(WHOLE_NUMBERS, value, floats, (target,))
@@ -105,6 +115,14 @@ def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
         more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}
         yield Edit(NO_AXIS, node, with_keywords(node, **more), (node,))
         yield Edit(NO_AXIS, node, with_keywords(node, axis=axis), (node,))
+
+
+def is_an_axis(node: Any, argument: ast.expr) -> bool:
+    """Whether a reduction is given this as its axis, without the keyword."""
+    if called_name(node) not in REDUCTIONS or not isinstance(node.func, ast.Attribute):
+        return False
+    place = int(ast.unparse(node.func.value) == "np")
+    return node.args[place : place + 1] == [argument]
 
 
 def _factors(node: Any) -> list[Any]:

@@ -17,7 +17,7 @@ from .edit import (
     Slip,
     parsed,
 )
-from .student_code import StudentCode, changed, names_read, variables_of
+from .student_code import StudentCode, changed, names_read, substituted, variables_of
 
 EARLY_RETURN = Slip(
     "returns_too_early",
@@ -106,6 +106,7 @@ def _branches(node: ast.If) -> Iterator[Edit]:
         case []:
             yield Edit(GUARD, node, node.body, (node.test,))
         case [ast.If()]:
+            yield from _after_the_chain(node)
             for moved in _moved_down(node):
                 yield Edit(BRANCHES, node, moved, (node.test,))
         case rest:
@@ -113,6 +114,18 @@ def _branches(node: ast.If) -> Iterator[Edit]:
             yield Edit(
                 NEEDLESS_ELSE, node, [changed(node, orelse=[]), *rest], (node.test,), rest[0]
             )
+
+
+def _after_the_chain(node: ast.If) -> Iterator[Edit]:
+    """The last lines of the last `elif` or `else`, as lines for every branch."""
+    last: Any = node
+    while len(last.orelse) == 1 and isinstance(last.orelse[0], ast.If):
+        last = last.orelse[0]
+    field, keyword = ("orelse", "else") if last.orelse else ("body", "elif")
+    block = getattr(last, field)
+    for count in range(1, min(len(block), 4)):
+        chain = substituted(node, {id(each): [] for each in block[-count:]})
+        yield Edit(TOO_DEEP, node, [chain, *block[-count:]], (keyword,), block[-count])
 
 
 def _moved_down(node: ast.If) -> Iterator[ast.If]:
@@ -133,10 +146,11 @@ def _moves(node: Any, field: str, crash_line: int) -> Iterator[Edit]:
             EARLY_RETURN if isinstance(last, ast.Return) and isinstance(node, LOOPS) else TOO_DEEP
         )
         shorter = changed(node, **{field: block[:-1]})
-        yield Edit(slip, node, [shorter, last], (KEYWORDS[type(node)],), at=last)
+        keyword = "else" if field == "orelse" else KEYWORDS[type(node)]
+        yield Edit(slip, node, [shorter, last], (keyword,), at=last)
         for count in range(2, min(len(block), 4)):
             moved = [changed(node, **{field: block[:-count]}), *block[-count:]]
-            yield Edit(TOO_DEEP, node, moved, (KEYWORDS[type(node)],), block[-count], count)
+            yield Edit(TOO_DEEP, node, moved, (keyword,), block[-count], count)
     for place, (one, other) in enumerate(itertools.pairwise(block)):
         before, after = block[:place], block[place + 2 :]
         if type(one) in KEYWORDS and not one.orelse and not isinstance(other, ast.Return):
@@ -161,9 +175,17 @@ def _moves(node: Any, field: str, crash_line: int) -> Iterator[Edit]:
             new = changed(node, **{field: [*before, swap, *after]})
             yield Edit(SWAP, node, new, (one.targets[0],), at=one)
         is_guard = isinstance(other, ast.If) and isinstance(other.body[-1], ast.Return)
-        if is_guard or names_read(one) & set(variables_of(other)):
-            slip = LATE_GUARD if is_guard and one.lineno == crash_line else ORDER
+        moved_on = set(variables_of(one)) & names_read(other) & _reads_or_adds_to(one)
+        if is_guard or moved_on or names_read(one) & set(variables_of(other)):
+            slip = replace(ORDER, rank=POSSIBLE) if moved_on else ORDER
+            slip = LATE_GUARD if is_guard and one.lineno == crash_line else slip
             yield Edit(slip, node, changed(node, **{field: [*before, other, one, *after]}), at=one)
+
+
+def _reads_or_adds_to(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.AugAssign):
+        return set(variables_of(statement))
+    return names_read(statement) if isinstance(statement, ast.Assign) else set()
 
 
 def _are_independent(one: ast.If, other: ast.If) -> bool:

@@ -1,6 +1,7 @@
 """Edits to calls: the function, its brackets and its arguments."""
 
 import ast
+import builtins
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +23,7 @@ from .edit import (
     with_two_swapped,
 )
 from .edit_arrays import PRODUCTS
+from .edit_containers import WHOLE
 from .edit_statements import GIVES_NONE
 from .student_code import StudentCode, changed, parameters_of
 
@@ -109,9 +111,6 @@ PAIR = Slip(
     0.65,
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
-WHOLE = Slip(
-    "whole_for_a_part", LIKELY, 0.65, "`{1}` is given all of `{0}`, and needs only a part of it."
-)
 DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "look at the order that `{0}` gives.")
 NO_KEY = Slip(
     "compares_the_wrong_part",
@@ -176,7 +175,8 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
 
 
 def _brackets(node: ast.Call, context: Context) -> Iterator[Edit]:
-    if not (context.error_says("not callable", "_call__", "No axis named")):
+    is_known = hasattr(builtins, getattr(node.func, "id", "")) or called_name(node) == "append"
+    if is_known or not context.error_says("not callable", "_call__", "No axis named"):
         return
     if not node.args:
         yield Edit(CALLED, node, node.func, (node.func,))
@@ -225,7 +225,7 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
         if isinstance(value, ast.Tuple) and len(value.elts) == 2:
             yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))
     for each in args if context.error_says("values to unpack") else ():
-        yield Edit(WHOLE, each, item(each, 0), (each, called))
+        yield Edit(replace(WHOLE, rank=LIKELY, credit=0.65), each, item(each, 0), (each,))
     if context.error_says("data type", "positional argument") and len(args) == 2:
         yield Edit(NO_TUPLE, node, changed(node, args=[ast.Tuple(args, ast.Load())]), (node.func,))
     if context.error_says("takes exactly one argument") and len(args) > 1:

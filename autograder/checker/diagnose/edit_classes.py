@@ -4,9 +4,10 @@ import ast
 import difflib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from .edit import LIKELY, POSSIBLE, SURE, Context, Edit, Slip, attribute, name, parsed
-from .student_code import StudentCode, changed, parameters_of, substituted
+from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Context, Edit, Slip, attribute, name, parsed
+from .student_code import StudentCode, changed, names_read, parameters_of, substituted, variables_of
 
 NO_SELF = Slip(
     "self_missing",
@@ -32,6 +33,9 @@ ATTRIBUTE_NAME = Slip(
 OTHER_ATTRIBUTE = Slip(
     "wrong_attribute", POSSIBLE, 0.65, "look at `{0}`. Is it the attribute that is needed here?"
 )
+NOT_THE_VARIABLE = replace(
+    OTHER_ATTRIBUTE, rank=LIKELY, says="`{1}` is worked out and never used. This line uses `{0}`."
+)
 NOT_RETURNED = Slip("method_returns_nothing", LIKELY, 0.75, "`{0}` has no `return` line.")
 NOT_ADDED = Slip(
     "attribute_overwritten", POSSIBLE, 0.65, "`{0}` loses the value that it had before this line."
@@ -46,6 +50,7 @@ def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     attributes = (node for node in ast.walk(code.definition) if isinstance(node, ast.Attribute))
     own = [node for node in attributes if getattr(node.value, "id", "") == "self"]
     stored = [node.attr for node in own if isinstance(node.ctx, ast.Store)]
+    read = {node.attr for node in own if isinstance(node.ctx, ast.Load)}
     known = list(dict.fromkeys([*(node.attr for node in own), *quoted[1:]]))
     for method in (node for node in code.definition.body if isinstance(node, ast.FunctionDef)):
         yield from _of_a_method(method, context, quoted)
@@ -63,7 +68,12 @@ def class_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                     yield Edit(ATTRIBUTE_NAME, node, changed(node, attr=other), (missing,))
         if node.attr in stored:
             for other in sorted(set(stored) - {node.attr})[:6]:
-                yield Edit(OTHER_ATTRIBUTE, node, changed(node, attr=other), (node,))
+                is_likely = other not in read or other[:-1] == node.attr[:-1] or len(stored) < 6
+                slip = OTHER_ATTRIBUTE if is_likely else replace(OTHER_ATTRIBUTE, rank=UNLIKELY)
+                yield Edit(slip, node, changed(node, attr=other), (node,))
+            function = code.scope(node)
+            for unused in sorted(set(variables_of(function)) - names_read(function)):
+                yield Edit(NOT_THE_VARIABLE, node, name(unused), (node, unused))
 
 
 def _of_a_method(method: ast.FunctionDef, context: Context, quoted: list[str]) -> Iterator[Edit]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from .edit import (
@@ -18,6 +19,7 @@ from .edit import (
     parsed,
 )
 from .edit_names import LIBRARIES
+from .edit_returns import LAZY
 from .student_code import StudentCode, changed, parameters_of, variables_of
 
 KIND = Slip(
@@ -38,11 +40,11 @@ SHARED = Slip(
     0.55,
     "this line does not copy `{0}`. Both places hold the very same one, so a change shows in both.",
 )
-CHAINED = Slip(
-    "same_list_twice",
-    SURE,
-    0.62,
-    "this line makes a single `{0}` with several names, so whatever one gets, they all hold.",
+CHAINED = replace(
+    SHARED,
+    rank=SURE,
+    credit=0.62,
+    says="this line makes a single `{0}` with several names, so whatever one gets, they all hold.",
 )
 DEFAULT = Slip(
     "default_is_shared",
@@ -57,12 +59,7 @@ KEEPS_STATE = Slip(
     "`{0}` is made outside the function, so each call finds what the last one left in it.",
     is_plainest=True,
 )
-LAZY = Slip(
-    "lazy_result",
-    LIKELY,
-    0.62,
-    "`{0}` gives an object that makes its values only on request, and not a list or a string.",
-)
+UNGATHERED = replace(LAZY, rank=LIKELY, credit=0.62)
 SET = Slip("set_has_no_order", LIKELY, 0.45, "`{0}` is a set, and a set keeps no order.")
 WHOLE = Slip(
     "whole_for_a_part",
@@ -85,6 +82,9 @@ def container_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.Assign(targets=[_, _, *_] as targets, value=ast.List() | ast.Dict() as value):
                 apart = [changed(node, targets=[target]) for target in targets]
                 yield Edit(CHAINED, node, apart, (value,))
+            case ast.Assign(targets=[target], value=ast.Name() as value):
+                if _is_changed(code, value) or _is_changed(code, target):
+                    yield Edit(SHARED, value, call(attribute(value, "copy")), (value,))
         if not context.has_arrays:
             yield from _of_plain_values(code, node, context)
         if context.has_records:
@@ -116,9 +116,6 @@ def _shared_globals(code: StudentCode) -> Iterator[Edit]:
 
 def _of_plain_values(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
     match node:
-        case ast.Assign(targets=[target], value=ast.Name() as value):
-            if _is_changed(code, value) or _is_changed(code, target):
-                yield Edit(SHARED, value, call(attribute(value, "copy")), (value,))
         case ast.Assign(targets=[target], value=value) if ast.unparse(value) in EMPTY:
             for other in (
                 EMPTY if context.error_is("TypeError", "AttributeError", "IndexError") else ()
@@ -132,7 +129,7 @@ def _of_plain_values(code: StudentCode, node: Any, context: Context) -> Iterator
         case ast.Call(func=ast.Name(id="reversed" | "map" | "filter" | "zip" as function)):
             if not isinstance(code.parent(node), ast.For | ast.comprehension | ast.Return):
                 for gather in ("list", "''.join"):
-                    yield Edit(LAZY, node, call(gather, node), (function,))
+                    yield Edit(UNGATHERED, node, call(gather, node), (function,))
         case ast.BinOp(op=ast.Add(), right=value) | ast.AugAssign(op=ast.Add(), value=value):
             for kind in (ast.List, ast.Tuple) if context.error_is("TypeError") else ():
                 yield Edit(NOT_WRAPPED, value, kind([value], ast.Load()), (value,))

@@ -40,6 +40,18 @@ NOT_RESET = Slip(
     0.55,
     "`{0}` is set only once, before the loop, so each round starts with what the last one left.",
 )
+REPEATED = Slip(
+    "indented_too_far",
+    LIKELY,
+    0.65,
+    "this line is inside the loop over `{0}` and does not use it, so the same step is repeated.",
+)
+PREFILLED = Slip(
+    "list_filled_twice",
+    LIKELY,
+    0.65,
+    "`{0}` starts with items in it, and `append` puts the new ones after those.",
+)
 NO_BREAK = Slip(
     "loop_goes_on",
     UNLIKELY,
@@ -200,6 +212,9 @@ def _of_its_body(code: StudentCode, loop: Any, context: Context) -> Iterator[Edi
             own = variables_of(loop)
             if not names_read(each.value).intersection(own):
                 yield Edit(RESET, loop, [each, changed(loop, body=rest)], (each.targets[0],), each)
+        is_a_sum = isinstance(each, ast.AugAssign) and isinstance(loop, ast.For)
+        if is_a_sum and rest and not names_read(each) & set(variables_of(loop)):
+            yield Edit(REPEATED, loop, [each, changed(loop, body=rest)], (loop.target,), each)
         match each:  # `else: return False` gives up at the first item that does not match
             case ast.If(orelse=[*_, ast.Return() as early]):
                 body = [*rest[:place], changed(each, orelse=each.orelse[:-1]), *rest[place:]]
@@ -236,6 +251,10 @@ def _of_its_body(code: StudentCode, loop: Any, context: Context) -> Iterator[Edi
                     adds = ast.Expr(call(f"{empty}.append", name(variable)))
                     body = [*loop.body, adds]
                     yield Edit(NOT_COLLECTED, loop, changed(loop, body=body), (variable, empty))
+            case ast.Assign(
+                [ast.Name(id=full)], ast.BinOp(ast.List()) | ast.List([_]) as start
+            ) if f"{full}.append(" in ast.unparse(loop):
+                yield Edit(PREFILLED, start, ast.List([], ast.Load()), (full,))
             case ast.Assign(
                 targets=[ast.Name(id=total)], value=ast.Constant() | ast.List() | ast.Subscript()
             ) if total in uses and is_nested:

@@ -15,11 +15,12 @@ from .edit import (
     attribute,
     call,
     called_name,
+    item,
     name,
     parsed,
     plus,
 )
-from .edit_arrays import AXIS
+from .edit_arrays import AXIS, is_an_axis
 from .student_code import StudentCode, changed, names_read, parameters_of, variables_of
 
 ONE_OFF = Slip(
@@ -67,6 +68,12 @@ COUNT = Slip(
     0.68,
     "`{0}` counts the wrong thing. Do you need the number of rows, or of columns?",
 )
+CELLS = replace(
+    COUNT, says="`{0}` counts every entry: rows times columns. Which of the two do you need?"
+)
+INDICES = Slip(
+    "indices_swapped", LIKELY, 0.6, "the two indices of `{0}` are swapped. The row comes first."
+)
 CONSTANT = Slip(
     "wrong_constant",
     POSSIBLE,
@@ -108,6 +115,9 @@ def number_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 called_name(value) == code.scope(node).name
             ):
                 yield Edit(RECURSION, value, plus(value, 1), (value,))
+            case ast.Attribute(attr="size", value=table) if context.has_arrays:
+                for axis in (0, 1):
+                    yield Edit(CELLS, node, item(attribute(table, "shape"), axis), (node,))
             case ast.Slice():
                 yield from _slice(code, node)
             case ast.Name(ctx=ast.Load()) | ast.Call() if _is_a_position(code, node):
@@ -118,8 +128,21 @@ def number_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                     slip = INDEX if isinstance(whole, ast.Subscript) else ONE_OFF
                     yield Edit(slip, node, plus(node, step), (shown,))
         if called_name(node) == "len" and context.has_arrays and node.args:
-            columns = ast.Subscript(attribute(node.args[0], "shape"), ast.Constant(1), ast.Load())
-            yield Edit(COUNT, node, columns, (node,))
+            yield Edit(COUNT, node, item(attribute(node.args[0], "shape"), 1), (node,))
+        elif called_name(node) == "len" and context.has_records and node.args:
+            yield Edit(COUNT, node, call("len", item(node.args[0], 0)), (node,))
+        yield from _indices_swapped(node)
+
+
+def _indices_swapped(node: ast.AST) -> Iterator[Edit]:
+    match node:
+        case ast.Subscript(_, ast.Tuple([one, other]) as both):
+            yield Edit(
+                INDICES, node, changed(node, slice=changed(both, elts=[other, one])), (node,)
+            )
+        case ast.Subscript(ast.Subscript(_, ast.Name() as one) as row, ast.Name() as other):
+            swapped = changed(node, value=changed(row, slice=other), slice=one)
+            yield Edit(INDICES, node, swapped, (node,))
 
 
 def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
@@ -131,11 +154,16 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
         others: list[Any] = [not value]
     elif isinstance(value, int):
         others = list(dict.fromkeys([value + 1, value - 1, *([-1, 2] if value in (0, 1) else [])]))
+        others += [value * 10, value // 10] if value >= 10 else []
     else:
         others = [value * 10, value / 10, 1 - value, round(value, 1)] if value else [1.0]
-    slip, pieces = CONSTANT, (node, parent)
+        others += [value * 100, value / 100] if value else []
+    around = code.parent(parent) if isinstance(parent, ast.UnaryOp) else parent
+    slip, pieces = CONSTANT, (node, around)
     if isinstance(parent, ast.keyword) and parent.arg == "axis":
         slip, pieces, others = AXIS, (code.parent(parent), node), [1 - abs(value)]
+    elif context.has_arrays and is_an_axis(parent, node):
+        slip, pieces, others = AXIS, (parent, node), [1 - abs(value)]
     elif isinstance(parent, ast.Subscript):
         slip = COUNT if getattr(parent.value, "attr", "") == "shape" else POSITION
         pieces = (parent, node)
@@ -144,11 +172,13 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
         for added in (each for each in code.nodes if isinstance(each, ast.AugAssign)):
             if ast.unparse(added.target) == ast.unparse(parent.targets[0]):
                 yield Edit(START, node, added.value, pieces)
+        tests = (each.test for each in code.nodes if isinstance(each, ast.If))
+        is_record = any(ast.unparse(parent.targets[0]) in names_read(each) for each in tests)
+        record = replace(START, rank=LIKELY) if is_record else START
         for text in ("float('-inf')", "float('inf')"):
-            yield Edit(START, node, parsed(text, node), pieces)
+            yield Edit(record, node, parsed(text, node), pieces)
         for parameter in parameters_of(code.scope(node)):
-            first = ast.Subscript(name(parameter), ast.Constant(0), ast.Load())
-            yield Edit(START, node, first, pieces)
+            yield Edit(START, node, item(name(parameter), 0), pieces)
     elif isinstance(parent, ast.AugAssign):
         function = code.scope(node)
         for unused in sorted(set(variables_of(function)) - names_read(function)):
@@ -169,7 +199,7 @@ def _typed_in(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
         return
     function = code.scope(node)
     for place, parameter in enumerate(map(name, parameters_of(function))):
-        columns = ast.Subscript(attribute(parameter, "shape"), ast.Constant(1), ast.Load())
+        columns = item(attribute(parameter, "shape"), 1)
         sizes = [call("len", parameter), columns] if isinstance(node.value, int) else []
         if function is code.definition and _is_always_a_column(place, context):
             sizes = sizes[:1]  # its width would only be another way to write 1

@@ -13,12 +13,12 @@ from .student_code import StudentCode, substituted
 
 def repeated_edits(code: StudentCode, edits: Sequence[Edit]) -> Iterator[Edit]:
     """For each slip: in all its places, and in all places that look alike."""
-    variants: Counter[tuple[str, int]] = Counter()
+    variants: Counter[Any] = Counter()
     groups: dict[Any, list[Edit]] = {}
     for edit in edits:
-        if edit.slip.rank > POSSIBLE or edit.new == [] or code.scope(edit.old) is not code.function:
+        if edit.slip.rank > POSSIBLE or edit.slip.needs_a_match or edit.new == []:
             continue
-        slip = edit.slip.name
+        slip = edit.slip.name, code.scope(edit.old)
         variants[slip, id(edit.old)] += 1
         variant = variants[slip, id(edit.old)]
         groups.setdefault((slip, variant, _looks(code, edit.old)), []).append(edit)
@@ -26,10 +26,9 @@ def repeated_edits(code: StudentCode, edits: Sequence[Edit]) -> Iterator[Edit]:
             groups.setdefault((slip, variant), []).append(edit)
     for first, *others in {tuple(map(id, group)): group for group in groups.values()}.values():
         if others:
-            new = substituted(code.function, {id(each.old): each.new for each in (first, *others)})
-            yield replace(
-                first, old=code.function, new=new, at=first.at or first.old, places=len(others) + 1
-            )
+            function, at = code.scope(first.old), first.at or first.old
+            new = substituted(function, {id(each.old): each.new for each in (first, *others)})
+            yield replace(first, old=function, new=new, at=at, places=len(others) + 1)
 
 
 def _looks(code: StudentCode, node: Any) -> Any:

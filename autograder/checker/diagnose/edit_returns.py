@@ -53,7 +53,7 @@ LAZY = Slip(
     "lazy_result",
     SURE,
     0.75,
-    "`{0}` gives an object that makes its values only on request, and not a list or an array.",
+    "`{0}` gives an object that makes its values only on request, and not the values themselves.",
 )
 
 

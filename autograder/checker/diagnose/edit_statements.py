@@ -18,6 +18,7 @@ from .edit import (
     parsed,
     with_two_swapped,
 )
+from .errors import NO_VALUE_YET
 from .student_code import StudentCode, changed, names_read, variables_of
 
 NOT_APPENDED = Slip(
@@ -53,12 +54,25 @@ OVERWRITES = Slip(
     0.52,
     "this line replaces `{0}` each time, so only the last round counts. It should add to it.",
 )
+ADDED_TWICE = Slip(
+    "adds_to_old_value",
+    LIKELY,
+    0.6,
+    "`{0}` already returns the new `{1}`, and not a change to it. This line treats it as a change.",
+)
+NO_RESET = Slip(
+    "count_never_reset",
+    POSSIBLE,
+    0.6,
+    "`{0}` only ever grows. Should it start again when `{1}`?",
+)
 ADDS = Slip("adds_to_old_value", POSSIBLE, 0.65, "this line adds to `{0}`, but should replace it.")
 UNPACK_ORDER = Slip(
     "unpacked_out_of_order",
     POSSIBLE,
     0.68,
-    "the names on the left are not in the order of the values that they receive.",
+    "a name here gets another value than the lines below take it for. Check the order of the names "
+    "on the left, and which of them you use.",
     reorders_names=True,
 )
 UNPACK_COUNT = Slip(
@@ -88,8 +102,7 @@ NO_START = Slip(
     "variable_without_a_value",
     LIKELY,
     0.62,
-    "`{0}` is used before it has a value. It needs one on every way to this line, also when a "
-    "loop or an `if` above does not run.",
+    NO_VALUE_YET,
 )
 IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "update", "add", "shuffle")
 
@@ -98,6 +111,8 @@ def statement_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
         if isinstance(node, ast.stmt):
             yield from _of_one(code, node, context)
+            yield from _added_twice(node, context)
+            yield from _resets(code, node)
     if context.error_is("UnboundLocalError"):
         yield from _starting_values(code, context)
 
@@ -156,6 +171,29 @@ def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
             yield Edit(EXTRA, node, [])
         case ast.If(orelse=[]):
             yield Edit(EXTRA, node, [])
+
+
+def _added_twice(node: ast.stmt, context: Context) -> Iterator[Edit]:
+    """`x = x + step(x)`, where `step` is an earlier exercise or a method."""
+    match node:
+        case ast.AugAssign(
+            ast.Name() as target, ast.Add() | ast.Sub(), ast.Call() as step
+        ) | ast.Assign([ast.Name() as target], ast.BinOp(ast.Name(), _, ast.Call() as step)) if (
+            target.id in names_read(step)
+        ):
+            if called_name(step) in context.functions or isinstance(step.func, ast.Attribute):
+                yield Edit(ADDED_TWICE, node, ast.Assign([target], step), (step.func, target))
+
+
+def _resets(code: StudentCode, node: ast.stmt) -> Iterator[Edit]:
+    """A counter of a run, which the `if` that ends the run leaves as it is."""
+    loop = code.parent(node)
+    if isinstance(node, ast.If) and isinstance(loop, LOOPS):
+        counts = [each.target for each in ast.walk(loop) if isinstance(each, ast.AugAssign)]
+        for count in dict.fromkeys(each.id for each in counts if isinstance(each, ast.Name)):
+            if not any(count in variables_of(each) for each in node.body):
+                new = changed(node, body=[*node.body, parsed(f"{count} = 0", node)])
+                yield Edit(NO_RESET, node, new, (count, node.test))
 
 
 def _gives_none(node: Any) -> Edit:

@@ -27,7 +27,7 @@ SYNONYMS = {
 }
 # An answer earns something if it has this share of a right answer's operations, or, where it
 # takes another way, if it is this long and returns the right kind of thing.
-FEWEST_OPERATIONS, FEWEST_LINES = 0.4, 4
+FEWEST_OPERATIONS, FEWEST_LINES, MANY_OPERATIONS = 0.4, 4, 6
 # A single line has a few of any answer's operations by chance. It needs this share, or this many.
 FEWEST_IN_ONE_LINE, ENOUGH_IN_ONE_LINE = 0.7, 4
 COMMON_NUMBERS = {0, 0.5, 1, 2}
@@ -133,8 +133,8 @@ def _by_steps(
     if in_common >= FEWEST_OPERATIONS:
         return Effort(max(FOR_AN_ATTEMPT, FOR_ALL_STEPS * share(own, right_answers)), True)
     is_right_kind = all(type(each.got) is type(each.expected) for each in results.samples[:1])
-    is_long = len(working) >= FEWEST_LINES and arguments <= own and not _is_constant(results)
-    if is_program or (is_long and is_right_kind):
+    is_long = len(working) >= FEWEST_LINES or len(_work(code)) >= MANY_OPERATIONS
+    if is_program or (is_long and is_right_kind and arguments <= own and not _is_constant(results)):
         return Effort(FOR_AN_ATTEMPT, True)
     return Effort(0, is_work)
 

@@ -5,6 +5,11 @@ import re
 from ..crash import Crash
 from .finding import Finding, Line
 
+NOT_PYTHON = "`{0}` belongs to another programming language. Python has its own way to say this."
+NO_VALUE_YET = (
+    "`{0}` is used before it has a value. It needs one on every way to this line, also when a "
+    "loop or an `if` above does not run."
+)
 # A name, a pattern for "Kind: message", and a sentence. `{0}` is the pattern's first group, which
 # must be a word of the student's own code.
 CATALOGUE = [
@@ -22,8 +27,8 @@ CATALOGUE = [
     (
         "not_python",
         r"(?:^NameError: name|has no attribute) '(null|length|equals|charAt|push|toUpperCase"
-        r"|toLowerCase|toString|substring|indexOf|contains|nrow|ncol|numel)'",
-        "`{0}` belongs to another programming language. Python has its own way to say this.",
+        r"|toLowerCase|toString|substring|indexOf|lastIndexOf|containsKey|contains|nrow|ncol|numel)'",
+        NOT_PYTHON,
     ),
     (
         "undefined_name",
@@ -34,8 +39,7 @@ CATALOGUE = [
     (
         "variable_without_a_value",
         r"^UnboundLocalError.*'(\w+)'",
-        "`{0}` is used before it has a value. It needs one on every way to this line, also when a "
-        "loop or an `if` above does not run.",
+        NO_VALUE_YET,
     ),
     (
         "array_in_a_condition",
@@ -174,6 +178,12 @@ CATALOGUE = [
         "among the rows or the columns.",
     ),
     (
+        "key_typed_in",
+        r"^KeyError: '([^\W\d]+[2-9])'",
+        "the key '{0}' is typed in, but this input has no such key. The function has to work "
+        "however many there are.",
+    ),
+    (
         "missing_key",
         r"^KeyError",
         "it looks up a key that is not there. Is it spelled and numbered as the keys that exist "
@@ -220,6 +230,18 @@ CATALOGUE = [
         "samples_in_columns",
         r"X has \d+ features, but",
         "scikit-learn takes each row as a sample, and each column as a feature. Is yours that way?",
+    ),
+    (
+        "argument_count",
+        r"(\w+)\(\) missing \d+ required",
+        "this call gives `{0}` fewer arguments than it takes. Is `{0}` the function that you mean? "
+        "Compare the call with its `def` line.",
+    ),
+    (
+        "argument_count",
+        r"(\w+)\(\) takes .* positional arguments? but",
+        "this call gives `{0}` more arguments than it takes. Is `{0}` the function that you mean? "
+        "Compare the call with its `def` line.",
     ),
     (
         "argument_count",

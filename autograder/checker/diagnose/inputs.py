@@ -34,6 +34,10 @@ def _numbers(value: Any) -> np.ndarray:
     return np.asarray(value, dtype=float)
 
 
+def _may_overflow(value: Any) -> Any:
+    return not isinstance(value, int) and (abs(_numbers(value)) > 400).any()
+
+
 # In the order in which they are believed, where several fit.
 OF_ONE: list[tuple[str, Test, str]] = [
     ("empty_input", lambda x: len(x) == 0, "is empty"),
@@ -51,7 +55,7 @@ OF_ONE: list[tuple[str, Test, str]] = [
         "has the same item twice",
     ),
     ("negative_input", lambda x: (_numbers(x) < 0).any(), "has a negative number"),
-    ("large_input", lambda x: (abs(_numbers(x)) > 400).any(), "has very large numbers"),
+    ("large_input", _may_overflow, "has very large numbers"),
     ("decimal_input", lambda x: (_numbers(x) % 1).any(), "has numbers that are not whole"),
     ("even_length", lambda x: _is_sequence(x) and len(x) % 2 == 0, "has an even length"),
     ("several_rows", lambda x: x.shape[0] > 1, "has more than one row"),
@@ -103,7 +107,9 @@ def _shared(
         return None
     cases = [case.args[0] for case in results.cases]
     crashes = (crash_in(got) for got, each in zip(results.outcomes, chosen, strict=True) if each)
-    is_of_shapes = any(each and re.search("shape|dimension", each.message) for each in crashes)
+    is_of_shapes = any(
+        each and re.search("shape|dimension|index", each.message) for each in crashes
+    )
     fitting = [
         Finding(f"fails_on_{name}", says.format(words), CREDIT)
         for name, test, places, words in _conditions(cases, parameters)

@@ -3,6 +3,7 @@
 The budget counts calls and lines run, never seconds, so the result is the same on any machine.
 """
 
+import ast
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +17,7 @@ from ..probe import Outcome
 from ..subject import Edited, Subject
 from .attempt import Attempt
 from .candidates import candidates
-from .edit import SURE, UNLIKELY, Edit
+from .edit import LIKELY, POSSIBLE, SURE, Edit
 from .fingerprint import fingerprint, matches
 from .listed import resembles_a_mistake
 from .results import Results, accepts, objection, right_leaves, run_case
@@ -25,7 +26,7 @@ from .student_code import StudentCode
 
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
 STEPS_A_TRY, STEPS_ON_A_TABLE = 400, 25  # a long run uses up more of the budget
-MAX_EDITS, MAX_LEADS, MAX_RIVALS = 3, 3, 12
+MAX_EDITS, MAX_LEADS, MAX_RIVALS, TRIES_FOR_PAIRS = 3, 3, 12, 100
 # What an edit does for the first failing case. Higher is better.
 NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
 Lead = tuple[int, Edit, StudentCode]
@@ -53,9 +54,37 @@ class Search:
         The first failure may need a new idea while the last needs only an edit.
         """
         found, last = self._repair(start), max(start.results.objections)
-        if found or self.furthest or last == start.results.first_failure or self._tries <= 0:
-            return found
-        return self._repair(replace(start, results=start.results.starting_at(last)))
+        if not (found or self.furthest or last == start.results.first_failure):
+            found = self._repair(replace(start, results=start.results.starting_at(last)))
+        with suppress(_CopyStopped):
+            return found or (None if self.furthest else self._by_two_edits(start))
+        return None
+
+    def _by_two_edits(self, start: Attempt) -> Attempt | None:
+        """Two common slips, where neither edit shows any progress by itself."""
+        case = start.results.cases[start.results.first_failure]
+        if self._tries <= 0 or start.results.crash or isinstance(case.solved[0].value, int | str):
+            return None
+        self._tries = min(self._tries, TRIES_FOR_PAIRS)
+        first = self._call(start.code, case.calls[0], STEPS_TO_CONFIRM)
+        edits = [edit for edit in candidates(start, self._subject.description) if _is_common(edit)]
+        for place, one in enumerate(edits):
+            if self._tries <= 0:
+                break
+            code = start.code.replaced(one.old, one.new)
+            if not code.text or self._call(code, case.calls[0], self._steps).crash:
+                continue
+            others = [
+                other
+                for number, other in enumerate(edits)
+                if code.parent(other.old) and other.slip.name != one.slip.name
+                if number > place or other.old in ast.walk(one.old)
+            ]
+            for progress, other, both in self._leads(replace(start, code=code), first, others):
+                half = self._attempt(start, one, code) if progress == PASSES_THE_CASE else None
+                if half and (whole := self._attempt(half, other, both)) and whole.results.passes:
+                    return whole
+        return None
 
     def _repair(self, start: Attempt) -> Attempt | None:
         if self._tries <= 0:
@@ -94,7 +123,10 @@ class Search:
         reserve = self._tries // 3  # for following up the leads
 
         def within_budget() -> Iterator[Edit]:
-            return (edit for edit in edits if not leads or self._tries > reserve)
+            for edit in edits:
+                is_needless = edit.slip.needs_a_match and any(x[0] >= MORE_IS_RIGHT for x in leads)
+                if not (is_needless or (leads and self._tries <= reserve)):
+                    yield edit
 
         for progress, edit, code in self._leads(start, first, within_budget()):
             if progress == PASSES_THE_CASE:
@@ -169,7 +201,7 @@ class Search:
                 continue
             seen.append(own)
             progress = self._progress(start, code, first, outcome)
-            if progress > (LOOKS_LISTED if edit.slip.rank == UNLIKELY else NONE):
+            if progress > _too_little(edit):
                 yield progress, edit, code
 
     def _progress(self, start: Attempt, code: StudentCode, first: Outcome, now: Outcome) -> int:
@@ -227,6 +259,21 @@ class Search:
         if not _ran_out(outcome):
             self._known[code.text, id(args)] = outcome
         return outcome
+
+
+def _is_common(edit: Edit) -> bool:
+    return edit.slip.rank == LIKELY or type(getattr(edit.old, "value", None)) is float
+
+
+def _too_little(edit: Edit) -> int:
+    """A rare edit that only makes the result look like a listed mistake's may be that mistake."""
+    slip = edit.slip
+    if slip.is_certain:
+        return NONE - 1
+    if slip.needs_a_match:
+        return RETURNS
+    is_small = slip.rank == POSSIBLE and (slip.is_blind or slip.takes_away)
+    return NONE if slip.rank <= LIKELY or is_small else LOOKS_LISTED
 
 
 def _ran_out(outcome: Outcome) -> bool:

@@ -1,38 +1,24 @@
 """What can be said truly of a failure that nothing repairs."""
 
+import ast
 import re
 from dataclasses import replace
 
 from ..key import Key
-from ..subject import Description, Subject
+from ..subject import Subject
 from . import clues, listed
 from .attempt import Attempt
 from .blame import with_lines
 from .coverage import by_branches, dead_branch
 from .errors import explain_error
 from .finding import Finding, capitalized
+from .flaws import first_flaw
+from .guards import tiny_guard
 from .inputs import shared_by_crashes, shared_by_failures
+from .omissions import dropped_value, stops_early
 from .outputs import Explanation, explain_outputs
 from .parts import without
 from .results import Results, crash_in
-
-
-def misused_names(names: Description, results: Results, is_named: bool) -> Finding | None:
-    """Data from the notebook in place of an argument, or an argument that is never used."""
-    if names.outside and (names.ignored or not results.crash):
-        never = f", and never uses its argument `{names.ignored[0]}`" if names.ignored else ""
-        says = (
-            f"it reads `{names.outside[0]}`, a variable from elsewhere in the notebook{never}.\n"
-            "The check calls it with other data, so work only from the arguments."
-        )
-        return Finding("uses_a_global", says, 0)
-    gives_something = any(got[0].value is not None or got[0].panels for got in results.outcomes)
-    if names.ignored and not is_named and not results.crash and gives_something:
-        says = (
-            f"it never uses its argument `{names.ignored[0]}`, so its result cannot depend on it."
-        )
-        return Finding("ignores_an_argument", says, 0)
-    return None
 
 
 def symptoms(
@@ -53,21 +39,29 @@ def symptoms(
         error = explain_error(crash, line, words) if _is_their_crash(attempt, seen) else None
         if error and code and error.name == "index_out_of_range":
             error = clues.shrinking_list(code) or error
+        if error and code and error.name == "unfinished" and (dropped := dropped_value(code)):
+            error = replace(error, says=f"{error.says} {dropped.says}", line=dropped.line)
         if error and when:
             return [replace(when, says=f"{when.says}\n{capitalized(error.says)}", line=error.line)]
         return [each for each in (error, when) if each]
     if all(got[0].value is None and not got[0].panels for got in results.outcomes):
         draws = results.cases[0].solved[0].panels
         says = "it draws nothing." if draws else "it returns None. Is the `return` line missing?"
-        return [Finding("returns_nothing", says, 0)]
+        unfinished = stops_early(code) if code and not draws else None
+        return [unfinished or Finding("returns_nothing", says, 0)]
     if is_edited:
         outputs = explain_outputs(key, results)
+    flaw = first_flaw(code) if code else None
     crashing = [number for number, got in enumerate(results.outcomes) if crash_in(got)]
     if crashing and not when:  # two failures, each with its own inputs
         when = shared_by_failures(without(results, crashing), key.parameters, "its result is wrong")
         when = when or shared_by_crashes(results, key.parameters)
+    if attempt and not is_edited and (guard := tiny_guard(subject, attempt)):
+        return [guard]
     findings = listed.by_rule(key, results) or with_lines(outputs, code, results)
     is_vague = findings and all(each.name == "part_wrong" for each in findings)
+    if flaw and (is_vague or not findings):
+        return [flaw]
     if is_vague and attempt and not is_edited and (dead := dead_branch(subject, attempt)):
         return [dead]
     # After an edit, a finding of no work at all is the edit's doing.
@@ -75,6 +69,13 @@ def symptoms(
         return findings
     in_results = None if is_edited else clues.of_the_results(results, key.parameters)
     in_code = clues.of_the_code(code, results) if code else None
+    if code and in_results and in_results.name == "returns_its_argument":
+        if dropped := dropped_value(code):
+            in_results = replace(
+                in_results, says=f"{in_results.says}\n{dropped.says}", line=dropped.line
+            )
+    elif code and not (in_code or in_results or when or is_edited):
+        in_code = dropped_value(code, ast.BinOp)
     if in_results and in_results.name != "wrong_kind_of_result":
         when = None  # it does another job, so the cases that it passes are luck
     findings = [each for each in (in_code or in_results, when) if each]

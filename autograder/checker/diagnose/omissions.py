@@ -1,0 +1,72 @@
+"""What an answer leaves out: an argument, a value that it has worked out, or its last steps."""
+
+import ast
+from typing import Any
+
+from ..subject import Description
+from .edit import called_name
+from .finding import Finding, listing
+from .results import Results
+from .student_code import StudentCode, names_read, parameters_of
+
+
+def misused_names(
+    names: Description, code: StudentCode | None, results: Results, is_named: bool
+) -> Finding | None:
+    """Data from the notebook in place of an argument, or an argument that is never used."""
+    if names.outside and (names.ignored or not results.crash):
+        never = f", and never uses its argument `{names.ignored[0]}`" if names.ignored else ""
+        says = (
+            f"it reads `{names.outside[0]}`, a variable from elsewhere in the notebook{never}.\n"
+            "The check calls it with other data, so work only from the arguments."
+        )
+        return Finding("uses_a_global", says, 0)
+    gives_something = any(got[0].value is not None or got[0].panels for got in results.outcomes)
+    if not names.ignored or is_named or results.crash or not gives_something:
+        return None
+    ignored = listing([f"`{each}`" for each in names.ignored])
+    if code and (dropped := dropped_value(code, ast.BinOp)):
+        says = f"it is unfinished: {dropped.says} It also never uses {ignored}."
+        return Finding("unfinished", says, 0, dropped.line)
+    last = code.function.body[-1] if code else None
+    line = code.line(last.lineno) if code and isinstance(last, ast.Return) else None
+    if code and line and not names_read(code.function) & {*parameters_of(code.function)}:
+        says = f"its result is typed in, so it never changes. Work it out from {ignored}."
+        return Finding("result_typed_in", says, 0, line)
+    plural = "s" * (len(names.ignored) > 1)
+    says = (
+        f"it never uses its argument{plural} {ignored}, but the right result depends on "
+        f"{'them' if plural else 'it'}. Is a step missing, or is another variable used instead?"
+    )
+    return Finding("ignores_an_argument", says, 0)
+
+
+def dropped_value(
+    code: StudentCode, kinds: Any = ast.BinOp | ast.Call | ast.List
+) -> Finding | None:
+    """The last value of these kinds that nothing reads, except to print it or to add to it."""
+    prints = [n for n in code.nodes if isinstance(n, ast.Expr) and "print" in names_read(n)]
+    appends = [n.func for n in code.nodes if called_name(n) == "append"]
+    shown = {id(node) for each in prints + appends for node in ast.walk(each)}
+    names = (n for n in ast.walk(code.tree) if isinstance(n, ast.Name) and id(n) not in shown)
+    read = {each.id for each in names if isinstance(each.ctx, ast.Load)}
+    for node in [] if code.sources[0].is_cell else code.nodes[::-1]:
+        match node:
+            case ast.Assign([ast.Name(id=name)], value) if name not in read and isinstance(
+                value, kinds
+            ):
+                says = f"`{name}` is worked out, but nothing is done with it."
+                return Finding("value_never_used", says, 0, code.line(node.lineno))
+    return None
+
+
+def stops_early(code: StudentCode) -> Finding | None:
+    """For a function that gives None, and that no `return` puts right."""
+    has_return = any(isinstance(node, ast.Return) and node.value for node in code.nodes)
+    if has_return or not (dropped := dropped_value(code)):
+        return None
+    says = (
+        f"it is unfinished: {dropped.says} It has no `return`, and that value is not yet the "
+        "right result."
+    )
+    return Finding("unfinished", says, 0, dropped.line)
