@@ -161,10 +161,6 @@ class GradeReader:
         return found
 
 
-def final_grades(course: Course, assignment: str) -> dict[str, FinalGrade]:
-    return GradeReader.load(course, assignment).read()
-
-
 def _without_earlier_work(marks: StudentMarks, result: Result) -> StudentMarks:
     """Leave out marks and comments from before a resubmission, and comments on unsettled marks."""
     items, cells, comments = result.by_key, [], dict(marks.comments)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from courses import every_file, run
+from exports import final_grades
 from learner import git
 from small_kit import course_and_kit, interrupt_at, marked_submission, write
 
@@ -15,7 +16,6 @@ from autograder.authoring.term import carry_out, gradebook
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks
-from autograder.gradebook.final_grade import final_grades
 
 RULES = """\
 # The hidden cases are drawn from this. Keep it from students.

@@ -2,6 +2,7 @@
 
 import pytest
 from courses import REPOSITORY, run, tiny_course
+from exports import final_grades
 from learner import git
 from marked_classes import copy_of
 from small_kit import marked_submission
@@ -9,7 +10,6 @@ from small_kit import marked_submission
 from autograder.course import Course
 from autograder.course.git_ignore import PRIVATE
 from autograder.errors import UserError
-from autograder.gradebook.final_grade import final_grades
 
 RULES = "[late.tiny]\ndue = 2026-10-05T23:59:59Z\npercent_per_day = 10\n"
 HEADING = "[late.tiny.extensions]\n"

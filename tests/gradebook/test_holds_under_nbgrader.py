@@ -2,10 +2,10 @@
 
 import pytest
 from courses import grade, mark_by_hand, submit, tiny_course
+from exports import final_grades
 from marked_classes import copy_of, run_nbgrader, work
 from nbgrader.apps import AutogradeApp
 
-from autograder.gradebook.final_grade import final_grades
 from autograder.grading import grade_class
 
 FINALS = {"ann": None, "bob": None, "cy": None, "di": 9}

@@ -4,9 +4,8 @@ import shutil
 
 import pytest
 from courses import grade, mark_by_hand, submit, tiny_course
+from exports import final_grades
 from marked_classes import copy_of, work
-
-from autograder.gradebook.final_grade import final_grades
 
 
 @pytest.fixture(scope="module")

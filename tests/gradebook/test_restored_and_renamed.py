@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 from courses import every_file, grade, mark_by_hand, run, submit, tiny_course
+from exports import final_grades
 from marked_classes import copy_of, run_nbgrader, work
 from nbgrader.apps import AutogradeApp
 
 from autograder.errors import UserError
 from autograder.gradebook.database import read_marks
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.outdated import OTHER_MARKS
 
 

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 from courses import grade, mark_by_hand, settings, submit, tiny_course
+from exports import final_grades
 from marked_classes import copy_of, run_nbgrader, work
 from nbgrader.apps import AutogradeApp, GenerateFeedbackApp
 from nbgrader.converters import base
 
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.outdated import NEW_TIME
 
 ON_TIME, LATE = "2026-10-05 10:00:00 UTC", "2026-10-08 10:00:00 UTC"

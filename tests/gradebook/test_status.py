@@ -16,6 +16,7 @@ from courses import (
     tiny_course,
     write_master,
 )
+from exports import final_grades
 from marked_classes import copy_of, run_nbgrader, work
 from nbformat.v4 import new_markdown_cell
 from nbgrader.apps import ExportApp, NbGraderAPI
@@ -25,7 +26,6 @@ from autograder.assignment.load import load_assignment
 from autograder.course import PACKAGE
 from autograder.errors import UserError
 from autograder.gradebook.database import marks_in, open_gradebook
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.recorder import Recorder
 from autograder.grading.grade_class import Options, grade_class
 from autograder.result import Item, Result

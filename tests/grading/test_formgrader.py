@@ -17,12 +17,11 @@ from courses import (
     tiny_course,
     write_master,
 )
+from exports import final_grades
 from marked_classes import run_nbgrader
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from nbgrader.apps import ExportApp
 from pages import BAIT, HOSTILE_HTML, HOSTILE_MARKDOWN, SCRIPT, Tab, png
-
-from autograder.gradebook.final_grade import final_grades
 
 ANSWER = rf"Since $x^2 \geq 0$ for a<b, as {SCRIPT} shows. ![sketch](attachment:a.png)"
 OUTPUTS = {

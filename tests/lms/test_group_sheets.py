@@ -6,10 +6,9 @@ import pytest
 from collecting import collect_files, files
 from courses import RIGHT, filled, grade, mark_by_hand, released, run, tiny_course
 from downloads import RULES, Blackboard, Canvas, Sample, as_csv
-from exports import FILL, feedback_files, imported, record
+from exports import FILL, feedback_files, final_grades, imported, record
 
 from autograder.errors import UserError
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.groups import Group, read_groups
 from autograder.gradebook.receipt import read_receipt
 

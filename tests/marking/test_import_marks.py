@@ -7,6 +7,7 @@ import sqlite3
 
 import pytest
 from courses import every_file, grade, mark_by_hand, run, submit
+from exports import final_grades
 from marked_classes import work
 from marking_class import (
     GUIDE,
@@ -24,7 +25,6 @@ from marking_class import (
 )
 
 from autograder.errors import UserError
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.marks import CellMark
 from autograder.gradebook.unsettled_marks import WatchedMark, held_if_unsettled
 from autograder.marking import refresh

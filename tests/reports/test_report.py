@@ -5,13 +5,13 @@ from urllib.request import url2pathname
 import pytest
 from bs4 import BeautifulSoup
 from courses import mark_by_hand, run, submit, tiny_cells, tiny_course, write_master
+from exports import final_grades
 from pages import HOSTILE_HTML, Tab, png
 
 from autograder.assignment.load import load_assignment
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import RESULT_FILE, write_autograded
 from autograder.gradebook.database import open_gradebook, save_students
-from autograder.gradebook.final_grade import final_grades
 from autograder.gradebook.recorder import Recorder
 from autograder.reports.class_statistics import Distribution
 from autograder.reports.feedback_folder import write_feedback

@@ -11,6 +11,7 @@ from traitlets.config import Config
 from autograder.assignment.load import load_assignment
 from autograder.gradebook.autograded_folder import write_autograded
 from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.final_grade import GradeReader
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.submission_time import submitted_time
 from autograder.result import Item, Result
@@ -73,3 +74,7 @@ def nbgrader_export(course, plugin, **options):
         app.initialize([])
         app.start()
     return rows_of(course.root / "grades.csv")
+
+
+def final_grades(course, assignment):
+    return GradeReader.load(course, assignment).read()

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from bs4 import BeautifulSoup
 from courses import cell, grade, run, submit, tiny_cells, write_master
+from exports import final_grades
 from marked_classes import work
 from pages import HOSTILE_MARKDOWN, png
 
 from autograder.course import Course
 from autograder.gradebook.autograded_folder import read_result, write_result
 from autograder.gradebook.database import read_marks, save_students
-from autograder.gradebook.final_grade import final_grades
 
 GUIDE = """A product of equal signs is positive.
 
