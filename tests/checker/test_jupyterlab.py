@@ -39,8 +39,9 @@ def context(browser):
 
 
 @pytest.fixture
-def folder(server, built_primers, tmp_path):
-    return shutil.copytree(built_primers / "notebooks", server[0] / tmp_path.name)
+def folder(server, tmp_path):
+    """The committed edition, which is the one that a learner opens."""
+    return shutil.copytree(ROOT / "notebooks", server[0] / tmp_path.name)
 
 
 @pytest.fixture
@@ -110,9 +111,7 @@ def test_a_deleted_cell_is_named_and_restored(visit, folder):
     shows(restored.locator(".cm-content"), r"def descend\(dial")
 
 
-def test_a_slider_works_while_its_kernel_lives_and_then_says_what_to_do(visit, folder):
-    """In the committed notebook, which is the one that a learner opens."""
-    shutil.copytree(ROOT / "notebooks/primers", folder / "primers", dirs_exist_ok=True)
+def test_a_slider_works_while_its_kernel_lives_and_then_says_what_to_do(visit):
     page = visit(f"primers/{SLOPES}")
     lesson = notebook(page, "Primer 2")
     run(lesson, "from checker import check,")
@@ -173,7 +172,6 @@ def test_the_progress_table_follows_saves_while_its_kernel_lives_and_then_says_s
 @pytest.mark.long
 def test_a_written_answer_can_be_typed_as_the_text_says(visit, folder):
     name, answer = "deep-network/1_forward_and_cost.ipynb", "a boundary made of straight lines"
-    shutil.copytree(ROOT / "notebooks/deep-network", folder / "deep-network")
     before = sources(folder / name)
     assert "click the cell below once and press **Enter**" in before["question_1"]
     page = visit(name)
