@@ -6,39 +6,42 @@ gives most students the same output, and one that a run without hidden tests has
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from autograder.checker.work.rebuilt import Part, Rebuilt
 from autograder.sandbox.cell_run import CellRun
 
-_HARMLESS: set[bytes] = set()  # of all the submissions that this process has graded
-
 
 @dataclass(frozen=True)
 class FeedbackOutputs:
+    folder: Path  # of this run; an empty file in it tells every worker that an output is harmless
     assignment_digest: str
     rebuilt: Rebuilt
 
     def remember(self, runs: Mapping[int, CellRun]) -> None:
         """These runs are from a process that has seen no hidden test."""
-        _HARMLESS.update(digest for _, digest in self._digests(runs))
+        with suppress(OSError):
+            for _, file in self._files(runs):
+                file.touch()
 
     def harmless(self, runs: Mapping[int, CellRun]) -> dict[int, CellRun]:
         """A cell that was stopped has only the grader's own words."""
-        known = {number for number, digest in self._digests(runs) if digest in _HARMLESS}
+        known = {number for number, file in self._files(runs) if file.exists()}
         return {number: run for number, run in runs.items() if number in known or run.stopped}
 
     def wanted(self, runs: Mapping[int, CellRun]) -> list[int]:
         """The cells of which the feedback would show something."""
         return [n for n, run in runs.items() if _is_wanted(self.rebuilt.parts[n], run)]
 
-    def _digests(self, runs: Mapping[int, CellRun]) -> Iterator[tuple[int, bytes]]:
-        """Never of a student's own cells: with many, they could spell out a test."""
+    def _files(self, runs: Mapping[int, CellRun]) -> Iterator[tuple[int, Path]]:
+        """Never for a student's own cells: with many, they could spell out a test."""
         for number, run in runs.items():
             part = self.rebuilt.parts[number]
             if part.cell and not part.own and _is_wanted(part, run):
                 text = ascii([self.assignment_digest, part.cell.source, run])
-                yield number, hashlib.sha256(text.encode()).digest()
+                yield number, self.folder / hashlib.sha256(text.encode()).hexdigest()
 
 
 def _is_wanted(part: Part, run: CellRun) -> bool:

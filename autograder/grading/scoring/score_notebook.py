@@ -53,7 +53,9 @@ class NotebookScorer:
             )
             self._judged |= exercises
 
-        outputs = FeedbackOutputs(self._assignment.digest, rebuilt)
+        outputs = FeedbackOutputs(
+            self._runner.launcher.server.folder, self._assignment.digest, rebuilt
+        )
         shown = notebook_run.shown() if same_files else {}
         withheld = {n: run for n, run in notebook_run.cells.items() if n not in shown}
         shown |= outputs.harmless(withheld)
