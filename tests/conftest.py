@@ -24,9 +24,9 @@ gc.set_threshold(50_000)
 subprocess.run = warm_python.run
 # A check looks through every imported library after each call, and no student's kernel has these.
 libraries.UNWATCHED += (
-    *("_pytest", "alembic", "bs4", "hypothesis", "jinja2", "jsonschema", "jupyter_client"),
-    *("jupyter_server", "markdown_it", "nbconvert", "nbgrader", "playwright", "pypdf", "rich"),
-    *("sqlalchemy", "typer"),
+    *("_pytest", "alembic", "autograder", "bs4", "hypothesis", "jinja2", "jsonschema"),
+    *("jupyter_client", "jupyter_server", "markdown_it", "nbconvert", "nbformat", "nbgrader"),
+    *("playwright", "pypdf", "rapidfuzz", "requests", "rich", "sqlalchemy", "typer", "urllib3"),
 )
 
 # Chromium otherwise calls home at every start.
