@@ -33,18 +33,24 @@ libraries.UNWATCHED += (
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # an emulated one is slow
 PATIENCE = 120  # seconds; only a failing test waits this long
-SLOW = {  # files that take half a minute or so; those with a browser count too
+SLOW = {  # files that take a quarter of a minute or more; those with a browser count too
     "test_agreement_with_grader",
-    "test_authoring",
+    "test_checks",
     "test_deep_network",
     "test_elsewhere",
+    "test_evidence",
     "test_fair_marks",
     "test_first_release",
-    "test_upgrade",
-    "test_evidence",
+    "test_identity",
     "test_install",
     "test_kinds",
+    "test_ordinary_code",
+    "test_other_environments",
+    "test_rules",
+    "test_sandboxed_grading",
     "test_single_neuron",
+    "test_submission_accidents",
+    "test_time_limits",
 }
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},

@@ -1,5 +1,6 @@
 """Code that works in an ordinary kernel works in the sandbox. Each scenario ends in `True`."""
 
+import itertools
 import os
 
 import pytest
@@ -138,8 +139,20 @@ def result(launcher, source, **limits):
     return outcome(launcher, IMPORTS + source, {"jobs.py": JOBS}, **limits)
 
 
-@pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("name", ANYWHERE)
+# Each worker of these two imports scikit-learn, which takes seconds. So CI gives each host one.
+SECOND_HOST = {
+    ("cross-validation", HOSTS[0]),
+    ("grid search of a model that counts its threads", HOSTS[1]),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "host"),
+    [
+        pytest.param(*pair, marks=[pytest.mark.long] * (pair in SECOND_HOST))
+        for pair in itertools.product(ANYWHERE, HOSTS)
+    ],
+)
 def test_ordinary_code_works(launchers, host, name):
     assert result(launchers[host], ANYWHERE[name]) == "True"
 
