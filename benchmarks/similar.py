@@ -15,9 +15,9 @@ from autograder.assignment.model import Assignment
 from autograder.authoring.new_course import copy_course
 from autograder.authoring.sample_class import submit
 from autograder.course import Course
+from autograder.similarity.feature_reader import FeatureReader
 from autograder.similarity.leads import Work, find_leads
 from autograder.similarity.passages import PassageReader
-from autograder.similarity.supplied import FeatureReader
 from autograder.submissions.submission_files import Submission
 from benchmarks.measure import header, row, run
 from benchmarks.similar_classes import BANK, Answers, disguised, independent

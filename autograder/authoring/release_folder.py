@@ -35,17 +35,24 @@ def save_edits(course: Course, name: str, new: Mapping[str, bytes]) -> Iterator[
     backup, built = _backup_folder(course, name), {}
     with suppress(OSError, ValueError):
         built = json.loads(record_of(release, "built").read_bytes())
-    for path in sorted(each for each in release.rglob("*") if each.is_file()):
-        inner, data = path.relative_to(release), path.read_bytes()
-        file, original = inner.as_posix(), source / inner
-        is_built = file in GENERATED or data == new.get(file) or _hash(data) == built.get(file)
-        is_copy = original.is_file() and original.read_bytes() == data
-        if not (is_built or is_copy or CACHES & {*inner.parts}):
-            write_file(backup / inner, data)
+    for file, data in only_in_release(course, name):
+        if not (file in GENERATED or data == new.get(file) or _hash(data) == built.get(file)):
+            write_file(backup / file, data)
             yield (
-                f"Note: {path} may have been added or edited by hand, so it is saved as "
-                f"{backup / inner}. Make such changes in {source}."
+                f"Note: {release / file} may have been added or edited by hand, so it is saved as "
+                f"{backup / file}. Make such changes in {source}."
             )
+
+
+def only_in_release(course: Course, name: str) -> Iterator[tuple[str, bytes]]:
+    """Each released file that is neither a cache nor a copy from `source/`, with its content."""
+    release, source = course.folder("release", name), course.folder("source", name)
+    for path in sorted(release.rglob("*")):
+        inner = path.relative_to(release)
+        if path.is_file() and CACHES.isdisjoint(inner.parts):
+            data, original = path.read_bytes(), source / inner
+            if not (original.is_file() and original.read_bytes() == data):
+                yield inner.as_posix(), data
 
 
 def withdrawn(course: Course) -> list[str]:

@@ -72,8 +72,9 @@ def grade(
         students = [dataclasses.asdict(row) for row in run.rows]
         print(json.dumps({"students": students, "notes": run.notes}, indent=1))
         return
-    print_run(course.require(assignment), run)
-    where = course.folder("feedback", course.require(assignment), "STUDENT")
+    name = course.require(assignment)
+    print_run(name, run)
+    where = course.folder("feedback", name, "STUDENT")
     print("A dry run: nothing was written." if dry_run else f"Feedback is in {where}")
 
 

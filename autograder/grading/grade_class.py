@@ -65,8 +65,9 @@ def grade_class(
                 cluster_grader(options.scheduler, assignment, private)
             )
         else:
-            server = server or stack.enter_context(ForkServer(modules_of(assignment)))
-            server.preload(modules_of(assignment))
+            modules = modules_of(assignment)
+            server = server or stack.enter_context(ForkServer(modules))
+            server.preload(modules)
             launcher = Launcher.of(server, course.settings, private)
             grade = partial(grade_submission, launcher, assignment)
         prepare(assignment)
@@ -116,6 +117,11 @@ def _is_wanted(course: Course, student: str, chosen: Sequence[str]) -> bool:
 def _students(course: Course, assignment: str, chosen: Sequence[str]) -> list[str]:
     found = [s for s in course.students("submitted", assignment) if _is_wanted(course, s, chosen)]
     for student in chosen:
+        if student in course.excluded:
+            raise UserError(
+                f"nbgrader's `student_id_exclude` leaves out {student}. To grade them, "
+                "take them off that list in nbgrader_config.py."
+            )
         if student not in found:
             folder = course.folder("submitted", assignment, student)
             raise UserError(f"There is no {folder}. Check the spelling of the student's id.")

@@ -14,7 +14,7 @@ from typing import Any, cast
 from nbconvert.exporters import Exporter
 from nbgrader.converters.base import NbGraderException
 
-from autograder.course import CORES, Course
+from autograder.course import CORES, Course, CourseStep
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import read_result
 from autograder.gradebook.database import open_gradebook, read_marks
@@ -41,18 +41,18 @@ class _WholeCommand(Exporter):
     def run(self) -> None:
         raise NotImplementedError
 
-    def _students(self, step: Any, assignment: str) -> list[str]:
+    def _students(self, step: CourseStep, assignment: str) -> list[str]:
         course = self.course
         named = _chosen(course.students(step, assignment), course.directory.student_id)
         return [student for student in named if student not in course.excluded]
 
-    def _run_hook(self, hook: Any, step: Any, assignment: str, student: str) -> None:
+    def _run_hook(self, hook: Any, step: CourseStep, assignment: str, student: str) -> None:
         folder = glob.escape(str(self.course.folder(step, assignment, student)))
         self.command.notebooks = sorted(glob.glob(f"{folder}/*.ipynb"))
         with contextlib.chdir(self.course.root):
             hook()
 
-    def _finish(self, step: Any, assignment: str, grade: FinalGrade) -> None:
+    def _finish(self, step: CourseStep, assignment: str, grade: FinalGrade) -> None:
         """Log what the marker must know, and do what nbgrader does after each student."""
         student = grade.marks.student
         notes = [grade.open_reason] if grade.state == "needs a person" else grade.warnings

@@ -1,6 +1,5 @@
 """Work on several students at once: in forked processes where that is safe, or else in threads."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
@@ -14,15 +13,14 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     as_completed,
 )
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar
 
 from autograder.errors import UserError
 from autograder.grading.scoring import retry
-from autograder.sandbox import forkserver_client
+from autograder.sandbox import forkserver_client, linux
 
 T = TypeVar("T")
-SET_PARENT_DEATH_SIGNAL = 1
 _task: Callable[[str], Any]  # in a forked worker, which inherits it, so that it needs no pickling
 
 
@@ -65,7 +63,8 @@ def _start_worker(task: Callable[[str], Any], turns: retry.Turns, parent: int) -
     global _task
     _task, retry.turns = task, turns
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
+    with suppress(OSError):
+        linux.prctl(linux.SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
 

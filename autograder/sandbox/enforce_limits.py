@@ -16,6 +16,7 @@ from autograder.sandbox.rules import MAX_FILES, MAX_THREADS
 from autograder.sandbox.usage import deleted_but_open, disk_use, memory_use, own_share
 
 ENDED = "it ended the Python process (a crash, or a call such as `os._exit`)."
+TOO_MANY_THREADS = f"it started more than {MAX_THREADS} threads and processes."
 LONGEST_WAIT = 20  # a request ends after this many times its limit, however busy the machine is
 DYING_SECONDS = 2
 MEMORY_CHECKS = 3  # in a row: the sum is too high for a moment when a process starts or ends
@@ -28,11 +29,11 @@ REASONS = {
 
 
 def exceeded_limit(text: str) -> str:
-    """The limit that the text reports, with the name of its setting; empty if there is none."""
+    """The limit that the text reports, with its setting if it has one; or else empty."""
     for setting, reason in REASONS.items():
         if found := re.search(reason, text):
             return f"{found[0]} (`{setting}`)."
-    return ""
+    return TOO_MANY_THREADS if TOO_MANY_THREADS in text else ""
 
 
 class LimitMonitor:
@@ -79,7 +80,7 @@ class LimitMonitor:
         if len(members) > limits.processes:
             return f"it started more than {limits.processes:g} processes."
         if threads > MAX_THREADS:
-            return f"it started more than {MAX_THREADS} threads and processes."
+            return TOO_MANY_THREADS
         with separate_user.reading_as(self._user):
             is_over_memory, deleted = self._is_over_memory(members), deleted_but_open(cpu)
         if is_over_memory:

@@ -5,7 +5,6 @@ the grader's: no variable, no suite and nobody's work. Without fork, it is the c
 """
 
 import contextlib
-import ctypes
 import gc
 import importlib
 import json
@@ -17,12 +16,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder.sandbox import isolation, private_tmp, protocol
+from autograder.sandbox import isolation, linux, private_tmp, protocol
 from autograder.sandbox.forkserver_client import MAX_COMMAND_BYTES
 from autograder.sandbox.inside import child, pools
 from autograder.sandbox.inside.shell import Shell
 
-SET_CHILD_SUBREAPER = 36
 # Run once here, so that no child pays for the lazy imports and caches behind them.
 WARM_UPS = {
     "builtins": "import asyncio, psutil\nprint(1)\n[1]",
@@ -70,7 +68,8 @@ def fork_children(shell: Shell, control: socket.socket) -> None:
     if not isolation.obstacle():  # each child would otherwise repeat these
         isolation.brokered_filter()
         private_tmp.is_allowed()
-    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # a checkpoint is an orphan
+    with contextlib.suppress(OSError):
+        linux.prctl(linux.SET_CHILD_SUBREAPER, 1)  # a checkpoint is an orphan
     groups: set[int] = set()
     released: set[int] = set()
     with contextlib.suppress(OSError):

@@ -24,6 +24,7 @@ ENVIRONMENT = {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
     "LANG": "C.UTF-8",
     "PYTHONHASHSEED": "0",
+    "PYTHONBREAKPOINT": "0",  # for the scripts that a cell starts
     "MPLBACKEND": "agg",
     "NBGRADER_EXECUTION": "autograde",
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),

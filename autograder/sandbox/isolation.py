@@ -21,8 +21,7 @@ if TYPE_CHECKING:
     from py_landlock import ABIVersion
 
 MOVE_ABI, TRUNCATE_ABI, SIGNAL_ABI = 2, 3, 6  # the Landlock versions of Linux 5.19, 6.2 and 6.12
-SET_SECCOMP, FILTER_MODE = 22, 2
-SET_FILTER, NEW_LISTENER, WAIT_KILLABLE = 1, 8, 32
+SET_FILTER, FILTER_MODE, NEW_LISTENER, WAIT_KILLABLE = 1, 2, 8, 32
 
 
 def obstacle() -> str:
@@ -52,7 +51,7 @@ def seccomp_obstacle() -> str:
     if not _has_libseccomp():
         return "the libseccomp library is not installed"
     try:
-        linux.prctl(SET_SECCOMP, FILTER_MODE)
+        linux.prctl(linux.SET_SECCOMP, FILTER_MODE)
     except OSError as error:
         if error.errno != errno.EFAULT:  # the answer to a missing filter
             return "its kernel has no seccomp"

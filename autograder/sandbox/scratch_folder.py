@@ -1,6 +1,9 @@
-"""A sandbox's folder: `work` has the notebook's files, `tmp` is its temp folder, and `python` is
-read by every Python that it starts. If the notebook needs files outside its own folder, `work` is a
-link into `around`, which has the whole submission and is otherwise read-only."""
+"""Make a sandbox's folder.
+
+`work` has the notebook's files, `tmp` is its temp folder, and `python` is read by every Python that
+it starts. If the notebook needs files outside its own folder, `work` is a link into `around`, which
+has the whole submission and is otherwise read-only.
+"""
 
 import contextlib
 import os

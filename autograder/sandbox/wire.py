@@ -13,9 +13,9 @@ def send(stream: IO[bytes], message: Any) -> None:
     stream.flush()
 
 
-def receive(stream: IO[bytes], limit: int = MAX_BYTES) -> Any:
+def receive(stream: IO[bytes]) -> Any:
     """Raises ValueError for a message that is cut short, too long or not JSON."""
-    return json.loads(stream.readline(limit))
+    return json.loads(stream.readline(MAX_BYTES))
 
 
 def socket_of(stream: IO[bytes]) -> socket.socket:

@@ -49,7 +49,7 @@ class StudyFolder:
     def differences(self) -> list[Path]:
         """The files that are not exactly as generated."""
         notebooks = {name: notebook_bytes(notebook) for name, notebook in self.notebooks.items()}
-        dropped = _generated(self).keys() - self.notebooks.keys()
+        dropped = _generated_notebooks(self).keys() - self.notebooks.keys()
         changed = _changed(self.folder, {**self.files, **self.record(), **notebooks})
         return [*changed, *(self.folder / name for name in sorted(dropped))]
 
@@ -60,9 +60,7 @@ class Refresh:
 
     root: Path
     changes: dict[Path, bytes | None] = field(default_factory=dict)  # None deletes
-    to_back_up: list[Path] = field(
-        default_factory=list
-    )  # changed files that hold the learner's work
+    to_back_up: list[Path] = field(default_factory=list)  # changed files that hold work
     left: dict[Path, str] = field(default_factory=dict)  # outdated but left alone, and why
 
     def carry_out(self) -> list[str]:
@@ -83,7 +81,7 @@ def plan_refresh(edition: StudyFolder, move_work: bool = False) -> Refresh:
     """Only with `move_work` is a notebook that holds work rewritten, and then with that work."""
     folder, new = edition.folder, edition.notebooks
     plan = _plan_files(edition)
-    old, in_use = _generated(edition), _in_use(folder)
+    old, in_use = _generated_notebooks(edition), _in_use(folder)
     unknown = {name for name in new.keys() - old.keys() if (folder / name).exists()}
     outdated = {
         name for name in old if name not in new or stamp_of(old[name]) != stamp_of(new[name])
@@ -119,7 +117,7 @@ def _plan_files(edition: StudyFolder) -> Refresh:
     folder, recorded = edition.folder, {}
     with suppress(OSError, ValueError):
         recorded = json.loads((folder / RECORD).read_bytes())
-    plan = Refresh(edition.root, {**_changed(folder, {**edition.files, **edition.record()})})
+    plan = Refresh(edition.root, dict(_changed(folder, {**edition.files, **edition.record()})))
     dropped = {folder / name: None for name in recorded if name not in edition.files}
     for path, data in (plan.changes | dropped).items():
         name = path.relative_to(folder).as_posix()
@@ -142,7 +140,7 @@ def _changed(folder: Path, files: Mapping[str, bytes]) -> dict[Path, bytes]:
     return {p: data for p, data in paths.items() if not p.is_file() or p.read_bytes() != data}
 
 
-def _generated(edition: StudyFolder) -> dict[str, Json]:
+def _generated_notebooks(edition: StudyFolder) -> dict[str, Json]:
     """The notebooks that a build wrote, even if a merge has since given one its new name.
 
     A copy under any other name is the learner's own.

@@ -12,9 +12,9 @@ from autograder.course import Course
 from autograder.files import write_file
 from autograder.gradebook.autograded_folder import RESULT_FILE, read_result
 from autograder.gradebook.groups import read_groups
+from autograder.similarity.feature_reader import FeatureReader
 from autograder.similarity.leads import CopyingLead, Work, find_leads
 from autograder.similarity.passages import PassageReader
-from autograder.similarity.supplied import FeatureReader
 from autograder.submissions.submission_files import submitted_work
 
 

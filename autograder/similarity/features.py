@@ -14,7 +14,7 @@ FeatureGroup = tuple[Kind, int, tuple[Feature, ...]]  # its features are placed 
 STRING = (
     r"""'''(?s:.*?)(?:'''|\Z)|\"\"\"(?s:.*?)(?:\"\"\"|\Z)|"(?:\\.|[^"\n])*"?|'(?:\\.|[^'\n])*'?"""
 )
-STRUCTURE = re.compile(rf"#.*|{STRING}|\\\n|[(\[{{}}\])\n;:]|\Z")
+BOUNDARY = re.compile(rf"#.*|{STRING}|\\\n|[(\[{{}}\])\n;:]|\Z")
 TOKEN = re.compile(
     rf"#.*|[rRfFbB]{{0,2}}(?P<string>{STRING})|(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
     r"|(?P<name>\w+)(?=\s*(?P<next>\(|=(?!=))?)|[-+*/<>=!@]=|\*\*|//|[^\s,\\]"
@@ -118,7 +118,7 @@ class CodeReader:
 def _statements_and_comments(source: str) -> Iterator[tuple[int, str]]:
     """Each with its offset. A statement is the same on one line or on several."""
     start = depth = 0
-    for match in STRUCTURE.finditer(source):
+    for match in BOUNDARY.finditer(source):
         mark = match[0]
         if mark.startswith("#"):
             yield match.start(), mark

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from autograder.similarity.feature_reader import FeatureReader
 from autograder.similarity.features import Kind
 from autograder.similarity.passages import ADDED, OwnPassage
-from autograder.similarity.supplied import FeatureReader
 
 Numbers = NDArray[np.float64]
 Indexes = NDArray[np.int64]

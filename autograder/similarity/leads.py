@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import fsum
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from autograder.similarity.feature_reader import FeatureReader
 from autograder.similarity.features import Kind
 from autograder.similarity.index import FeatureTable, Topic, tables_of, topic_of
 from autograder.similarity.passages import OwnPassage
 from autograder.similarity.scores import ScoredPair, unusual_pairs
-from autograder.similarity.supplied import FeatureReader
 
 CharacterRange = tuple[int, int]
 Spans = dict[tuple[Topic, str], list[CharacterRange]]  # where each feature of a passage is
@@ -34,7 +35,7 @@ class Excerpt:
     def parts(self) -> list[str]:
         """The text, cut so that every second part is marked."""
         cuts = [0, *(cut for span in self.marked for cut in span), len(self.text)]
-        return [self.text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        return [self.text[start:end] for start, end in pairwise(cuts)]
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,9 @@ CLOSE, CLOSE_ANSWERS = 0.5, 4  # a pair this alike on average says nothing about
 ONE_MORE = 3  # features that differ if a statement is added: itself, and the two wholes
 COMMON = 0.25  # a structure that this share of the class has is an obvious one
 LEAST_STRUCTURE = 10  # for a lead by structure: a small class makes any choice look rare
-# A lead has this much more than the luckiest of the class's pairs can expect,
+# How many nats more a lead has than the luckiest of the class's pairs can expect.
 MARGIN = {"whole": 11, "text": 6, "notebook": 10, "structure": 2}
-TIMES_TYPICAL = 2.6  # and this many times what a typical student has with their best partner
+TIMES_TYPICAL = 2.6  # a lead, against what a typical student has with their best partner
 
 
 @dataclass(frozen=True)

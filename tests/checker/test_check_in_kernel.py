@@ -51,7 +51,9 @@ def test_the_stop_button_gives_a_verdict_and_no_traceback(suite, monkeypatch):
     assert "you interrupted it" in judge_function(suite.key("sigmoid", None), function).says
 
 
-@pytest.mark.parametrize(("owner", "name"), [(plt, "subplots"), (np.random, "seed")])
+@pytest.mark.parametrize(
+    ("owner", "name"), [(plt, "xlabel"), (plt, "subplots"), (np.random, "seed")]
+)
 def test_an_overwritten_function_is_named_and_costs_nothing(suite, monkeypatch, owner, name):
     source = suite.sources["plot_history"]
     key, function = suite.key("plot_history", None), suite.function("plot_history", source)

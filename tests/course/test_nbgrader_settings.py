@@ -72,6 +72,13 @@ def test_our_command_regrades_only_whom_the_command_line_left_out(autograded):
     assert [student for student, row in rows.items() if row["regraded"]] == ["staff"]
 
 
+def test_asking_for_an_excluded_student_names_the_setting(tmp_path):
+    course = configured(tmp_path, "c.CourseDirectory.student_id_exclude = 'staff'")
+    submit(course, "staff", work(course))
+    with pytest.raises(UserError, match="`student_id_exclude` leaves out staff"):
+        grade(course, "--student", "staff")
+
+
 def test_a_time_limit_on_the_command_line_is_used_and_its_marks_stay_valid(tmp_path):
     course = configured(tmp_path, "c.ExecutePreprocessor.timeout = 1")
     slow = f"import time; time.sleep(1.5)\n{RIGHT['double']}"

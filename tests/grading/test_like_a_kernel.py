@@ -25,6 +25,7 @@ WORKS = {
     "captured": "word = 'a'\nlines = !echo {word}; echo b\nlines.s == 'a b'",
     "cd": "%mkdir sub\n%cd sub\nhere = os.getcwd()\n%cd ..\nhere.endswith('sub')",
     "run": f"{ONE}asyncio.run(one())",
+    "breakpoint in a script": "subprocess.call([sys.executable, '-c', 'breakpoint(); 1']) == 0",
 }
 HELD = {
     "variable": ("os.environ['SHELL']", "from the system"),

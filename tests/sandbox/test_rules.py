@@ -16,6 +16,7 @@ from hosts import LACKS
 from sandboxes import HOSTS, launcher_on, needs_sandbox, outcome, run_in, sandbox
 
 from autograder.course import PACKAGE
+from autograder.sandbox.enforce_limits import exceeded_limit
 from autograder.sandbox.process import Stopped
 from autograder.sandbox.protocol import RunCell
 
@@ -289,8 +290,9 @@ LIMITS = {
 @pytest.mark.parametrize("world", hosts(quick=0), indirect=True, scope="module")
 def test_a_limit_stops_the_code(world, name):
     source, reason = LIMITS[name]
-    with pytest.raises(Stopped, match=reason):
+    with pytest.raises(Stopped, match=reason) as stop:
         outcome(world.launcher, f"{IMPORTS}{source}\ntime.sleep(9)", memory_mb=100, disk_mb=20)
+    assert exceeded_limit(str(stop.value))  # so the mark is held
 
 
 def test_a_cell_keeps_at_most_12_figures(world):

@@ -18,10 +18,10 @@ from autograder.course import Course
 from autograder.errors import UserError
 from autograder.gradebook.receipt import RECEIPT_FILE, Receipt
 from autograder.result import Item, Result
+from autograder.similarity.feature_reader import FeatureReader
 from autograder.similarity.features import CodeReader
 from autograder.similarity.leads import Work, find_leads
 from autograder.similarity.passages import OwnPassage, PassageReader
-from autograder.similarity.supplied import FeatureReader
 from autograder.submissions.submission_files import submitted_work
 from benchmarks.similar import NAME, SCENARIOS, leads_in, planted_class
 

@@ -18,6 +18,7 @@ from autograder.course import TEMPLATE, Course
 from autograder.errors import UserError
 
 CourseFiles = dict[str, bytes]  # by their paths in a course with the usual layout
+FileChanges = dict[str, bytes | None]  # None deletes
 ORIGINAL_KIT = "original-kit.tar.gz"
 FIRST_KIT = Path(__file__).with_name("kit-0.1.0.tar.xz")
 CONFIG = "nbgrader_config.py"
@@ -107,6 +108,10 @@ def outside(files: CourseFiles, *paths: str) -> CourseFiles:
 def taking(files: CourseFiles, other: CourseFiles, *paths: str) -> CourseFiles:
     """The files, but with `other`'s version of these paths."""
     return outside(files, *paths) | within(other, *paths)
+
+
+def differences(before: CourseFiles, after: CourseFiles) -> FileChanges:
+    return {p: after.get(p) for p in sorted(before | after) if before.get(p) != after.get(p)}
 
 
 def _files(folder: Path) -> Iterator[Path]:

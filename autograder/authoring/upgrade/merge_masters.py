@@ -7,6 +7,7 @@ from itertools import count
 from autograder.assignment.master_forms import Json
 from autograder.authoring.cell_merge import CellAddress, KeptCell, weave
 from autograder.authoring.upgrade.match_masters import (
+    CellsByAddress,
     cell_id,
     cells_of,
     moved_cells,
@@ -98,7 +99,7 @@ class _CellMerge:
                 kept[address[0]].append(KeptCell(None, [], [cell, *companions[origin]]))
         return weave(new, kept.items())
 
-    def _from_kit(self) -> tuple[dict[CellAddress, Json], dict[CellAddress | None, list[Json]]]:
+    def _from_kit(self) -> tuple[CellsByAddress, dict[CellAddress | None, list[Json]]]:
         """The cells that keep the kit's order, and the new cells that follow each moved one."""
         new = {}
         companions: dict[CellAddress | None, list[Json]] = defaultdict(list)
@@ -171,7 +172,7 @@ def _are_related(one: Json, other: Json) -> bool:
     return 2 * len(shared) > len(other["cells"])
 
 
-def _functions(cells: dict[CellAddress, Json]) -> set[str]:
+def _functions(cells: CellsByAddress) -> set[str]:
     code = (cell["source"] for cell in cells.values() if cell["cell_type"] == "code")
     return {name for source in code for name in defined_functions(source)}
 

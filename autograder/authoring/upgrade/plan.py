@@ -8,8 +8,10 @@ from autograder.authoring.upgrade import kit_files
 from autograder.authoring.upgrade.kit_files import (
     ORIGINAL_KIT,
     CourseFiles,
+    FileChanges,
     as_stored,
     assignments_in,
+    differences,
     folders_of,
     locate,
     outside,
@@ -37,8 +39,6 @@ from autograder.authoring.upgrade.trial import objection
 from autograder.course import TEMPLATE, Course
 from autograder.course.git_ignore import with_private_patterns
 from autograder.errors import UserError
-
-FileChanges = dict[str, bytes | None]  # None deletes
 
 
 class UpgradePlan:
@@ -85,7 +85,7 @@ class UpgradePlan:
                 as_named(origin_of(self._original, old, name), old, name) if old in present else {}
             )
             self._plan_assignment(old, name, base, shared, is_named=name in named)
-        self.shared_changes = _differences(own, self._keep_data_in_use(own, shared))
+        self.shared_changes = differences(own, self._keep_data_in_use(own, shared))
         self.changes |= self.shared_changes | self._own_files()
         self.to_build = [a.name for a in self.assignments if a.after != a.before or not a.held]
         self.release = release_backup(course, self.to_build if self.changes else [])
@@ -136,7 +136,7 @@ class UpgradePlan:
             trial = partial(objection, course, name, data | shared, self._say)
             upgrade = upgrade_assignment(name, base, own, kit, self._replace, trial)
         self.assignments.append(upgrade)
-        self.changes |= _differences(upgrade.before, upgrade.after)
+        self.changes |= differences(upgrade.before, upgrade.after)
         self._add_conflicts(upgrade.conflicts, kit, *folders)
         pairs = zip(folders_of(old), folders, strict=True)
         done = [in_kit for in_kit, folder in pairs if folder not in upgrade.held]
@@ -169,7 +169,7 @@ class UpgradePlan:
             self.conflicts += conflicts
             copy = read_folder(self._course.root / KIT_COPY, KIT_COPY)
             wanted = {f"{KIT_COPY}/{path}": data for path, data in within(kit, *paths).items()}
-            self.changes |= _differences(within(copy, *(f"{KIT_COPY}/{p}" for p in paths)), wanted)
+            self.changes |= differences(within(copy, *(f"{KIT_COPY}/{p}" for p in paths)), wanted)
 
     def _own_files(self) -> FileChanges:
         """The record of this upgrade, and the .gitignore."""
@@ -190,7 +190,3 @@ def _path_in_kit(typed: str, parts: list[CourseFiles]) -> str:
             "as the list of conflicts names it, such as suites/primers."
         )
     return path
-
-
-def _differences(before: CourseFiles, after: CourseFiles) -> FileChanges:
-    return {p: after.get(p) for p in sorted(before | after) if before.get(p) != after.get(p)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import nbformat
 
 from autograder.authoring.release_checks import read_for_release
-from autograder.authoring.release_folder import CACHES
+from autograder.authoring.release_folder import only_in_release
 from autograder.authoring.upgrade.kit_files import CourseFiles
 from autograder.course import Course
 from autograder.errors import UserError
@@ -21,18 +21,12 @@ class ReleaseBackup:
 def release_backup(course: Course, assignments: list[str]) -> ReleaseBackup:
     backup = ReleaseBackup()
     for name in assignments:
-        release, source = course.folder("release", name), course.folder("source", name)
-        generated = _generated_cells(course, name) if release.is_dir() else {}
-        for path in sorted(release.rglob("*")):
-            inner = path.relative_to(release)
-            if not path.is_file() or CACHES & {*inner.parts}:
-                continue
-            data, key = path.read_bytes(), f"release/{name}/{inner.as_posix()}"
-            if (source / inner).is_file() and (source / inner).read_bytes() == data:
-                continue
-            backup.files[key] = data
-            if str(inner) not in generated or generated[str(inner)] != _cells(data):
-                backup.edited.append(key)
+        generated = _generated_cells(course, name) if name in course.released() else {}
+        for file, data in only_in_release(course, name):
+            path = f"release/{name}/{file}"
+            backup.files[path] = data
+            if file not in generated or generated[file] != _cells(data):
+                backup.edited.append(path)
     return backup
 
 

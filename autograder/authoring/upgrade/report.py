@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from autograder.authoring.upgrade.kit_files import ORIGINAL_KIT
+from autograder.authoring.upgrade.kit_files import ORIGINAL_KIT, CourseFiles, differences
 from autograder.authoring.upgrade.match_masters import cell_id
 from autograder.authoring.upgrade.merge_files import read_notebooks
 from autograder.authoring.upgrade.one_assignment import KIT_COPY, AssignmentUpgrade
@@ -57,7 +57,7 @@ def describe(course: Course, plan: UpgradePlan, with_changes: bool) -> str:
 
 def _assignment(course: Course, upgrade: AssignmentUpgrade, with_files: bool) -> Iterator[str]:
     name, before, after = upgrade.name, upgrade.before, upgrade.after
-    changed = [path for path in sorted(before | after) if before.get(path) != after.get(path)]
+    changed = differences(before, after)
     if upgrade.is_waiting:
         yield (
             f"{name}: not upgraded, because it has submissions and new tests could change their "
@@ -102,7 +102,7 @@ def _for_students(upgrade: AssignmentUpgrade) -> Iterator[str]:
         yield f"  The points of {id_} change from {before[id_]} to {after[id_]}."
 
 
-def _points(files: dict[str, bytes]) -> dict[str, float]:
+def _points(files: CourseFiles) -> dict[str, float]:
     cells = (cell for notebook in read_notebooks(files).values() for cell in notebook["cells"])
     points = {cell_id(cell): cell["metadata"].get("nbgrader", {}).get("points") for cell in cells}
     return {id_: value for id_, value in points.items() if value}

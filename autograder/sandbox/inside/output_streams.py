@@ -35,7 +35,7 @@ class Stream(io.TextIOBase):
 
     def _is_from_the_test(self) -> bool:
         frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
-        if any(self.shell.may_write_stderr(frame.f_code) for frame in frames):
+        if any(self.shell.is_students_code(frame.f_code) for frame in frames):
             return False
         showing = [n for n, frame in enumerate(frames) if frame.f_code.co_filename == WARNINGS_FILE]
         return not showing or any(map(self.shell.is_notebook_code, frames[showing[-1] + 1 :][:1]))

@@ -99,8 +99,7 @@ class Shell(InteractiveShell):
         self.after_statement()
         return failed
 
-    def may_write_stderr(self, code: CodeType) -> bool:
-        """Whether this is the student's code."""
+    def is_students_code(self, code: CodeType) -> bool:
         path = code.co_filename
         in_scratch = self.scratch is not None and path.startswith(self.scratch)
         own_module = in_scratch and path not in self.supplied
@@ -234,7 +233,6 @@ def _disable_debuggers() -> None:
     def do_nothing(*args: Any, **kwargs: Any) -> None:
         pass
 
-    os.environ["PYTHONBREAKPOINT"] = "0"  # for the scripts that a cell starts
     sys.breakpointhook = do_nothing
     bdb.Bdb.set_trace = do_nothing  # type: ignore[method-assign]
 

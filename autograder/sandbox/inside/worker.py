@@ -66,7 +66,7 @@ class Worker:
         if request.watch_libraries or request.strict:
             self._libraries = Libraries()
         if request.strict:
-            self._detector = AlwaysEqualDetector(shell.may_write_stderr)
+            self._detector = AlwaysEqualDetector(shell.is_students_code)
         shell.after_statement = self._after_statement
 
     def _after_statement(self) -> None:

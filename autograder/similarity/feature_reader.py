@@ -1,4 +1,4 @@
-"""What every student was given or would be led to, and so is no evidence of copying."""
+"""The features of a passage, and those that the lessons supply, which are no evidence."""
 
 import re
 from collections.abc import Iterator
