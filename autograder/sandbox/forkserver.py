@@ -33,6 +33,7 @@ table.fillna(table.median()).sample(frac=1).corr().describe().groupby("a").sum()
 figure, (left, right) = plt.subplots(1, 2, figsize=(3, 2))
 figure.colorbar(left.imshow([[0, 1]]))
 right.plot([0, 1], label="a"); right.legend(); figure.tight_layout()""",
+    "torch": "import torch; torch.optim.SGD([torch.zeros(1)], lr=1)",
 }
 
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 LIBRARIES = {
-    *("numpy", "pandas", "scipy", "sklearn", "statsmodels", "sympy", "networkx"),
-    *("matplotlib", "mpl_toolkits", "seaborn", "ipywidgets", "PIL"),
+    *("numpy", "pandas", "scipy", "sklearn", "statsmodels", "sympy", "networkx", "xarray"),
+    *("matplotlib", "mpl_toolkits", "seaborn", "plotly", "ipywidgets", "PIL", "skimage", "torch"),
 }
 # A module that is private, runs a program, or changes the behaviour of others when it is imported.
 UNSAFE_PART = re.compile(

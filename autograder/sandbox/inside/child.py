@@ -98,3 +98,5 @@ def _fix_randomness() -> None:
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(0)
         numpy.random.bit_generator.randbits = random.getrandbits  # seeds default_rng()
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(0)
