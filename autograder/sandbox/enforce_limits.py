@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
@@ -34,6 +35,12 @@ def exceeded_limit(text: str) -> str:
         if found := re.search(reason, text):
             return f"{found[0]} (`{setting}`)."
     return TOO_MANY_THREADS if TOO_MANY_THREADS in text else ""
+
+
+def _wait_while(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + DYING_SECONDS
+    while condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 class LimitMonitor:
@@ -137,9 +144,12 @@ class LimitMonitor:
 
     def wait_until_ended(self) -> None:
         """A killed process keeps its memory and its deleted files for a moment."""
-        deadline = time.monotonic() + DYING_SECONDS
-        while self._active(self._members()) and time.monotonic() < deadline:
-            time.sleep(0.01)
+        _wait_while(lambda: self._active(self._members()))
+
+    def wait_until_frozen(self) -> None:
+        """A checkpoint is usable only once it has stopped, for which it needs a free core."""
+        if checkpoint := self._checkpoint:
+            _wait_while(lambda: self._active([checkpoint]))
 
     def is_alone(self) -> bool:
         return self._active(self._members()) == [self._main]

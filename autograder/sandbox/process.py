@@ -126,7 +126,9 @@ class Process:
             return False
         pid = self.ask(protocol.Checkpoint(), seconds)
         with self._lock:
-            return self._monitor.keep_checkpoint(pid)
+            is_kept = self._monitor.keep_checkpoint(pid)
+        self._monitor.wait_until_frozen()  # outside the lock, so that the limits are still checked
+        return is_kept
 
     def roll_back(self, seconds: float) -> bool:
         """Continue from the checkpoint, which is used up. False if there is none that works."""
