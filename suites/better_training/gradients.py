@@ -148,8 +148,8 @@ value = Exercise(
 
 
 @value.steps
-def adding(Value: Any, first: float, second: float) -> Iterator[Any]:
-    a, b = Value(first), Value(second)
+def adding(Value: Any, a_data: float, b_data: float) -> Iterator[Any]:
+    a, b = Value(a_data), Value(b_data)
     sum_and_its_slopes = [(a + b).data, slope(a + b, a), slope(a + b, b)]
     yield sum_and_its_slopes
     difference_and_its_slopes = [(a - b).data, slope(a - b, a), slope(a - b, b)]
@@ -158,8 +158,8 @@ def adding(Value: Any, first: float, second: float) -> Iterator[Any]:
 
 
 @value.steps
-def multiplying(Value: Any, first: float, second: float) -> Iterator[Any]:
-    a, b = Value(first), Value(second)
+def multiplying(Value: Any, a_data: float, b_data: float) -> Iterator[Any]:
+    a, b = Value(a_data), Value(b_data)
     yield (a * b).data
     slopes_of_a_times_b = [slope(a * b, a), slope(a * b, b)]
     yield slopes_of_a_times_b
@@ -168,15 +168,15 @@ def multiplying(Value: Any, first: float, second: float) -> Iterator[Any]:
 
 
 @value.steps
-def the_sigmoid(Value: Any, first: float, second: float) -> Iterator[Any]:
-    for a in Value(first), Value(second):
+def the_sigmoid(Value: Any, a_data: float, b_data: float) -> Iterator[Any]:
+    for a in Value(a_data), Value(b_data):
         yield a.sigmoid().data
         slope_of_the_sigmoid = slope(a.sigmoid(), a)
         yield slope_of_the_sigmoid
 
 
-def neuron(Value: Any, first: float, second: float) -> Iterator[Any]:
-    weights, cost = [Value(first), Value(second), Value(-0.99977125)], Value(0)
+def neuron(Value: Any, a_data: float, b_data: float) -> Iterator[Any]:
+    weights, cost = [Value(a_data), Value(b_data), Value(-0.99977125)], Value(0)
     for *features, label in [(0, 0, 1, 0), (1, 1, 1, 1), (1, 0, 1, 1), (0, 1, 1, 0)]:
         terms = [weight * Value(x) for weight, x in zip(weights, features, strict=True)]
         error = Value(label) - (Value(0.005) * (terms[0] + terms[1] + terms[2])).sigmoid()
@@ -271,10 +271,10 @@ back = Exercise(
 
 
 @back.steps
-def repeatedly(backpropagate: Any, links: list[Any]) -> Iterator[Any]:
-    """`links` has a list for each item of the tape, of [its source's place, the local slope]."""
+def repeatedly(backpropagate: Any, tape_links: list[Any]) -> Iterator[Any]:
+    """There is a list for each item of the tape, of [its source's place, the local slope]."""
     tape: list[Any] = []
-    for own in links:
+    for own in tape_links:
         tape.append(value_for(backpropagate, 7, [(tape[place], local) for place, local in own]))
     given = list(tape)
     backpropagate(given)

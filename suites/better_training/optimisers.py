@@ -15,29 +15,29 @@ SHARED = (
 )
 
 
-def some_steps(Optimiser: Any, settings: list[float], gradients: Array) -> Iterator[Any]:
-    optimiser, weights = Optimiser(*settings), np.full(gradients.shape[1:], 10.0)
+def some_steps(Optimiser: Any, rate_and_betas: list[float], gradients: Array) -> Iterator[Any]:
+    optimiser, weights = Optimiser(*rate_and_betas), np.full(gradients.shape[1:], 10.0)
     for gradient in gradients:
         weights = optimiser.step(weights, gradient.copy())
         yield weights
 
 
-def steady_steps(Optimiser: Any, settings: list[float], gradient: Array) -> Iterator[Any]:
+def steady_steps(Optimiser: Any, rate_and_betas: list[float], gradient: Array) -> Iterator[Any]:
     """The same array is passed each time, so an optimiser that writes into it goes wrong."""
-    optimiser, weights = Optimiser(*settings), np.full(gradient.shape, 10.0)
+    optimiser, weights = Optimiser(*rate_and_betas), np.full(gradient.shape, 10.0)
     for _ in range(30):
         weights = optimiser.step(weights, gradient)
     weights_after_30_steps_with_one_gradient = weights
     yield weights_after_30_steps_with_one_gradient
 
 
-def beside_another(Optimiser: Any, settings: list[float], gradients: Array) -> Iterator[Any]:
+def beside_another(Optimiser: Any, rate_and_betas: list[float], gradients: Array) -> Iterator[Any]:
     def run(has_company: bool) -> Any:
-        optimiser, weights = Optimiser(*settings), np.zeros(gradients.shape[1:])
+        optimiser, weights = Optimiser(*rate_and_betas), np.zeros(gradients.shape[1:])
         for gradient in gradients:
             weights = optimiser.step(weights, gradient.copy())
             if has_company:
-                Optimiser(*(each / 2 for each in settings)).step(weights.copy(), gradient + 1)
+                Optimiser(*(each / 2 for each in rate_and_betas)).step(weights.copy(), gradient + 1)
         return weights
 
     alone = run(False)

@@ -118,6 +118,8 @@ says = (
     "However large a positive score is, the slope there is the same."
 )
 rectify.edit("times_activation", {"(Z > 0)": "relu(Z)[0]"}, says, 0.4)
+says = "it applies ReLU to the gradient `dA`.\nThe sign of the score `Z` decides what passes."
+rectify.edit("gate_on_the_gradient", {"(Z > 0)": "(dA > 0)"}, says, 0.35)
 
 says = (
     "this is the slope alone, 1 or 0.\n"

@@ -72,7 +72,10 @@ forward_pass.edit("always_two_layers", {"len(parameters) // 2": "2"}, says, 0.35
 
 says = "the hidden layers use the sigmoid.\nOnly the output layer does. The others use ReLU."
 forward_pass.edit("sigmoid_in_hidden_layers", {'"relu"': '"sigmoid"'}, says)
-
+says = (
+    "the output layer uses ReLU too.\nIt needs the sigmoid. Does your code single that layer out?"
+)
+forward_pass.edit("relu_in_output_layer", {'"sigmoid"': '"relu"'}, says)
 
 says = "the output layer's cache is not in the list.\nThe way back starts with that one."
 forward_pass.edit("last_cache_missing", {"return A, caches": "return A, caches[:-1]"}, says, 0.7)

@@ -29,6 +29,11 @@ class Attempt:
     def failures(self) -> int:
         return len(self.results.objections)
 
+    @property
+    def first_outcome(self) -> Outcome:
+        """Of the first failing case."""
+        return self.results.outcomes[self.results.first_failure][0]
+
     def after(self, edit: Edit, code: StudentCode, results: Results) -> "Attempt":
         return Attempt(code, results, (*self.history, Step(self, edit, code, results)))
 

@@ -7,8 +7,10 @@ from ..key import Key
 from . import listed
 from .attempt import Attempt, Step
 from .edit import LIKELY
+from .edit_numbers import CONSTANT
+from .edit_statements import NOT_KEPT
 from .finding import Finding, capitalized, combined_credit
-from .flaws import is_placeholder
+from .flaws import placeholders
 from .layout import layout_findings
 from .outputs import Explanation, explain_outputs
 from .results import Results
@@ -85,9 +87,11 @@ def of_edits(key: Key, last: Attempt, is_complete: bool) -> list[Finding]:
                 continue
             own = replace(own, says="this line needs a second change.")
         named = listed.by_any_means(key, step.before.results, step.results)
-        findings.append(
-            replace(named[0], line=line) if named and not edit.slip.is_plainest else own
-        )
+        finds_the_work = edit.slip is NOT_KEPT and not combined_credit(named)
+        is_own = not named or edit.slip.is_plainest or finds_the_work
+        if not is_own and edit.slip is CONSTANT:  # which can make up for a mistake elsewhere
+            line = None
+        findings.append(own if is_own else replace(named[0], line=line))
     return sorted(findings, key=lambda each: each.says == PERHAPS)
 
 
@@ -134,7 +138,7 @@ def with_lines(outputs: Explanation, code: StudentCode | None, results: Results)
     findings = []
     for each in outputs.findings:
         line = at or _line_of_part(code, outputs.wrong_places.get(each.name))
-        if each.name == "part_wrong" and is_placeholder(code, line):
+        if each.name == "part_wrong" and line in placeholders(code).values():
             says = each.says.replace(
                 "is not right", "is not worked out yet: it keeps its first value"
             )

@@ -28,7 +28,7 @@ from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
 from .edit_returns import return_edits
 from .edit_statements import statement_edits
-from .structure import as_array, children, leaves
+from .structure import children, has_fractions, leaves
 from .student_code import parameters_of
 
 KINDS = (
@@ -78,7 +78,7 @@ def _context(start: Attempt, names: Description) -> Context:
         has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
         has_records=any(map(_holds_records, inputs)),
         has_decimals=any(map(_holds_decimals, [*inputs, *(right for _, right in samples)])),
-        gives_decimals=any(_has_fractions(right) for _, right in samples),
+        gives_decimals=any(has_fractions(right) for _, right in samples),
         samples=samples,
         texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
         options=list(dict.fromkeys(options))[:4],
@@ -96,11 +96,6 @@ def _holds_decimals(value: Any) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(_holds_decimals(each) for _, each in children(value))
     return not isinstance(value, int | str | None)
-
-
-def _has_fractions(value: Any) -> bool:
-    arrays = (as_array(leaf) for _, leaf in leaves(value))
-    return any(each is not None and (each != each.round()).any() for each in arrays)
 
 
 def _labels(values: list[Any]) -> Iterator[str]:

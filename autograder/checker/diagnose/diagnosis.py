@@ -22,7 +22,7 @@ from .symptoms import symptoms
 
 STEPS_ON_HIDDEN_CASES = 2_000_000
 # The budget is this many times smaller where the cause is known already.
-TO_FIND_A_LINE, TO_PASS_A_CRASH = 8, 3
+TO_FIND_A_LINE, TO_PASS_A_CRASH, TO_FIND_A_FACTOR = 8, 3, 3
 FEWEST_TRIES = 5
 UNCONFIRMED = 0.8  # what is left of a credit when other cases fail in some other way too
 
@@ -48,7 +48,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     if is_constant:
         tries = key.tries // TO_PASS_A_CRASH
     if code and is_attempt and tries >= FEWEST_TRIES and is_open:
-        search = Search(key, subject, tries, lambda left: bool(explained(key, left)))
+        must_pass = outputs.is_a_scale and not named  # or an edit only trades one for another
+        search = Search(key, subject, tries, lambda at: not must_pass and bool(explained(key, at)))
         repair, furthest = search.repair(Attempt(code, seen)), search.furthest
 
     work = effort.effort_of(code, key.steps, results) if is_attempt else effort.Effort()
@@ -72,7 +73,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         step = repair.history[0]
         if not step.is_sure and (dead := dead_branch(subject, step.before, step.edit.line)):
             findings = [replace(dead, credit=combined_credit(findings))]  # the edit works round it
-        if hides_the_result or not outputs.is_complete or len(findings) <= len(outputs.findings):
+        says_more = repair.results.passes and outputs.is_a_scale
+        is_simpler = len(findings) <= len(outputs.findings)
+        if hides_the_result or not outputs.is_complete or is_simpler or says_more:
             if not named and _is_one_unlisted(outputs, findings):
                 findings = [_with_symptom(findings[0], slips[0], outputs.findings[0])]
             is_confirmed = _confirms(key, repair.results, _on_all_cases(subject, repair, results))
@@ -112,6 +115,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
 def _tries(key: Key, outputs: Explanation, named: list[Finding], is_hidden: bool) -> int:
     if is_hidden:
         return key.tries // TO_PASS_A_CRASH if outputs.is_listed else key.tries
+    if outputs.is_a_scale and not named:
+        return key.tries // TO_FIND_A_FACTOR
     is_loose = any(each.is_loose for each in outputs.findings)
     is_known = named or (outputs.is_complete and not is_loose)
     return key.tries // TO_FIND_A_LINE if is_known else key.tries
@@ -142,9 +147,12 @@ def _ignores_the_task(key: Key, names: Description, results: Results) -> bool:
 
 
 def _may_hide_more(results: Results, outputs: Explanation, named: list[Finding]) -> bool:
-    """Outputs that equal a listed mistake's say it all. A crash hides whatever comes after it."""
+    """Outputs that equal a listed mistake's say it all. A crash hides whatever comes after it.
+
+    A result that earns nothing may hide right work that was thrown away.
+    """
     if outputs.is_listed:
-        return bool(results.crash and combined_credit(outputs.findings))
+        return bool(results.crash) == bool(combined_credit(outputs.findings))
     return len(named) < 2 and combined_credit(named) > 0
 
 

@@ -176,6 +176,8 @@ def _moves(node: Any, field: str, crash_line: int) -> Iterator[Edit]:
             yield Edit(SWAP, node, new, (one.targets[0],), at=one)
         is_guard = isinstance(other, ast.If) and isinstance(other.body[-1], ast.Return)
         moved_on = set(variables_of(one)) & names_read(other) & _reads_or_adds_to(one)
+        if not isinstance(node, LOOPS):  # or the swap would only drop the first line's work
+            moved_on &= {name for each in after for name in names_read(each)}
         if is_guard or moved_on or names_read(one) & set(variables_of(other)):
             slip = replace(ORDER, rank=POSSIBLE) if moved_on else ORDER
             slip = LATE_GUARD if is_guard and one.lineno == crash_line else slip

@@ -81,6 +81,7 @@ CONSTANT = Slip(
     "look at the `{0}` in `{1}`: it is the wrong value.",
     is_blind=True,
 )
+NO_MINUS = Slip("wrong_sign", LIKELY, 0.62, "`{0}` has the wrong sign.", is_blind=True)
 POSITION = Slip("wrong_position", LIKELY, 0.68, "`{0}` takes the wrong item.", is_blind=True)
 START = Slip(
     "wrong_starting_value",
@@ -183,6 +184,8 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
         function = code.scope(node)
         for unused in sorted(set(variables_of(function)) - names_read(function)):
             yield Edit(CONSTANT, node, name(unused), pieces)
+    if type(value) is float and value and isinstance(parent, ast.BinOp):
+        yield Edit(NO_MINUS, node, ast.Constant(-value), (parent,))
     for other in others:
         yield Edit(slip, node, ast.Constant(other), pieces)
     yield from _typed_in(code, node, context)

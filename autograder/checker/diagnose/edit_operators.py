@@ -76,6 +76,9 @@ UNBRACKETED = Slip(
 TERM = Slip(
     "extra_term", POSSIBLE, 0.62, "`{0}` does not belong in `{1}`.", is_blind=True, takes_away=True
 )
+FACTOR = Slip(
+    "extra_factor", LIKELY, 0.62, "the factor `{0}` in `{1}` is wrong, or does not belong there."
+)
 BOUNDARY = Slip(
     "boundary_comparison",
     LIKELY,
@@ -223,6 +226,8 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
             yield Edit(ONE_OFF, node, kept, (node,))
         elif op is ast.Mult and ast.unparse(dropped) in ("100", "100.0"):
             yield Edit(PERCENT, node, kept, (node,))
+        elif op is ast.Mult and type(getattr(dropped, "value", None)) is float:
+            yield Edit(FACTOR, node, kept, (dropped, node))
         else:
             yield Edit(TERM, node, kept, (dropped, node))
 

@@ -1,6 +1,7 @@
 """Lines that cannot do what they were written for, whatever else is wrong with the function."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,15 +21,18 @@ def first_flaw(code: StudentCode) -> Finding | None:
     return None
 
 
-def is_placeholder(code: StudentCode, line: int) -> bool:
-    """Whether this line makes an empty value, which is returned without being filled in."""
+def placeholders(code: StudentCode) -> dict[str, int]:
+    """The variables that are made empty and returned without being filled in, with their lines."""
+    returned = {name for n in code.nodes if isinstance(n, ast.Return) for name in names_read(n)}
+    uses = Counter(node.id for node in code.nodes if isinstance(node, ast.Name))
+    found = {}
     for node in code.nodes:
         match node:
-            case ast.Assign([ast.Name(id=name)], value) if node.lineno == line:
-                uses = [each for each in code.nodes if getattr(each, "id", "") == name]
-                is_blank = isinstance(value, ast.Constant) or ast.unparse(value) in ("[]", "{}")
-                return (is_blank or called_name(value) in BLANK_ARRAYS) and len(uses) == 2
-    return False
+            case ast.Assign([ast.Name(id=name)], value) if name in returned and uses[name] == 2:
+                is_blank = ast.unparse(value) in ("0", "None", "[]", "{}")
+                if is_blank or called_name(value) in BLANK_ARRAYS:
+                    found[name] = node.lineno
+    return found
 
 
 def _of_a_test(node: Any) -> Iterator[Flaw]:

@@ -56,7 +56,11 @@ OF_ONE: list[tuple[str, Test, str]] = [
     ),
     ("negative_input", lambda x: (_numbers(x) < 0).any(), "has a negative number"),
     ("large_input", _may_overflow, "has very large numbers"),
-    ("decimal_input", lambda x: (_numbers(x) % 1).any(), "has numbers that are not whole"),
+    (
+        "decimal_input",
+        lambda x: len(x) and (_numbers(x) % 1).any(),
+        "has numbers that are not whole",
+    ),
     ("even_length", lambda x: _is_sequence(x) and len(x) % 2 == 0, "has an even length"),
     ("several_rows", lambda x: x.shape[0] > 1, "has more than one row"),
     ("several_columns", lambda x: x.shape[1] > 1, "has more than one column"),

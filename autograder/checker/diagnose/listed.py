@@ -11,10 +11,11 @@ from .finding import Finding
 from .fingerprint import fingerprint, matches
 from .layout import layout_findings
 from .parts import ResultPart, corrected, parts_of, wrong_parts
-from .results import Results, accepts, crash_in
+from .results import Results, accepts, all_accepted, crash_in
 from .structure import same
 
 LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
+SIGN = Finding("sign_flipped", "the result has the opposite sign.", 0.62)
 UNNAMED = Finding(  # the rule's own words may quote a hidden case
     "unmet_requirement", "something else is wrong too. Fix the rest, and check again.", 0.3
 )
@@ -43,6 +44,15 @@ def by_outputs(key: Key, results: Results) -> list[Finding]:
         ):
             return [as_finding(mistake)]
     return []
+
+
+def with_its_sign_flipped(key: Key, results: Results) -> list[Finding]:
+    """A listed mistake and a lost minus sign, where the result is a single number."""
+    if not all(isinstance(got[0].value, float) for got in results.outcomes):
+        return []
+    flipped = results.changed(lambda got, _: -got if isinstance(got, float) else got)
+    found = [] if all_accepted(flipped) else by_outputs(key, flipped)
+    return [*found, SIGN] if found and found[0].credit >= LEAST_CREDIT_OF_A_SLIP else []
 
 
 def by_pairs(key: Key, results: Results) -> list[Finding]:

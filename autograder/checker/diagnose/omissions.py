@@ -6,6 +6,7 @@ from typing import Any
 from ..subject import Description
 from .edit import called_name
 from .finding import Finding, listing
+from .flaws import placeholders
 from .results import Results
 from .student_code import StudentCode, names_read, parameters_of
 
@@ -28,6 +29,10 @@ def misused_names(
     if code and (dropped := dropped_value(code, ast.BinOp)):
         says = f"it is unfinished: {dropped.says} It also never uses {ignored}."
         return Finding("unfinished", says, 0, dropped.line)
+    if code and (blanks := placeholders(code)):
+        empty = listing([f"`{name}`" for name in blanks])
+        says = f"it is unfinished: nothing is ever put into {empty}, and it never uses {ignored}."
+        return Finding("unfinished", says, 0, code.line(min(blanks.values())))
     last = code.function.body[-1] if code else None
     line = code.line(last.lineno) if code and isinstance(last, ast.Return) else None
     if code and line and not names_read(code.function) & {*parameters_of(code.function)}:
@@ -60,13 +65,10 @@ def dropped_value(
     return None
 
 
-def stops_early(code: StudentCode) -> Finding | None:
-    """For a function that gives None, and that no `return` puts right."""
+def stops_early(code: StudentCode, draws: bool = False) -> Finding | None:
+    """For a function that gives nothing, and that no `return` puts right."""
     has_return = any(isinstance(node, ast.Return) and node.value for node in code.nodes)
     if has_return or not (dropped := dropped_value(code)):
         return None
-    says = (
-        f"it is unfinished: {dropped.says} It has no `return`, and that value is not yet the "
-        "right result."
-    )
-    return Finding("unfinished", says, 0, dropped.line)
+    rest = "It draws nothing." if draws else "It has no `return`, and steps are missing before one."
+    return Finding("unfinished", f"it is unfinished: {dropped.says} {rest}", 0, dropped.line)

@@ -23,9 +23,19 @@ class Explanation:
     right_parts: list[str] = field(default_factory=list)
     wrong_places: dict[str, int] = field(default_factory=dict)  # by a finding's name, in the tuple
 
+    @property
+    def is_a_scale(self) -> bool:
+        """Whether every result is a multiple of the solution's, which is never chance."""
+        return self.is_complete and any(each.name == "wrong_scale" for each in self.findings)
+
 
 def explain_outputs(key: Key, results: Results) -> Explanation:
-    for recognise in (listed.by_sign, listed.by_outputs, listed.by_pairs):
+    for recognise in (
+        listed.by_sign,
+        listed.by_outputs,
+        listed.by_pairs,
+        listed.with_its_sign_flipped,
+    ):
         if findings := recognise(key, results):
             return Explanation(findings, is_complete=True, is_listed=True)
     sample = richest(results)
@@ -44,11 +54,11 @@ def explain_outputs(key: Key, results: Results) -> Explanation:
         rest = listed.by_outputs(key, tidy) if layout and not tidy.passes else []
         if rest:
             return Explanation(layout + rest, is_complete=True)
-        if has_many_answers(*results.cases):
-            return Explanation()
         own = [leaf for _, leaf in leaves(sample.got)]
         has_gaps = any(x is None for x in own) or len(own) < len([*leaves(sample.expected)])
         by_parts = _explain_parts(key, tidy, has_gaps)
+        if has_many_answers(*results.cases) and not by_parts.is_a_scale:
+            return Explanation([each for each in layout if each.name == "missing_results"])
     except Exception:  # a rule need not cope with results that were put together here
         return Explanation()
     is_supported = by_parts.is_complete or by_parts.right_parts  # or the layout may be chance

@@ -21,15 +21,15 @@ from .edit import LIKELY, POSSIBLE, SURE, Edit
 from .fingerprint import fingerprint, matches
 from .listed import resembles_a_mistake
 from .results import Results, accepts, objection, right_leaves, run_case
-from .structure import leaves
+from .structure import has_fractions, leaves
 from .student_code import StudentCode
 
 STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one call
 STEPS_A_TRY, STEPS_ON_A_TABLE = 400, 25  # a long run uses up more of the budget
-MAX_EDITS, MAX_LEADS, MAX_RIVALS, TRIES_FOR_PAIRS = 3, 3, 12, 100
+MAX_EDITS, MAX_LEADS, MAX_RIVALS, TRIES_FOR_PAIRS = 3, 3, 12, 200
 # What an edit does for the first failing case. Higher is better.
 NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
-Lead = tuple[int, Edit, StudentCode]
+Lead = tuple[float, Edit, StudentCode]
 
 
 class _CopyStopped(Exception):
@@ -53,9 +53,18 @@ class Search:
 
         The first failure may need a new idea while the last needs only an edit.
         """
-        found, last = self._repair(start), max(start.results.objections)
-        if not (found or self.furthest or last == start.results.first_failure):
-            found = self._repair(replace(start, results=start.results.starting_at(last)))
+        results = start.results
+        first, last = results.first_failure, max(results.objections)
+        if looks_listed := resembles_a_mistake(self._key, first, start.first_outcome):
+            first, last = last, first  # which may show a second one
+        found = self._repair(replace(start, results=results.starting_at(first)))
+        # A formula that is wrong everywhere is wrong in the same way in each case.
+        is_alike = start.failures == len(results.cases) and not (
+            results.ever_crashes or looks_listed
+        )
+        is_alike = is_alike and has_fractions(results.cases[last].solved[0].value)
+        if not (found or self.furthest or first == last or is_alike):
+            found = self._repair(replace(start, results=results.starting_at(last)))
         with suppress(_CopyStopped):
             return found or (None if self.furthest else self._by_two_edits(start))
         return None
@@ -66,24 +75,33 @@ class Search:
         if self._tries <= 0 or start.results.crash or isinstance(case.solved[0].value, int | str):
             return None
         self._tries = min(self._tries, TRIES_FOR_PAIRS)
-        first = self._call(start.code, case.calls[0], STEPS_TO_CONFIRM)
-        edits = [edit for edit in candidates(start, self._subject.description) if _is_common(edit)]
-        for place, one in enumerate(edits):
-            if self._tries <= 0:
+        rarest = POSSIBLE if has_fractions(case.solved[0].value) else LIKELY
+        earlier: list[Edit] = []
+        for edit in candidates(start, self._subject.description):
+            if self._tries <= 0 or edit.slip.rank > rarest:
                 break
-            code = start.code.replaced(one.old, one.new)
-            if not code.text or self._call(code, case.calls[0], self._steps).crash:
+            code = start.code.replaced(edit.old, edit.new)
+            if edit.slip.adds_work or not code.text:
                 continue
-            others = [
-                other
-                for number, other in enumerate(edits)
-                if code.parent(other.old) and other.slip.name != one.slip.name
-                if number > place or other.old in ast.walk(one.old)
-            ]
-            for progress, other, both in self._leads(replace(start, code=code), first, others):
-                half = self._attempt(start, one, code) if progress == PASSES_THE_CASE else None
-                if half and (whole := self._attempt(half, other, both)) and whole.results.passes:
-                    return whole
+            if not self._call(code, case.calls[0], self._steps).crash:
+                if found := next(filter(None, (self._both(start, edit, x) for x in earlier)), None):
+                    return found
+                earlier.append(edit)
+        return None
+
+    def _both(self, start: Attempt, one: Edit, other: Edit) -> Attempt | None:
+        """An edit is made before one that lies inside it."""
+        if one.old in ast.walk(other.old):
+            one, other = other, one
+        code = start.code.replaced(one.old, one.new)
+        if one.slip.name == other.slip.name or not code.parent(other.old):
+            return None
+        for progress, _, both in self._leads(
+            replace(start, code=code), start.first_outcome, [other]
+        ):
+            half = self._attempt(start, one, code) if progress == PASSES_THE_CASE else None
+            if half and (whole := self._attempt(half, other, both)) and whole.results.passes:
+                return whole
         return None
 
     def _repair(self, start: Attempt) -> Attempt | None:
@@ -120,12 +138,13 @@ class Search:
 
     def _by_other_edits(self, start: Attempt, first: Outcome, edits: list[Edit]) -> Attempt | None:
         leads: list[Lead] = []
-        reserve = self._tries // 3  # for following up the leads
+        reserve = self._tries // 3  # for following up the leads, or for pairs of edits
 
         def within_budget() -> Iterator[Edit]:
             for edit in edits:
                 is_needless = edit.slip.needs_a_match and any(x[0] >= MORE_IS_RIGHT for x in leads)
-                if not (is_needless or (leads and self._tries <= reserve)):
+                is_remote = edit.slip.needs_a_match and edit.slip.rank > POSSIBLE
+                if not (is_needless or ((leads or is_remote) and self._tries <= reserve)):
                     yield edit
 
         for progress, edit, code in self._leads(start, first, within_budget()):
@@ -204,7 +223,7 @@ class Search:
             if progress > _too_little(edit):
                 yield progress, edit, code
 
-    def _progress(self, start: Attempt, code: StudentCode, first: Outcome, now: Outcome) -> int:
+    def _progress(self, start: Attempt, code: StudentCode, first: Outcome, now: Outcome) -> float:
         case = start.results.cases[start.results.first_failure]
         if now.crash:
             if not first.crash:
@@ -224,7 +243,7 @@ class Search:
             if accepts(case, [now, *others]):
                 return PASSES_THE_CASE
         if right and right > right_leaves(first, case):
-            return MORE_IS_RIGHT
+            return MORE_IS_RIGHT + right / (right + 1)
         number = start.results.first_failure
         is_unknown = not (first.crash or start.results.objections[number].mistake)
         if is_unknown and resembles_a_mistake(self._key, number, now):
@@ -259,10 +278,6 @@ class Search:
         if not _ran_out(outcome):
             self._known[code.text, id(args)] = outcome
         return outcome
-
-
-def _is_common(edit: Edit) -> bool:
-    return edit.slip.rank == LIKELY or type(getattr(edit.old, "value", None)) is float
 
 
 def _too_little(edit: Edit) -> int:

@@ -105,3 +105,8 @@ def _holds_arrays(value: Any) -> bool:
     if not isinstance(value, list | tuple):
         return False
     return any(isinstance(x, np.ndarray) and x.ndim > 0 or _holds_arrays(x) for x in value)
+
+
+def has_fractions(value: Any) -> bool:
+    arrays = (as_array(leaf) for _, leaf in leaves(value))
+    return any(each is not None and (each != each.round()).any() for each in arrays)

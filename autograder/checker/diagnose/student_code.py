@@ -134,7 +134,7 @@ class StudentCode:
 
 
 def substituted(node: Any, replacements: dict[int, Any]) -> Any:
-    """A copy with several nodes replaced, each given by its id."""
+    """A copy with several nodes replaced, each given by its id. It shares the rest."""
     if isinstance(node, list):
         items = [substituted(each, replacements) for each in node]
         return [one for each in items for one in (each if isinstance(each, list) else [each])]
@@ -143,7 +143,8 @@ def substituted(node: Any, replacements: dict[int, Any]) -> Any:
     if id(node) in replacements:
         return substituted(replacements.pop(id(node)), replacements)
     fields = {field: substituted(value, replacements) for field, value in ast.iter_fields(node)}
-    return changed(node, **fields)
+    is_same = all(value == getattr(node, field) for field, value in fields.items())
+    return node if is_same else changed(node, **fields)
 
 
 def parameters_of(function: ast.FunctionDef) -> list[str]:

@@ -47,7 +47,7 @@ def symptoms(
     if all(got[0].value is None and not got[0].panels for got in results.outcomes):
         draws = results.cases[0].solved[0].panels
         says = "it draws nothing." if draws else "it returns None. Is the `return` line missing?"
-        unfinished = stops_early(code) if code and not draws else None
+        unfinished = stops_early(code, bool(draws)) if code else None
         return [unfinished or Finding("returns_nothing", says, 0)]
     if is_edited:
         outputs = explain_outputs(key, results)
