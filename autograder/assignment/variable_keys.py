@@ -98,10 +98,13 @@ def _question(exercise: ShortAnswer, value: Any) -> Question:
     tolerance = exercise.tolerance if exercise.options is None else 0  # options are exact
     for each in wrong:
         if any(same_answer(each, other, tolerance, is_exact) for other in chosen):
+            if_they_differ = (
+                " If the two differ, give the ShortAnswer a smaller `tolerance=`, or `exact=True` "
+                "for capital letters and spaces."
+            )
             raise SuiteError(
-                f"{each!r} has a reply, but is the master's answer. Replies are for wrong "
-                "answers: put this one in `explanation=`. If the two differ, give the ShortAnswer "
-                "a smaller `tolerance=`, or `exact=True` for capital letters and spaces."
+                f"{each!r} has a reply, but is the master's answer. Replies are for wrong answers: "
+                f"put this one in `explanation=`.{if_they_differ * (exercise.options is None)}"
             )
     if stray := [each for each in [*chosen, *wrong] if options and each not in options]:
         raise SuiteError(f"{stray[0]!r} is not among the options of `{exercise.name}`. Add it.")

@@ -26,6 +26,8 @@ def expect_bars(got: list[Bars], expected: list[Bars]) -> None:
         raise Wrong("its bars have neither the right names nor the right heights.")
     for (name, height), (_, right) in zip(ours, theirs, strict=True):
         if not agrees(height, right):
+            spellings = (each for series in got for each in series["names"])
+            name = next((each for each in spellings if each.casefold() == name), name)
             raise Wrong(f"the bar for {name!r} is {height:.6g} high, but it should be {right:.6g}.")
     if is_labelled_alike(got, expected) and not pair_up(got, expected, _same_heights):
         raise Wrong(mistake="legend_mixed_up")

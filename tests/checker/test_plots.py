@@ -64,6 +64,7 @@ WRONG = [
     ("two", "[plt.hist(x[g == k], 4, label='a') for k in (0, 1)]; plt.legend()", "legend_missing"),
     ("bars", "plt.bar(range(3), x[:3])", "bars_not_named"),
     ("bars", "plt.bar(['p', 'q', 'r'], y[:3])", "the bar for 'p'"),
+    ("bars", "plt.bar(['P', 'Q', 'R'], y[:3])", "the bar for 'P'"),
     ("bars", "plt.bar(['p', 'q', 'r'], x[:3])", "axis_not_labelled"),
     ("dots", "plt.scatter(y, x, c=g)", "x_and_y_swapped"),
     ("dots", "plt.plot(x, y)", "line_through_dots"),

@@ -30,6 +30,7 @@ SYNONYMS = {
 FEWEST_OPERATIONS, FEWEST_LINES, MANY_OPERATIONS = 0.4, 4, 6
 # A single line has a few of any answer's operations by chance. It needs this share, or this many.
 FEWEST_IN_ONE_LINE, ENOUGH_IN_ONE_LINE = 0.7, 4
+FEWEST_WITHOUT_AN_ARGUMENT = 3  # of those operations, for a line that leaves one argument out
 COMMON_NUMBERS = {0, 0.5, 1, 2}
 FOR_AN_ATTEMPT, FOR_ALL_STEPS, MOST = 0.28, 0.43, 0.76
 FOR_A_START, FEWEST_IF_CONSTANT = 0.25, 0.5
@@ -125,7 +126,8 @@ def _by_steps(
     if _is_constant(results) and len(working) < FEWEST_LINES and not is_program:
         is_work = in_common >= FEWEST_IF_CONSTANT and most_shared > 1 and arguments <= own
         return Effort(FOR_A_START * (is_work and (is_telling or len(working) > 1)), is_work)
-    if len(working) == 1 and not (is_telling and arguments <= own):
+    spare = 1 if arguments & own and most_shared >= FEWEST_WITHOUT_AN_ARGUMENT else 0
+    if len(working) == 1 and not (is_telling and len(arguments - own) <= spare):
         has_shape = (
             in_common >= FEWEST_OPERATIONS and arguments <= own and _makes_the_shape(results)
         )

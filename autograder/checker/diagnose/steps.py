@@ -1,6 +1,7 @@
 """Say which of a driver's steps went wrong, and what came before it."""
 
 import ast
+import re
 
 from ..drivers import as_shown
 from ..key import KeyCase
@@ -9,6 +10,7 @@ from ..serialization import Observations
 from .structure import same
 
 LONGEST = 200
+CALLS_A_METHOD = re.compile(r"yield (?!np\.|pd\.)\w+\.\w+\(")  # which may change its object
 
 
 def first_wrong_step(case: KeyCase, got: Outcome) -> str:
@@ -29,6 +31,6 @@ def lines_before(case: KeyCase, step: str) -> str:
         if step.startswith(f"`{as_shown(line)}`"):
             shown = "`; `".join(earlier)
             return f"Before that, the check ran `{shown}`." if 0 < len(shown) <= LONGEST else ""
-        if not line.startswith(("yield", "import", "from")):
-            earlier.append(line)
+        if CALLS_A_METHOD.match(line) or not line.startswith(("yield", "import", "from")):
+            earlier.append(line.removeprefix("yield "))
     return ""

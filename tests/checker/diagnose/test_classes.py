@@ -1,9 +1,12 @@
 """The diagnosis inside a class, and of printed text and generators."""
 
+from types import SimpleNamespace
+
 import pytest
 from guide_example import loaded_suite, solution
 
 from autograder.authoring.audit import audit_exercise
+from autograder.checker.diagnose.steps import lines_before
 from autograder.checker.views import verdict_text
 
 SUPPLIED = """class Value:
@@ -21,6 +24,10 @@ BACKWARD = """        self.grad += slope
 ANSWERS = {
     "Value": solution(SUPPLIED, f"        {PRODUCT}")
     + solution("\n\n    def backward(self, slope=1):", BACKWARD),
+    "discounter": solution(
+        "def discounter(percent, floor):",
+        "    return lambda p: max(floor, p * (1 - percent / 100))",
+    ),
     "price": solution("def price(x):", "    print(f'Total: {x * 1.2:.2f} euros')"),
     "pairs": solution(
         "def pairs(xs):", "    for n in range(1, len(xs)):\n        yield xs[n - 1 :]"
@@ -45,6 +52,13 @@ def products(Value, x, y):
     c.backward()
     yield a.grad
     yield b.grad
+
+discounter = Exercise("discounter", examples=[(10, 5), (50, 8), (25, 3)])
+
+@discounter.steps
+def prices(discounter, percent, floor):
+    f = discounter(percent, floor)
+    yield [f(p) for p in (2, 9.5, 40, 101)]
 
 Exercise("price", examples=[1.11, 7.77, 30.3])
 Exercise("pairs", examples=[[1, 2, 3], [4, 5], [6, 7, 8, 9]])
@@ -98,3 +112,21 @@ def test_supplied_methods_earn_nothing_and_the_audit_passes(suite):
     assert suite.judge(key, blank).status == "not started"
     assert suite.judge(key, blank.replace("raise NotImplementedError()", "pass")).credit == 0
     assert audit_exercise(suite.assignment, "Value").faults == []
+
+
+@pytest.mark.parametrize(
+    ("result", "earns"),
+    [("p * (1 - percent / 100)", True), ("p", False), ("p - percent", False), ("floor", False)],
+)
+def test_one_line_that_lacks_only_an_arguments_step_keeps_a_share(suite, result, earns):
+    verdict = verdict_after(suite, "discounter", "max(floor, p * (1 - percent / 100))", result)
+    assert 0.28 <= verdict.credit <= 0.43 if earns else verdict.credit == 0
+
+
+def test_the_steps_before_a_failure_include_the_methods_whose_results_were_compared():
+    lines = ["dock = Dock()", "yield dock.park(2)", "yield dock.size", "yield len(dock)"]
+    source = "\n    ".join(["def steps(Dock):", *lines])
+    case = SimpleNamespace(driver=SimpleNamespace(source=source))
+    assert lines_before(case, "`len(dock)` at step 3") == (
+        "Before that, the check ran `dock = Dock()`; `dock.park(2)`."
+    )
