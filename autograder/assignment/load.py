@@ -13,14 +13,15 @@ from nbgrader.utils import find_all_files
 from traitlets import import_item
 
 from autograder.assignment.cell_metadata import QuickMetadataCheck
-from autograder.assignment.checker_use import uses_checker
+from autograder.assignment.checker_use import authored
+from autograder.assignment.delimiters import delimiters
 from autograder.assignment.master_copies import refuse_copies
 from autograder.assignment.master_forms import Master, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.pasted_solutions import Pasted
 from autograder.assignment.point_text import follow_points
 from autograder.assignment.question_blanks import blank_questions
-from autograder.assignment.solution_files import GENERATED, Use, hidden_uses
+from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments, linked_only_from_solutions
 from autograder.assignment.solution_outputs import drop_solution_outputs
 from autograder.assignment.solution_scan import Solutions
@@ -40,6 +41,11 @@ class SourceFolder:
     pasted: list[Pasted]  # solutions that the notebooks themselves would give away
     wrong_points: list[tuple[str, str]]  # each notebook whose text cannot be put right, and why
 
+    def suite(self, course: Course) -> dict[str, bytes]:
+        """The suite's modules, if a master has an exercise."""
+        has_exercises = any(master.exercises for master in self.masters)
+        return suite_files(course.root, self.name) if has_exercises else {}
+
 
 def load_assignment(course: Course, name: str) -> Assignment:
     return assignment_of(course, read_source(course, course.require(name)))
@@ -53,7 +59,7 @@ def assignment_of(course: Course, source: SourceFolder) -> Assignment:
         name,
         masters,
         source.files,
-        suite_files(course.root, name) if any(master.exercises for master in masters) else {},
+        source.suite(course),
         course.settings,
         tuple(course.directory.config.Autograde.get("exclude_overwriting", {}).get(name, ())),
         show_guides=course.keeps_guides_private,
@@ -73,13 +79,12 @@ def read_source(course: Course, name: str) -> SourceFolder:
     others = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
     # A broken link is no file. The lock file of Emacs is one.
     found = {p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(others) if p.exists()}
-    generated = GENERATED if uses_checker(masters, found) else ()
-    uses = hidden_uses(masters, found)
+    own, uses = authored(masters, found), hidden_uses(masters, found)
     for file, data in found.items():
         if uses.get(file) is Use.WRITTEN:  # with it, a blank answer would pass
             withheld[file] = Use.WRITTEN.value
             continue
-        is_safe = file in generated or file in uses  # no file in `uses` is released
+        is_safe = file not in own or file in uses  # no file in `uses` is released
         reason = "" if is_safe else solutions.reason_to_withhold(file, data)
         if not reason:
             files[file] = data
@@ -148,7 +153,8 @@ def _master(course: Course, assignment: str, path: Path, notebook: Any) -> Maste
             cell.update(outputs=[], execution_count=None)
     drop_unused_attachments(graded)
     drop_unused_attachments(notebook)
-    return master_of(path.stem, written, graded, _as_json(notebook))
+    solution, _, scheme = delimiters(course.directory.config)
+    return master_of(path.stem, written, graded, _as_json(notebook), (*solution, *scheme))
 
 
 def _as_json(notebook: Any) -> dict[str, Any]:

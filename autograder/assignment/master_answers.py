@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from autograder.assignment.master_forms import Master
+from autograder.assignment.master_forms import Master, cell_label
 from autograder.assignment.model import Assignment
 from autograder.checker.figures import recording
 from autograder.checker.source import defined_functions, statements
@@ -69,8 +69,7 @@ class MasterAnswers:
             yield
 
     def _earlier(self, name: str) -> dict[str, Any]:
-        order = self.assignment.exercises
-        solutions = {other: self.solutions[other] for other in order[: order.index(name)]}
+        solutions = {other: self.solutions[other] for other in self.assignment.before(name)}
         return {n: each if callable(each) else copy.deepcopy(each) for n, each in solutions.items()}
 
     def _define(self, master: Master, name: str) -> None:
@@ -78,9 +77,9 @@ class MasterAnswers:
         if not any(name in each.binds for cell in cells for each in statements(cell)):
             number = [cell.exercise for cell in master.cells].index(name)
             raise UserError(
-                f"source/{self.assignment.name}/{master.name}.ipynb, cell {number + 1} "
-                f"(`{master.cells[number].id}`): it marks `{name}`, which no cell defines. "
-                "Correct the name in `check` and `marks`, or define it in an answer cell."
+                f"source/{self.assignment.name}/{master.name}.ipynb, "
+                f"{cell_label(number, master.cells[number].id)}: it marks `{name}`, which no cell "
+                "defines. Correct the name in `check` and `marks`, or define it in an answer cell."
             )
         answer = self.assignment.answer_cell(name)
         if name in defined_functions(answer.solution):

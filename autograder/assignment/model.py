@@ -6,12 +6,12 @@ import json
 import re
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from autograder.assignment.checker_use import uses_checker
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.checker_use import GENERATED, uses_checker
+from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.checker.source import binds
 from autograder.course import PACKAGE, Settings
@@ -31,7 +31,7 @@ class Assignment:
     files: Mapping[str, bytes]  # what lies beside the notebooks
     suite: Mapping[str, bytes]  # the suite's modules; empty for an ordinary nbgrader assignment
     settings: Settings
-    students_own: tuple[str, ...] = field(default=())  # supplied files that a student may replace
+    students_own: tuple[str, ...] = ()  # supplied files that a student may replace
     show_guides: bool = False  # whether model answers can go to the formgrader and no further
 
     @cached_property
@@ -56,10 +56,12 @@ class Assignment:
         kept = {name: submitted[name] for name in self.students_own if name in submitted}
         return {**submitted, **self.files, **kept}
 
+    def before(self, exercise: str) -> list[str]:
+        return self.exercises[: self.exercises.index(exercise)]
+
     def answer_cell(self, exercise: str) -> Cell:
-        cells = [cell for master in self.masters for cell in master.cells if cell.is_answer]
-        for cell in cells:
-            if cell.is_code and exercise in binds(cell.solution):
+        for cell in cells_of(self.masters):
+            if cell.is_answer and cell.is_code and exercise in binds(cell.solution):
                 return cell
         raise UserError(f"In {self.name}, put `{exercise}` in an 'Autograded answer' cell.")
 
@@ -84,13 +86,13 @@ class Assignment:
 
     @property
     def _guides_digest(self) -> str:
-        cells = [cell for master in self.masters for cell in master.cells]
+        cells = cells_of(self.masters)
         guides = [cell.worked for cell in cells if cell.has_points and not cell.is_test]
         return digest({"": json.dumps(guides if self.show_guides else []).encode()})
 
     def files_in_use(self) -> dict[str, bytes]:
         """Without the pictures that only prose shows, and the checker that `build` derives."""
-        cells = [cell for master in self.masters for cell in master.cells]
+        cells = cells_of(self.masters)
         code = "\n".join(cell.solution + cell.source for cell in cells if cell.is_code)
         prose = "\n".join(cell.source for cell in cells if not cell.is_code)
         unused = {
@@ -99,7 +101,7 @@ class Assignment:
             if not any(part in code for part in name.split("/"))
         }
         if self.has_checker:
-            unused |= {"checker.py", "checker.zip"}
+            unused |= {*GENERATED}
         return {name: data for name, data in self.files.items() if name not in unused}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.file_contents import Unreadable, texts_in
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cells_of, without_markers
 from autograder.assignment.secret_text import IGNORED, holds, secrets_of
 from autograder.assignment.solution_shapes import holds_shape, shapes_of
 from autograder.course import Course
@@ -19,7 +19,7 @@ def from_other_assignments(
 ) -> dict[str, str]:
     """Why each file that holds a secret of another assignment is withheld."""
     texts = {file: _texts(data) for file, data in files.items()}
-    own = [cell for master in masters for cell in master.cells]
+    own = cells_of(masters)
     pairs = delimiters(course.directory.config)
     found: dict[str, str] = {}
     for other in course.assignments() if files else []:
@@ -51,7 +51,7 @@ def _texts(data: bytes) -> list[bytes]:
 def _cells(folder: Path, pairs: Sequence[tuple[str, str]]) -> Iterator[Cell]:
     """Read without nbgrader, which is slow, and refuses a master that is not finished."""
     regions = "|".join(f"{re.escape(begin)}.*?(?:{re.escape(end)}|\\Z)" for begin, end in pairs)
-    markers = "|".join(re.escape(marker) for pair in pairs for marker in pair)
+    markers = [marker for pair in pairs for marker in pair]
     for path in sorted(folder.glob("*.ipynb")):
         # A damaged notebook is reported when its own assignment is built.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -60,6 +60,6 @@ def _cells(folder: Path, pairs: Sequence[tuple[str, str]]) -> Iterator[Cell]:
                 released, count = re.subn(regions, "", source, flags=re.DOTALL)
                 if cell["metadata"].get("nbgrader", {}).get("solution") and not count:
                     released = ""  # nbgrader replaces the whole of such an answer
-                worked = re.sub(rf"(?m)^.*(?:{markers}).*\n?", "", source) if count else source
+                worked = without_markers(source, markers) if count else source.strip()
                 graded = {"cell_type": cell["cell_type"], "metadata": cell["metadata"]}
-                yield Cell(graded, released, source, worked.strip())
+                yield Cell(graded, released, source, worked)

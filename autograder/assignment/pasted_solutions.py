@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.secret_text import Secret, holds, secrets_of, squeeze
 from autograder.assignment.solution_shapes import holds_shape, shapes_of
 
@@ -23,7 +23,7 @@ class Pasted:
 
 
 def find_pasted(masters: Sequence[Master]) -> list[Pasted]:
-    cells = [cell for master in masters for cell in master.cells]
+    cells = cells_of(masters)
     secrets = secrets_of(cells, public=[cell for cell in cells if cell.id])
     found = [pasted for master in masters for pasted in _pasted_in(master, secrets)]
     # A lesson may show an example that is like a solution. A notebook of code alone is no lesson.

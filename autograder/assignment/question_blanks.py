@@ -7,6 +7,7 @@ from typing import Any
 from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
+from autograder.assignment.master_forms import grade_id, sources_by_id
 from autograder.checker.source import statements
 from autograder.checker.work.master import MARKS_LINE
 
@@ -15,21 +16,16 @@ RAISE = re.compile(r"(?m)^raise NotImplementedError\(\)$")
 
 def blank_questions(released: Any, written: Any) -> None:
     """A question's solution only sets an exercise's variable to a literal."""
-    texts = ["".join(cell["source"]) for cell in written["cells"]]
-    exercises = {name for text in texts for name in MARKS_LINE.findall(text)}
-    solutions = {_grade_id(cell): text for cell, text in zip(written["cells"], texts, strict=True)}
+    solutions = sources_by_id(written)
+    exercises = {name for text in solutions.values() for name in MARKS_LINE.findall(text)}
     for cell in released["cells"] if exercises else ():
-        if not (_grade_id(cell) and RAISE.search(cell["source"])):
+        if not (grade_id(cell) in solutions and RAISE.search(cell["source"])):
             continue
-        match [each.node for each in statements(solutions[_grade_id(cell)])]:
+        match [each.node for each in statements(solutions[grade_id(cell)])]:
             case [ast.Assign([ast.Name(name)], value)] if name in exercises and _is_typed(value):
                 cell["source"] = RAISE.sub(f"{name} = ...", cell["source"])
                 if "checksum" in cell["metadata"]["nbgrader"]:
                     cell["metadata"]["nbgrader"]["checksum"] = compute_checksum(from_dict(cell))
-
-
-def _grade_id(cell: Any) -> str:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
 
 
 def _is_typed(value: ast.expr) -> bool:

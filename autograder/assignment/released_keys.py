@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from autograder.assignment.checker_use import ARCHIVE
 from autograder.assignment.model import digest
 from autograder.assignment.suite import Suite
 from autograder.checker.key import KEY_FORMAT, Key, KeyMistake, KeyPair
@@ -66,7 +67,7 @@ def key_for_grading(suite: Suite, name: str, seed: str | None) -> Key:
 
 @cache
 def _current_archive(suite: Suite) -> bytes:
-    archive = suite.assignment.files.get("checker.zip", b"")
+    archive = suite.assignment.files.get(ARCHIVE, b"")
     return archive if archive.endswith(stamp_of(suite, {})) else b""
 
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from enum import Enum
 from urllib.parse import unquote
 
+from autograder.assignment.checker_use import authored
 from autograder.assignment.file_mentions import first_use, may_name, names
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.solution_links import links
 
 PRIVATE = "private/"  # a folder beside the masters, for what only the instructor's code reads
 READ_BY_PEOPLE = (".md", ".txt", ".rst")
 SUPPLIED = re.compile(rb"\bsupplied\([^()\n]+\)")  # how a suite reads a file
 MAX_TEXT = 100_000  # a longer file is data
-GENERATED = ("checker.py", "checker.zip")  # by `autograder build`, from what students may have
 
 
 class Use(Enum):
@@ -45,14 +45,14 @@ def hidden_uses(
     masters: Sequence[Master], files: Mapping[str, bytes], suite: Iterable[bytes] = ()
 ) -> dict[str, Use]:
     """The files that students must not get, or perhaps must not, judging by who names them."""
-    cells = [cell for master in masters for cell in master.cells]
+    cells = cells_of(masters)
     hiding = [cell for cell in cells if cell.is_code and cell.solution != cell.released]
     shown = [_Passage(cell.released, cell.is_code) for cell in cells]
     solutions = [_Passage(cell.solution, True) for cell in hiding if cell.is_answer]
     tests = [_Passage(cell.solution, True) for cell in hiding if not cell.is_answer]
-    tests += [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
+    tests += _supplied_calls(suite)
 
-    files = {name: data for name, data in files.items() if name not in GENERATED}
+    files = authored(masters, files)
     texts = _texts(files)
     # A module or a README speaks for whoever names it. One that nobody names is for students.
     modules = {name: text for name, text in texts.items() if text.is_code}
@@ -87,16 +87,20 @@ def unnamed_files(
     masters: Sequence[Master], files: Mapping[str, bytes], suite: Iterable[bytes]
 ) -> dict[str, bytes]:
     """The files that neither the lesson nor any code names, directly or through another file."""
-    files = {name: data for name, data in files.items() if name not in GENERATED}
-    cells = [cell for master in masters for cell in master.cells]
+    files = authored(masters, files)
+    cells = cells_of(masters)
     start = [_Passage(c.solution if c.is_code else c.released, c.is_code) for c in cells]
-    start += [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
+    start += _supplied_calls(suite)
     naming = _with_named(start, _texts(files))
     return {
         name: data
         for name, data in files.items()
         if not (name.startswith(PRIVATE) or any(text.strength(name) for text in naming))
     }
+
+
+def _supplied_calls(suite: Iterable[bytes]) -> list[_Passage]:
+    return [_Passage(call.decode(), True) for code in suite for call in SUPPLIED.findall(code)]
 
 
 def _texts(files: Mapping[str, bytes]) -> dict[str, _Passage]:

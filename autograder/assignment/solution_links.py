@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from autograder.assignment.master_forms import Master
+from autograder.assignment.master_forms import Master, cells_of
 
 LINK = re.compile(
     r"""(?: \]\( | ^[ ]*\[[^\]\n]+\]: | \b(?:src|href|data)[ ]*= ) [ ]*
@@ -28,7 +28,7 @@ def drop_unused_attachments(notebook: Any) -> None:
 
 def linked_only_from_solutions(masters: Sequence[Master], files: Mapping[str, bytes]) -> list[str]:
     """A file that any code names is left out of these: students or tests may need it."""
-    cells = [cell for master in masters for cell in master.cells]
+    cells = cells_of(masters)
     written = "\n".join(cell.solution for cell in cells if not cell.is_code)
     shown = "\n".join(cell.released for cell in cells if not cell.is_code)
     code = [cell.solution for cell in cells if cell.is_code]

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.file_contents import Unreadable, texts_in
-from autograder.assignment.master_forms import Master
+from autograder.assignment.master_forms import Master, cells_of
 from autograder.assignment.pasted_solutions import find_pasted
 from autograder.assignment.secret_text import IGNORED, MIN_PIECE, holds, secrets_of, squeeze
 from autograder.assignment.solution_shapes import holds_shape, shapes_of
@@ -16,7 +16,7 @@ class Solutions:
     """An assignment's solutions, hidden tests and mark schemes, and nbgrader's delimiters."""
 
     def __init__(self, masters: Sequence[Master], config: Any) -> None:
-        cells = [cell for master in masters for cell in master.cells]
+        cells = cells_of(masters)
         self._released = "\n".join(cell.released for cell in cells)
         self._released_code = "\n".join(cell.released for cell in cells if cell.is_code)
         self.pasted = find_pasted(masters)

@@ -102,8 +102,7 @@ class Suite(MasterAnswers):
 
     def _earlier_exercises(self, name: str) -> list[str]:
         """Those whose solutions may stand in for the student's: a variable only if it is needed."""
-        order = self.assignment.exercises
-        before = order[: order.index(name)]
+        before = self.assignment.before(name)
         if not any(map(self.is_variable, before)):
             return before
         functions = [other for other in before if not self.is_variable(other)]
@@ -111,8 +110,7 @@ class Suite(MasterAnswers):
         return [other for other in before if other in needed]
 
     def _require_earlier(self, exercise: Exercise, cases: list[Case]) -> None:
-        order = self.assignment.exercises
-        earlier = [n for n in order[: order.index(exercise.name)] if not self.is_variable(n)]
+        earlier = [n for n in self.assignment.before(exercise.name) if not self.is_variable(n)]
         for driver in [*exercise.drivers, *(case.driver for case in cases if case.driver)]:
             if stray := [name for name in exercises_used(driver) if name not in earlier]:
                 raise SuiteError(
@@ -123,9 +121,7 @@ class Suite(MasterAnswers):
     def _of_variable(self, exercise: Exercise, seed: str | None) -> Key:
         name = exercise.name
         if seed == VISIBLE_SEED:
-            answers = [self.written[name], *exercise.right_answers.values()]
-            codes = (StudentCode.parse([Source(name, text, 1, is_cell=True)]) for text in answers)
-            steps = [steps_of(code) for code in codes if code]
+            steps = self._steps_of_right_answers(exercise)
             return variable_key(self, exercise, earlier=self._earlier_exercises(name), steps=steps)
         whole = self.key(name, VISIBLE_SEED)  # it has one case, whatever the seed
         is_graded = any(master.exercises.get(name) for master in self.assignment.masters)
@@ -150,8 +146,6 @@ class Suite(MasterAnswers):
         mistakes += [slip for slip in slips if all(slip.name != each.name for each in mistakes)]
         is_class = isinstance(solution, type)
         blank = self.assignment.answer_cell(name).released if is_class else ""
-        answers = [self.written[name], *exercise.right_answers.values()]
-        codes = (StudentCode.parse([Source(name, text, 1, blank=blank)]) for text in answers)
         drivers = [case.driver for case in declared if case.driver] + exercise.drivers
         return Key(
             name,
@@ -163,11 +157,17 @@ class Suite(MasterAnswers):
             parts=[] if drivers else _returned_names(self.written[name]),
             pairs=self._pairs(name, cases),
             tries=_tries(cases[0]),
-            steps=[steps_of(code) for code in codes if code],
+            steps=self._steps_of_right_answers(exercise, blank),
             kind="class" if is_class else "function",
             blank=blank,
             needs=sorted({name for each in drivers for name in exercises_used(each)}),
         )
+
+    def _steps_of_right_answers(self, exercise: Exercise, blank: str = "") -> list[frozenset[str]]:
+        name, is_cell = exercise.name, self.is_variable(exercise.name)
+        answers = [self.written[name], *exercise.right_answers.values()]
+        codes = (StudentCode.parse([Source(name, text, 1, is_cell, blank)]) for text in answers)
+        return [steps_of(code) for code in codes if code]
 
     def pairs(self, name: str) -> dict[tuple[str, str], str]:
         """The source for each two mistakes that are edits of different parts of the solution."""

@@ -8,11 +8,13 @@ from typing import Any
 import nbformat
 from nbgrader.utils import compute_checksum
 
+from autograder.assignment.checker_use import ARCHIVE, has_own_checker
 from autograder.assignment.load import assignment_of
+from autograder.assignment.master_forms import cells_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.solution_files import Use, hidden_uses
 from autograder.assignment.solution_scan import Solutions
-from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, bundle
+from autograder.authoring.bundle import INTEGRITY_TAG, bundle
 from autograder.authoring.one_file import files_to_carry, is_replaceable, obstacle, one_file
 from autograder.authoring.release_checks import for_grader_only, read_for_release
 from autograder.authoring.release_folder import write_release
@@ -68,6 +70,11 @@ def plan_build(course: Course, name: str) -> Plan:
     source = read_for_release(course, course.require(name))
     assignment = assignment_of(course, source)
     folder = course.folder("source", assignment.name)
+    if assignment.suite and has_own_checker(assignment.files):
+        raise UserError(
+            f"{folder} has a module of your own called `checker`, but the checks of its exercises "
+            "need that name. Rename your module, or delete it."
+        )
     # nbgrader releases what lies beside the masters, so the generated files must lie there.
     beside = _named_data(course, assignment)
     assignment = dataclasses.replace(assignment, files={**assignment.files, **beside})
@@ -103,7 +110,7 @@ def notebook_bytes(notebook: Any) -> bytes:
 
 
 def _named_data(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    code = "\n".join(c.solution for m in assignment.masters for c in m.cells if c.is_code)
+    code = "\n".join(c.solution for c in cells_of(assignment.masters) if c.is_code)
     paths = sorted((course.root / "data").glob("*"))
     named = {path.name: path.read_bytes() for path in paths if path.is_file() and path.name in code}
     solutions = Solutions(assignment.masters, course.directory.config)

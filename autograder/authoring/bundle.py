@@ -12,6 +12,7 @@ from pathlib import Path
 
 import matplotlib
 
+from autograder.assignment.checker_use import ARCHIVE, LOADER
 from autograder.assignment.master_forms import Json, Master
 from autograder.assignment.model import Assignment
 from autograder.assignment.released_keys import KEY_FILE, secret_answers, stamp_of
@@ -21,7 +22,6 @@ from autograder.checker.key import KEY_FORMAT, Key
 from autograder.checker.work.joined_text import WORDING
 from autograder.course import PACKAGE, TEMPLATE
 
-ARCHIVE, LOADER = "checker.zip", "checker.py"
 CONTENTS = "assignment.json"
 INTEGRITY_TAG = "integrity"
 UNIX = 3

@@ -18,7 +18,6 @@ from autograder.assignment.question_blanks import blank_questions
 from autograder.assignment.solution_files import hidden_uses
 from autograder.assignment.solution_links import drop_unused_attachments
 from autograder.assignment.solution_outputs import drop_solution_outputs
-from autograder.assignment.suite_files import suite_files
 from autograder.authoring.release_checks import for_grader_only, read_for_release
 from autograder.course import Course
 from autograder.errors import UserError
@@ -43,9 +42,7 @@ class Release(NotebookExporter):
                 # Spelled as nbgrader spells it, since it compares paths as text.
                 folder = directory.format_path(directory.source_directory, ".", name)
                 source = read_for_release(course, name)
-                has_suite = any(master.exercises for master in source.masters)
-                suite = suite_files(course.root, name) if has_suite else {}
-                uses = hidden_uses(source.masters, source.files, suite.values())
+                uses = hidden_uses(source.masters, source.files, source.suite(course).values())
                 hidden = for_grader_only(course, name, uses)
                 for file, reason in (source.withheld | hidden).items():
                     path = os.path.join(folder, *file.split("/"))

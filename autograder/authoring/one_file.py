@@ -13,9 +13,10 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
+from autograder.assignment.checker_use import ARCHIVE, has_own_checker
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import Assignment
-from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, bundle, uncompressed
+from autograder.authoring.bundle import INTEGRITY_TAG, bundle, uncompressed
 from autograder.checker.student.one_file_pictures import data_uri, picture_bundle
 from autograder.checker.work.joined_text import (
     IMAGE,
@@ -37,10 +38,9 @@ COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}, "inputColla
 
 def obstacle(assignment: Assignment) -> str:
     """Why this assignment can have no one-file edition, if it cannot."""
-    files = assignment.for_students
-    if sum(map(len, files.values())) > MAX_MB * 2**20:
+    if sum(map(len, assignment.for_students.values())) > MAX_MB * 2**20:
         return f"its files are larger than {MAX_MB} MB"
-    if not assignment.has_checker and any(re.match(r"checker(\.py$|/)", name) for name in files):
+    if has_own_checker(assignment.files):
         return "it has a module of its own called `checker`"
     return ""
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.load import SourceFolder, read_notebook, read_source
-from autograder.assignment.master_forms import Cell
+from autograder.assignment.master_forms import Cell, cell_label, grade_id
 from autograder.assignment.other_solutions import from_other_assignments
 from autograder.assignment.solution_files import PRIVATE, Use, unnamed_files
-from autograder.assignment.suite_files import suite_files
 from autograder.authoring import reworded_answers
 from autograder.authoring.markers import Markers
 from autograder.authoring.student_records import student_records
@@ -24,19 +23,18 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
     folder = course.folder("source", name)
     markers = Markers(delimiters(course.directory.config))
     for path in sorted(folder.glob("*.ipynb")):
-        for number, cell in enumerate(read_notebook(path).cells, start=1):
+        for number, cell in enumerate(read_notebook(path).cells):
             if fault := next(markers.faults(cell.source, cell.cell_type == "code"), ""):
-                grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
-                raise UserError(f"{path}, {_label(number, grade_id)}: {fault}.")
+                raise UserError(f"{path}, {cell_label(number, grade_id(cell))}: {fault}.")
 
     source = read_source(course, name)
     marked: set[str] = set()
     for master in source.masters:
-        for number, each in enumerate(master.cells, start=1):
+        for number, each in enumerate(master.cells):
             fault = next(markers.left_in(each.released, each.solution, each.is_code), "")
             if fault := fault or _wrong_names(each, name, marked):
                 path = folder / f"{master.name}.ipynb"
-                raise UserError(f"{path}, {_label(number, each.id)}: {fault}.")
+                raise UserError(f"{path}, {cell_label(number, each.id)}: {fault}.")
             marked.add(each.exercise)
     for notebook, fault in source.wrong_points:
         raise UserError(f"{folder / notebook}.ipynb, {fault}.")
@@ -51,9 +49,7 @@ def read_for_release(course: Course, name: str) -> SourceFolder:
 
 def _without_strays(course: Course, source: SourceFolder) -> SourceFolder:
     """A file that the lesson names stays: it may supply last week's functions on purpose."""
-    has_suite = any(master.exercises for master in source.masters)
-    suite = suite_files(course.root, source.name) if has_suite else {}
-    unnamed = unnamed_files(source.masters, source.files, suite.values())
+    unnamed = unnamed_files(source.masters, source.files, source.suite(course).values())
     found = student_records(unnamed) | reworded_answers.in_files(source.masters, unnamed)
     found |= from_other_assignments(course, source.name, source.masters, unnamed)
     files = {name: data for name, data in source.files.items() if name not in found}
@@ -104,7 +100,3 @@ def _wrong_names(cell: Cell, assignment: str, marked: set[str]) -> str:
             "`check` and `marks`, or delete the cell"
         )
     return ""
-
-
-def _label(number: int, grade_id: str | None) -> str:
-    return f"cell {number} (`{grade_id}`)" if grade_id else f"cell {number}"

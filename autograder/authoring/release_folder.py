@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from autograder.assignment.checker_use import ARCHIVE, GENERATED
 from autograder.assignment.model import digest
-from autograder.assignment.solution_files import GENERATED
 from autograder.authoring.one_file import is_replaceable
 from autograder.authoring.unused_path import unused_path
 from autograder.course import Course
@@ -62,7 +62,7 @@ def withdrawn(course: Course) -> list[str]:
     return [
         name
         for name, folder in folders.items()
-        if record_of(folder, "built").exists() or (folder / "checker.zip").exists()
+        if record_of(folder, "built").exists() or (folder / ARCHIVE).exists()
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cell_label
 from autograder.assignment.model import Assignment, digest
 from autograder.assignment.suite import suite_of
 from autograder.assignment.suite_files import folder_of
@@ -218,7 +218,7 @@ class _TrialReport:
 
 def _cell_label(master: Master, number: int, line: int) -> str:
     cell = master.cells[number]
-    label = f"cell {number + 1} (`{cell.id}`)" if cell.id else f"cell {number + 1}"
+    label = cell_label(number, cell.id)
     return f"{label}, line {line}" if line and not cell.exercise else label
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from autograder.assignment.file_contents import Unreadable, texts_in
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.pasted_solutions import Pasted
 from autograder.assignment.secret_text import IGNORED, MIN_PROSE, squeeze
 from autograder.assignment.solution_shapes import holds_shape, shapes_of
@@ -19,7 +19,7 @@ MAX_ANSWER_SHEET = 10_000  # bytes
 
 def in_plain_cells(masters: Sequence[Master]) -> Iterator[Pasted]:
     """A function under other names, or a model answer without its marking guide."""
-    cells = [cell for master in masters for cell in master.cells]
+    cells = cells_of(masters)
     passages = _passages(cells)
     shapes = shapes_of(
         [c for c in cells if c.is_answer and c.functions], [c for c in cells if c.id]
@@ -34,7 +34,7 @@ def in_plain_cells(masters: Sequence[Master]) -> Iterator[Pasted]:
 
 def in_files(masters: Sequence[Master], files: Mapping[str, bytes]) -> dict[str, str]:
     """Why each file with a model answer, or with a line such as `choice = "b"`, is withheld."""
-    cells = [cell for master in masters for cell in master.cells]
+    cells = cells_of(masters)
     passages, lines, found = _passages(cells), _short_answers(cells), {}
     for name, data in files.items():
         own = map(squeeze, data.decode(errors="ignore").replace(":", "=").splitlines())

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.assignment.master_forms import Cell, Master
+from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.suite import suite_of
 from autograder.authoring.build import notebook_bytes
@@ -103,7 +103,7 @@ def _junk(assignment: Assignment, name: str) -> dict[str, str]:
 
 def has_blank_run(assignment: Assignment) -> bool:
     """A function's blank is tried among the solutions. Any other needs the whole blank notebook."""
-    tests = (cell for master in assignment.masters for cell in master.cells if cell.is_test)
+    tests = (cell for cell in cells_of(assignment.masters) if cell.is_test)
     return any(not t.exercise or suite_of(assignment).is_variable(t.exercise) for t in tests)
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_markdown_cell
 
+from autograder.assignment.checker_use import ARCHIVE, LOADER
 from autograder.assignment.master_forms import Cell, Json, Master
 from autograder.assignment.model import Assignment
-from autograder.authoring.bundle import ARCHIVE, INTEGRITY_TAG, LOADER, bundle, checker_source
+from autograder.authoring.bundle import INTEGRITY_TAG, bundle, checker_source
 from autograder.authoring.one_file import obstacle, one_file
 from autograder.course import Course
 from autograder.errors import UserError

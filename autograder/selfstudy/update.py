@@ -9,10 +9,10 @@ from pathlib import Path
 
 import psutil
 
+from autograder.assignment.checker_use import ARCHIVE, LOADER
 from autograder.assignment.master_forms import Json
 from autograder.assignment.model import digest
 from autograder.authoring.build import notebook_bytes
-from autograder.authoring.bundle import ARCHIVE, LOADER
 from autograder.files import write_file
 from autograder.selfstudy.command_name import own_command
 from autograder.selfstudy.merge import carry_over, holds_work, same_text, stamp_of, successor

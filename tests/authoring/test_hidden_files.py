@@ -218,3 +218,36 @@ def test_a_renamed_solution_in_a_scratch_notebook_stops_the_build(tmp_path):
 def test_a_file_that_only_the_suite_reads_is_withheld():
     files = {"answers.csv": b"1", "other.csv": b"2"}
     assert list(hidden_uses([], files, [b'TEXT = supplied("answers.csv")'])) == ["answers.csv"]
+
+
+def test_a_checker_of_ones_own_is_withheld_if_only_a_hidden_test_imports_it(tmp_path):
+    test = tested("double", "", "import checker\nassert double(4) == checker.WANTED", 1)
+    master = write_master(tmp_path, [answer("double", "return 2 * x"), test])
+    master.with_name("checker.py").write_text("WANTED = 8")
+    plan = plan_build(Course.open(tmp_path), "tiny")
+    assert plan.withheld == {"checker.py": "is used only by a hidden test"}
+    assert list(plan.released) == ["sums.ipynb"] and "checker.py" in plan.assignment.files
+    assert "a module of its own" in plan.no_one_file
+
+
+def test_a_build_does_not_overwrite_a_checker_of_ones_own(tmp_path):
+    marks = 'from autograder.hidden import marks\nmarks("tiny", "double")'
+    cells = [answer("double", "return 2 * x"), tested("double", 'check("double")', marks, 1)]
+    write_master(tmp_path, cells).with_name("checker.py").write_text("WANTED = 8")
+    (tmp_path / "suites/tiny").mkdir(parents=True)
+    (tmp_path / "suites/tiny/exercises.py").write_text(
+        'from autograder.declare import Exercise\nExercise("double", examples=[1, 2, 3])'
+    )
+    with pytest.raises(UserError, match="a module of your own called `checker`"):
+        plan_build(Course.open(tmp_path), "tiny")
+
+
+def test_a_model_answer_is_recognised_between_a_courses_own_delimiters(tmp_path):
+    (tmp_path / "nbgrader_config.py").write_text(
+        "c = get_config()\nc.ClearSolutions.begin_solution_delimeter = 'DEBUT REPONSE'\n"
+        "c.ClearSolutions.end_solution_delimeter = 'FIN REPONSE'"
+    )
+    model = "A square is never negative, because two equal signs always give a plus."
+    written = cell("written", "why", f"=== DEBUT REPONSE ===\n{model}\n=== FIN REPONSE ===", 2)
+    write_master(tmp_path, [written]).with_name("notes.txt").write_text(model)
+    assert list(plan_build(Course.open(tmp_path), "tiny").withheld) == ["notes.txt"]

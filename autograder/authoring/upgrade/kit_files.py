@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from autograder.assignment.solution_files import GENERATED
+from autograder.assignment.checker_use import GENERATED
 from autograder.course import TEMPLATE, Course
 from autograder.errors import UserError
 
