@@ -58,12 +58,13 @@ class Search:
         if looks_listed := resembles_a_mistake(self._key, first, start.first_outcome):
             first, last = last, first  # which may show a second one
         found = self._repair(replace(start, results=results.starting_at(first)))
-        # A formula that is wrong everywhere is wrong in the same way in each case.
+        # A formula that is wrong everywhere is mostly wrong in the same way in each case.
         is_alike = start.failures == len(results.cases) and not (
             results.ever_crashes or looks_listed
         )
         is_alike = is_alike and has_fractions(results.cases[last].solved[0].value)
-        if not (found or self.furthest or first == last or is_alike):
+        is_spared = is_alike and self._tries <= TRIES_FOR_PAIRS
+        if not (found or self.furthest or first == last or is_spared):
             found = self._repair(replace(start, results=results.starting_at(last)))
         with suppress(_CopyStopped):
             return found or (None if self.furthest else self._by_two_edits(start))
