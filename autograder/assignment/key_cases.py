@@ -85,9 +85,8 @@ class CaseMaker:
             self._orders = orders_of(values, name, source)
             if keys_are_data(values, [case.args[0] for case in cases]):
                 self._facts["exact_keys"] = True
-            if drawn := [
-                each for c in cases if c.rule is same_picture for each in c.solved[0].panels
-            ]:
+            plots = [case for case in cases if case.rule is same_picture]
+            if drawn := [panel for case in plots for panel in case.solved[0].panels]:
                 is_sorted = all(is_ranked(each.bars) for each in drawn if each.bars)
                 self._facts["bars_in_order"] = is_sorted and bool(RANKS.search(source))
                 self._facts["unasked"] = self._unasked

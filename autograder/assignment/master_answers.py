@@ -22,6 +22,7 @@ from autograder.checker.work.extract import Defined, define, needed_source, run_
 from autograder.errors import UserError
 
 LOCK = threading.RLock()  # a probe borrows pyplot, the random state and stdout
+USUAL_IMPORTS: dict[str, Any] = {"np": np, "pd": pd, "plt": plt}
 
 
 class MasterAnswers:
@@ -40,19 +41,22 @@ class MasterAnswers:
         """An answer to the exercise, set among the solutions of the earlier ones."""
         return define([source], [name], self.namespace(name))[name]
 
+    def value(self, name: str, cell: str) -> Any:
+        """What a variable holds with this text in its cell. None if that does not define it."""
+        return self.run_cell(name, cell)[0].get(name)
+
     def namespace(self, name: str) -> dict[str, Any]:
         order = self.assignment.exercises
         given = {key: value for key, value in self._namespaces[name].items() if key not in order}
-        return {**given, "np": np, "pd": pd, "plt": plt, **self._earlier(name)}
+        return given | USUAL_IMPORTS | self._earlier(name)
 
     def run_cell(self, name: str, cell: str) -> Defined:
         """Run the master as far as a variable's cell, with this text in that cell."""
         master = next(each for each in self.assignment.masters if name in each.exercises)
         answer = master.cells.index(self.assignment.answer_cell(name))
         earlier = {n: v for n, v in self._earlier(name).items() if n not in master.exercises}
-        known = {"np": np, "pd": pd, "plt": plt, **earlier}
         with self.in_folder(), recording():
-            return run_needed([*_code(master, answer), cell], [name], known)
+            return run_needed([*_code(master, answer), cell], [name], USUAL_IMPORTS | earlier)
 
     @contextlib.contextmanager
     def in_folder(self) -> Iterator[None]:

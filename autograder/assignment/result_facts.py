@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.assignment.result_order import Orders, is_unordered, steady_keys, tables_in
+from autograder.assignment.result_order import (
+    LONGEST_LIST,
+    Orders,
+    is_unordered,
+    results_in,
+    steady_keys,
+    tables_in,
+)
 from autograder.checker.diagnose.structure import ValuePath, as_array
 from autograder.checker.labels import ANY_ORDER, LABELS, Labelled, as_table
 from autograder.checker.probe import Outcome
@@ -15,7 +22,6 @@ from autograder.checker.serialization import Observations, deserialize, serializ
 
 SUMMARIES = {"size", "count", "sum", "mean", "median", "min", "max", "std", "var", "agg"}
 SUMMARIES |= {"nunique", "first", "last", "quantile", "prod"}
-LONGEST_LIST = 20  # a longer list of numbers has one scale
 SMALL, NUDGE, NUDGES = 1e-4, 1e-9, 4
 
 
@@ -27,8 +33,7 @@ def label_facts(value: Any, name: str, source: str, orders: Orders) -> dict[str,
     if not tables:
         return {}
     nodes = list(ast.walk(ast.parse(source)))
-    results = [node.value for node in nodes if isinstance(node, ast.Return)] + [ast.Name(name)]
-    is_made = any(_makes_labels(each, nodes) for each in results)
+    is_made = any(_makes_labels(each, nodes) for each in results_in(nodes, name))
     labelled: list[Labelled] = []
     for path, table in tables:
         steady = steady_keys([as_table(table)]) if orders.get(path) else []

@@ -17,7 +17,7 @@ WRAPPERS = {"dict", "OrderedDict", "Series", "DataFrame", "list", "reversed", "z
 KEEP_ORDER = WRAPPERS | {"head", "tail", "drop", "dropna", "set_index", "rename", "copy", "round"}
 KEEP_ORDER |= {"assign", "astype", "to_dict", "to_frame", "items", "query", "drop_duplicates"}
 REGROUPS = {"groupby", "value_counts", "merge", "melt", "stack", "pivot_table"}
-LONGEST_LIST = 20  # a longer list is not searched for tables
+LONGEST_LIST = 20  # a longer list is one value, and is not searched for tables
 Orders = dict[ValuePath, list[str]]
 LastStep = Literal["sorts", "sorts, and goes on", "sets its own order", "unknown"]
 
@@ -25,9 +25,9 @@ LastStep = Literal["sorts", "sorts, and goes on", "sets its own order", "unknown
 def orders_of(values: Sequence[Any], name: str, source: str) -> Orders:
     """For each table in the results, the columns that rise in every case, or fall in every case."""
     nodes = list(ast.walk(ast.parse(source)))
-    if not SORTS & {getattr(node, field, "") for node in nodes for field in ("attr", "id", "arg")}:
+    if not SORTS & _words(nodes):
         return {}
-    results = [node.value for node in nodes if isinstance(node, ast.Return)] + [ast.Name(name)]
+    results = results_in(nodes, name)
     found: dict[ValuePath, list[Any]] = defaultdict(list)
     for value in values:
         for path, part in tables_in(value):
@@ -48,7 +48,7 @@ def orders_of(values: Sequence[Any], name: str, source: str) -> Orders:
 def is_unordered(value: Any, source: str) -> bool:
     """Whether the result is a list made from a set, or rows in an order that pandas chose."""
     nodes = list(ast.walk(ast.parse(source)))
-    words = {getattr(node, field, "") for node in nodes for field in ("attr", "id", "arg")}
+    words = _words(nodes)
     if words & SORTS:
         return False
     if isinstance(value, pd.DataFrame):
@@ -58,6 +58,15 @@ def is_unordered(value: Any, source: str) -> bool:
     calls = [node for node in nodes if isinstance(node, ast.Call) and node.args]
     loops += [call.args[0] for call in calls if ast.unparse(call.func) == "list"]
     return isinstance(value, list) and any(_is_set(each, nodes) for each in loops)
+
+
+def results_in(nodes: list[ast.AST], name: str) -> list[ast.expr | None]:
+    """What a function returns, and the variable of that name."""
+    return [node.value for node in nodes if isinstance(node, ast.Return)] + [ast.Name(name)]
+
+
+def _words(nodes: list[ast.AST]) -> set[str]:
+    return {getattr(node, field, "") for node in nodes for field in ("attr", "id", "arg")}
 
 
 def _is_set(node: ast.AST | None, nodes: list[ast.AST]) -> bool:

@@ -9,6 +9,7 @@ from autograder.assignment.master_forms import Cell
 IGNORED = bytes(c for c in range(128) if not (chr(c).isalnum() or chr(c) in "+-/=()[]@.:"))
 # Shorter text could be anywhere by chance.
 MIN_PIECE, MIN_NAMED_CODE, MIN_CODE, MIN_PROSE = 10, 16, 30, 40
+DEFINITION_START = re.compile(r"(?m)^(?=def |class )")
 Secret = tuple[bytes, ...]  # a text holds it if it holds every piece, in any order
 
 
@@ -31,15 +32,15 @@ def _secrets(cell: Cell, public: bytes) -> Iterator[Secret]:
         yield from _secret(hidden, MIN_PROSE)
         return
     if not cell.is_answer:
-        lines = [_code(line) for line in cell.worked.splitlines()]
+        lines = [squeeze_code(line) for line in cell.worked.splitlines()]
         hidden = [line for line in lines if line not in public]
         yield from _secret(hidden, MIN_CODE)
         for line in hidden:
             if b"assert" in line:
                 yield from _secret([line], MIN_NAMED_CODE)
         return
-    for block in re.split(r"(?m)^(?=def |class )", cell.worked):
-        lines = [_code(line) for line in block.splitlines()]
+    for block in DEFINITION_START.split(cell.worked):
+        lines = [squeeze_code(line) for line in block.splitlines()]
         hidden = [line for line in lines if line not in public]
         if hidden and block.startswith(("def ", "class ")):
             yield from _secret([lines[0], *hidden], MIN_NAMED_CODE)
@@ -54,7 +55,7 @@ def _secret(lines: list[bytes], least: int) -> Iterator[Secret]:
         yield tuple(sorted(pieces, key=len, reverse=True))
 
 
-def _code(line: str) -> bytes:
+def squeeze_code(line: str) -> bytes:
     return squeeze(line.partition("#")[0])
 
 

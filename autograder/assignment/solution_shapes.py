@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from autograder.assignment.master_forms import Cell
+from autograder.assignment.secret_text import DEFINITION_START
 from autograder.checker.source import defined_functions, statements
 
 # Brackets, commas, quotes and colons are left out: a formatter adds, removes or changes them.
@@ -53,7 +54,7 @@ def _shapes(cell: Cell) -> Iterator[TokenShape]:
     nodes = (node for each in statements(cell.solution) for node in ast.walk(each.node))
     variables = {node.id for node in nodes if isinstance(node, ast.Name)} - vars(builtins).keys()
     variables |= defined_functions(cell.solution)
-    for block in re.split(r"(?m)^(?=def |class )", cell.solution):
+    for block in DEFINITION_START.split(cell.solution):
         pieces = [tokens for piece in _hidden(block, cell.released) if (tokens := _tokens(piece))]
         size = sum(map(len, pieces))
         function = re.match(r"def (\w+)", block)

@@ -65,6 +65,10 @@ class Suite(MasterAnswers):
         """Whether the answer is a value, as a question's is too."""
         return isinstance(self.exercises[name], Variable | ShortAnswer)
 
+    def solution_text(self, name: str) -> str:
+        """The solution in the form that `judge` takes."""
+        return (self.written if self.is_variable(name) else self.sources)[name]
+
     def key(self, name: str, seed: str | None) -> Key:
         """Without a seed, the key for the release. With one, it has the hidden cases too."""
         with LOCK:

@@ -136,7 +136,7 @@ def _suggestions(exercise: Exercise, key: Key) -> Iterator[str]:
 def _mutants(suite: Suite, key: Key) -> list[Mutant]:
     if key.question:
         return []
-    source = (suite.written if key.kind == "variable" else suite.sources)[key.name]
+    source = suite.solution_text(key.name)
     return list(mutants(source, key.name, draws=bool(key.cases[0].solved[0].panels)))
 
 
@@ -150,12 +150,13 @@ def _excuse(exercise: Exercise, change: str) -> str:
 def _where_the_rule_fails(suite: Suite, key: Key, source: str) -> str:
     try:
         if key.kind == "variable":
-            answer = suite.run_cell(key.name, source)[0].get(key.name)
+            answer = suite.value(key.name, source)
         else:
             answer = suite.function(key.name, source)
         Results.of(key.cases, lambda args: Outcome.deserialized(probe(answer, args))).passes  # noqa: B018
     except Exception as error:
-        return f"{place_in(traceback.walk_tb(error.__traceback__))}: ".removeprefix(": ")
+        if place := place_in(traceback.walk_tb(error.__traceback__)):
+            return f"{place}: "
     return ""
 
 
@@ -166,15 +167,14 @@ def _incomplete(suite: Suite, exercise: Exercise) -> Iterator[str]:
     if len(sentences) < len(exercise.mistakes) and not isinstance(exercise, ShortAnswer):
         yield "two mistakes have the same sentence"
     for mistake in exercise.mistakes:
-        if not 0 <= mistake.credit < 1:
+        if mistake.credit == 1:
             yield f"the mistake {mistake.name} needs a credit from 0 to below 1"
         if len(mistake.says.splitlines()) > MAX_LINES // 2:
             yield f"the sentence for {mistake.name} has more than {MAX_LINES // 2} lines"
 
 
 def _misjudged(suite: Suite, exercise: Exercise, key: Key) -> Iterator[str]:
-    name = exercise.name
-    solution = (suite.written if key.kind == "variable" else suite.sources)[name]
+    solution = suite.solution_text(exercise.name)
     for label, source in {"the solution": solution, **exercise.right_answers}.items():
         verdict = suite.judge(key, source)
         if verdict.status != "passed":

@@ -149,8 +149,7 @@ def _random_value(suite: Suite, key: Key) -> str:
     name, cell = key.name, suite.written[key.name]
     if suite.judge(key, cell).status == "passed":
         return ""
-    again = suite.run_cell(name, cell)[0].get(name)
-    if repr(serialize(again)) == repr(serialize(suite.solutions[name])):
+    if repr(serialize(suite.value(name, cell))) == repr(serialize(suite.solutions[name])):
         return ""
     return (
         f"{suite.exercises[name].place}: `{name}` changes from run to run, so right answers would "

@@ -12,7 +12,7 @@ from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import deserialize, serialize
 from autograder.checker.source import statements
-from autograder.checker.variables import judge_variable
+from autograder.checker.variables import judge_by_value
 
 SHORTEST = 14  # characters; a shorter value could be in a case by chance
 NEAR = 0.02  # a test may give a number away to its first digits
@@ -88,4 +88,4 @@ def _is_right(key: Key, value: Any) -> bool:
     if isinstance(value, float) and isinstance(right, float):
         return abs(value - right) <= NEAR * abs(right)
     held = Outcome(deserialize(serialize(value)))
-    return judge_variable(key, held, "", lambda *_: Outcome()).status == "passed"
+    return judge_by_value(key, held).status == "passed"

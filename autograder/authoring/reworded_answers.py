@@ -10,7 +10,7 @@ from contextlib import suppress
 from autograder.assignment.file_contents import Unreadable, texts_in
 from autograder.assignment.master_forms import Cell, Master, cells_of
 from autograder.assignment.pasted_solutions import Pasted
-from autograder.assignment.secret_text import IGNORED, MIN_PROSE, squeeze
+from autograder.assignment.secret_text import IGNORED, MIN_PROSE, squeeze, squeeze_code
 from autograder.assignment.solution_shapes import holds_shape, shapes_of
 
 GUIDE = re.compile(r"(?im)^.*(?:marking guide\W*|mark scheme\W*)$|\*\*marking guide\W*")
@@ -62,7 +62,7 @@ def _short_answers(cells: Sequence[Cell]) -> set[bytes]:
     public = {squeeze(line) for cell in cells for line in cell.released.splitlines()}
     found = set()
     for cell in (cell for cell in cells if cell.is_code and cell.is_answer):
-        lines = {squeeze(line.partition("#")[0]) for line in cell.worked.splitlines()}
+        lines = {squeeze_code(line) for line in cell.worked.splitlines()}
         hidden = lines - public - {b""}
         found |= {line for line in hidden if len(hidden) == 1 and re.match(rb"\w+=.", line)}
     return found

@@ -12,7 +12,7 @@ from autograder.checker.key import Key, Rule, same_values
 from autograder.checker.serialization import ShippedCode, opaque_in
 from autograder.declare.definitions import file_of
 from autograder.declare.loading import SuiteError, located
-from autograder.declare.shipping import shipped
+from autograder.declare.shipping import is_engine, shipped
 from autograder.errors import UserError
 
 WHOLE_FILES = ("rules.py", "pictures.py")  # students get these,
@@ -60,8 +60,9 @@ def _refuse_private_imports(label: str, text: bytes, public: list[str]) -> None:
         is_from = isinstance(node, ast.ImportFrom) and node.module
         modules = [getattr(node, "module", "")] if is_from else [each.name for each in node.names]
         for module in modules:
-            is_engine = re.match(r"autograder\b(?!\.checker)", module)
-            if f"{module}.py" not in public if getattr(node, "level", 0) else is_engine:
+            is_relative = getattr(node, "level", 0)
+            is_private = f"{module}.py" not in public if is_relative else is_engine(module)
+            if is_private:
                 raise UserError(
                     f"{label}, line {node.lineno}: students get all of this file, but not "
                     f"`{module}`. Move the code that needs it to another file of the suite."

@@ -19,7 +19,7 @@ from autograder.declare.definitions import file_of
 
 CLOCK = re.compile(r"\b(time|perf_counter|monotonic|process_time|default_timer)(_ns)?\(\)")
 CALENDAR = re.compile(r"""\b(now|utcnow|today)\(|\(["'](now|today)["']\)|\b(local|gm)time\(\)""")
-TIES = re.compile(r"\.(sort_values|nlargest|nsmallest|value_counts)\(")
+SORTS = ("sort_values", "nlargest", "nsmallest", "value_counts")
 
 
 def depends_on_the_clock(suite: Suite, key: Key) -> str:
@@ -43,7 +43,8 @@ def depends_on_the_clock(suite: Suite, key: Key) -> str:
 
 
 def depends_on_ties(suite: Suite, key: Key) -> str:
-    if not TIES.search(suite.sources[key.name]) or suite.exercises[key.name].random:
+    sorts = any(f".{method}(" in suite.sources[key.name] for method in SORTS)
+    if not sorts or suite.exercises[key.name].random:
         return ""
     with _ties_reversed():
         turned = _read(_outcomes(suite, key))
@@ -61,7 +62,7 @@ def depends_on_ties(suite: Suite, key: Key) -> str:
 def _outcomes(suite: Suite, key: Key) -> list[list[dict[str, Any]]]:
     name = key.name
     if key.kind == "variable":
-        return [[{"value": serialize(suite.run_cell(name, suite.written[name])[0].get(name))}]]
+        return [[{"value": serialize(suite.value(name, suite.written[name]))}]]
     return [[probe(suite.solutions[name], args) for args in case.calls] for case in key.cases]
 
 
@@ -84,6 +85,6 @@ def _ties_reversed() -> Iterator[None]:
 
     with ExitStack() as stack:
         for kind in (pd.Series, pd.DataFrame):
-            for name in ("sort_values", "nlargest", "nsmallest", "value_counts"):
+            for name in SORTS:
                 stack.enter_context(patch.object(kind, name, turned(getattr(kind, name))))
         yield

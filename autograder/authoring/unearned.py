@@ -13,7 +13,7 @@ from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import serialize
 from autograder.checker.subject import Subject
-from autograder.checker.variables import judge_variable
+from autograder.checker.variables import judge_by_value
 from autograder.checker.verdict import Verdict
 from autograder.declare import Exercise
 
@@ -54,7 +54,7 @@ def unearned(suite: Suite, name: str, key: Key) -> Iterator[str]:
         cheats["an answer that repeats the visible results"] = _parrot(key)
     for label, call in cheats.items():
         if key.kind == "variable":
-            verdict = judge_variable(key, call([]), "", lambda *_: Outcome())
+            verdict = judge_by_value(key, call([]))
         else:
             verdict = judge(key, Subject(lambda args, _, call=call: call(args)))  # type: ignore[misc]
         if verdict.credit or verdict.status == "unjudged":

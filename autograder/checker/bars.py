@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.category import StrCategoryLocator
 from matplotlib.container import BarContainer
 from matplotlib.patches import Patch, StepPatch
-from matplotlib.ticker import FixedLocator
 
+from .plot_categories import named_ticks
 from .plot_dates import date_names, in_days
 
 # A set of bars has a `label`, the `centres`, `heights` and `names` of its bars, and whether they
@@ -117,13 +116,11 @@ def _drawn(axes: Any, container: Any) -> Bars:
 
 def _names(axis: Any, centres: np.ndarray) -> list[str]:
     """Each bar's position, or its tick's label if the ticks are categories or placed by hand."""
-    places = np.asarray(axis.get_majorticklocs(), float)
-    is_named = isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator)
-    if not (is_named and places.size):
+    if not (ticks := named_ticks(axis)):
         return [f"{each:.6g}" for each in centres]
-    labels = axis.get_major_formatter().format_ticks(places)
-    nearest = [int(np.abs(places - each).argmin()) for each in centres]
+    places = np.array([place for place, _ in ticks])
+    nearest = [ticks[np.abs(places - each).argmin()] for each in centres]
     return [
-        str(labels[tick]) if abs(places[tick] - centre) <= 0.5 else f"{centre:.6g}"
-        for tick, centre in zip(nearest, centres, strict=True)
+        label if abs(place - centre) <= 0.5 else f"{centre:.6g}"
+        for (place, label), centre in zip(nearest, centres, strict=True)
     ]

@@ -19,7 +19,7 @@ from matplotlib.lines import Line2D
 from .bars import Bars, bars_of, noting_hist
 from .box_plots import noting_boxes
 from .colour_maps import as_numbers
-from .plot_categories import categories_of
+from .plot_categories import categories_of, ticks_of
 from .plot_dates import in_days
 from .plot_parts import caps_of, parts_of
 
@@ -110,8 +110,8 @@ def _panel(axes: Any) -> Panel:
         xlabel=axes.get_xlabel() or max(shared_x) or figure.get_supxlabel(),
         ylabel=axes.get_ylabel() or figure.get_supylabel(),
         legend=[text.get_text() for legend in legends for text in legend.get_texts()],
-        xticks=_ticks(axes.xaxis) if grids else [],
-        yticks=_ticks(axes.yaxis) if grids else [],
+        xticks=ticks_of(axes.xaxis) if grids else [],
+        yticks=ticks_of(axes.yaxis) if grids else [],
         curves=[_curve(np.asarray(xy), each) | {"entry": _entry(each)} for xy, each in drawn],
         grids=grids,
         texts=[(*text.get_unitless_position(), text.get_text()) for text in axes.texts],
@@ -179,12 +179,6 @@ def _colours(artist: Any) -> Any:
         return [to_rgba(artist.get_markerfacecolor())]
     artist.update_scalarmappable()
     return artist.get_facecolor() if len(artist.get_facecolor()) else artist.get_edgecolor()
-
-
-def _ticks(axis: Any) -> list[tuple[float, str]]:
-    places = axis.get_majorticklocs()
-    labels = axis.get_major_formatter().format_ticks(places)
-    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
 
 
 def _image(image: Any) -> dict[str, Any]:

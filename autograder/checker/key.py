@@ -175,7 +175,7 @@ class Key:
             for mistake in data["mistakes"]
         ]
         pairs = [KeyPair(names, dict(enumerate(prints)).get) for names, prints in data["pairs"]]
-        question = Question(**data["question"]) if data.get("question") else None
+        question = Question(**data["question"]) if data["question"] else None
         return replace(cls(**data), cases=cases, mistakes=mistakes, pairs=pairs, question=question)
 
 

@@ -14,10 +14,8 @@ SeriesOrFrame: TypeAlias = pd.Series | pd.DataFrame
 # Where a labelled table is in a result, and the keys of `columns` whose order counts.
 Labelled = tuple[Sequence[Any], Sequence[str]]
 LABELS = " labels"
-ANY_ORDER: Labelled = (
-    (),
-    [" any"],
-)  # for a list or table whose items have neither labels nor order
+# For a list or table whose items have neither labels nor order.
+ANY_ORDER: Labelled = ((), [" any"])
 
 
 def columns(table: SeriesOrFrame) -> dict[str, Any]:

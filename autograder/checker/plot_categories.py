@@ -52,12 +52,21 @@ def has_names(own: Categories, wanted: Categories) -> bool:
     return True
 
 
+def ticks_of(axis: Any) -> list[tuple[float, str]]:
+    """The place and the label of each."""
+    places = axis.get_majorticklocs()
+    labels = axis.get_major_formatter().format_ticks(places)
+    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
+
+
+def named_ticks(axis: Any) -> list[tuple[float, str]]:
+    """Empty unless they are categories, or were placed by hand."""
+    is_named = isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator)
+    return ticks_of(axis) if is_named else []
+
+
 def _places(axis: Any) -> dict[str, float]:
-    if not isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator):
-        return {}
-    ticks = axis.get_majorticklocs()
-    labels = axis.get_major_formatter().format_ticks(ticks)
-    names = (str(label).strip().casefold().replace("−", "-") for label in labels)
-    places = {name: float(at) for name, at in zip(names, ticks, strict=True) if name}
+    names = ((label.strip().casefold().replace("−", "-"), at) for at, label in named_ticks(axis))
+    places = {name: at for name, at in names if name}
     is_scale = all(as_value(name) == at or "mathdefault" in name for name, at in places.items())
     return {} if is_scale else places

@@ -73,5 +73,4 @@ def _rounds(one: str, other: str) -> bool:
 
 
 def _lines(text: object) -> list[str]:
-    lines = text.splitlines() if isinstance(text, str) else []
-    return [" ".join(line.split()) for line in lines if line.strip()]
+    return [" ".join(row.split()) for row in _rows(text)] if isinstance(text, str) else []

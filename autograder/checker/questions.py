@@ -109,11 +109,9 @@ def _wrong(key: Key, findings: list[Finding], credit: float) -> Verdict:
 
 
 def _shown(value: Any) -> str:
-    return (
-        f'"{value:.60}"'
-        if isinstance(value, str)
-        else brief([*value] if isinstance(value, tuple) else value)
-    )
+    if isinstance(value, str):
+        return f'"{value:.60}"'
+    return brief([*value] if isinstance(value, tuple) else value)
 
 
 def is_unanswered(value: Any) -> bool:

@@ -15,7 +15,7 @@ from .plot_categories import Categories, asked_for, at_named_places, has_names
 from .plot_dates import at_period_starts
 from .same_bars import expect_bars, expect_histograms, is_ranked, pair_up
 from .same_line import same_line
-from .same_plot_parts import PART_SLIPS, expect_parts
+from .same_plot_parts import PART_SLIPS, expect_parts, row_order
 from .serialization import opaque_in
 
 MOST_GROUPS = 10  # with more colours than this, dots are shaded and not grouped
@@ -209,7 +209,7 @@ def _is_mapped(got: list[Any], expected: Any) -> bool:
     if not (coloured and _same_points(_points(coloured), _points([expected]))):
         return False
     colours = np.concatenate([curve["colours"] for curve in coloured])
-    ours, theirs = (np.lexsort(_points(c).astype(np.float32).T) for c in (coloured, [expected]))
+    ours, theirs = (row_order(_points(c)) for c in (coloured, [expected]))
     if len(ours) != len(theirs):  # one of them has missing points
         return False
     is_known = np.isfinite(values := expected["shades"][theirs])
@@ -222,11 +222,11 @@ def _points(curves: list[Any]) -> np.ndarray:
 
 
 def _same_points(one: np.ndarray, other: np.ndarray) -> bool:
-    """In any order. Rounding keeps the last digits from deciding it."""
+    """In any order."""
 
     def ordered(points: np.ndarray) -> np.ndarray:
         points = points[np.isfinite(points).all(axis=1)]
-        return points[np.lexsort(points.astype(np.float32).T)]
+        return points[row_order(points)]
 
     return agrees(ordered(one), ordered(other))
 

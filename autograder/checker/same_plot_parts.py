@@ -75,9 +75,13 @@ def _ends(segments: np.ndarray, along_only: bool) -> np.ndarray:
     return _in_order(rows[(segments[:, 0] != segments[:, 1]).any(axis=1)])
 
 
+def row_order(rows: np.ndarray) -> np.ndarray:
+    """The indexes that sort the rows. Rounding keeps the last digits from deciding them."""
+    return np.lexsort(rows.astype(np.float32).T)
+
+
 def _in_order(rows: np.ndarray) -> np.ndarray:
-    """Rounding keeps the last digits from deciding the order."""
-    return rows[np.lexsort(rows.astype(np.float32).T)]
+    return rows[row_order(rows)]
 
 
 def _guides(panel: Panel) -> list[Any]:

@@ -32,7 +32,8 @@ def same_variable(trial: Trial) -> None:
     """The default rule for a variable, where the right value is known."""
     tolerance, labelled = trial.facts.get("tolerance"), trial.facts.get("labelled", ())
     if not opens(seal(trial.expected, tolerance, labelled), trial.got):
-        expect(aligned(trial.got, trial.expected, labelled), trial.expected, "the value")
+        got = aligned(trial.got, trial.expected, labelled)
+        expect(got, trial.expected, "the value", atol=tolerance or ATOL)
         raise Wrong("its values or labels are not right.")
 
 
@@ -149,9 +150,8 @@ def _grid(piece: Piece, tolerance: float | None) -> tuple[Any, Any]:
         own = np.maximum(RTOL * 10.0 ** np.ceil(np.log10(np.abs(finite) + least)), least)
         width = np.where(is_small, 2 * own, width)
     cells = finite / width
-    return np.asarray(width).tolist(), np.asarray(
-        np.round(100 * (cells - np.round(cells))), np.int8
-    )
+    offsets = np.round(100 * (cells - np.round(cells)))
+    return np.asarray(width).tolist(), np.asarray(offsets, np.int8)
 
 
 def _is_residue(number: float) -> bool:

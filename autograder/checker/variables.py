@@ -35,12 +35,17 @@ def judge_variable(key: Key, held: Outcome | None, cell: str, run: RunCopy) -> V
     return replace(verdict, says=re.sub(r"\b([Ii]t) returns\b", r"\1 holds", verdict.says))
 
 
+def judge_by_value(key: Key, held: Outcome) -> Verdict:
+    """For a value that no cell has set."""
+    return judge_variable(key, held, "", lambda *_: Outcome())
+
+
 def _judged(key: Key, held: Outcome | None, cell: str, run: RunCopy) -> Verdict:
     sources = [Source(key.name, cell, 1, is_cell=True)]
     code = StudentCode.parse(sources) if key.name in binds(cell) else None
     whole = Edited(code.text if code else "", STEPS_OF_A_CELL)
     if held and (held.stopped or held.crash):
-        return _by_value_alone(key, held)
+        return _without_its_cell(key, held)
     if held and is_unanswered(held.value):
         held = None
     if held and not (key.question or key.is_secret) and accepts(key.cases[0], [held]):
@@ -59,7 +64,7 @@ def _judged(key: Key, held: Outcome | None, cell: str, run: RunCopy) -> Verdict:
         if not again.crash and (key.question or key.is_secret or is_unanswered(again.value)):
             return not_started(key.name)
     if held and not (code and _gives_the_same(again, held)):  # as `total = total + 1` does not
-        return _by_value_alone(key, held)
+        return _without_its_cell(key, held)
 
     def call(correct: Sequence[str], args: list[Any], edited: Edited | None) -> Outcome:
         if edited:
@@ -78,7 +83,7 @@ def not_started(name: str) -> Verdict:
     return Verdict(name, "not started", says=says)
 
 
-def _by_value_alone(key: Key, held: Outcome) -> Verdict:
+def _without_its_cell(key: Key, held: Outcome) -> Verdict:
     return judge(key, Subject(lambda args, edited: held))
 
 

@@ -94,19 +94,20 @@ def _refuse_private_import(node: ast.AST) -> None:
     if isinstance(node, ast.ImportFrom):
         modules = ["." * node.level + (node.module or "")]
     for module in modules:
-        if module.startswith(".") or _is_engine(module):
+        if module.startswith(".") or is_engine(module):
             raise SuiteError(
                 f"students get this code, but not `{module}`, which it imports. Import what it "
                 "needs by name, at the top of a suite file other than rules*.py and pictures.py."
             )
 
 
-def _is_engine(module: str) -> bool:
+def is_engine(module: str) -> bool:
+    """Whether it is a part of the kit that students do not get."""
     return module.split(".")[0] == "autograder" and not module.startswith("autograder.checker")
 
 
 def _imported(module: str, name: str) -> ShippedCode:
-    if _is_engine(module):
+    if is_engine(module):
         raise SuiteError(f"students get this code, but not `{name or module}`. Do without it.")
     if getattr(sys.modules.get(module), "__file__", None) in SUITE_FILES:
         short = module.rpartition(".")[2]

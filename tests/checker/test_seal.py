@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.checker.seal import is_guessable, opens, seal
+from autograder.checker.compare import Wrong
+from autograder.checker.key import Trial
+from autograder.checker.seal import is_guessable, opens, same_variable, seal
 
 TABLE = pd.DataFrame({"name": ["a", None], "dose": [0.25, np.nan]})
 
@@ -39,3 +41,9 @@ def test_a_round_number_or_a_word_could_be_guessed(value):
 
 def test_a_measured_number_could_be_guessed_only_with_a_wide_tolerance():
     assert not is_guessable(241 / 699, None) and is_guessable(241 / 699, 0.01)
+
+
+def test_an_entry_within_the_tolerance_is_not_called_wrong():
+    trial = Trial([], [1.01, 5.0], [1.0, 2.0], [], [], {"tolerance": 0.05})
+    with pytest.raises(Wrong, match=r"1 of its 2 entries are off.\nEntry \[1\]"):
+        same_variable(trial)
