@@ -41,6 +41,12 @@ LOST = {
     "hidden import": {},
     "hidden variable": {},
     "hidden variable and a wrong answer": {"test_year": 0},
+    "built-in below a function": {},
+    "built-in in another answer": {},
+    "built-in hidden and called in one answer": {"t_mean": 0},
+    "built-in hidden inside a function": {"test_year": 0},
+    "sample above a function": {},
+    "sample that a function uses": {"t_rain": 0},
     "forbidden library": {"test_year": 0},
     "raise in a function": {"test_year": HELD},
     "raise in a wrong function": {"test_year": 0},
@@ -65,6 +71,7 @@ def master():
         cell("test", "t_counter", "assert Counter.start == 0", 1),
         cell("test", "t_mean", "assert mean == 2", 1),
         with_hidden_part("year", "assert year('2020-01-02')", HIDDEN, 1),
+        cell("test", "t_rain", "assert len(rain) == 3", 1),
         value("write"),
         cell("test", "t_write", "assert open('out/a.txt').read() == 'a'", 1),
     ]
@@ -91,6 +98,14 @@ def students(blank):
         "hidden import": but(year=DATED),
         "hidden variable": but(year="digits = 4\ndef year(x): return int(x[:digits])"),
         "hidden variable and a wrong answer": but(year="digits = 3\nyear = lambda x: x[:digits]"),
+        "built-in below a function": but(year=RIGHT["year"] + "\nfor int in rain: print(int)"),
+        "built-in in another answer": but(mean="int = sum(rain)\nmean = int / 3"),
+        "built-in hidden and called in one answer": but(mean="sum = 0\n" + RIGHT["mean"]),
+        "built-in hidden inside a function": but(
+            year="def year(x):\n    int = 4\n    return int(x[:4])\nint = 4"
+        ),
+        "sample above a function": but(year="rain = [9]\n" + RIGHT["year"]),
+        "sample that a function uses": but(year="rain = [4]\nyear = lambda x: int(x[: rain[0]])"),
         "forbidden library": but(year="import re\nyear = lambda x: int(re.split('-', x)[0])"),
         "raise in a function": but(year=leftover + "    return int(x[:4])"),
         "raise in a wrong function": but(year=leftover + "    return 1"),
@@ -143,4 +158,4 @@ def test_hand_in_agrees_with_the_grader(course, tmp_path):
     notebook = students(released(course)["sums"])["import over a class"]
     (folder / "sums.ipynb").write_text(json.dumps(notebook))
     *_, handed = run_cells(folder, SETUP, "hand_in()", notebook="sums.ipynb")
-    assert "4 of 4 pass" in handed
+    assert "5 of 5 pass" in handed

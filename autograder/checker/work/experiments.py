@@ -14,7 +14,6 @@ from dataclasses import dataclass, replace
 from enum import Enum
 
 from ..source import (
-    DEFINITIONS,
     Statement,
     binds,
     defined_functions,
@@ -25,7 +24,13 @@ from ..source import (
 )
 from .dependencies import DependencyGraph
 from .extract import is_stub
-from .name_clashes import with_answers_kept, with_helpers_renamed
+from .name_clashes import (
+    called,
+    may_define_function,
+    with_answers_kept,
+    with_builtins_kept,
+    with_helpers_renamed,
+)
 from .rebuilt import Part, Rebuilt
 
 STATELESS = re.compile(r"(import|from) (math|numpy|matplotlib|checker)\b")
@@ -73,7 +78,8 @@ def without_experiments(
     """The notebook with ever less code. `errors` has the line at which each failed part stopped.
 
     1. Without the lines below an error, which Jupyter does not run.
-    2. With the student's names kept safe from imports and tests that would overwrite them.
+    2. With the student's names kept safe from imports and tests that would overwrite them, and
+       built-in names from the student's variables.
     3. Without what calls an answer, or spoils a supplied or built-in name. Other effects, such as
        a written file, stay, because an answer may rely on them.
     4. With only definitions.
@@ -83,7 +89,7 @@ def without_experiments(
     as_in_jupyter = _without(rebuilt, lambda n, each: each.node.lineno > errors.get(n, math.inf))
     if as_in_jupyter.removed:
         yield as_in_jupyter
-    for rewrite in (with_answers_kept, with_helpers_renamed):
+    for rewrite in (with_answers_kept, with_helpers_renamed, with_builtins_kept):
         if sources := rewrite(rebuilt):
             old = {number: list(statements(rebuilt.parts[number].code)) for number in sources}
             yield Reduced(rebuilt.with_sources(sources), old, is_rewritten=True)
@@ -120,7 +126,10 @@ def _without(rebuilt: Rebuilt, is_left_out: Callable[[int, Statement], bool]) ->
 
 
 def _spare_code(rebuilt: Rebuilt) -> dict[int, Sequence[Statement]]:
-    """By part: added cells, and the lines below the functions that an answer cell asks for."""
+    """By part: added cells, and what the functions that an answer cell asks for do not need.
+
+    That is every line below them, and any variable above them that they do not use.
+    """
     tested = {name for part in rebuilt.parts if part.is_test for name in reads(part.code)}
     tested |= rebuilt.master.exercises.keys()
     spare: dict[int, Sequence[Statement]] = {}
@@ -134,10 +143,14 @@ def _spare_code(rebuilt: Rebuilt) -> dict[int, Sequence[Statement]]:
             ends = [
                 index + 1
                 for index, each in enumerate(every)
-                if each.binds & cell.functions and _may_define_function(each)
+                if each.binds & cell.functions and may_define_function(each)
                 if not is_stub(each.node)
             ]
-            spare[number] = every[max(ends, default=len(every)) :]
+            if ends:
+                used = reachable(cell.functions, uses([part.code]))
+                above = [each for each in every[: max(ends)] if not may_define_function(each)]
+                unused = [each for each in above if each.binds and each.binds.isdisjoint(used)]
+                spare[number] = [*unused, *every[max(ends) :]]
     return {number: found for number, found in spare.items() if found}
 
 
@@ -154,7 +167,7 @@ class _Roles:
         self._answer_functions = {name for code in answers for name in defined_functions(code)}
         self._functions = {name for code in own for name in defined_functions(code)}
         self._needed = reachable(self._asked.union(*map(reads, answers)), uses(own))
-        self._builtins = {n for p in rebuilt.parts if p.cell for n in _called(p.code)}
+        self._builtins = {n for p in rebuilt.parts if p.cell for n in called(p.code)}
         self._builtins &= vars(builtins).keys() - self._asked - self._answered
         self._released = {cell.source for cell in rebuilt.submitted if cell.untouched}
         blanks = (statements(cell.released) for cell in cells if cell.is_answer and cell.is_code)
@@ -177,11 +190,11 @@ class _Roles:
         replaced = set(self._supplied)
         if part.source in self._released:  # the cell is from an earlier release
             replaced |= self._answered
-        elif not (statement.only_defines and _may_define_function(statement)):  # `f = f()`
+        elif not (statement.only_defines and may_define_function(statement)):  # `f = f()`
             replaced |= self._answer_functions
         if not keep_effects and not statement.only_defines:
             replaced |= self._answered - self._asked
-        if not _may_define_function(statement):  # as in `sum = total(DATA)`
+        if not may_define_function(statement):  # as in `sum = total(DATA)`
             replaced |= self._builtins
             if step is _LeftOut.VALUES:
                 replaced |= self._answered
@@ -215,19 +228,6 @@ def _given_an_attribute(statement: Statement) -> set[str]:
     targets = statement.node.targets if isinstance(statement.node, ast.Assign) else []
     owners = (each.value for each in targets if isinstance(each, ast.Attribute))
     return {each.id for each in owners if isinstance(each, ast.Name)}
-
-
-def _called(code: str) -> set[str]:
-    nodes = (node for statement in statements(code) for node in ast.walk(statement.node))
-    called = (node.func for node in nodes if isinstance(node, ast.Call))
-    return {each.id for each in called if isinstance(each, ast.Name)}
-
-
-def _may_define_function(statement: Statement) -> bool:
-    """A student's own version of a built-in function is part of their answer."""
-    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
-        return isinstance(statement.node.value, ast.Lambda | ast.Attribute | ast.Name)
-    return isinstance(statement.node, DEFINITIONS)
 
 
 def _names(code: Iterable[Statement]) -> set[str]:

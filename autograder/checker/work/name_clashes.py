@@ -4,10 +4,11 @@ Each function gives the new code of the parts that it changes, by their numbers.
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Set
 
-from ..source import binds, reachable, reads, statements, syntax_tree, uses
+from ..source import DEFINITIONS, Statement, binds, reachable, reads, statements, syntax_tree, uses
 from .hidden_names import EVERY_NAME, imports_of
 from .rebuilt import Rebuilt
 
@@ -66,6 +67,45 @@ def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
     }
 
 
+def with_builtins_kept(rebuilt: Rebuilt) -> dict[int, str]:
+    """A variable such as `sum` gets another name, if an answer or a test calls the built-in."""
+    own = {number: statements(part.code) for number, part in enumerate(rebuilt.parts) if part.own}
+    written = [each for every in own.values() for each in every]
+    clashes = {name for each in written for name in each.binds} & vars(builtins).keys()
+    clashes -= {n for e in written if e.imports or may_define_function(e) for n in e.binds}
+    clashes -= rebuilt.master.answer_names
+    clashes &= {name for part in rebuilt.parts if part.cell for name in called(part.code)}
+    hidden: set[str] = set()
+    sources = {}
+    for number, every in own.items():
+        hidden_here: set[str] = set()  # to call one of these is a mistake of this very cell
+        lines = []
+        for each in every:
+            hidden |= each.binds & clashes
+            if isinstance(each.node, DEFINITIONS) or not hidden & (each.binds | each.reads):
+                lines.append(each.text)
+                continue
+            renamer = _Renamer(hidden, except_calls=hidden - hidden_here)
+            lines.append(ast.unparse(renamer.visit(syntax_tree(each.text))))
+            hidden_here |= each.binds & clashes
+        if lines != [each.text for each in every]:
+            sources[number] = "\n".join(lines)
+    return sources
+
+
+def called(code: str) -> set[str]:
+    nodes = (node for statement in statements(code) for node in ast.walk(statement.node))
+    functions = (node.func for node in nodes if isinstance(node, ast.Call))
+    return {each.id for each in functions if isinstance(each, ast.Name)}
+
+
+def may_define_function(statement: Statement) -> bool:
+    """A student's own version of a built-in function is part of their answer."""
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
+        return isinstance(statement.node.value, ast.Lambda | ast.Attribute | ast.Name)
+    return isinstance(statement.node, DEFINITIONS)
+
+
 def _working_names(test: str) -> set[str]:
     """Those that a test sets for its own use, and not to put them out of an answer's reach."""
     on_purpose = {name for found in TAKEN_AWAY.findall(test) for name in found}
@@ -73,8 +113,8 @@ def _working_names(test: str) -> set[str]:
 
 
 class _Renamer(ast.NodeTransformer):
-    def __init__(self, names: Set[str]) -> None:
-        self._names = names
+    def __init__(self, names: Set[str], except_calls: Set[str] = frozenset()) -> None:
+        self._names, self._except_calls = names, except_calls
 
     def _new(self, name: str) -> str:
         return f"{name}_of_the_student" if name in self._names else name
@@ -83,6 +123,10 @@ class _Renamer(ast.NodeTransformer):
         match node:
             case ast.Name():
                 node.id = self._new(node.id)
+            case ast.Call(ast.Name(name), args, keywords) if name in self._except_calls:
+                for argument in [*args, *keywords]:
+                    self.visit(argument)
+                return node
             case ast.Global() | ast.Nonlocal():
                 node.names = list(map(self._new, node.names))
             case ast.alias(name, asname) if (asname or name) in self._names:
@@ -94,5 +138,5 @@ class _Renamer(ast.NodeTransformer):
             case ast.FunctionDef(args=args) | ast.Lambda(args):  # a parameter may be a keyword
                 parameters = {each.arg for each in ast.walk(args) if isinstance(each, ast.arg)}
                 if parameters & self._names:
-                    return _Renamer(self._names - parameters).visit(node)
+                    return _Renamer(self._names - parameters, self._except_calls).visit(node)
         return super().generic_visit(node)
