@@ -1,6 +1,5 @@
 """How much longer a class takes to grade when some of its answers are wrong."""
 
-import ctypes
 import json
 import tempfile
 from pathlib import Path
@@ -12,7 +11,7 @@ import typer
 from autograder.assignment.load import load_assignment
 from autograder.authoring.new_course import copy_course
 from autograder.course import TEMPLATE, Course
-from autograder.sandbox.forkserver import SET_CHILD_SUBREAPER
+from autograder.sandbox import linux
 from benchmarks.classes import SampleStudents
 from benchmarks.diagnosis import BATCH, Answer
 from benchmarks.measure import compile_everything, header, row, run
@@ -22,7 +21,7 @@ ASSIGNMENTS = ("single-neuron", "deep-network")
 
 def grade(folder: Path, name: str) -> tuple[float, float]:
     """The seconds by the clock, and those of the processor in all the grader's processes."""
-    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # its fork server ends after it
+    linux.prctl(linux.SET_CHILD_SUBREAPER, 1)  # its fork server ends after it
     own = psutil.Process()
     others, before = own.children(), sum(own.cpu_times()[2:4])
     seconds = run(folder, "autograder", "grade", name).seconds
