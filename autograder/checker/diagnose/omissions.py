@@ -35,7 +35,7 @@ def misused_names(
         return Finding("unfinished", says, 0, code.line(min(blanks.values())))
     last = code.function.body[-1] if code else None
     line = code.line(last.lineno) if code and isinstance(last, ast.Return) else None
-    if code and line and not names_read(code.function) & {*parameters_of(code.function)}:
+    if code and line and _is_typed_in(code):
         says = f"its result is typed in, so it never changes. Work it out from {ignored}."
         return Finding("result_typed_in", says, 0, line)
     plural = "s" * (len(names.ignored) > 1)
@@ -44,6 +44,12 @@ def misused_names(
         f"{'them' if plural else 'it'}. Is a step missing, or is another variable used instead?"
     )
     return Finding("ignores_an_argument", says, 0)
+
+
+def _is_typed_in(code: StudentCode) -> bool:
+    """It reads no argument, and calls nothing that could fetch or draw a value."""
+    calls = {called_name(node) for node in code.nodes} - {"", "array", "print"}
+    return not calls and names_read(code.function).isdisjoint(parameters_of(code.function))
 
 
 def dropped_value(
