@@ -56,6 +56,8 @@ class ShortAnswer(Exercise):
         self.right_answers = {repr(answer): f"{name} = {answer!r}" for answer in also}
         for answer, says in replies.items():
             label = "answers_" + re.sub(r"[^\w.-]+", "_", str(answer)).strip("_")
+            if any(each.name == label for each in self.mistakes):  # as with "<" and ">"
+                label += f"_{len(self.mistakes) + 1}"
             credit = credits.get(answer, 0)
             arguments.check_credit(credit)
             arguments.check_text(f"the reply to {answer!r}", says)

@@ -118,3 +118,10 @@ def test_a_copied_check_cell_with_an_old_name(tmp_path, checked, marked, message
     write_master(tmp_path, cells, assignment="a")
     with pytest.raises(UserError, match=rf"cell 4 \(`test_g`\): {message}"):
         read_for_release(Course.open(tmp_path), "a")
+
+
+def test_wrong_answers_that_are_only_signs_get_different_names(tmp_path):
+    text = PLAIN + "MultipleChoice('q', {'<': 'Too strict.', '>': 'The wrong way round.'})"
+    answers = HALF | {"q": "### BEGIN SOLUTION\nq = '<='\n### END SOLUTION"}
+    mistakes = loaded_suite(tmp_path, answers, text).exercises["q"].mistakes
+    assert [each.name for each in mistakes] == ["answers_", "answers__2"]

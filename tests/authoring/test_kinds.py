@@ -114,7 +114,7 @@ def test_the_students_checks_agree_with_the_grader(course, assignment, marks, tm
 def test_hand_in_passes_every_kind_and_does_not_vouch_for_a_question(course, assignment, tmp_path):
     folder = at_home(course, assignment, tmp_path, ANOTHER_STYLE)
     [shown] = run_cells(folder, "from checker import *\nhand_in()")
-    assert "11 of 11 pass" in shown
+    assert "12 of 12 pass" in shown
     assert "`tune_on` and `first_cost`" in shown and "marked after you hand in" in shown
 
 
