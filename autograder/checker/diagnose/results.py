@@ -156,7 +156,7 @@ def objection(
         message = " ".join(crash.message.split())
         return Wrong(f"it crashed{where if crash.line else '.'}\n{crash.kind}: {message}")
     expected = expected or case.solved
-    question = (case, *(each.digest for each in (*got, *expected)))
+    question: tuple[KeyCase | bytes, ...] = (case, *(each.digest for each in (*got, *expected)))
     with suppress(KeyError):
         return _RULINGS[question]
     wrong = _ask_the_rule(case, got, expected)
