@@ -234,6 +234,9 @@ def _expect_numbers(
         found = f"has shape {got.shape}" if got.ndim else "is a single number"
         wanted = f"have shape {expected.shape}" if expected.ndim else "be a single number"
         raise Wrong(f"{name} {found}, but it should {wanted}.")
+    with np.errstate(all="ignore"):  # the usual case, and quicker than `isclose`
+        if (abs(got - expected) < atol + rtol * abs(expected)).all():
+            return
     if (~np.isfinite(got) & np.isfinite(expected)).any():
         raise Wrong(f"{name} holds NaN or infinity where it should hold an ordinary number.")
     differs = ~np.isclose(got, expected, rtol=rtol, atol=atol, equal_nan=True)

@@ -16,7 +16,7 @@ from autograder.sandbox.inside.pools import KILLED_PREFIX
 
 NEARLY_FULL_BYTES, NEARLY_FULL_FILES = 2**20, 16
 NO_SPACE = re.compile(rb"No space left on device|requested and \d+ written|disk is full")
-NO_TASKS = re.compile(rb"\[Errno %d\]|can't start new thread|Cannot fork" % errno.EAGAIN)
+NO_TASKS = (b"[Errno %d]" % errno.EAGAIN, b"can't start new thread", b"Cannot fork")
 OVER_QUOTA = b"Disk quota exceeded"
 KILLED_NOTE = re.compile(rf"{re.escape(KILLED_PREFIX)}([0-9]+)")
 
@@ -48,13 +48,17 @@ def monitor_failure(error: Exception) -> GraderFailure:
     )
 
 
-def check_disk(folder: Path) -> None:
-    is_full = shutil.disk_usage(folder).free < NEARLY_FULL_BYTES
+def check_disk(folder: Path) -> int:
+    """Returns the bytes that are free."""
     if hasattr(os, "statvfs"):
         disk = os.statvfs(folder)
-        is_full |= disk.f_files > 0 and disk.f_favail < NEARLY_FULL_FILES
-    if is_full:
+        has_no_files = disk.f_files > 0 and disk.f_favail < NEARLY_FULL_FILES
+        free = 0 if has_no_files else disk.f_bavail * disk.f_frsize
+    else:
+        free = shutil.disk_usage(folder).free
+    if free < NEARLY_FULL_BYTES:
         raise disk_failure(folder)
+    return free
 
 
 def check_reply(reply: bytes, folder: Path, limits: Limits) -> None:
@@ -62,11 +66,10 @@ def check_reply(reply: bytes, folder: Path, limits: Limits) -> None:
 
     Code can raise any error, so the machine must be close to that shortage too.
     """
-    check_disk(folder)
-    is_small = shutil.disk_usage(folder).free < 2 * limits.disk_mb * 2**20
+    is_small = check_disk(folder) < 2 * limits.disk_mb * 2**20
     if OVER_QUOTA in reply or (is_small and NO_SPACE.search(reply)):
         raise disk_failure(folder)
-    if NO_TASKS.search(reply) and not _can_start_threads(int(limits.processes)):
+    if any(text in reply for text in NO_TASKS) and not _can_start_threads(int(limits.processes)):
         raise GraderFailure(
             "The machine has reached its limit on processes. Raise that limit (`ulimit -u`, or a "
             "container's `--pids-limit`) or lower `--jobs`, and grade again."

@@ -40,6 +40,7 @@ class Process:
 
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes], limits: Limits) -> None:
         self._server, self._limits = launcher.server, limits
+        self._temp_folder = launcher.server.folder.parent
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._seconds: float | None = None  # the limit of the request under way
         self._stopped: Stopped | GraderFailure | None = None
@@ -52,7 +53,7 @@ class Process:
             self._start(make_folder(self._cleanup, home, files), launcher)
         except (OSError, ValueError, RuntimeError, psutil.Error) as error:
             self._cleanup.close()
-            machine_failures.check_disk(self._server.folder.parent)
+            machine_failures.check_disk(self._temp_folder)
             raise machine_failures.start_failure(self._server.last_error() or str(error)) from error
         except GraderFailure:
             self._cleanup.close()
@@ -116,8 +117,9 @@ class Process:
                 self._check()
         if self._stopped:
             raise self._stopped
-        machine_failures.check_reply(line, self._server.folder.parent, self._limits)
-        self._server.preload(filter(is_safe, map(str, imported[:MAX_IMPORTED])))
+        machine_failures.check_reply(line, self._temp_folder, self._limits)
+        if imported:
+            self._server.preload(filter(is_safe, map(str, imported[:MAX_IMPORTED])))
         return reply
 
     def checkpoint(self, seconds: float) -> bool:
@@ -226,7 +228,7 @@ class Process:
         if killed or self._monitor.lost_to_oom:
             return machine_failures.kill_failure()
         try:
-            machine_failures.check_disk(self._server.folder.parent)
+            machine_failures.check_disk(self._temp_folder)
         except GraderFailure as failure:
             return failure
         return None
