@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from autograder.assignment.cell_metadata import QuickMetadataCheck
 from autograder.assignment.checker_use import authored
 from autograder.assignment.delimiters import delimiters
 from autograder.assignment.master_copies import refuse_copies
-from autograder.assignment.master_forms import Master, master_of
+from autograder.assignment.master_forms import Master, cell_label, grade_id, master_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.pasted_solutions import Pasted
 from autograder.assignment.point_text import follow_points
@@ -144,7 +145,8 @@ def _master(course: Course, assignment: str, path: Path, notebook: Any) -> Maste
                 notebook, resources = kind(parent=converter).preprocess(notebook, resources)
         except Exception as error:
             reason = error.__context__ or error
-            raise UserError(f"nbgrader refuses {path}: {reason}. Fix that cell.") from None
+            place = f"{path}{_failing_cell(error)}"
+            raise UserError(f"nbgrader refuses {place}: {reason}. Fix that cell.") from None
     blank_questions(graded, written)
     blank_questions(notebook, written)
     drop_solution_outputs(notebook, written)
@@ -155,6 +157,14 @@ def _master(course: Course, assignment: str, path: Path, notebook: Any) -> Maste
     drop_unused_attachments(notebook)
     solution, _, scheme = delimiters(course.directory.config)
     return master_of(path.stem, written, graded, _as_json(notebook), (*solution, *scheme))
+
+
+def _failing_cell(error: Exception) -> str:
+    """nbgrader's errors do not name the cell, but the preprocessor's arguments do."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == "preprocess_cell" and "cell_index" in frame.f_locals:
+            return f", {cell_label(frame.f_locals['cell_index'], grade_id(frame.f_locals['cell']))}"
+    return ""
 
 
 def _as_json(notebook: Any) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from autograder.assignment.result_order import (
     tables_in,
 )
 from autograder.checker.diagnose.structure import ValuePath, as_array
-from autograder.checker.labels import ANY_ORDER, LABELS, Labelled, as_table
+from autograder.checker.labels import ANY_ORDER, LABELS, Labelled, SeriesOrFrame, as_table
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import Observations, deserialize, serialize
 
@@ -40,9 +40,9 @@ def label_facts(value: Any, name: str, source: str, orders: Orders) -> dict[str,
         order = [key for key in steady if key in orders[path]]
         order = [LABELS] if orders.get(path) == [LABELS] else order
         if isinstance(table, dict):
-            labelled += [(path, order)] if order else []
+            labelled += [(path, order, [])] if order else []
         elif is_made or any(table.index.names) or table.index.dtype.kind not in "iu":
-            labelled.append((path, order))
+            labelled.append((path, order, _groups(table, nodes)))
     return {"labelled": labelled} if labelled else {}
 
 
@@ -147,6 +147,16 @@ def _nudged(value: Any, kinds: str, rng: np.random.Generator) -> Any:
     if is_number and np.asarray(value).dtype.kind in kinds:
         return value * (1 + NUDGE * rng.normal(size=np.shape(value)))
     return value
+
+
+def _groups(table: SeriesOrFrame, nodes: list[ast.AST]) -> list[str]:
+    """The columns that became its labels by grouping, unless the solution sets an index itself."""
+    words = {getattr(node, "attr", None) or getattr(node, "arg", None) for node in nodes}
+    if not words & {"groupby", "pivot_table"} or words & {"set_index", "as_index"}:
+        return []
+    names = list(table.index.names)
+    are_free = all(isinstance(name, str) and name not in table for name in names)
+    return names if table.ndim == 2 and are_free else []
 
 
 def _makes_labels(node: Any, nodes: list[ast.AST], then: str = "") -> bool:

@@ -12,13 +12,13 @@ import pandas as pd
 from .compare import ATOL, expect
 from .drivers import built, driver_in
 from .figures import Panel
-from .labels import aligned, expect_no_more_keys, with_columns_of
+from .labels import aligned, expect_no_more_keys, with_columns_of, with_groups_as_labels
 from .probe import Outcome
 from .serialization import ShippedCode, deserialize, serialize
 
 # Raise this when a change to the checker gives the same suite another key, or changes the layout
 # of checker.zip. The checker refuses a zip of any other format.
-KEY_FORMAT = 9
+KEY_FORMAT = 10
 PAIR_CASES = 3
 
 
@@ -40,9 +40,11 @@ Rule = Callable[[Trial], None]
 
 def same_values(trial: Trial) -> None:
     """The default rule. The facts that it reads are worked out from the solution."""
-    is_free = trial.facts.get("any_column_order")
-    got = with_columns_of(trial.got, trial.expected) if is_free else trial.got
-    got = aligned(got, trial.expected, trial.facts.get("labelled", ()))
+    labelled = trial.facts.get("labelled", ())
+    got = with_groups_as_labels(trial.got, labelled)
+    if trial.facts.get("any_column_order"):
+        got = with_columns_of(got, trial.expected)
+    got = aligned(got, trial.expected, labelled)
     tolerance = trial.facts.get("tolerance")
     expect(got, trial.expected, atol=tolerance or ATOL, exact=not tolerance)
     if trial.facts.get("exact_keys"):

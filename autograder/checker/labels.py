@@ -11,11 +11,12 @@ from . import dates
 from .compare import Wrong, agrees, brief
 
 SeriesOrFrame: TypeAlias = pd.Series | pd.DataFrame
-# Where a labelled table is in a result, and the keys of `columns` whose order counts.
-Labelled = tuple[Sequence[Any], Sequence[str]]
+# Where a labelled table is in a result, the keys of `columns` whose order counts, and the names of
+# the columns that it was grouped by.
+Labelled = tuple[Sequence[Any], Sequence[str], Sequence[str]]
 LABELS = " labels"
 # For a list or table whose items have neither labels nor order.
-ANY_ORDER: Labelled = ((), [" any"])
+ANY_ORDER: Labelled = ((), [" any"], ())
 
 
 def columns(table: SeriesOrFrame) -> dict[str, Any]:
@@ -35,13 +36,26 @@ def aligned(got: Any, expected: Any, labelled: Sequence[Labelled]) -> Any:
     if _is_unordered(labelled):
         ours, theirs = _content_order(got), _content_order(expected)
         return _taken(got, ours[np.argsort(theirs)]) if len(ours) == len(theirs) else got
-    for path, order in labelled:
+    for path, order, _ in labelled:
         right = expected
         for step in path:
             right = right[step]
         moved = _changed(got, path, order, partial(_align, as_table(right)))
         got = got if isinstance(right, dict) else moved  # a dictionary is compared by its keys
     return got
+
+
+def with_groups_as_labels(value: Any, labelled: Sequence[Labelled]) -> Any:
+    """A grouped table may have its groups in columns, as `as_index=False` leaves them."""
+
+    def indexed(table: SeriesOrFrame, groups: Sequence[str]) -> SeriesOrFrame:
+        has_them = table.ndim == 2 and all(list(table).count(each) == 1 for each in groups)
+        return table.set_index(list(groups)) if has_them else table
+
+    for path, _, groups in labelled:
+        if groups:
+            value = _changed(value, path, groups, indexed)
+    return value
 
 
 def with_columns_of(got: Any, expected: Any) -> Any:
@@ -66,7 +80,8 @@ def in_label_order(value: Any, labelled: Sequence[Labelled]) -> Any:
         by_label = table.iloc[np.argsort(_labels(table), kind="stable")]
         return {"rows": columns(by_label), "order": {key: columns(table).get(key) for key in order}}
 
-    for path, order in labelled:
+    value = with_groups_as_labels(value, labelled)
+    for path, order, _ in labelled:
         value = _changed(value, path, order, plain)
     return value
 
@@ -85,7 +100,7 @@ def expect_no_more_keys(got: Any, expected: Any) -> None:
 
 
 def _is_unordered(labelled: Sequence[Labelled]) -> bool:
-    return any(order == ANY_ORDER[1] for _, order in labelled)
+    return any(order == ANY_ORDER[1] for _, order, _ in labelled)
 
 
 def _content_order(value: Any) -> np.ndarray:

@@ -17,7 +17,7 @@ import pandas as pd
 from . import dates
 from .compare import ATOL, RTOL, Wrong, brief, describe, expect, numbers
 from .key import Trial
-from .labels import Labelled, aligned, in_label_order, label_as_text
+from .labels import Labelled, aligned, in_label_order, label_as_text, with_groups_as_labels
 from .serialization import Opaque
 
 Piece = np.ndarray | list[str]
@@ -32,7 +32,7 @@ def same_variable(trial: Trial) -> None:
     """The default rule for a variable, where the right value is known."""
     tolerance, labelled = trial.facts.get("tolerance"), trial.facts.get("labelled", ())
     if not opens(seal(trial.expected, tolerance, labelled), trial.got):
-        got = aligned(trial.got, trial.expected, labelled)
+        got = aligned(with_groups_as_labels(trial.got, labelled), trial.expected, labelled)
         expect(got, trial.expected, "the value", atol=tolerance or ATOL)
         raise Wrong("its values or labels are not right.")
 

@@ -69,7 +69,12 @@ def test_the_audit_finds_a_weak_suite(course, old, new, fault):
 @pytest.mark.parametrize(
     ("path", "old", "new", "message"),
     [
-        ("source/recall/1_recall.ipynb", "END SOLUTION", "", "1_recall.ipynb.*no end solution"),
+        (
+            "source/recall/1_recall.ipynb",
+            "END SOLUTION",
+            "",
+            r"1_recall.ipynb, cell 2 \(`answer`\): no end solution",
+        ),
         (
             "source/recall/1_recall.ipynb",
             "np.mean",

@@ -17,6 +17,7 @@ TABLE, ARRAY = "[df]", "[np.random.default_rng(0).random(20)]"
 GIVEN_AXES = "[made(lambda: plt.subplots()[1])]"
 CURVE = "t = np.linspace(-3, 3, {}); plt.plot(t, np.exp(-t * t / {}))"
 BOXES = "plt.boxplot([g.age for _, g in x.groupby('ward')], tick_labels=list({!r}))"
+SUMMARY = "agg(mean=('age', 'mean'), spread=('age', 'std'))"
 # Each has its examples, its solution, other right answers and wrong ones.
 FUNCTIONS = {
     "span": (
@@ -55,6 +56,17 @@ FUNCTIONS = {
         ["return x.ward.value_counts().reset_index(name='n')"],
         ["return x.ward.value_counts().reset_index(name='n').assign(ward=list('ABC'))"],
     ),
+    "by_ward": (
+        TABLE,
+        f"return x.groupby('ward').{SUMMARY}.sort_values('mean')",
+        [f"return x.groupby('ward', as_index=False).{SUMMARY}.sort_values('mean').iloc[:, ::-1]"],
+        [
+            f"return x.groupby('ward', as_index=False).{SUMMARY}.sort_values('mean')[::-1]",
+            f"return x.groupby('ward').{SUMMARY}.sort_values('mean').reset_index(drop=True)",
+            f"return x.groupby('ward').{SUMMARY}.sort_values('mean').assign(ward=list('XYZ'))",
+        ],
+    ),
+    "by_name": (TABLE, "return x.set_index('name')", [], ["return x"]),
     "wards": (
         TABLE,
         "return list(set(x.ward))",
@@ -200,6 +212,11 @@ def round_trip(undo, x, *, double):
 VALUES = {
     "latest": ("df.day.max()", "dt.date(2024, 2, 18)", "df.day.min()"),
     "gaps": ("df.day.diff()", "df.day - df.day.shift()", "df.day.diff().dt.days"),
+    "summary": (
+        f"df.groupby('ward').{SUMMARY}",
+        f"df.groupby('ward', as_index=False).{SUMMARY}[::-1]",
+        f"df.groupby('ward', as_index=False).{SUMMARY}.assign(ward=list('CBA'))",
+    ),
     "test": ("12.3456, 1.234e-9", "[12.3456, 1.234e-9 * (1 + 1e-9)]", "12.3456, 0"),
     "old": tuple(
         f"pd.crosstab(df.ward, {x})" for x in ("df.age > 40", "df.age // 41", "df.age < 40")
