@@ -99,6 +99,7 @@ def export(
     from autograder.files import write_file
     from autograder.gradebook.export_marks import final_marks
     from autograder.lms import export_sheet as sheets
+    from autograder.lms.moved_work import with_own_receipts
     from autograder.lms.sheets.column import find_column
     from autograder.lms.sheets.read_roster import read_roster
 
@@ -117,7 +118,7 @@ def export(
         raise UserError("--column and --scale are for the LMS's sheet. Name it with --into.")
     if not into and output.exists() and b'"student_id"' not in output.read_bytes()[:20]:
         raise UserError(f"{output} is another sheet. Fill it with --into, or change --output.")
-    finals = final_marks(course, name, loaded)
+    finals = with_own_receipts(final_marks(course, name, loaded), roster)
     if roster:
         target = find_column(roster, name, column)
         factor = sheets.scale_factor(roster, target, sheets.points(loaded), scale)

@@ -113,7 +113,9 @@ class MarksQuery:
         where = api.Notebook.name, api.BaseCell.name
         scores = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
         is_task = api.BaseCell.type == "TaskCell"
-        people = sql.select(person.id, person.first_name, person.last_name, person.email)
+        people = sql.select(
+            person.id, person.first_name, person.last_name, person.email, person.lms_user_id
+        )
         self._queries = (
             rows(*where, grade.max_score, *scores, is_task, of=grade),
             rows(*where, comment.manual_comment, of=comment).where(comment.manual_comment != ""),
@@ -146,7 +148,8 @@ class MarksQuery:
                 comments[student],
                 duedate=self._duedate,
                 plugin_penalty=penalties[student],
+                lms_id=lms_id or "",
                 **times.get(student, {}),
             )
-            for student, first_name, last_name, email in people
+            for student, first_name, last_name, email, lms_id in people
         }

@@ -56,6 +56,7 @@ class StudentMarks:
     duedate: datetime | None = None
     extension: timedelta | None = None
     plugin_penalty: float = 0.0  # from the course's own nbgrader late plugin, if it has one
+    lms_id: str = ""  # their user id in the LMS, if it is known
 
     @property
     def full_name(self) -> str:

@@ -136,6 +136,8 @@ def move_marks(course: Course, gradebook: Any, assignment: str, old: str, new: s
     db.flush()
     # If the details differ, the old id is a different student, who now has no submission.
     same_person = _details(before).items() <= _details(after).items()
+    if before.lms_user_id and after.lms_user_id not in (None, before.lms_user_id):
+        same_person = False  # namesakes
     if same_person and not query.filter_by(student_id=old).count():
         lms_id = before.lms_user_id
         db.delete(before)

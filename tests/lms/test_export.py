@@ -1,15 +1,37 @@
 """`export` writes only final marks, and lists every student who has none."""
 
+import shutil
 import zipfile
 from datetime import datetime
 
 import pytest
 from courses import run, submit, tiny_cells, write_master
-from downloads import RULES, Canvas, Moodle, Sample, as_csv, download, give_mark, rows_of
-from exports import FILL, WORK, imported, marked_class, nbgrader_export, record
+from downloads import (
+    RULES,
+    Blackboard,
+    Canvas,
+    Moodle,
+    Sample,
+    as_csv,
+    download,
+    give_mark,
+    rows_of,
+)
+from exports import (
+    FILL,
+    WORK,
+    feedback_files,
+    final_grades,
+    imported,
+    marked_class,
+    nbgrader_export,
+    record,
+)
 
 from autograder.errors import UserError
 from autograder.gradebook.autograded_folder import RESULT_FILE
+from autograder.gradebook.database import open_gradebook
+from autograder.gradebook.renamed_students import move_marks
 
 
 def samples(*marks):
@@ -103,6 +125,33 @@ def test_students_without_one_row_of_their_own(tmp_path):
     assert marks(course, Canvas(), 2) == ["", "9.5"]
     assert "Has submissions as 1 and s_1" in said
     assert "Has no row in the sheet. Their mark is 9.5.\n    No3 Sample (3)" in said
+
+
+@pytest.mark.parametrize("lms", [Canvas(), Blackboard(), Moodle()], ids=lambda x: type(x).__name__)
+def test_work_that_is_moved_or_copied_counts_for_the_student_whose_folder_it_is_in(tmp_path, lms):
+    course = marked_class(tmp_path, lms, [*samples("", "", ""), Sample(4, "No4", "Sample")])
+    ids = sorted(final_grades(course, "tiny"))
+    one, two, three, four = (tmp_path / "submitted" / student for student in ids)
+    for old, new in (one, four), (two, one), (four, two):
+        old.rename(new)
+    shutil.copytree(three, four)
+    for square, student in enumerate(ids):
+        record(course, student, square)
+        give_mark(course, student, "why", 0)
+    run(course, *FILL)
+    assert [float(mark) for mark in marks(course, lms, 4)] == [3, 4, 5, 6]
+    pages = feedback_files(course)
+    assert len(pages) == 4 and {f"{each.name}.html" for each in (one, two, four)} <= pages.keys()
+
+
+def test_marks_that_move_to_a_namesake_are_exported_in_the_namesakes_row(tmp_path):
+    course = marked_class(tmp_path, Canvas(), [*samples(""), Sample(2, "No1", "Sample")])
+    (tmp_path / "submitted/1").rename(tmp_path / "submitted/2")
+    with open_gradebook(course) as gradebook:
+        move_marks(course, gradebook, "tiny", "1", "2")
+    record(course, "2")
+    run(course, *FILL)
+    assert marks(course, Canvas(), 2) == ["", "9.5"]
 
 
 def test_an_extension_for_nobody_stops_the_export(tmp_path):
