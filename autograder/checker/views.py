@@ -5,9 +5,11 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 from urllib.parse import quote
 
-from IPython.display import display
+from IPython.core.getipython import get_ipython
+from IPython.display import display as display_in_ipython
 
 from .key import Key
 from .verdict import Verdict
@@ -77,6 +79,14 @@ def table(
     return "\n".join([*lines, "".join(map(str, footer))]), html + closing
 
 
+def display(data: dict[str, str], **options: Any) -> None:
+    """In plain Python, IPython's own function would print the whole dictionary."""
+    if get_ipython():
+        display_in_ipython(data, **options)
+    else:
+        print(data["text/plain"])
+
+
 def show(text: str, html: str) -> None:
     display(mime_bundle(text, html), raw=True)
 
@@ -96,6 +106,10 @@ class UpdatingOutput:
         boxes = (box(_lines(text), colour) for text, colour in notes)
         html = '<div style="height:4px"></div>'.join(boxes)
         self.show("\n".join(text for text, _ in notes), html)
+
+    def show_status(self, notes: Sequence[tuple[str, str]], status: str) -> None:
+        """The notes so far, and what is under way. Printed notes could not be replaced later."""
+        self.show_notes([*(notes if get_ipython() else ()), (status, GREY)])
 
 
 def mime_bundle(text: str, html: str) -> dict[str, str]:

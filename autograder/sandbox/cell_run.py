@@ -13,6 +13,7 @@ from autograder.sandbox.protocol import CellReply
 
 MAX_SAVED, MAX_SAVED_TEXT = 12, 10_000  # outputs of a cell, and characters of each
 COMMAND_REFUSED = "[A command in this cell is missing or not allowed in the grader.]\n"
+NOT_DRAWN = "A figure could not be drawn: "
 PNG = re.compile(r"(iVBORw0KGgo[A-Za-z0-9+/]{1,3000000}={0,2})?")  # empty where it was not drawn
 
 
@@ -40,6 +41,12 @@ class CellRun:
     @property
     def draws(self) -> bool:
         return any(kind == "png" for kind, _ in self.outputs)
+
+    @property
+    def drawing_error(self) -> str:
+        """Why matplotlib could not render a figure of this cell, if it could not."""
+        texts = (text for kind, text in self.outputs if kind == "text")
+        return next((t.removeprefix(NOT_DRAWN) for t in texts if t.startswith(NOT_DRAWN)), "")
 
     @classmethod
     def from_reply(cls, reply: CellReply) -> "CellRun":

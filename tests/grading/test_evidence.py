@@ -5,6 +5,7 @@ import json
 import pytest
 from courses import (
     RIGHT,
+    cell,
     filled,
     grade,
     items,
@@ -12,8 +13,10 @@ from courses import (
     released,
     settings,
     submit,
+    tiny_cells,
     tiny_course,
     with_cell,
+    write_master,
 )
 
 from autograder.assignment.load import load_assignment
@@ -198,3 +201,15 @@ def test_a_written_answer_in_a_distant_cell_is_shown(tmp_path):
     submit(course, "s", {"sums.ipynb": notebook})
     grade(course)
     assert "Minus times minus." in items(course, "s")["why"].answer
+
+
+def test_a_figure_that_matplotlib_cannot_render_is_explained(tmp_path):
+    course, cells = tiny_course(tmp_path), tiny_cells()
+    cells[0].source = "import matplotlib.pyplot as plt\ntitle = 'Twice'"
+    cells.insert(3, cell("locked", "draw", "plt.title(title)"))
+    write_master(tmp_path, cells)
+    notebook = filled(released(course)["sums"], **RIGHT)
+    submit(course, "s", {"sums.ipynb": with_cell(notebook, "title = '$x^$'", "setup")})
+    grade(course)
+    item = items(course, "s")["test_double"]
+    assert item.score == 3 and "could not draw it" in item.figure_note

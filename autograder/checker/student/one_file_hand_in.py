@@ -26,7 +26,7 @@ def report(folder: SavedFolder, path: Path | None, own: Sequence[str], seconds: 
     complete = True
 
     def starting(file: str) -> None:
-        panel.show_notes([*sections, (f"… Running `{Path(file).stem}`.", views.GREY)])
+        panel.show_status(sections, f"… Running `{Path(file).stem}`.")
 
     for number, (master, found) in enumerate(try_versions(folder, seconds, starting), 1):
         title = f"Part {number}, `{master.name}`" if len(masters) > 1 else f"`{master.name}`"

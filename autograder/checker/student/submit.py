@@ -44,7 +44,7 @@ def hand_in(seconds: float = SECONDS) -> None:
     unread = folder.unread_work()
 
     def starting(file: str) -> None:
-        panel.show_notes([*sections, (f"… Running `{file}`.", views.GREY)])
+        panel.show_status(sections, f"… Running `{file}`.")
 
     for master, found in try_versions(folder, seconds, starting):
         if not found:

@@ -45,7 +45,7 @@ class FeedbackOutputs:
 
 
 def _is_wanted(part: Part, run: CellRun) -> bool:
-    if run.draws or (part.own and run.outputs):
+    if run.draws or run.drawing_error or (part.own and run.outputs):
         return True
     return run.error is not None and run.error.line not in _last_hidden_lines(part)
 

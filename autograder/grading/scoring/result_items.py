@@ -12,7 +12,7 @@ from autograder.checker.verdict import Verdict
 from autograder.checker.work.rebuilt import Part
 from autograder.grading.scoring.scored import ScoredNotebook
 from autograder.result import Item, ItemStatus
-from autograder.sandbox.cell_run import CellRun
+from autograder.sandbox.cell_run import NOT_DRAWN, CellRun
 
 MAX_OUTPUT, MAX_FIGURES = 2000, 6
 
@@ -45,7 +45,10 @@ def items_of(assignment: Assignment, scored: ScoredNotebook) -> Iterator[Item]:
         figures = [data for _, run in runs for kind, data in run.outputs if kind == "png" and data]
         own = [run for n, run in runs if parts[n].own or n in question_cells]
         printed = [text for run in own for kind, text in run.outputs if kind != "png"]
+        printed = [text for text in printed if not text.startswith(NOT_DRAWN)]
         notes = [_why_figure_is_missing(scored, n) for n in span if n in scored.missing_figures]
+        errors = filter(None, (run.drawing_error for _, run in runs))
+        notes += [f"Matplotlib could not draw it in the grader: {error}" for error in errors]
         yield replace(
             item,
             figures=figures[:MAX_FIGURES],

@@ -17,7 +17,7 @@ from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
 from autograder.checker.causes import outside_cause
-from autograder.sandbox.cell_run import COMMAND_REFUSED, png_in
+from autograder.sandbox.cell_run import COMMAND_REFUSED, NOT_DRAWN, png_in
 from autograder.sandbox.inside.like_a_kernel import KernelLoop, add_kernel
 from autograder.sandbox.inside.output_streams import DisplayedOutput, LastValue, Stream
 from autograder.sandbox.inside.png import png_of
@@ -136,7 +136,7 @@ class Shell(InteractiveShell):
                 if (figure := pyplot.figure(number)).axes:
                     self._add_png(png_of(figure) if self.draw else "")
             except Exception as error:
-                self.add_text("text", f"A figure could not be drawn: {error}")
+                self.add_text("text", f"{NOT_DRAWN}{type(error).__name__}: {str(error)[:300]}")
         pyplot.close("all")
 
     def _add_png(self, png: str) -> None:
