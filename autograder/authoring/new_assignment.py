@@ -54,10 +54,11 @@ def _require_usable(name: str) -> None:
 
 def _require_course(course: Course) -> None:
     marks = (course.root / name for name in ("course.toml", "nbgrader_config.py"))
-    if not (course.folder("source", "").is_dir() or any(path.exists() for path in marks)):
+    is_course = course.folder("source", "").is_dir() or any(path.exists() for path in marks)
+    if not is_course and any(not path.name.startswith(".") for path in course.root.iterdir()):
         raise UserError(
-            f"{course.root} is not a course folder. Run this in one, or make one with "
-            "`autograder init DIR`."
+            f"{course.root} is not a course folder, and is not empty. Run this in a course or in "
+            "an empty folder. To start a course here anyway, run `mkdir source` first."
         )
     kits = [TEMPLATE / folder_of(name) for name in course.assignments()]
     borrowed = [str(folder) for folder in kits if folder.is_dir()]

@@ -25,6 +25,7 @@ PACKAGE = __name__.rpartition(".")[0]  # `checker`, once shipped
 FILE_PREFIX = "<steps "
 MAX_ITEMS = 200  # of a generator, which may be endless
 MAX_STEPS = 2000
+YIELDED = "yielded_by_the_steps"  # the attribute of an error that holds the results before it
 
 
 def built(value: Any) -> Any:
@@ -57,11 +58,15 @@ def drive(driver: Callable[..., Any], answer: Any, args: list[Any]) -> Any:
     if not (isinstance(steps, GeneratorType) and steps.gi_code is driver.__code__):
         return steps
     seen = Observations()
-    for number, value in enumerate(itertools.islice(steps, MAX_STEPS), 1):
-        line = linecache.getline(
-            steps.gi_code.co_filename, steps.gi_frame.f_lineno if steps.gi_frame else 0
-        )
-        seen[f"`{as_shown(line)}` at step {number}"] = _copied(value)
+    try:
+        for number, value in enumerate(itertools.islice(steps, MAX_STEPS), 1):
+            line = linecache.getline(
+                steps.gi_code.co_filename, steps.gi_frame.f_lineno if steps.gi_frame else 0
+            )
+            seen[f"`{as_shown(line)}` at step {number}"] = _copied(value)
+    except Exception as error:
+        vars(error)[YIELDED] = seen
+        raise
     return seen
 
 

@@ -23,7 +23,7 @@ import pandas as pd
 from .causes import outside_cause
 from .compare import brief, describe
 from .crash import Crash
-from .drivers import built, drive, driver_in, failing_step
+from .drivers import YIELDED, built, drive, driver_in, failing_step
 from .figures import Panel, read_panels, recording
 from .given_axes import note_given_axes
 from .libraries import Libraries
@@ -45,6 +45,7 @@ class Outcome:
     crash: Crash | None = None
     warned: str = ""
     steps: int = 0  # the lines that an edited copy ran
+    before_crash: Any = None  # what a suite's steps had yielded by then
     stopped: str = ""  # why the grader had to end the process
     timed_out: bool = False
     grader_failed: bool = False  # whether that was a failure of the grader's own code
@@ -60,6 +61,7 @@ class Outcome:
             Crash.deserialized(crash) if crash else None,
             str(data.get("warned", "")),
             int(data.get("steps", 0)),
+            deserialize(data["before_crash"]) if "before_crash" in data else None,
         )
         vars(outcome)["digest"] = hashlib.sha256(pickle.dumps((value, panels))).digest()
         return outcome
@@ -106,6 +108,8 @@ def probe(
                 value = around(use) if around else use(function)
         except (Exception, SystemExit, EndlessLoop) as error:
             outcome: dict[str, Any] = {"crash": vars(_crash(error))}
+            if yielded := vars(error).get(YIELDED):
+                outcome["before_crash"] = serialize(yielded)
         else:
             panels = [vars(panel) for panel in read_panels(figures)]
             outcome = {"value": serialize(value), "panels": serialize(panels)}

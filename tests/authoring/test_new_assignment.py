@@ -55,7 +55,14 @@ def test_an_unusable_name_changes_nothing(course, name, says):
     assert every_file(course) == before
 
 
-def test_it_needs_a_course_folder(tmp_path):
-    with pytest.raises(UserError, match="not a course folder"):
+def test_it_leaves_a_folder_of_other_things_alone(tmp_path):
+    (tmp_path / "letter.txt").touch()
+    with pytest.raises(UserError, match=r"not a course folder.*mkdir source"):
         run(Course.open(tmp_path), "new", "week-1")
-    assert not any(tmp_path.iterdir())
+    assert [path.name for path in tmp_path.iterdir()] == ["letter.txt"]
+
+
+def test_it_starts_a_course_in_an_empty_folder(tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    run(Course.open(tmp_path), "new", "week-1")
+    assert Course.open(tmp_path).assignments() == ["week-1"]

@@ -7,6 +7,7 @@ from ..key import Key
 from ..subject import Description, Edited, Subject
 from . import clues, effort, listed
 from .attempt import Attempt
+from .before_crash import with_steps_before_crash
 from .blame import explained, of_edits, of_repair, once_each, with_lines
 from .coverage import dead_branch
 from .edit import Slip
@@ -109,7 +110,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         credit = max(credit, combined_credit(outputs.findings))
     has_more = bool(edits) and len(findings) == 1
     credit = min(credit, effort.MOST)
-    return Diagnosis(findings, credit, right, is_attempt=is_attempt, has_more=has_more)
+    found = Diagnosis(findings, credit, right, is_attempt=is_attempt, has_more=has_more)
+    return with_steps_before_crash(found, seen, results) if work.is_work else found
 
 
 def _tries(key: Key, outputs: Explanation, named: list[Finding], is_hidden: bool) -> int:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from .edit import POSSIBLE, UNLIKELY, Context, Edit, Slip, called_name, name, parsed
+from .effort import NO_WORK
 from .student_code import StudentCode, names_read, parameters_of, substituted, variables_of
 
 _missing = partial(Slip, credit=0.5, adds_work=True, needs_a_match=True)
@@ -32,6 +33,13 @@ NO_MINUS = _missing(
     UNLIKELY,
     says="`{0}` is used as it is in `{1}`, but the formula negates it or subtracts it first.",
 )
+NOT_INVERTED = _missing(
+    "reciprocal_missing",
+    POSSIBLE,
+    credit=0.55,
+    says="`{1}` is given `{0}` as it is, but expects its reciprocal. Read what that argument "
+    "means in the function's documentation.",
+)
 EXCHANGED = Slip(
     "variables_exchanged",
     UNLIKELY,
@@ -50,9 +58,7 @@ def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     unused = _unused(code)
     for node in values:
         text, parent = ast.unparse(node), code.parent(node)
-        for word, form in FUNCTIONS.items():
-            if word not in code.text:
-                yield Edit(NO_FUNCTION, node, parsed(form.format(text), node), (node,))
+        yield from _with_a_function(code, node)
         for other, symbol in itertools.product(unused, "*/-+"):
             yield Edit(LEFT_OUT, node, parsed(f"({text}) {symbol} {other}", node), (node, other))
         if not _is_a_product(parent):
@@ -64,6 +70,28 @@ def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield Edit(NO_MINUS, node, parsed(form.format(text), node), (node, parent))
         if isinstance(node, ast.BinOp) and not isinstance(parent, ast.BinOp):
             yield from _exchanged(node)
+    for node, call in _handed_on(code):
+        inverted = parsed(f"1 / {node.id}", node)
+        yield Edit(NOT_INVERTED, node, inverted, (node, called_name(call)))
+        yield from _with_a_function(code, node)
+
+
+def _with_a_function(code: StudentCode, node: ast.expr) -> Iterator[Edit]:
+    for word, form in FUNCTIONS.items():
+        if word not in code.text:
+            yield Edit(NO_FUNCTION, node, parsed(form.format(ast.unparse(node)), node), (node,))
+
+
+def _handed_on(code: StudentCode) -> Iterator[tuple[ast.Name, ast.Call]]:
+    """The arguments that go unchanged into a library's function, which then does the work."""
+    parameters = parameters_of(code.function)
+    for call in code.nodes:
+        is_library = isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
+        if is_library and called_name(call) not in NO_WORK:
+            for node in (*call.args, *(each.value for each in call.keywords)):
+                is_argument = isinstance(node, ast.Name) and node.id in parameters
+                if is_argument and not _is_a_value(code, node):
+                    yield node, call
 
 
 def _is_a_value(code: StudentCode, node: Any) -> bool:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..compare import agrees
+from ..distribution import same_distribution
+from ..printed_text import same_text
+from ..probe import Outcome
 from .edit import LOOPS, called_name
 from .edit_names import LIBRARIES
 from .results import Results, crash_in
@@ -128,6 +131,10 @@ def _by_steps(
         return Effort(FOR_A_START * (is_work and (is_telling or len(working) > 1)), is_work)
     spare = 1 if arguments & own and most_shared >= FEWEST_WITHOUT_AN_ARGUMENT else 0
     if len(working) == 1 and not (is_telling and len(arguments - own) <= spare):
+        has_the_call = in_common >= FEWEST_OPERATIONS and _shares_a_call(code, right_answers)
+        is_serious = has_the_call or (in_common > 0 and _draws_prints_or_samples(results))
+        if is_serious and arguments <= own and _is_of_kind(results):
+            return Effort(FOR_AN_ATTEMPT, True)
         has_shape = (
             in_common >= FEWEST_OPERATIONS and arguments <= own and _makes_the_shape(results)
         )
@@ -143,6 +150,31 @@ def _by_steps(
 
 def _work(code: StudentCode) -> list[Any]:
     return [node for node in code.nodes if isinstance(node, WORK) and _step(node) not in NO_WORK]
+
+
+def _shares_a_call(code: StudentCode, right_answers: Sequence[frozenset[str]]) -> bool:
+    """Whether it calls a function that a right answer calls, and that few exercises need."""
+    calls = {_step(node) for node in _work(code) if isinstance(node, ast.Call)}
+    return any((calls & each) - set(SYNONYMS.values()) for each in right_answers)
+
+
+def _draws_prints_or_samples(results: Results) -> bool:
+    """Where the exercise asks for one of these, doing it is a part of the work."""
+    rule, outcome = results.cases[0].rule, results.outcomes[0][0]
+    if rule is same_distribution and isinstance(outcome.value, dict):
+        return outcome.value.get("is_constant") is False
+    return bool(outcome.value) if rule is same_text else bool(outcome.panels)
+
+
+def _is_of_kind(results: Results) -> bool:
+    """Whether it always gives the kind of thing that is asked for, in the right shape."""
+
+    def kind(outcome: Outcome) -> tuple[Any, ...]:
+        array = as_array(outcome.value)
+        return bool(outcome.panels), type(outcome.value) if array is None else array.shape
+
+    pairs = zip(results.outcomes, results.cases, strict=True)
+    return not results.ever_crashes and all(kind(got[0]) == kind(c.solved[0]) for got, c in pairs)
 
 
 def _makes_the_shape(results: Results) -> bool:

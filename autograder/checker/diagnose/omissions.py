@@ -8,7 +8,7 @@ from .edit import called_name
 from .finding import Finding, listing
 from .flaws import placeholders
 from .results import Results
-from .student_code import StudentCode, names_read, parameters_of
+from .student_code import StudentCode, names_read
 
 
 def misused_names(
@@ -47,9 +47,10 @@ def misused_names(
 
 
 def _is_typed_in(code: StudentCode) -> bool:
-    """It reads no argument, and calls nothing that could fetch or draw a value."""
+    """It reads no argument, even of an inner function, and no call fetches or draws a value."""
     calls = {called_name(node) for node in code.nodes} - {"", "array", "print"}
-    return not calls and names_read(code.function).isdisjoint(parameters_of(code.function))
+    parameters = {node.arg for node in ast.walk(code.function) if isinstance(node, ast.arg)}
+    return not calls and names_read(code.function).isdisjoint(parameters)
 
 
 def dropped_value(
