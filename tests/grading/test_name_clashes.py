@@ -17,6 +17,7 @@ from courses import (
     write_master,
 )
 from courses import tested as with_hidden_part
+from nbformat.v4 import new_code_cell
 from student_kernel import run_cells
 
 from autograder.course import Course
@@ -27,10 +28,10 @@ RIGHT = {
     "year": "def year(x): return int(x[:4])",
     "write": "import os\nos.makedirs('out', exist_ok=True)\nopen('out/a.txt', 'w').write('a')",
 }
-SETUP = "from checker import hand_in"
+SETUP = "import math\nfrom checker import hand_in"
 DATED = "from datetime import datetime\ndef year(x): return datetime.fromisoformat(x).year"
 HIDDEN = """import datetime
-digits = 2
+digits = math.floor(2.5)
 re = None  # which the question forbids
 assert year(str(datetime.date(1999, 1, digits))) == 1999"""
 HELD = None
@@ -45,6 +46,12 @@ LOST = {
     "built-in in another answer": {},
     "built-in hidden and called in one answer": {"t_mean": 0},
     "built-in hidden inside a function": {"test_year": 0},
+    "built-in as an answer's constant": {},
+    "built-in as a wrong answer's constant": {"test_year": 0},
+    "built-in that passes a wrong answer": {"test_year": HELD},
+    "helper named like a supplied import": {},
+    "class completed below its test": {},
+    "class completed in its test": {},
     "sample above a function": {},
     "sample that a function uses": {"t_rain": 0},
     "forbidden library": {"test_year": 0},
@@ -90,6 +97,8 @@ def students(blank):
         del cells[place_of(notebook, "counter")]
         return notebook
 
+    below_the_test = but(counter="class Counter: ...")
+    below_the_test["cells"].append(new_code_cell("Counter.start = 0"))
     star, leftover = "from numpy import *\n", "def year(x):\n    raise NotImplementedError()\n"
     return {
         "import over a class": but(year=f"from collections import Counter\n{RIGHT['year']}"),
@@ -103,6 +112,19 @@ def students(blank):
         "built-in hidden and called in one answer": but(mean="sum = 0\n" + RIGHT["mean"]),
         "built-in hidden inside a function": but(
             year="def year(x):\n    int = 4\n    return int(x[:4])\nint = 4"
+        ),
+        "built-in as an answer's constant": but(year="str = 4\nyear = lambda x: int(x[:str])"),
+        "built-in as a wrong answer's constant": but(year="str = 3\nyear = lambda x: int(x[:str])"),
+        "built-in that passes a wrong answer": but(
+            year="def str(x): return 1999\ndef year(x): return str(x) and x"
+        ),
+        "helper named like a supplied import": but(
+            year="def math(x): return x[:4]\ndef year(x): return int(math(x))"
+        ),
+        "class completed below its test": below_the_test,
+        "class completed in its test": but(
+            counter="class Counter: ...",
+            t_counter="zero = 0\nCounter.start = zero\nassert Counter.start == 0",
         ),
         "sample above a function": but(year="rain = [9]\n" + RIGHT["year"]),
         "sample that a function uses": but(year="rain = [4]\nyear = lambda x: int(x[: rain[0]])"),
@@ -149,7 +171,7 @@ def test_a_hold_gives_its_reason(course, student, test, reason):
 
 
 def test_the_tally_is_in_the_plural(course):
-    assert "4 need a person" in run(course, "grade", "tiny")
+    assert "5 need a person" in run(course, "grade", "tiny")
 
 
 @pytest.mark.long

@@ -1,8 +1,9 @@
 """The other orders in which a notebook is run, to give its failed `assert` tests a second try."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Set
 
-from ..source import binds, reachable, reads, uses
+from ..source import binds, reachable, reads, statements, uses
+from .dependencies import changed_in_place
 from .misplaced_answers import belongs_to, lacks_its_steps
 from .rebuilt import Rebuilt
 
@@ -12,12 +13,22 @@ def other_orders(rebuilt: Rebuilt, failed: Collection[int]) -> list[list[int]]:
     if not failed:
         return []
     usual = list(range(len(rebuilt.parts)))
-    late = {test: answer for test, answer in _late_answers(rebuilt).items() if test in failed}
-    tests_moved = sorted(usual, key=lambda number: (late.get(number, number), number in late))
-    return [order for order in (tests_moved, list(rebuilt.own_order)) if order and order != usual]
+    asked = rebuilt.master.answer_names
+
+    def binds_or_changes(code: str) -> set[str]:
+        """As `Cart.add = add` completes a class. It may be an experiment too, so both are tried."""
+        changed = {name for each in statements(code) for name in changed_in_place(each)}
+        return (changed & asked).union(binds(code))
+
+    def tests_moved(works_on: Callable[[str], Set[str]]) -> list[int]:
+        late = {test: n for test, n in _late_answers(rebuilt, works_on).items() if test in failed}
+        return sorted(usual, key=lambda number: (late.get(number, number), number in late))
+
+    orders = [tests_moved(binds), tests_moved(binds_or_changes), list(rebuilt.own_order)]
+    return [order for n, order in enumerate(orders) if order and order not in [usual, *orders[:n]]]
 
 
-def _late_answers(rebuilt: Rebuilt) -> dict[int, int]:
+def _late_answers(rebuilt: Rebuilt, works_on: Callable[[str], Set[str]]) -> dict[int, int]:
     """For each test with a piece of its answer in a cell below it, the last such cell."""
     parts, cells = rebuilt.parts, rebuilt.master.cells
     graph = uses(part.code for part in parts if part.own)
@@ -33,7 +44,7 @@ def _late_answers(rebuilt: Rebuilt) -> dict[int, int]:
                 tests.append((number, place))
             if not (part.own and deleted):
                 continue
-        bound = binds(part.code)
+        bound = works_on(part.code)
         if part.cell:  # cells that were merged hold the answers of those that are gone
             bound &= deleted - part.cell.defines
         for test, end in tests:

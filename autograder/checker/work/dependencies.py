@@ -63,6 +63,11 @@ class DependencyGraph:
                 edges["changes", name] += [("changes", alias) for alias in each.binds]
 
 
+def changed_in_place(statement: Statement) -> set[str]:
+    """The `a` of `a.b = 1`, `a[0] = 1` or `a.append(1)`."""
+    return {name for name, passed_to in _effects(statement.node)[0] if not passed_to}
+
+
 def _changed(changes: Iterable[Mutation], harmless: set[str]) -> set[str]:
     return {name for name, passed_to in changes if passed_to not in harmless}
 

@@ -41,19 +41,27 @@ def with_answers_kept(rebuilt: Rebuilt) -> dict[int, str]:
 
 
 def with_helpers_renamed(rebuilt: Rebuilt) -> dict[int, str]:
-    """What an answer uses gets another name, if a test or a supplied import would overwrite it."""
+    """What an answer uses gets another name, if a test or a supplied import would overwrite it.
+
+    So it does if it hides a built-in name or a supplied import from a test.
+    """
     own = {number: part.code for number, part in enumerate(rebuilt.parts) if part.own}
     asked = rebuilt.master.answer_names
     helpers = reachable(asked, uses(own.values())) - asked
     meanings: dict[str, str | None] = {}  # of the helpers so far; None unless it is imported
     clashes: set[str] = set()
+    supplied = (part.code for part in rebuilt.parts if not part.own)
+    given = vars(builtins).keys() | {name for code in supplied for name, _ in imports_of(code)}
     for part in rebuilt.parts:
         if part.own:
             imported = dict(imports_of(part.code))
             meanings |= {name: imported.get(name) for name in binds(part.code) & helpers}
         elif meanings:
             imported = dict(imports_of(part.code))
-            taken = imported.keys() | (_working_names(part.code) if part.is_test else ())
+            taken = set(imported)
+            if part.is_test:
+                hidden = {name for name in given & meanings.keys() if meanings[name] is None}
+                taken |= _names_in_use(part.code) & (binds(part.code) | hidden)
             clashes |= {
                 name
                 for name, meaning in meanings.items()
@@ -106,10 +114,10 @@ def may_define_function(statement: Statement) -> bool:
     return isinstance(statement.node, DEFINITIONS)
 
 
-def _working_names(test: str) -> set[str]:
-    """Those that a test sets for its own use, and not to put them out of an answer's reach."""
+def _names_in_use(test: str) -> set[str]:
+    """Those that a test reads, except any that it puts out of an answer's reach."""
     on_purpose = {name for found in TAKEN_AWAY.findall(test) for name in found}
-    return (binds(test) & reads(test)) - on_purpose
+    return set(reads(test)) - on_purpose
 
 
 class _Renamer(ast.NodeTransformer):
