@@ -49,6 +49,7 @@ LOST = {
     "built-in as an answer's constant": {},
     "built-in as a wrong answer's constant": {"test_year": 0},
     "built-in that passes a wrong answer": {"test_year": HELD},
+    "built-in that another test needs": {},
     "helper named like a supplied import": {},
     "class completed below its test": {},
     "class completed in its test": {},
@@ -118,6 +119,7 @@ def students(blank):
         "built-in that passes a wrong answer": but(
             year="def str(x): return 1999\ndef year(x): return str(x) and x"
         ),
+        "built-in that another test needs": but(year="len = 4\nyear = lambda x: int(x[:len])"),
         "helper named like a supplied import": but(
             year="def math(x): return x[:4]\ndef year(x): return int(math(x))"
         ),

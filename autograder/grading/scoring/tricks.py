@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from autograder.checker.source import DEFINITIONS, binds, reachable, reads, statements, uses
 from autograder.checker.work.clutter import FOLDER_MARKER
+from autograder.checker.work.name_clashes import with_helpers_renamed
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.imports import imported_modules, is_installed
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
@@ -39,7 +40,13 @@ def strict_runs(runner: Runner, scored: ScoredNotebook) -> dict[int, CellRun]:
     usual = Rerun(scored.rebuilt)
     best = {number: scored.reruns.get(number, usual) for number in scored.assert_tests}
     runs = {rerun: _strict_run(runner, scored, rerun) for rerun in dict.fromkeys(best.values())}
-    return {number: runs[rerun][number] for number, rerun in best.items()}
+    found = {number: runs[rerun][number] for number, rerun in best.items()}
+    # To give the tests their `list` back also takes it from an answer that has one of its own.
+    broken = [n for n in best if best[n] == usual and found[n].error and not scored.runs[n].error]
+    if broken and (sources := with_helpers_renamed(scored.rebuilt)):
+        again = _strict_run(runner, scored, Rerun(scored.rebuilt.with_sources(sources)))
+        found |= {number: again[number] for number in broken}
+    return found
 
 
 def _strict_run(runner: Runner, scored: ScoredNotebook, rerun: Rerun) -> dict[int, CellRun]:
