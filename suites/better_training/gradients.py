@@ -227,6 +227,12 @@ value.edit(
     credit=0.7,
 )
 value.edit(
+    "slopes_of_a_sum",
+    {"(self, other.data), (other, self.data)": "(self, 1), (other, 1)"},
+    "in `__mul__`, both slopes are 1, as in a sum. How much does a × b grow when a grows by 1?",
+    credit=0.65,
+)
+value.edit(
     "slope_from_the_input",
     {"s * (1 - s)": "self.data * (1 - self.data)"},
     "the sigmoid's slope is made from its input. It is s(1 - s), where s is its result.",
@@ -344,6 +350,11 @@ back.edit(
     credit=0.5,
 )
 back.edit(
+    "never_started",
+    {"tape[-1].grad = 1": "pass"},
+    "every `grad` stays 0, because the result's is never set. Its slope for itself is 1.",
+)
+back.edit(
     "overwrites",
     {"reversed(tape)": "tape.reverse() or tape"},
     "it changes the list `tape` itself, so a second call goes wrong.\n"
@@ -402,6 +413,12 @@ log.edit(
     {"[(x, ": "[(Value(x.data), "},
     "no gradient gets back to `x`. The link must hold `x` itself, and not a copy of it:\n"
     "`[(x, slope)]`.",
+)
+log.edit(
+    "link_holds_a_number",
+    {"[(x, ": "[(x.data, "},
+    "the link starts with a plain number, so the way back is lost.\n"
+    "Its first item is the `Value` itself, without `.data`.",
 )
 log.edit(
     "calculates_with_the_value",

@@ -13,6 +13,8 @@ SHARED = (
     "two optimisers share a variable, so one disturbs the other.\n"
     "Store everything on `self`, and nothing on the class or in a global variable."
 )
+UPHILL = "the step is added to the weights, so they move uphill. Subtract it."
+STEP_ALONE = "it returns the step alone. Return the new weights: the old ones, less that step."
 
 
 def some_steps(Optimiser: Any, rate_and_betas: list[float], gradients: Array) -> Iterator[Any]:
@@ -112,6 +114,13 @@ momentum.edit(
     "beta is always 0.9. That is only the default: use the `beta` that you are given.",
     credit=0.75,
 )
+momentum.edit(
+    "beta_on_the_gradient",
+    {"self.beta * self.velocity + ": "self.velocity + self.beta * "},
+    "beta shrinks the gradient, so the velocity never fades. It belongs to the old velocity.",
+)
+momentum.edit("uphill", {"weights - ": "weights + "}, UPHILL)
+momentum.edit("step_alone", {"return weights - ": "return "}, STEP_ALONE, credit=0.55)
 momentum.edit("shared", {"self.velocity": "type(self).velocity"}, SHARED, credit=0.7)
 
 adam = Exercise(
@@ -185,4 +194,41 @@ adam.edit(
     "epsilon is always 1e-8. That is only the default: use the `epsilon` that you are given.",
     credit=0.85,
 )
+adam.edit(
+    "no_epsilon",
+    {" + self.epsilon": ""},
+    "epsilon is never added to the root, so a gradient of 0 makes it divide 0 by 0.",
+    credit=0.75,
+)
+adam.edit("no_root", {"np.sqrt(": "("}, "it divides by the average square, and not by its root.")
+adam.edit(
+    "not_squared",
+    {"gradient**2": "gradient"},
+    "`s` averages the gradient itself. It needs the gradient's square.",
+)
+adam.edit(
+    "beta_times_t",
+    {"**self.t": " * self.t"},
+    "the corrections multiply each beta by t. They need beta to the power t.",
+    credit=0.65,
+)
+adam.edit(
+    "whole_gradient",
+    {"(1 - self.beta1) * ": ""},
+    "`m` adds the whole gradient, as a velocity does. An average takes only a share, 1 - beta1.",
+)
+adam.edit(
+    "whole_gradient_and_square",
+    {"(1 - self.beta1) * ": "", "(1 - self.beta2) * ": ""},
+    "`m` and `s` add the whole of each new value. An average takes only a share, 1 - beta.",
+)
+adam.edit(
+    "averages_forgotten",
+    {"self.beta1 * self.m + ": "", "self.beta2 * self.s + ": ""},
+    "the averages start from 0 at every step.\n"
+    "Set them to 0 only in `__init__`, and store each new value on `self`.",
+    credit=0.5,
+)
+adam.edit("uphill", {"weights - ": "weights + "}, UPHILL)
+adam.edit("step_alone", {"return weights - ": "return "}, STEP_ALONE, credit=0.55)
 adam.edit("shared", {"self.t": "type(self).t"}, SHARED, credit=0.7)

@@ -176,9 +176,15 @@ penalty.edit(
 )
 
 
-def share_kept(dropout: Any, keep: float) -> float:
+def share_kept(dropout: Any, keep: float) -> Iterator[Any]:
     dropped = dropout(np.ones((300, 300)), keep, np.random.default_rng(3), True)
-    return float(np.mean(np.not_equal(dropped, 0)))
+    kept = np.broadcast_to(np.not_equal(dropped, 0), (300, 300))
+    share_that_is_kept = float(kept.mean())
+    yield share_that_is_kept
+    smallest_and_largest_kept_one = [np.min(dropped, where=kept, initial=np.inf), np.max(dropped)]
+    yield smallest_and_largest_kept_one
+    rows_and_columns_are_alike = [bool((kept == kept[0]).all()), bool((kept.T[0] == kept.T).all())]
+    yield rows_and_columns_are_alike
 
 
 GRID = np.linspace(-3, 9, 60).reshape(6, 10).round(1)
@@ -246,6 +252,31 @@ drop.edit(
     {"A.shape": "A.shape[1]"},
     "every sample loses the same units. Draw a random number for each entry of `A`.",
     credit=0.7,
+)
+drop.edit(
+    "whole_samples_dropped",
+    {"A.shape": "(len(A), 1)"},
+    "each row is kept or dropped as a whole. Draw a random number for each entry of `A`.",
+    credit=0.65,
+)
+drop.edit(
+    "one_draw_for_everything",
+    {"A.shape": ""},
+    "one random number decides for the whole array. Draw one for each entry of `A`.",
+    credit=0.55,
+)
+drop.edit(
+    "draws_from_a_bell",
+    {"rng.random": "rng.standard_normal"},
+    "its random numbers come from a bell curve, so the share below `keep` is not `keep`.\n"
+    "They need to be spread evenly from 0 to 1.",
+    credit=0.65,
+)
+drop.edit(
+    "wrong_factor",
+    {" / keep": " * keep"},
+    "the kept entries are scaled by the wrong factor.\n"
+    "They have to make up for the dropped ones, so that the mean stays as it was.",
 )
 drop.edit(
     "always_drops",

@@ -9,10 +9,12 @@ from autograder.checker.compare import Wrong, describe, expect, numbers, parts
 from autograder.checker.key import Trial
 from autograder.checker.same_bars import expect_histograms
 from autograder.checker.same_picture import same_picture, shown
+from autograder.checker.toolkit.gathering import Mistakes, gathering
 
 NOT_ASKED_FOR = "the result is not what the exercise asks for."
 BASELINE = 0.7
 SHARE_ERROR = 0.007  # six standard deviations of the difference between two right answers
+LINES_ERROR = 7  # times as much, where whole rows or columns are dropped
 FEWEST_DEALS = 20  # of the 30 that are possible; a fair shuffle shows about 29
 
 
@@ -88,10 +90,21 @@ def repeatable(trial: Trial) -> None:
         raise Wrong(mistake="ignores_rng")
 
 
-def same_share(trial: Trial) -> None:
-    share = _number(trial.got)
-    if abs(share - trial.expected) > SHARE_ERROR:
-        keep = trial.args[0]
+@gathering
+def same_share(trial: Trial) -> Mistakes:
+    """Each fact shows its own mistake, whatever the others are."""
+    (share, ends, alike), (right, right_ends, right_alike) = (
+        _yielded(each, 3) for each in (trial.got, trial.expected)
+    )
+    keep, is_mixed = trial.args[0], 0 < _number(share) < 1
+    if is_mixed and np.isclose(*ends) and not np.allclose(ends, right_ends, rtol=0.02):
+        yield "not_scaled" if np.isclose(ends[0], 1) else "wrong_factor"
+    if is_mixed and any(alike) and alike != right_alike:
+        yield "one_mask_for_all_samples" if alike[0] else "whole_samples_dropped"
+    error = SHARE_ERROR * (LINES_ERROR if any(alike) else 1)
+    if is_mixed and abs(share - (1 - keep)) < error < abs(share - right):
+        yield "keeps_the_wrong_share"
+    elif abs(share - right) > error:
         raise Wrong(f"with keep = {keep}, it keeps {share:.1%} of the entries of a large array.")
 
 

@@ -1,8 +1,10 @@
 """A student's code after some edits, and what counts as evidence that those edits are right."""
 
 import ast
+import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +13,13 @@ from ..probe import Outcome
 from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
 from .effort import gives_nothing_new
 from .results import Results, right_leaves
-from .structure import leaves
+from .structure import ValuePath, has_fractions, is_echo, leaves, same
 from .student_code import StudentCode, names_read, parameters_of, variables_of
 
 # How many cases an edit has to fix, where some still fail.
 FEWEST_FIXED = {SURE: 0, LIKELY: 2, POSSIBLE: 3, UNLIKELY: 4}
+SHAPE_ERROR = "broadcast|not aligned|mismatch in its core"
+SHAPE_SLIPS = "dimension_dropped", "wrong_axis", "transpose_missing", "entrywise_product"
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,28 @@ class Step:
         is_common = slip.rank == LIKELY and not (slip.is_blind or self.edit.moves_a_count)
         fewest = 1 if is_common and self.is_exact else max(left + 1, FEWEST_FIXED[slip.rank])
         return self.is_sure or self.before.failures - left >= fewest
+
+    @property
+    def rights_a_part(self) -> bool:
+        """Whether it makes more decimals right in most failing cases, and spoils none."""
+        was, now = self.before.results, self.results
+        ran = [number for number in was.objections if not was.outcomes[number][0].crash]
+        gains = [
+            _worked_out(now.outcomes[n][0], now.cases[n])
+            > _worked_out(was.outcomes[n][0], now.cases[n])
+            for n in ran
+        ]
+        is_spoilt = any(now.outcomes[n][0].crash for n in ran) or self._spoils_a_part
+        return sum(gains) > max(1, len(gains) / 2) and not is_spoilt
+
+    @property
+    def fits_the_shapes(self) -> bool:
+        """Whether arrays did not fit together, and now every result has the right shape."""
+        crashes = [got[0].crash for got in self.before.results.outcomes]
+        clashes = [each for each in crashes if each and re.search(SHAPE_ERROR, each.message)]
+        if not clashes[1:] or self.edit.slip.name not in SHAPE_SLIPS or self.results.ever_crashes:
+            return False
+        return all(_shapes(each.got) == _shapes(each.expected) for each in self.results.samples)
 
     def may_be_chance(self, last: Results) -> bool:
         """Whether a vague edit ends up fixing just one case, whose result is easy to hit."""
@@ -147,14 +173,12 @@ class Step:
         was, now = self.before.results.outcomes[number][0], self.results.outcomes[number][0]
         if was.crash or now.crash:
             return True
-        ours, theirs = (
-            [
-                np.shape(leaf) if isinstance(leaf, np.ndarray) else type(leaf)
-                for _, leaf in leaves(v)
-            ]
-            for v in (now.value, self.results.cases[number].solved[0].value)
-        )
-        return ours == theirs or self.fails_less
+        right = self.results.cases[number].solved[0].value
+        return _shapes(now.value) == _shapes(right) or self.fails_less
+
+
+def _shapes(value: Any) -> list[Any]:
+    return [x.shape if isinstance(x, np.ndarray) else type(x) for _, x in leaves(value)]
 
 
 def _place(node: ast.AST) -> list[int | None]:
@@ -163,6 +187,13 @@ def _place(node: ast.AST) -> list[int | None]:
 
 def _operators(node: ast.AST) -> list[type]:
     return [type(each) for each in getattr(node, "ops", [getattr(node, "op", None)]) if each]
+
+
+def _worked_out(outcome: Outcome, case: KeyCase) -> set[ValuePath]:
+    """The right leaves that neither chance nor a copy of an argument gives."""
+    got = dict(leaves(outcome.value))
+    right = (x for x in leaves(case.solved[0].value) if x[0] in got and same(got[x[0]], x[1]))
+    return {path for path, leaf in right if has_fractions(leaf) and not is_echo(leaf, case.args[0])}
 
 
 def _missing(outcome: Outcome, case: KeyCase) -> int:

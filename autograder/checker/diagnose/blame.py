@@ -98,7 +98,7 @@ def of_edits(key: Key, last: Attempt, is_complete: bool) -> list[Finding]:
 def _in_its_words(step: Step, last: Attempt, is_complete: bool) -> Finding:
     """An edit that may have helped by chance points only at its line."""
     slip = step.edit.slip
-    if not is_complete and slip.is_blind and not step.is_exact:
+    if not is_complete and slip.is_blind and not (step.is_exact or step.rights_a_part):
         return Finding("wrong_line", PARTLY, slip.credit)
     if last.rival and (other := step.code.line(last.rival.line)):
         says = f"{EITHER}\n{capitalized(last.rival.says)}\n{other}\nOr {step.edit.says}"

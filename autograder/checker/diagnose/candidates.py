@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from string import digits
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,14 @@ from .edit_numbers import number_edits
 from .edit_operators import operator_edits
 from .edit_repeats import repeated_edits
 from .edit_returns import return_edits
+from .edit_slices import slice_edits
 from .edit_statements import statement_edits
 from .structure import children, has_fractions, leaves
 from .student_code import parameters_of
 
 KINDS = (
     *(return_edits, statement_edits, loop_edits, item_edits, block_edits, name_edits),
-    *(array_edits, call_edits, operator_edits, number_edits, missing_steps),
+    *(array_edits, call_edits, operator_edits, number_edits, missing_steps, slice_edits),
     *(container_edits, guard_edits, class_edits, delivery_edits, formula_edits, language_edits),
 )
 
@@ -101,6 +103,8 @@ def _holds_decimals(value: Any) -> bool:
 def _labels(values: list[Any]) -> Iterator[str]:
     for value in values:
         if isinstance(value, dict | pd.DataFrame):
-            yield from (label for label in value if isinstance(label, str))
+            labels = [label for label in value if isinstance(label, str)]
+            yield from labels
+            yield from (label.rstrip(digits) for label in labels)  # as in `"db" + str(layer)`
         elif hasattr(value, "text"):  # a file, whose first line may name its columns
             yield from value.text.partition("\n")[0].strip().split(",")

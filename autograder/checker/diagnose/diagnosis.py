@@ -52,6 +52,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         must_pass = outputs.is_a_scale and not named  # or an edit only trades one for another
         search = Search(key, subject, tries, lambda at: not must_pass and bool(explained(key, at)))
         repair, furthest = search.repair(Attempt(code, seen)), search.furthest
+        if not (repair or furthest) and all(each.name == "part_wrong" for each in outputs.findings):
+            furthest = search.in_part
 
     work = effort.effort_of(code, key.steps, results) if is_attempt else effort.Effort()
 
@@ -69,6 +71,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     if is_constant:
         is_confirmed = seen is results or _confirms(key, seen, results, outputs)
         return complete([_of_a_constant(outputs.findings[0], repair)], is_confirmed, True)
+    mostly = [] if named or outputs.is_complete else listed.by_most_outputs(key, seen)
+    if mostly and repair and _is_a_way_round(repair, mostly[0], key):
+        repair = None
     if repair:
         findings, slips = of_repair(key, repair), [step.edit.slip for step in repair.history]
         step = repair.history[0]
@@ -97,6 +102,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         credit = _credit_by_rule(key, results, named, work) * is_attempt
         return Diagnosis(named, credit, is_complete=True, is_attempt=is_attempt)
 
+    if mostly and not furthest:
+        credit = min(mostly[0].credit * UNCONFIRMED, work.credit)
+        return Diagnosis(mostly, credit, is_attempt=is_attempt, has_more=True)
     if code and _returning_does_not_help(key, furthest) and (early := stops_early(code)):
         return Diagnosis([early], min(work.credit, effort.FOR_A_START), is_attempt=is_attempt)
     last = furthest or (Attempt(code, seen) if code else None)
@@ -122,6 +130,12 @@ def _tries(key: Key, outputs: Explanation, named: list[Finding], is_hidden: bool
     is_loose = any(each.is_loose for each in outputs.findings)
     is_known = named or (outputs.is_complete and not is_loose)
     return key.tries // TO_FIND_A_LINE if is_known else key.tries
+
+
+def _is_a_way_round(repair: Attempt, shown: Finding, key: Key) -> bool:
+    """Whether a vague edit makes up for the mistake that the outputs show, and does not undo it."""
+    names = [each.name for each in of_repair(key, repair)]
+    return shown.name not in names and repair.history[0].edit.slip.is_blind
 
 
 def _returning_does_not_help(key: Key, furthest: Attempt | None) -> bool:

@@ -33,6 +33,9 @@ NOT_CALLED = Slip(
 CALLED = Slip(
     "not_a_function", SURE, 0.78, "`{0}` is a value and not a function, so it takes no `()`."
 )
+NO_METHODS = Slip(
+    "function_has_no_methods", SURE, 0.72, "`{0}` is itself a function, so it has no `.{1}`."
+)
 ROUND = Slip(
     "round_brackets_for_square",
     SURE,
@@ -176,6 +179,12 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
 
 def _brackets(node: ast.Call, context: Context) -> Iterator[Edit]:
     is_known = hasattr(builtins, getattr(node.func, "id", "")) or called_name(node) == "append"
+    if isinstance(node.func, ast.Attribute) and context.error_says(
+        f"'function' object has no attribute '{node.func.attr}'"
+    ):
+        owner = node.func.value
+        if node.args:
+            yield Edit(NO_METHODS, node, changed(node, func=owner), (owner, node.func.attr))
     if is_known or not context.error_says("not callable", "_call__", "No axis named"):
         return
     if not node.args:

@@ -5,13 +5,14 @@ There are many of them, so they are tried only on decimal results, which none ma
 
 import ast
 import itertools
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from .edit import POSSIBLE, UNLIKELY, Context, Edit, Slip, called_name, name, parsed
 from .effort import NO_WORK
-from .student_code import StudentCode, names_read, parameters_of, substituted, variables_of
+from .student_code import StudentCode, changed, names_read, parameters_of, substituted, variables_of
 
 _missing = partial(Slip, credit=0.5, adds_work=True, needs_a_match=True)
 NO_FUNCTION = _missing(
@@ -47,13 +48,33 @@ EXCHANGED = Slip(
     "`{0}` and `{1}` are in each other's places in `{2}`.",
     needs_a_match=True,
 )
+NO_TOTAL = _missing(
+    "total_missing",
+    POSSIBLE,
+    says="`{0}` has a value for each entry, and nothing gathers them into one number.",
+)
+INSIDE = Slip(
+    "brackets",
+    POSSIBLE,
+    0.62,
+    "look at the brackets in `{0}`: `{1}` is inside them, so it acts before `{2}` does.",
+    needs_a_match=True,
+)
 FUNCTIONS = {"sqrt": "np.sqrt({})", "** 2": "({}) ** 2", "exp": "np.exp({})", "log": "np.log({})"}
 MOST_TO_EXCHANGE = 6
 
 
 def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        yield from _moved_out(node) if isinstance(node, ast.Call) and context.has_arrays else ()
     if context.crash or not context.gives_decimals:
         return
+    is_one_number = all(isinstance(right, float) for _, right in context.samples)
+    for node in code.nodes if is_one_number and context.has_arrays else ():
+        if isinstance(node, ast.Return) and node.value and not re.search("sum|mean", code.text):
+            for total in "sum", "mean":
+                new = parsed(f"np.{total}({ast.unparse(node.value)})", node.value)
+                yield Edit(NO_TOTAL, node.value, new, (node.value,))
     values = [node for node in code.nodes if _is_a_value(code, node)]
     unused = _unused(code)
     for node in values:
@@ -78,7 +99,7 @@ def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
 
 def _with_a_function(code: StudentCode, node: ast.expr) -> Iterator[Edit]:
     for word, form in FUNCTIONS.items():
-        if word not in code.text:
+        if not re.search(rf"{re.escape(word)}\b", code.text):
             yield Edit(NO_FUNCTION, node, parsed(form.format(ast.unparse(node)), node), (node,))
 
 
@@ -92,6 +113,13 @@ def _handed_on(code: StudentCode) -> Iterator[tuple[ast.Name, ast.Call]]:
                 is_argument = isinstance(node, ast.Name) and node.id in parameters
                 if is_argument and not _is_a_value(code, node):
                     yield node, call
+
+
+def _moved_out(node: ast.Call) -> Iterator[Edit]:
+    """`f(a + b)` for `f(a) + b`."""
+    if node.args and isinstance(last := node.args[-1], ast.BinOp) and called_name(node) != "range":
+        new = changed(last, left=changed(node, args=[*node.args[:-1], last.left]))
+        yield Edit(INSIDE, node, new, (node, last.right, called_name(node)))
 
 
 def _is_a_value(code: StudentCode, node: Any) -> bool:

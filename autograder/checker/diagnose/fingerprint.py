@@ -18,8 +18,13 @@ def fingerprint(outcomes: Sequence[Outcome]) -> Fingerprint:
         return []
     for number, (path, leaf) in enumerate(sorted(leaves(first.value), key=lambda x: str(x[0])), 1):
         array = as_array(leaf)
-        if array is None or not np.isfinite(array).all():
+        if array is None:
             return []
+        if not (is_finite := np.isfinite(array)).all():
+            if not array[is_finite].any() and not total:  # many mistakes leave nothing but NaN
+                return []
+            shapes.append(f"!{np.count_nonzero(~is_finite)}")
+            array = np.where(is_finite, array, 0)
         shapes.append(f"{path}{array.shape if array.size > 1 else ''}".replace(" ", ""))
         total += float(array.ravel() @ (1.5 + np.cos(np.arange(array.size) + number)))
     return ["".join(shapes), float(f"{total:.9g}")]

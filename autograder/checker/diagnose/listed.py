@@ -12,7 +12,7 @@ from .fingerprint import fingerprint, matches
 from .layout import layout_findings
 from .parts import ResultPart, corrected, parts_of, wrong_parts
 from .results import Results, accepts, all_accepted, crash_in
-from .structure import same
+from .structure import has_fractions, same
 
 LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
 SIGN = Finding("sign_flipped", "the result has the opposite sign.", 0.62)
@@ -74,15 +74,16 @@ def by_rule(key: Key, results: Results) -> list[Finding]:
     """The mistakes that the rule names, the gravest first.
 
     All that it gathers count. Of those at which it stops, only the gravest does: a small case can
-    make one mistake look like a milder one. For that reason a name is not believed where most
-    failing cases have none.
+    make one mistake look like a milder one. For that reason such a name is not believed where
+    most failing cases have none.
     """
     objections = list(results.objections.values())
     wrong_results = [w for n, w in results.objections.items() if not crash_in(results.outcomes[n])]
     unnamed = sum(not wrong.mistake for wrong in wrong_results)
-    if not (objections and objections[0].mistake) or 2 * unnamed > len(wrong_results):
-        return []
     known = {mistake.name: as_finding(mistake) for mistake in key.mistakes}
+    if not (objections and objections[0].mistake) or 2 * unnamed > len(wrong_results):
+        sure = (name for each in objections if isinstance(each, Objections) for name in each.names)
+        return [known[name] for name in dict.fromkeys(sure) if name in known]
     gathered: list[Finding] = []
     stops: list[Finding] = []
     for wrong in objections:
@@ -138,6 +139,29 @@ def resembles_a_mistake(key: Key, number: int, outcome: Outcome) -> bool:
         for mistake in key.mistakes
         if mistake.credit >= LEAST_CREDIT_OF_A_SLIP and not mistake.sign and mistake.behaviour(0)
     )
+
+
+def resembles_a_pair(key: Key, number: int, outcome: Outcome) -> bool:
+    own = fingerprint([outcome]) if number < PAIR_CASES else []
+    return bool(own) and any(matches(own, pair.fingerprint(number) or []) for pair in key.pairs)
+
+
+def by_most_outputs(key: Key, results: Results) -> list[Finding]:
+    """The mistake whose decimals it gives in most failing cases. Another one spoils the rest."""
+    own = {number: fingerprint(results.outcomes[number]) for number in results.objections}
+    first = results.first_failure
+    if not (own[first] and has_fractions(results.outcomes[first][0].value)):
+        return []
+
+    def is_alike(mistake: KeyMistake, number: int) -> bool:
+        theirs = mistake.behaviour(number)
+        return bool(theirs) and matches(own[number], fingerprint(theirs))
+
+    for mistake in (each for each in key.mistakes if not each.sign and is_alike(each, first)):
+        alike = [own[number] for number in own if is_alike(mistake, number)]
+        if 2 * len(alike) > len(own) and any(each != alike[0] for each in alike):
+            return [as_finding(mistake)]
+    return []
 
 
 def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:

@@ -10,6 +10,8 @@ from .flaws import placeholders
 from .results import Results
 from .student_code import StudentCode, names_read
 
+WORK = ast.Assign | ast.Return
+
 
 def misused_names(
     names: Description, code: StudentCode | None, results: Results, is_named: bool
@@ -23,8 +25,10 @@ def misused_names(
         )
         return Finding("uses_a_global", says, 0)
     gives_something = any(got[0].value is not None or got[0].panels for got in results.outcomes)
-    if not names.ignored or is_named or results.crash or not gives_something:
+    if is_named or results.crash or not gives_something:
         return None
+    if not names.ignored:
+        return code and (_left_open(code) or _unused_in_a_class(code, results))
     ignored = listing([f"`{each}`" for each in names.ignored])
     if code and (dropped := dropped_value(code, ast.BinOp)):
         says = f"it is unfinished: {dropped.says} It also never uses {ignored}."
@@ -44,6 +48,51 @@ def misused_names(
         f"{'them' if plural else 'it'}. Is a step missing, or is another variable used instead?"
     )
     return Finding("ignores_an_argument", says, 0)
+
+
+def _left_open(code: StudentCode) -> Finding | None:
+    """Three dots in place of a value, or a loop with nothing in it."""
+    for node in code.nodes:
+        match node:
+            case ast.Assign([target], ast.Constant(value)) if value is ...:
+                says = f"it is unfinished: `{ast.unparse(target)}` is still `...`."
+            case ast.For(body=[ast.Pass()]):
+                says = "it is unfinished: this loop does nothing yet."
+            case _:
+                continue
+        return Finding("unfinished", says, 0, code.line(node.lineno))
+    return None
+
+
+def _unused_in_a_class(code: StudentCode, results: Results) -> Finding | None:
+    """An argument that its method never reads, or only stores where nothing reads it."""
+    methods = code.definition.body if isinstance(code.definition, ast.ClassDef) else []
+    drivers = "".join(case.driver.source for case in results.cases if case.driver)
+    attributes = (n for n in ast.walk(code.tree) if isinstance(n, ast.Attribute))
+    read = {each.attr for each in attributes if isinstance(each.ctx, ast.Load)}
+    for method in (each for each in methods if isinstance(each, ast.FunctionDef)):
+        uses = [node for node in code.nodes if code.scope(node) is method]
+        for parameter in (
+            parameters_of(method)[1:] if any(isinstance(n, WORK) for n in uses) else ()
+        ):
+            own = [n for n in ast.walk(method) if getattr(n, "id", "") == parameter]
+            if not own:
+                says = f"`{method.name}` never uses its argument `{parameter}`."
+                return Finding("ignores_an_argument", says, 0, code.line(method.lineno))
+            kept = _attribute_for(code, own[0]) if len(own) == 1 and own[0] in uses else ""
+            if kept and kept not in read and f".{kept}" not in drivers:
+                says = f"`{parameter}` is stored as `self.{kept}`, but no step ever uses it."
+                return Finding("ignores_an_argument", says, 0)
+    return None
+
+
+def _attribute_for(code: StudentCode, value: ast.AST) -> str:
+    """The attribute that gets just this value, alone or in a row of assignments."""
+    parent = code.parent(value)
+    if isinstance(parent, ast.Tuple) and isinstance(row := code.parent(parent), ast.Assign):
+        pairs = zip(getattr(row.targets[0], "elts", ()), parent.elts, strict=False)
+        return next((getattr(target, "attr", "") for target, own in pairs if own is value), "")
+    return getattr(parent.targets[0], "attr", "") if isinstance(parent, ast.Assign) else ""
 
 
 def _is_typed_in(code: StudentCode) -> bool:

@@ -19,7 +19,7 @@ from .attempt import Attempt
 from .candidates import candidates
 from .edit import LIKELY, POSSIBLE, SURE, Edit
 from .fingerprint import fingerprint, matches
-from .listed import resembles_a_mistake
+from .listed import by_rule, resembles_a_mistake, resembles_a_pair
 from .results import Results, accepts, objection, right_leaves, run_case
 from .structure import has_fractions, leaves
 from .student_code import StudentCode
@@ -29,6 +29,7 @@ STEPS_A_TRY, STEPS_ON_A_TABLE = 400, 25  # a long run uses up more of the budget
 MAX_EDITS, MAX_LEADS, MAX_RIVALS, TRIES_FOR_PAIRS = 3, 3, 12, 200
 # What an edit does for the first failing case. Higher is better.
 NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
+LIKENESSES = resembles_a_mistake, resembles_a_pair
 Lead = tuple[float, Edit, StudentCode]
 
 
@@ -47,6 +48,7 @@ class Search:
         self._steps_a_try = STEPS_ON_A_TABLE if is_table else STEPS_A_TRY
         self._known: dict[tuple[str, int], Outcome] = {}  # by the code, and the id of the arguments
         self.furthest: Attempt | None = None  # after edits that helped, if none is complete
+        self.in_part: Attempt | None = None  # after edits that only make a part of it right
 
     def repair(self, start: Attempt) -> Attempt | None:
         """An attempt that passes, or whose remaining failure is explained.
@@ -193,6 +195,8 @@ class Search:
         for attempt in attempts:
             if all(step.is_credible for step in attempt.history) and self._is_explained(attempt):
                 return attempt
+        if not self.in_part and all(step.is_sure for step in start.history):
+            self.in_part = _right_in_part(attempts)
         attempts = attempts[:MAX_LEADS] if all(step.is_sure for step in start.history) else []
         for place, attempt in enumerate(attempts):  # each gets an equal share of the budget
             kept = self._tries - self._tries // (len(attempts) - place)
@@ -246,8 +250,9 @@ class Search:
         if right and right > right_leaves(first, case):
             return MORE_IS_RIGHT + right / (right + 1)
         number = start.results.first_failure
-        is_unknown = not (first.crash or start.results.objections[number].mistake)
-        if is_unknown and resembles_a_mistake(self._key, number, now):
+        is_named = start.results.objections[number].mistake and by_rule(self._key, start.results)
+        likenesses = (each(self._key, number, now) for each in LIKENESSES)
+        if not (first.crash or is_named) and any(likenesses):
             return LOOKS_LISTED
         gave_nothing = first.crash or (first.value is None and not first.panels)
         return RETURNS if gave_nothing and (now.value is not None or now.panels) else NONE
@@ -279,6 +284,14 @@ class Search:
         if not _ran_out(outcome):
             self._known[code.text, id(args)] = outcome
         return outcome
+
+
+def _right_in_part(attempts: list[Attempt]) -> Attempt | None:
+    """Shapes can be made to fit in several ways, so that counts only where just one is found."""
+    fitting = [each for each in attempts if each.history[-1].fits_the_shapes]
+    is_one_way = len({each.history[-1].edit.slip.name for each in fitting}) == 1
+    right = [each for each in attempts if each.history[-1].rights_a_part]
+    return next(iter(right + fitting * is_one_way), None)
 
 
 def _too_little(edit: Edit) -> int:
