@@ -8,7 +8,7 @@ from .edit import called_name
 from .finding import Finding, listing
 from .flaws import placeholders
 from .results import Results
-from .student_code import StudentCode, names_read
+from .student_code import StudentCode, names_read, parameters_of
 
 WORK = ast.Assign | ast.Return
 
