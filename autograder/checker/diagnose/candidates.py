@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..distribution import same_distribution
 from ..subject import Description
 from .attempt import Attempt
 from .edit import Context, Edit
@@ -72,6 +73,7 @@ def _context(start: Attempt, names: Description) -> Context:
     options = [each for each in inputs if isinstance(each, str) and each.isidentifier()]
     answers = [v for each in results.cases if isinstance(v := each.solved[0].value, str)]
     samples = [(each.args[0], each.solved[0].value) for each in results.cases]
+    is_random = case.rule is same_distribution  # its statistics are as hard to match as decimals
     return Context(
         results.crash,
         start.crash_line,
@@ -80,7 +82,7 @@ def _context(start: Attempt, names: Description) -> Context:
         has_arrays=any(isinstance(each, np.ndarray | pd.DataFrame) for each in inputs),
         has_records=any(map(_holds_records, inputs)),
         has_decimals=any(map(_holds_decimals, [*inputs, *(right for _, right in samples)])),
-        gives_decimals=any(has_fractions(right) for _, right in samples),
+        gives_decimals=is_random or any(has_fractions(right) for _, right in samples),
         samples=samples,
         texts=list(dict.fromkeys([*answers, *options, *_labels([*case.args[0], expected])])),
         options=list(dict.fromkeys(options))[:4],

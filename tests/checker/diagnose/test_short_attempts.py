@@ -100,6 +100,7 @@ def test_constants_before_a_crash_do_not(judge):
 @pytest.mark.parametrize(
     ("name", "code", "mistake"),
     [
+        sampled("return np.random.exponential(rate, n)", "reciprocal_missing"),
         ("fit", "return LinearRegression().fit(x[:, None], y)", "function_missing"),
     ],
 )
