@@ -28,7 +28,7 @@ read = Exercise(
 
 def _file(rng: Rng, title: str, count: int, gappy: list[str]) -> Case:
     text = RAW[RAW["Bare_Nuclei"] != "?"].sample(count, random_state=rng).reset_index(drop=True)
-    text.iloc[-1] = text.iloc[0]  # the real file repeats whole lines, too
+    text.iloc[-2] = text.iloc[-3]  # the real file repeats lines too. End rows get lost by slicing
     for row, name in enumerate(gappy, 1):
         text.loc[row, name] = "?"
     table = text.iloc[:, 1:].replace("?", np.nan).astype(float)

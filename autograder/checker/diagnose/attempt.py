@@ -181,6 +181,26 @@ def _shapes(value: Any) -> list[Any]:
     return [x.shape if isinstance(x, np.ndarray) else type(x) for _, x in leaves(value)]
 
 
+def cancels_out(before: StudentCode, after: StudentCode) -> bool:
+    """Whether an edit has made such a thing as `a and a`, or `x != x`: it only drops a step."""
+    return _same_sides(after) > _same_sides(before)
+
+
+def _same_sides(code: StudentCode) -> int:
+    pairs: list[list[ast.expr]] = []
+    for node in code.nodes:
+        match node:
+            case ast.BoolOp(values=sides):
+                pairs.append(sides)
+            case ast.Compare(left, _, [right]) | ast.BinOp(left, ast.Sub() | ast.Div(), right):
+                pairs += [] if isinstance(left, ast.Constant) else [[left, right]]
+    return sum(len({_reduced(each) for each in sides}) < len(sides) for sides in pairs)
+
+
+def _reduced(node: ast.expr) -> str:
+    return ast.unparse(node).replace(" - 1 + 1", "").replace(" + 1 - 1", "")
+
+
 def _place(node: ast.AST) -> list[int | None]:
     return [getattr(node, each, None) for each in ("lineno", "col_offset", "end_col_offset")]
 

@@ -4,10 +4,9 @@ import ast
 from dataclasses import replace
 
 from ..key import Key
-from . import listed
+from . import clues, listed
 from .attempt import Attempt, Step
 from .edit import LIKELY
-from .edit_numbers import CONSTANT
 from .edit_statements import NOT_KEPT
 from .finding import Finding, capitalized, combined_credit
 from .flaws import placeholders
@@ -56,7 +55,10 @@ def of_repair(key: Key, repair: Attempt) -> list[Finding]:
     findings = of_edits(key, repair, is_complete=True)
     if not (repair.results.passes or _is_only_turned(key, repair)):
         rest = replace(explain_outputs(key, repair.results), findings=explained(key, repair))
-        findings += with_lines(rest, repair.code, repair.results)
+        left = with_lines(rest, repair.code, repair.results)
+        if left and all(each.is_loose for each in left):
+            left[0] = clues.with_its_cause(left[0], repair.code, repair.results)
+        findings += left
     return once_each(findings)
 
 
@@ -89,7 +91,8 @@ def of_edits(key: Key, last: Attempt, is_complete: bool) -> list[Finding]:
         named = listed.by_any_means(key, step.before.results, step.results)
         finds_the_work = edit.slip is NOT_KEPT and not combined_credit(named)
         is_own = not named or edit.slip.is_plainest or finds_the_work
-        if not is_own and edit.slip is CONSTANT:  # which can make up for a mistake elsewhere
+        if not is_own and edit.slip.is_blind and isinstance(edit.old, ast.Constant):
+            # Another number can make up for a mistake elsewhere.
             line = None
         findings.append(own if is_own else replace(named[0], line=line))
     return sorted(findings, key=lambda each: each.says == PERHAPS)
@@ -98,7 +101,8 @@ def of_edits(key: Key, last: Attempt, is_complete: bool) -> list[Finding]:
 def _in_its_words(step: Step, last: Attempt, is_complete: bool) -> Finding:
     """An edit that may have helped by chance points only at its line."""
     slip = step.edit.slip
-    if not is_complete and slip.is_blind and not (step.is_exact or step.rights_a_part):
+    is_a_guess = isinstance(step.edit.old, ast.Constant | ast.Name) or not step.is_exact
+    if not is_complete and slip.is_blind and is_a_guess and not step.rights_a_part:
         return Finding("wrong_line", PARTLY, slip.credit)
     if last.rival and (other := step.code.line(last.rival.line)):
         says = f"{EITHER}\n{capitalized(last.rival.says)}\n{other}\nOr {step.edit.says}"

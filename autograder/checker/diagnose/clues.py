@@ -106,12 +106,19 @@ def _other_kind(wrong: list[Sample], is_always: bool) -> Finding | None:
     def kind(value: Any) -> str:
         return next((words for words, types in KINDS.items() if isinstance(value, types)), "")
 
+    if all(_is_a_mask(each.got) and isinstance(each.expected, pd.DataFrame) for each in wrong):
+        says = "it returns True or False for each row, and not the rows that this picks out."
+        return Finding("mask_for_the_rows", says, 0)
     pairs = {(kind(each.got), kind(each.expected) or "None") for each in wrong}
     (ours, theirs), *others = pairs
     if others or not ours or ours == theirs or (theirs == "None" and wrong[0].expected is not None):
         return None
     says = f"it returns {ours}, where the exercise asks for {theirs}."
     return Finding("wrong_kind_of_result", says if is_always else f"for some inputs {says}", 0)
+
+
+def _is_a_mask(value: Any) -> bool:
+    return isinstance(value, np.ndarray | pd.Series) and value.dtype == bool
 
 
 def _example_typed_in(code: StudentCode, results: Results) -> Finding | None:

@@ -13,6 +13,7 @@ from .coverage import dead_branch
 from .edit import Slip
 from .edit_returns import NO_RETURN
 from .finding import Diagnosis, Finding, capitalized, combined_credit
+from .flaws import first_flaw
 from .inputs import EMPTY, shared_by_failures
 from .omissions import misused_names, stops_early
 from .outputs import Explanation, explain_outputs
@@ -52,6 +53,7 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         must_pass = outputs.is_a_scale and not named  # or an edit only trades one for another
         search = Search(key, subject, tries, lambda at: not must_pass and bool(explained(key, at)))
         repair, furthest = search.repair(Attempt(code, seen)), search.furthest
+        repair = _with_its_factor(key, subject, repair)
         if not (repair or furthest) and all(each.name == "part_wrong" for each in outputs.findings):
             furthest = search.in_part
 
@@ -70,7 +72,7 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
 
     if is_constant:
         is_confirmed = seen is results or _confirms(key, seen, results, outputs)
-        return complete([_of_a_constant(outputs.findings[0], repair)], is_confirmed, True)
+        return complete([_of_a_constant(outputs.findings[0], repair, code)], is_confirmed, True)
     mostly = [] if named or outputs.is_complete else listed.by_most_outputs(key, seen)
     if mostly and repair and _is_a_way_round(repair, mostly[0], key):
         repair = None
@@ -85,7 +87,9 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
             if not named and _is_one_unlisted(outputs, findings):
                 findings = [_with_symptom(findings[0], slips[0], outputs.findings[0])]
             is_confirmed = _confirms(key, repair.results, _on_all_cases(subject, repair, results))
-            found = complete(findings, is_confirmed, any(slip.adds_work for slip in slips))
+            is_near = outputs.is_complete and not any(each.is_loose for each in outputs.findings)
+            adds_work = any(slip.adds_work for slip in slips) and not is_near
+            found = complete(findings, is_confirmed, adds_work)
             return _with_special_case(key, found, seen, work) if is_confirmed else found
     if outputs.is_listed or (outputs.is_complete and is_attempt and not named):
         is_confirmed = seen is results or _confirms(key, seen, results, outputs)
@@ -136,6 +140,14 @@ def _is_a_way_round(repair: Attempt, shown: Finding, key: Key) -> bool:
     """Whether a vague edit makes up for the mistake that the outputs show, and does not undo it."""
     names = [each.name for each in of_repair(key, repair)]
     return shown.name not in names and repair.history[0].edit.slip.is_blind
+
+
+def _with_its_factor(key: Key, subject: Subject, repair: Attempt | None) -> Attempt | None:
+    """An edit that leaves only a wrong scale is followed by one for that, if it is soon found."""
+    if repair and not repair.results.passes and explain_outputs(key, repair.results).is_a_scale:
+        search = Search(key, subject, key.tries // TO_FIND_A_LINE, lambda _: False)
+        return search.repair(repair) or repair
+    return repair
 
 
 def _returning_does_not_help(key: Key, furthest: Attempt | None) -> bool:
@@ -192,11 +204,13 @@ def _with_symptom(cause: Finding, slip: Slip, symptom: Finding) -> Finding:
     return replace(cause if symptom.is_loose else symptom, says=says, line=cause.line)
 
 
-def _of_a_constant(mistake: Finding, repair: Attempt | None) -> Finding:
+def _of_a_constant(mistake: Finding, repair: Attempt | None, code: StudentCode | None) -> Finding:
     """Many mistakes give the same constant, so it is no evidence for the listed one's cause."""
     fact, guess = _fact_and_guess(mistake)
     says = f"{fact}\nThat can have several causes. Here is a common one. {guess}" if guess else fact
     if not (repair and repair.results.passes) or repair.history[1:]:
+        if flaw := code and first_flaw(code):
+            return replace(mistake, says=f"{fact}\n{capitalized(flaw.says)}", line=flaw.line)
         return replace(mistake, says=says)
     edit = repair.history[0].edit
     if not (edit.slip.is_one_way or edit.slip.adds_work):

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from .edit import (
     LIKELY,
     POSSIBLE,
@@ -114,6 +116,18 @@ PAIR = Slip(
     0.65,
     "`{0}` returns several things, and here they are all used as if they were one.",
 )
+GAPS = Slip(
+    "gap_spoils_a_statistic",
+    POSSIBLE,
+    0.55,
+    "`{0}` gives NaN if any of its values is NaN. The methods of a pandas table skip the gaps.",
+)
+TO_AN_ARRAY = Slip(
+    "array_for_a_table",
+    POSSIBLE,
+    0.7,
+    "`.values` turns a table into a plain array, which has no column names.",
+)
 DIRECTION = Slip("sorted_the_wrong_way", POSSIBLE, 0.7, "look at the order that `{0}` gives.")
 NO_KEY = Slip(
     "compares_the_wrong_part",
@@ -146,7 +160,11 @@ FAMILIES = [
     ("index", "count"),
     ("len", "sum"),
     ("sorted", "reversed"),
+    ("head", "tail"),
 ]
+# The other way round, these are rare.
+MEANT = {"max": "sum", "any": "sum", "hist": "plot", "bar": "scatter"}
+FOR_GAPS = ("mean", "median", "std", "min", "max")
 ENTRYWISE = {
     "max": "np.maximum",
     "min": "np.minimum",
@@ -168,6 +186,8 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield from _arguments(code, node, context)
                 if called_name(node) in context.functions and not _is_unpacked(parent):
                     yield Edit(PAIR, node, item(node, 0), (node.func,))
+            case ast.Attribute(attr="values", value=table) if isinstance(parent, ast.Return):
+                yield Edit(TO_AN_ARRAY, node, table)
             case ast.Attribute(ctx=ast.Load(), attr=attr) if _may_be_a_method(node, parent):
                 yield Edit(NOT_CALLED, node, call(node), (f".{attr}",))
             case ast.Subscript(slice=ast.Tuple(elts=labels)) if context.error_is("KeyError"):
@@ -203,7 +223,10 @@ def _functions(node: Any, parent: Any, context: Context) -> Iterator[Edit]:
         for_arrays = name(f"np.{called}" if owner else ENTRYWISE[called])
         if context.has_arrays and not context.error_is("OverflowError"):
             yield Edit(SINGLE, node, changed(node, func=for_arrays), (function,))
-    for other in dict.fromkeys(each for family in FAMILIES if called in family for each in family):
+    if called in FOR_GAPS and is_library and _has_gaps(context):
+        yield Edit(GAPS, node, changed(node, func=name(f"np.nan{called}")), (function,))
+    related = [each for family in FAMILIES if called in family for each in family]
+    for other in dict.fromkeys([*related, MEANT.get(called, called)]):
         if other != called:
             new = changed(function, attr=other) if owner else name(other)
             yield Edit(OTHER, node, changed(node, func=new), (called, node))
@@ -222,6 +245,11 @@ def _functions(node: Any, parent: Any, context: Context) -> Iterator[Edit]:
         yield Edit(CAST if casts and context.has_decimals else extra, node, inner, (called,))
 
 
+def _has_gaps(context: Context) -> bool:
+    tables = (each for each in context.samples[0][0] if isinstance(each, pd.DataFrame))
+    return any(each.isna().to_numpy().any() for each in tables)
+
+
 def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[Edit]:
     args, called = node.args, called_name(node)
     if called in ("print", "range"):
@@ -229,7 +257,8 @@ def _arguments(code: StudentCode, node: ast.Call, context: Context) -> Iterator[
             yield Edit(NO_LEN, args[-1], call("len", args[-1]), (args[-1],))
         return
     for swapped in with_two_swapped(args) if called not in PRODUCTS else ():
-        yield Edit(ARGUMENTS, node, changed(node, args=swapped), (called,))
+        if called != "where" or swapped[0] is args[0]:  # a constant is no condition
+            yield Edit(ARGUMENTS, node, changed(node, args=swapped), (called,))
     for value in (*args, *(each.value for each in node.keywords)):
         if isinstance(value, ast.Tuple) and len(value.elts) == 2:
             yield Edit(ARGUMENTS, value, changed(value, elts=value.elts[::-1]), (value,))

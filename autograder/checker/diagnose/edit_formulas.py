@@ -41,6 +41,11 @@ NOT_INVERTED = _missing(
     says="`{1}` is given `{0}` as it is, but expects its reciprocal. Read what that argument "
     "means in the function's documentation.",
 )
+NO_TERM = _missing(
+    "term_missing",
+    UNLIKELY,
+    says="something has to be added to `{0}`. Compare this line with the formula.",
+)
 EXCHANGED = Slip(
     "variables_exchanged",
     UNLIKELY,
@@ -89,6 +94,8 @@ def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         if isinstance(parent, ast.Call) or (_is_a_product(parent) and isinstance(node, ast.Name)):
             for form in ("1 - ({})", "-({})")[: 1 + isinstance(parent, ast.Call)]:
                 yield Edit(NO_MINUS, node, parsed(form.format(text), node), (node, parent))
+        if called_name(node) == "exp" and _is_a_product(parent):
+            yield Edit(NO_TERM, node, parsed(f"1 + {text}", node), (node,))
         if isinstance(node, ast.BinOp) and not isinstance(parent, ast.BinOp):
             yield from _exchanged(node)
     for node, call in _handed_on(code):

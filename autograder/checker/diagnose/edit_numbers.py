@@ -9,6 +9,7 @@ from typing import Any
 from .edit import (
     LIKELY,
     POSSIBLE,
+    SURE,
     Context,
     Edit,
     Slip,
@@ -96,7 +97,15 @@ TYPED_IN = Slip(
     "the number {0} is typed in, so it fits only one input. Work it out from the arguments.",
     is_one_way=True,
 )
+FOR_AN_ARGUMENT = Slip(
+    "number_typed_in",
+    SURE,
+    0.55,
+    "the number {0} is typed in, and the argument `{1}` is never used. It fits only one input.",
+    is_certain=True,
+)
 SMALLEST_TYPED_IN = 4
+SIZED = ("reshape", "zeros", "ones", "empty", "range")  # in which a smaller number is a size too
 
 
 def number_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
@@ -180,6 +189,10 @@ def _constant(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
             yield Edit(record, node, parsed(text, node), pieces)
         for parameter in parameters_of(code.scope(node)):
             yield Edit(START, node, item(name(parameter), 0), pieces)
+    elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and parent.right is node:
+        others = [each for each in others if each != 1]  # that is a power too many
+    elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub):
+        others = [each for each in others if each != 0]  # that is a term too many
     elif isinstance(parent, ast.AugAssign):
         function = code.scope(node)
         for unused in sorted(set(variables_of(function)) - names_read(function)):
@@ -198,9 +211,15 @@ def _sets_it_first(code: StudentCode, assignment: ast.Assign) -> bool:
 
 
 def _typed_in(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
-    if isinstance(node.value, int) and node.value < SMALLEST_TYPED_IN:
+    function, is_small = code.scope(node), isinstance(node.value, int) and node.value < 2
+    example = context.samples[0][0] if function is code.definition and not is_small else []
+    for argument, given in zip(parameters_of(function), example, strict=False):
+        is_given = argument in context.numbers and given == node.value
+        if is_given and argument not in names_read(function):
+            yield Edit(FOR_AN_ARGUMENT, node, name(argument), (node, argument))
+    is_a_size = any(called_name(each) in SIZED for each in code.ancestors(node))
+    if isinstance(node.value, int) and node.value < (2 if is_a_size else SMALLEST_TYPED_IN):
         return
-    function = code.scope(node)
     for place, parameter in enumerate(map(name, parameters_of(function))):
         columns = item(attribute(parameter, "shape"), 1)
         sizes = [call("len", parameter), columns] if isinstance(node.value, int) else []

@@ -76,6 +76,10 @@ UNBRACKETED = Slip(
 TERM = Slip(
     "extra_term", POSSIBLE, 0.62, "`{0}` does not belong in `{1}`.", is_blind=True, takes_away=True
 )
+POWER = replace(TERM, name="extra_power", says="the power in `{0}` does not belong there.")
+NO_POWER = Slip(
+    "product_for_a_power", POSSIBLE, 0.55, "`{0}` multiplies by e. That is not a power of e."
+)
 FACTOR = Slip(
     "extra_factor", LIKELY, 0.62, "the factor `{0}` in `{1}` is wrong, or does not belong there."
 )
@@ -86,7 +90,11 @@ BOUNDARY = Slip(
     "look at the comparison `{0}`. What should happen when both sides are equal?",
 )
 COMPARISON = Slip(
-    "wrong_comparison", LIKELY, 0.62, "the comparison `{0}` tests the wrong thing.", is_blind=True
+    "wrong_comparison",
+    LIKELY,
+    0.62,
+    "the comparison `{0}` does not test what the rest of your code needs.",
+    is_blind=True,
 )
 IDENTITY = Slip(
     "is_for_equals", LIKELY, 0.75, "`is` asks for the very same object, not an equal value."
@@ -170,7 +178,7 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 if context.crash:
                     yield Edit(AND_ORDER, node, changed(node, values=values[::-1]), (node,))
                 yield Edit(LOGIC, node, changed(node, op=other), (node,))
-                for value in values:
+                for value in values[::-1]:
                     rest = [each for each in values if each is not value]
                     kept = changed(node, values=rest) if rest[1:] else rest[0]
                     yield Edit(PART, node, kept, (value, node))
@@ -202,7 +210,8 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
     if op is ast.Mult and context.error_says("float", "integer") and isinstance(node, ast.BinOp):
         whole = replace(FLOAT, says="`{0}` is a decimal number, but a whole one is needed.")
         yield Edit(whole, node, call("int", node), (node,))
-    for other in OTHER_OPERATORS.get(op, []):
+    adds_one = op is ast.Add and getattr(getattr(node, "right", None), "value", None) == 1
+    for other in [] if adds_one else OTHER_OPERATORS.get(op, []):  # `* 1` only drops the term
         yield Edit(OPERATOR, node, using(other), (SYMBOLS[op], node))
     if not isinstance(node, ast.BinOp):
         return
@@ -210,6 +219,11 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
     if op in (ast.Sub, ast.Div, ast.MatMult) or (op is ast.Add and not context.has_arrays):
         slip = replace(SWAPPED, is_blind=op is ast.Sub)  # which only flips a sign
         yield Edit(slip, node, changed(node, left=right, right=left), (node,))
+    if op is ast.Mult and ast.unparse(left) in ("np.e", "math.e"):
+        yield Edit(NO_POWER, node, using(ast.Pow), (node,))
+    if op is ast.Sub and isinstance(right, ast.Constant) and isinstance(right.value, float):
+        product = ast.BinOp(left, ast.Mult(), ast.UnaryOp(ast.USub(), right))
+        yield Edit(OPERATOR, node, product, ("-", node))
     if op is ast.Sub and not context.has_arrays and called_name(code.parent(node)) != "abs":
         yield Edit(DISTANCE, node, call("abs", node), (node,))
     if isinstance(left, ast.BinOp):  # (a / b) + c as a / (b + c)
@@ -222,7 +236,10 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
         is_one = (
             isinstance(dropped, ast.Constant) and dropped.value == 1 and op in (ast.Add, ast.Sub)
         )
-        if is_one and dropped is right:
+        is_a_formula = context.has_arrays and _is_a_sum_of_products(kept)
+        if op is ast.Pow and dropped is right:
+            yield Edit(POWER, node, kept, (node,))
+        elif is_one and dropped is right and not is_a_formula:
             yield Edit(ONE_OFF, node, kept, (node,))
         elif op is ast.Mult and ast.unparse(dropped) in ("100", "100.0"):
             yield Edit(PERCENT, node, kept, (node,))
@@ -230,6 +247,11 @@ def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit
             yield Edit(FACTOR, node, kept, (dropped, node))
         else:
             yield Edit(TERM, node, kept, (dropped, node))
+
+
+def _is_a_sum_of_products(node: ast.expr) -> bool:
+    is_product = isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult)
+    return is_product or called_name(node) in ("dot", "matmul", "sum")
 
 
 def _power(node: Any) -> Any:

@@ -54,6 +54,12 @@ OVERWRITES = Slip(
     0.52,
     "this line replaces `{0}` each time, so only the last round counts. It should add to it.",
 )
+STEP_ALONE = Slip(
+    "change_replaces_the_value",
+    POSSIBLE,
+    0.5,
+    "this line replaces `{0}` by the change to it, so the old value is lost.",
+)
 ADDED_TWICE = Slip(
     "adds_to_old_value",
     LIKELY,
@@ -156,7 +162,8 @@ def _of_one(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:
             yield Edit(NOT_APPENDED, node, adds, (item,))
         case ast.Assign(targets=[target], value=value):
             is_a_reset = ast.unparse(value) in ("0", "0.0", "[]", "''")
-            if not is_a_reset and any(isinstance(each, LOOPS) for each in code.ancestors(node)):
+            is_looped = any(isinstance(each, LOOPS) for each in code.ancestors(node))
+            if is_looped and not is_a_reset and not _builds_on(target, value):
                 yield from _gathered(node, target, value)
             if names_read(value) & names_read(changed(target, ctx=ast.Load())):
                 yield Edit(EXTRA, node, [])
@@ -212,8 +219,18 @@ def _kept(node: Any) -> Iterator[Edit]:
         yield Edit(NOT_KEPT, node, ast.Assign([changed(each, ctx=ast.Store())], value), (words,))
 
 
+def _builds_on(target: ast.expr, value: ast.expr) -> bool:
+    """As `x = x + 1` and `d[k] = d.get(k, 0) + 1` do, which replace nothing."""
+    own = ast.unparse(target)
+    lookup = own.replace("[", ".get(", 1).removesuffix("]") + ","
+    terms = map(ast.unparse, (value.left, value.right)) if isinstance(value, ast.BinOp) else ()
+    return any(each == own or each.startswith(lookup) for each in terms)
+
+
 def _gathered(node: ast.Assign, target: Any, value: ast.expr) -> Iterator[Edit]:
     yield Edit(OVERWRITES, node, ast.AugAssign(target, ast.Add(), value), (target,))
+    if isinstance(target, ast.Name) and target.id in names_read(value):
+        yield Edit(STEP_ALONE, node, ast.AugAssign(target, ast.Sub(), value), (target,))
     if isinstance(target, ast.Subscript):
         old = call(attribute(target.value, "get"), target.slice, ast.Constant(0))
         yield Edit(

@@ -59,7 +59,11 @@ def returns_its_arguments(results: Results) -> bool:
 
     def is_given(got: Any, args: list[Any]) -> bool:
         own = got if isinstance(got, tuple) else [got]
-        return all(any(type(x) is type(arg) and agrees(x, arg) for arg in args) for x in own)
+        return all(any(is_a_copy(x, arg) for arg in args) for x in own)
+
+    def is_a_copy(got: Any, arg: Any) -> bool:
+        has_more = isinstance(got, dict) and got.keys() != getattr(arg, "keys", list)()
+        return type(got) is type(arg) and not has_more and agrees(got, arg)
 
     samples = results.samples
     with suppress(TypeError, ValueError):

@@ -10,12 +10,13 @@ from .finding import Finding
 from .student_code import StudentCode, names_read, variables_of
 
 Flaw = tuple[str, str, ast.AST]  # its name, its sentence and its place
+GIVING = ("sorted", "upper", "lower", "strip", "replace", "reshape", "fillna", "dropna", "drop")
 BLANK_ARRAYS = ("zeros", "zeros_like", "empty", "empty_like", "ones", "ones_like")
 
 
 def first_flaw(code: StudentCode) -> Finding | None:
     for node in code.nodes:
-        flaws = _of_a_loop(code, node) if isinstance(node, ast.For) else _of_a_test(node)
+        flaws = _of_a_loop(code, node) if isinstance(node, ast.For) else _of_a_line(node)
         for name, says, place in flaws:
             return Finding(name, says, 0, code.line(getattr(place, "lineno", 0)))
     return None
@@ -35,11 +36,38 @@ def placeholders(code: StudentCode) -> dict[str, int]:
     return found
 
 
-def _of_a_test(node: Any) -> Iterator[Flaw]:
+def _of_a_line(node: Any) -> Iterator[Flaw]:
     match node:
         case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(attr="nan")]):
             says = "`NaN` equals nothing, not even itself, so this comparison cannot find a gap."
             yield "compared_with_nan", says, node
+        case ast.Expr(ast.BinOp() as value) | ast.Expr(ast.Call() as value) if _only_gives(value):
+            says = "the result of this line is thrown away, so the line changes nothing."
+            yield "result_not_kept", says, node
+        case ast.If(ast.Compare() as first, _, [ast.If(ast.Compare() as second)]):
+            if _covers(first, second):
+                says = (
+                    f"`{ast.unparse(first)}` is tested first, and is true whenever "
+                    f"`{ast.unparse(second)}` is. So the second branch never runs."
+                )
+                yield "branches_out_of_order", says, second
+
+
+def _only_gives(value: ast.BinOp | ast.Call) -> bool:
+    is_in_place = any(each.arg == "inplace" for each in getattr(value, "keywords", ()))
+    return isinstance(value, ast.BinOp) or (called_name(value) in GIVING and not is_in_place)
+
+
+def _covers(first: ast.Compare, second: ast.Compare) -> bool:
+    """As `age >= 18` covers `age >= 65`."""
+    match first, second:
+        case (
+            ast.Compare(one, [op], [ast.Constant(int() | float() as low)]),
+            ast.Compare(other, [same_way], [ast.Constant(int() | float() as high)]),
+        ) if ast.dump(one) == ast.dump(other) and low != high:
+            wider = ast.Gt | ast.GtE if low < high else ast.Lt | ast.LtE
+            return isinstance(op, wider) and isinstance(same_way, wider)
+    return False
 
 
 def _of_a_loop(code: StudentCode, loop: ast.For) -> Iterator[Flaw]:

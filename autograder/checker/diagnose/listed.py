@@ -3,19 +3,26 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ..key import PAIR_CASES, Key, KeyCase, KeyMistake
 from ..probe import Outcome
 from ..toolkit.gathering import Objections
+from .effort import gives_one_value
 from .finding import Finding
 from .fingerprint import fingerprint, matches
-from .layout import layout_findings
-from .parts import ResultPart, corrected, parts_of, wrong_parts
-from .results import Results, accepts, all_accepted, crash_in
-from .structure import has_fractions, same
+from .layout import CREDIT as LAYOUT_CREDIT
+from .layout import SHAPES, layout_findings
+from .parts import WHOLE, ResultPart, corrected, parts_of, wrong_parts
+from .relations import fit
+from .results import Results, Sample, accepts, crash_in
+from .structure import as_array, forms, has_fractions, same
 
 LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
 SIGN = Finding("sign_flipped", "the result has the opposite sign.", 0.62)
+SCALE = Finding(
+    "wrong_scale", "a factor is missing, or does not belong. Compare yours with the formula.", 0.62
+)
 UNNAMED = Finding(  # the rule's own words may quote a hidden case
     "unmet_requirement", "something else is wrong too. Fix the rest, and check again.", 0.3
 )
@@ -46,13 +53,38 @@ def by_outputs(key: Key, results: Results) -> list[Finding]:
     return []
 
 
-def with_its_sign_flipped(key: Key, results: Results) -> list[Finding]:
-    """A listed mistake and a lost minus sign, where the result is a single number."""
-    if not all(isinstance(got[0].value, float) for got in results.outcomes):
+def with_a_second_slip(key: Key, results: Results) -> list[Finding]:
+    """A listed mistake's results, but for their sign, their scale or their shape."""
+    ours = [as_array(got[0].value) for got in results.outcomes]
+    if results.ever_crashes or any(each is None for each in ours) or gives_one_value(results):
         return []
-    flipped = results.changed(lambda got, _: -got if isinstance(got, float) else got)
-    found = [] if all_accepted(flipped) else by_outputs(key, flipped)
-    return [*found, SIGN] if found and found[0].credit >= LEAST_CREDIT_OF_A_SLIP else []
+    for mistake in key.mistakes:
+        if mistake.sign or mistake.credit < LEAST_CREDIT_OF_A_SLIP or not mistake.behaviour(0):
+            continue
+        theirs = [mistake.behaviour(n)[:1] for n in range(len(results.cases))]
+        if all(theirs) and any(has_fractions(each[0].value) for each in theirs):
+            pairs = zip(results.samples, theirs, strict=True)
+            samples = [replace(sample, expected=other[0].value) for sample, other in pairs]
+            if second := _second_slip(samples, key.parameters):
+                # The mistake may itself be a multiple of the right result.
+                is_simpler = _second_slip(results.samples, key.parameters)
+                return [] if is_simpler else [as_finding(mistake), *second]
+    return []
+
+
+def _second_slip(samples: list[Sample], parameters: Sequence[str]) -> list[Finding]:
+    for form, words in SHAPES.items():
+        turned = (dict(forms(each.got, each.expected)) for each in samples)
+        fitting = [
+            (form in own, any(same(value, each.expected) for value in own.values()))
+            for own, each in zip(turned, samples, strict=True)
+        ]
+        if all(fits for _, fits in fitting) and any(has_form for has_form, _ in fitting):
+            return [Finding(f"{form}_result", f"{WHOLE} {words}", LAYOUT_CREDIT)]
+    found = fit(WHOLE, samples, parameters)
+    if not all(each.name in ("wrong_scale", "sign_flipped") for each in found):
+        return []
+    return [SCALE if each.name == "wrong_scale" else SIGN for each in found]
 
 
 def by_pairs(key: Key, results: Results) -> list[Finding]:

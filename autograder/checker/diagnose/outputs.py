@@ -34,7 +34,7 @@ def explain_outputs(key: Key, results: Results) -> Explanation:
         listed.by_sign,
         listed.by_outputs,
         listed.by_pairs,
-        listed.with_its_sign_flipped,
+        listed.with_a_second_slip,
     ):
         if findings := recognise(key, results):
             return Explanation(findings, is_complete=True, is_listed=True)

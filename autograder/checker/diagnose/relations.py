@@ -252,6 +252,11 @@ def _other_kind(subject: str, samples: Sequence[Sample]) -> Finding | None:
     if always(lambda g, e: isinstance(e, str) and isinstance(g, list) and g == list(e)):
         says = f"{subject} has the right characters, but is a list. It should be text."
         return Finding("list_for_text", says, 0.68)
+    if always(lambda g, e: np.isscalar(g) and isinstance(e, list) and e and same(g, e[-1])):
+        says = (
+            f"{subject} is only the last value. It should be a list that has one from each round."
+        )
+        return Finding("only_the_last_item", says, 0.5, is_loose=True)
     if always(lambda g, e: isinstance(g, Opaque) and g.kind.endswith(("method", "function"))):
         says = f"{subject} is a function that has not run. It runs only with `()` after its name."
         return Finding("not_called", says, 0.6)

@@ -6,15 +6,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..key import KeyCase
+from ..probe import Outcome
 from .finding import Finding
 from .results import Sample
+from .structure import as_array
 
 NumericArray = np.ndarray[Any, Any]
 Pair = tuple[NumericArray, NumericArray]  # got, expected
+FEWEST_IN_A_PATTERN = 3
 
 
 def close(one: Any, other: Any) -> bool:
     return np.shape(one) == np.shape(other) and np.allclose(one, other, rtol=1e-5, atol=1e-9)
+
+
+def is_a_multiple(outcome: Outcome, case: KeyCase) -> bool:
+    """Whether a result with decimals, or its change to an argument, is right but for a factor."""
+    got, right = as_array(outcome.value), as_array(case.solved[0].value)
+    if got is None or right is None or got.shape != right.shape or not (right % 1).any():
+        return False
+    if right.size < FEWEST_IN_A_PATTERN:
+        return close(got, -right)
+    starts = [x for x in case.args[0] if _is_like(x, right)]
+    with np.errstate(all="ignore"):
+        return any(_is_in_proportion(got - x, right - x) for x in (0, *starts))
+
+
+def _is_like(value: Any, other: NumericArray) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype == float and value.shape == other.shape
+
+
+def _is_in_proportion(got: NumericArray, right: NumericArray) -> bool:
+    largest = abs(right).argmax()
+    pattern = right / right.flat[largest]
+    return np.ptp(pattern) > 0.01 and close(got / got.flat[largest], pattern)
 
 
 def scaled(

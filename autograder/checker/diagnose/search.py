@@ -15,12 +15,13 @@ from ..compare import Wrong
 from ..key import Key
 from ..probe import Outcome
 from ..subject import Edited, Subject
-from .attempt import Attempt
+from .attempt import Attempt, cancels_out
 from .candidates import candidates
 from .edit import LIKELY, POSSIBLE, SURE, Edit
 from .fingerprint import fingerprint, matches
 from .listed import by_rule, resembles_a_mistake, resembles_a_pair
 from .results import Results, accepts, objection, right_leaves, run_case
+from .scale import is_a_multiple
 from .structure import has_fractions, leaves
 from .student_code import StudentCode
 
@@ -98,6 +99,8 @@ class Search:
             one, other = other, one
         code = start.code.replaced(one.old, one.new)
         if one.slip.name == other.slip.name or not code.parent(other.old):
+            return None
+        if cancels_out(start.code, code):
             return None
         for progress, _, both in self._leads(
             replace(start, code=code), start.first_outcome, [other]
@@ -221,11 +224,12 @@ class Search:
             if outcome.crash and outcome.crash.kind == "WriteRefused":
                 continue
             own = fingerprint([outcome])
-            if own and own in seen and len(case.calls) == 1 and not accepts(case, [outcome]):
+            is_repeat = own and own in seen and len(case.calls) == 1 and not edit.slip.is_certain
+            if is_repeat and not accepts(case, [outcome]):
                 continue
             seen.append(own)
             progress = self._progress(start, code, first, outcome)
-            if progress > _too_little(edit):
+            if progress > _too_little(edit) and not cancels_out(start.code, code):
                 yield progress, edit, code
 
     def _progress(self, start: Attempt, code: StudentCode, first: Outcome, now: Outcome) -> float:
@@ -249,6 +253,8 @@ class Search:
                 return PASSES_THE_CASE
         if right and right > right_leaves(first, case):
             return MORE_IS_RIGHT + right / (right + 1)
+        if not first.crash and is_a_multiple(now, case) and not is_a_multiple(first, case):
+            return MORE_IS_RIGHT
         number = start.results.first_failure
         is_named = start.results.objections[number].mistake and by_rule(self._key, start.results)
         likenesses = (each(self._key, number, now) for each in LIKENESSES)

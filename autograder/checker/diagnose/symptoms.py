@@ -14,11 +14,12 @@ from .errors import explain_error
 from .finding import Finding, capitalized
 from .flaws import first_flaw
 from .guards import tiny_guard
-from .inputs import shared_by_crashes, shared_by_failures
+from .inputs import OF_SIZE, shared_by_crashes, shared_by_failures
 from .omissions import dropped_value, stops_early
 from .outputs import Explanation, explain_outputs
 from .parts import without
 from .results import Results, crash_in
+from .unlike import unlike_the_task
 
 
 def symptoms(
@@ -27,6 +28,8 @@ def symptoms(
     code, results = (attempt.code, attempt.results) if attempt else (None, seen)
     is_edited = attempt and attempt.history
     when = shared_by_failures(results, key.parameters, "it fails" if is_edited else "it fails only")
+    if attempt and when and when.name not in OF_SIZE:
+        when = when if all(step.is_sure for step in attempt.history) else None  # the edit's doing
     if (crash := results.crash) and crash.step and not crash.line:  # not on a line of theirs
         says = (
             "the check cannot use it as the exercise describes. Compare its names, its arguments "
@@ -68,7 +71,7 @@ def symptoms(
     if findings := [each for each in findings if each.credit or not is_edited]:
         return findings
     in_results = None if is_edited else clues.of_the_results(results, key.parameters)
-    in_code = clues.of_the_code(code, results) if code else None
+    in_code = code and (clues.of_the_code(code, results) or unlike_the_task(key, code, results))
     if code and in_results and in_results.name == "returns_its_argument":
         if dropped := dropped_value(code):
             in_results = replace(
