@@ -466,6 +466,12 @@ threshold.edit(
     "Try them from the highest to the lowest.",
 )
 threshold.edit(
+    "sorted_without_labels",
+    {"(scores >= threshold": "(np.sort(scores)[::-1] >= threshold"},
+    "the scores are sorted but the labels are not, so they no longer belong together.\n"
+    "Sort only the thresholds that you try, and compare the scores as they came.",
+)
+threshold.edit(
     "strictly_above",
     {"scores >= threshold": "scores > threshold"},
     "a score that equals the threshold is called benign. It should be called malignant.",

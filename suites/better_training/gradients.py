@@ -352,7 +352,8 @@ back.edit(
 back.edit(
     "never_started",
     {"tape[-1].grad = 1": "pass"},
-    "every `grad` stays 0, because the result's is never set. Its slope for itself is 1.",
+    "the result's own `grad` is 0 when the walk starts, so every other stays 0 too.\n"
+    "Set it to 1, and only after the clearing.",
 )
 back.edit(
     "overwrites",

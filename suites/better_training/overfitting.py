@@ -273,6 +273,13 @@ drop.edit(
     credit=0.65,
 )
 drop.edit(
+    "mask_of_random_numbers",
+    {"rng.random(A.shape) <": "(draws := rng.random(A.shape)) <", "A * mask": "A * mask * draws"},
+    "each kept entry is multiplied by another random number.\n"
+    "The mask should hold only True and False, and not the numbers that were drawn.",
+    credit=0.55,
+)
+drop.edit(
     "wrong_factor",
     {" / keep": " * keep"},
     "the kept entries are scaled by the wrong factor.\n"

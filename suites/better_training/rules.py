@@ -99,6 +99,8 @@ def same_share(trial: Trial) -> Mistakes:
     keep, is_mixed = trial.args[0], 0 < _number(share) < 1
     if is_mixed and np.isclose(*ends) and not np.allclose(ends, right_ends, rtol=0.02):
         yield "not_scaled" if np.isclose(ends[0], 1) else "wrong_factor"
+    if 0 < ends[0] < ends[1] / 2 and np.isclose(*right_ends):
+        yield "mask_of_random_numbers"
     if is_mixed and any(alike) and alike != right_alike:
         yield "one_mask_for_all_samples" if alike[0] else "whole_samples_dropped"
     error = SHARE_ERROR * (LINES_ERROR if any(alike) else 1)

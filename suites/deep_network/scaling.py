@@ -97,6 +97,12 @@ says = (
 )
 exercise.edit("one_mean_for_everything", {"axis=1, keepdims=True": ""}, says, 0.5)
 
+says = "only the mean is divided by the spread. Subtract first: that needs brackets."
+exercise.edit("divides_first", {" - mean)": " * spread - mean)"}, says)
+
+says = "it divides by the variance (`var`), which is the square of the spread."
+exercise.edit("variance_for_spread", {".std(": ".var("}, says)
+
 says = "the features are centred, but keep their different spreads.\nDivide by the spread too."
 exercise.edit("centred_only", {" / spread": ""}, says, 0.45)
 

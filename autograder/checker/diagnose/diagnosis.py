@@ -15,7 +15,7 @@ from .edit_returns import NO_RETURN
 from .finding import Diagnosis, Finding, capitalized, combined_credit
 from .flaws import first_flaw
 from .inputs import EMPTY, shared_by_failures
-from .omissions import misused_names, stops_early
+from .omissions import left_open, misused_names, stops_early
 from .outputs import Explanation, explain_outputs
 from .results import CallStopped, Results
 from .search import Search
@@ -97,6 +97,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         findings = with_lines(outputs, code, seen)
         if code and all(each.is_loose for each in findings):
             findings = [clues.with_its_cause(findings[0], code, seen), *findings[1:]]
+        if code and outputs.is_listed and (gap := left_open(code)):  # which explains it better
+            findings = [replace(gap, credit=min(combined_credit(findings), effort.FOR_ALL_STEPS))]
         is_pair = outputs.is_listed and len(findings) > 1
         return complete(findings, is_confirmed and not hides_one, is_pair)
     if misuse := misused_names(subject.description, code, seen, bool(named)):

@@ -6,6 +6,7 @@ from typing import Any
 
 from .edit import (
     LIKELY,
+    UNLIKELY,
     Context,
     Edit,
     Slip,
@@ -13,6 +14,7 @@ from .edit import (
     call,
     called_name,
     name,
+    parsed,
     with_keywords,
 )
 from .student_code import StudentCode, changed
@@ -65,6 +67,13 @@ WHOLE_NUMBERS = Slip(
     0.65,
     "`{0}` holds whole numbers if its source does, so what is stored in it loses its decimals.",
 )
+OTHER_DATA = Slip(
+    "measures_the_wrong_thing",
+    UNLIKELY,
+    0.55,
+    "look at what `{0}` measures: is it the right array, and along the right axis?",
+    needs_a_match=True,
+)
 
 COPIES = ("copy", "array", "zeros_like", "ones_like", "empty_like", "full_like")
 REDUCTIONS = ("sum", "mean", "std", "var", "max", "min", "median", "average")
@@ -91,6 +100,7 @@ def array_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                     yield Edit(WHOLE_NUMBERS, value, floats, (target,))
             case ast.Call():
                 yield from _axes(node, context)
+                yield from _like_another(code, node) if context.has_arrays else ()
 
 
 def _transposed(product: ast.expr, sides: list[Any]) -> Iterator[Edit]:
@@ -115,6 +125,16 @@ def _axes(node: ast.Call, context: Context) -> Iterator[Edit]:
         more = {"axis": axis} if "keepdims" in given else {"axis": axis, "keepdims": True}
         yield Edit(NO_AXIS, node, with_keywords(node, **more), (node,))
         yield Edit(NO_AXIS, node, with_keywords(node, axis=axis), (node,))
+
+
+def _like_another(code: StudentCode, node: ast.Call) -> Iterator[Edit]:
+    """A reduction with the array and the axis of an earlier one."""
+    called = called_name(node)
+    for other in code.nodes if called in REDUCTIONS else ():
+        is_earlier = called_name(other) in REDUCTIONS and other.lineno < node.lineno
+        if is_earlier and isinstance(other.func, ast.Attribute):
+            new = changed(other, func=changed(other.func, attr=called))
+            yield Edit(OTHER_DATA, node, parsed(ast.unparse(new), node), (node,))
 
 
 def is_an_axis(node: Any, argument: ast.expr) -> bool:

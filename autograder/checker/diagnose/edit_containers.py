@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -73,6 +74,21 @@ PART = Slip(
 EMPTY = ("[]", "()", "{}", "''", "set()")
 
 
+SPLICED = Slip(
+    "spliced_not_appended",
+    LIKELY,
+    0.7,
+    "`+=` adds each part of `{0}` to the list by itself. Here they belong together, as one item.",
+)
+BY_POSITION = Slip(
+    "paired_by_position",
+    LIKELY,
+    0.6,
+    "`{0}` pairs two dictionaries by position, but their keys need not be in the same order. "
+    "Look each value up by its key.",
+)
+
+
 def container_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     yield from _shared_defaults(code.function)
     if not code.sources[0].is_cell and code.definition is code.function:
@@ -85,10 +101,24 @@ def container_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.Assign(targets=[target], value=ast.Name() as value):
                 if _is_changed(code, value) or _is_changed(code, target):
                     yield Edit(SHARED, value, call(attribute(value, "copy")), (value,))
+            case ast.AugAssign(ast.Name(id=kept), ast.Add(), ast.Name() as value) if (
+                context.has_arrays and f"{kept}.append(" not in code.text and "[]" in code.text
+            ):
+                yield Edit(SPLICED, value, ast.List([value], ast.Load()), (value,))
+            case ast.Call(ast.Name(id="zip"), [_, _]):
+                yield from _by_key(node, context)
         if not context.has_arrays:
             yield from _of_plain_values(code, node, context)
         if context.has_records:
             yield from _parts(code, node)
+
+
+def _by_key(pairs: ast.Call, context: Context) -> Iterator[Edit]:
+    if sum(isinstance(each, dict) for each in context.samples[0][0]) > 1:
+        views = (ast.unparse(each).partition(".") for each in pairs.args)
+        in_order = (f"dict(sorted({owner}.items())){dot}{view}" for owner, dot, view in views)
+        with suppress(SyntaxError):  # it is no dictionary, or view of one
+            yield Edit(BY_POSITION, pairs, parsed(f"zip({', '.join(in_order)})", pairs), (pairs,))
 
 
 def _shared_defaults(function: ast.FunctionDef) -> Iterator[Edit]:

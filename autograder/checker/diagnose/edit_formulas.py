@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from .edit import POSSIBLE, UNLIKELY, Context, Edit, Slip, called_name, name, parsed
+from .edit import LIKELY, POSSIBLE, UNLIKELY, Context, Edit, Slip, called_name, name, parsed
 from .effort import NO_WORK
 from .student_code import StudentCode, changed, names_read, parameters_of, substituted, variables_of
 
@@ -65,19 +65,30 @@ INSIDE = Slip(
     "look at the brackets in `{0}`: `{1}` is inside them, so it acts before `{2}` does.",
     needs_a_match=True,
 )
+HALF_A_POWER = Slip(
+    "brackets",
+    LIKELY,
+    0.7,
+    "look at the brackets in `{0}`. Python takes a power before it divides.",
+)
 FUNCTIONS = {"sqrt": "np.sqrt({})", "** 2": "({}) ** 2", "exp": "np.exp({})", "log": "np.log({})"}
 MOST_TO_EXCHANGE = 6
 
 
 def formula_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
     for node in code.nodes:
-        yield from _moved_out(node) if isinstance(node, ast.Call) and context.has_arrays else ()
+        match node:
+            case ast.Call() if context.has_arrays:
+                yield from _moved_out(node)
+            case ast.BinOp(ast.BinOp(_, ast.Pow(), ast.Constant(1) as one) as power, ast.Div()):
+                root = changed(power, right=changed(node, left=one))
+                yield Edit(HALF_A_POWER, node, root, (node,))
     if context.crash or not context.gives_decimals:
         return
     is_one_number = all(isinstance(right, float) for _, right in context.samples)
     for node in code.nodes if is_one_number and context.has_arrays else ():
         if isinstance(node, ast.Return) and node.value and not re.search("sum|mean", code.text):
-            for total in "sum", "mean":
+            for total in ("sum", "mean")[: 1 + ("/" not in code.text)]:
                 new = parsed(f"np.{total}({ast.unparse(node.value)})", node.value)
                 yield Edit(NO_TOTAL, node.value, new, (node.value,))
     values = [node for node in code.nodes if _is_a_value(code, node)]

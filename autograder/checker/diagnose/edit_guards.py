@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .edit import LIKELY, POSSIBLE, Context, Edit, Slip, parsed
-from .student_code import StudentCode, changed, parameters_of
+from .student_code import StudentCode, changed, names_read, parameters_of
 
 PAST_THE_END = Slip(
     "reads_past_the_end",
@@ -20,10 +20,18 @@ SPECIAL = Slip(
     "`{0}` is not the right result for the inputs that reach this line. What does the exercise "
     "ask for there?",
 )
+OTHER_DIVISOR = Slip(
+    "guards_the_wrong_value",
+    LIKELY,
+    0.65,
+    "`{0}` guards a division, but it does not test what that divides by.",
+)
 USUAL_RESULTS = ("0", "None", "[]", "''", "-1", "False", "True")
 
 
 def guard_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
+    for node in code.nodes:
+        yield from _of_a_division(node) if isinstance(node, ast.If | ast.IfExp) else ()
     if context.has_arrays:
         return
     expected = {repr(right) for _, right in context.samples}
@@ -37,6 +45,16 @@ def guard_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 for other in [*(each for each in USUAL_RESULTS if each in expected), *lengths]:
                     if not isinstance(getattr(value, "value", None), bool):
                         yield Edit(SPECIAL, value, parsed(other, value), (value,))
+
+
+def _of_a_division(choice: ast.If | ast.IfExp) -> Iterator[Edit]:
+    match choice.test:
+        case ast.Compare(tested, [_], [ast.Constant(0)]):
+            divisions = (n for n in ast.walk(choice) if isinstance(n, ast.BinOp))
+            for divisor in (each.right for each in divisions if isinstance(each.op, ast.Div)):
+                if names_read(tested) != names_read(divisor):
+                    new = changed(choice.test, left=divisor)
+                    yield Edit(OTHER_DIVISOR, choice.test, new, (choice.test,))
 
 
 def _within_the_list(code: StudentCode, node: Any) -> Iterator[Edit]:

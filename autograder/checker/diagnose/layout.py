@@ -36,6 +36,14 @@ def places(got: Any, expected: Any) -> dict[ValuePath, Place]:
 
     def match(by_value: bool, likeness: int) -> None:
         for path in [path for path in wanted if path not in found]:
+            if (
+                path in free
+                and path
+                and isinstance(path[-1], str)
+                and not by_value
+                and likeness < 2
+            ):
+                continue  # the key is there, so a shape alone does not show that it has moved
             options = (
                 Place(other, form, value, by_value)
                 for other in free
@@ -111,7 +119,7 @@ def _rearranged(
         if path and path[:-1] == place.path[:-1] and place.path and isinstance(path[-1], str)
     ]
     if renamed and len(renamed) == len(moved) and all(isinstance(own, str) for _, own in renamed):
-        key, own = renamed[0]
+        key, own = min(renamed)
         if re.sub(r"\d", "", key) == re.sub(r"\d", "", own):
             says = "its keys are numbered differently from the exercise's. Where should they start?"
             return Finding("key_numbering", says, CREDIT)

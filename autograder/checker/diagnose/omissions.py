@@ -28,7 +28,7 @@ def misused_names(
     if is_named or results.crash or not gives_something:
         return None
     if not names.ignored:
-        return code and (_left_open(code) or _unused_in_a_class(code, results))
+        return code and (left_open(code) or _unused_in_a_class(code, results))
     ignored = listing([f"`{each}`" for each in names.ignored])
     if code and (dropped := dropped_value(code, ast.BinOp)):
         says = f"it is unfinished: {dropped.says} It also never uses {ignored}."
@@ -50,7 +50,7 @@ def misused_names(
     return Finding("ignores_an_argument", says, 0)
 
 
-def _left_open(code: StudentCode) -> Finding | None:
+def left_open(code: StudentCode) -> Finding | None:
     """Three dots in place of a value, or a loop with nothing in it."""
     for node in code.nodes:
         match node:

@@ -62,7 +62,8 @@ def explain_outputs(key: Key, results: Results) -> Explanation:
     except Exception:  # a rule need not cope with results that were put together here
         return Explanation()
     is_supported = by_parts.is_complete or by_parts.right_parts  # or the layout may be chance
-    return replace(by_parts, findings=(layout if is_supported else []) + by_parts.findings)
+    layout = [each for each in layout if is_supported or each.name == "key_spelling"]
+    return replace(by_parts, findings=layout + by_parts.findings)
 
 
 def _explain_parts(key: Key, results: Results, has_gaps: bool) -> Explanation:
