@@ -185,6 +185,9 @@ says = (
 )
 impute.edit("fills_some_columns", {"train.median": 'train[["Bare_Nuclei"]].median'}, says, 0.6)
 
+says = "values that were not gaps have changed. Put the fill only where a value is missing."
+impute.edit("changes_known_values", {"fillna(typical)": "assign(**typical)"}, says, 0.3)
+
 says = "one table is filled, and the other still has all its gaps. Fill both."
 impute.edit("fills_one_table", {"test.fillna(typical)": "test"}, says, 0.55)
 

@@ -119,5 +119,5 @@ def _filled(got: pd.DataFrame, given: pd.DataFrame, name: str) -> np.ndarray:
         got = got.loc[given.index]
     values = numbers(got[given.columns], f"`{name}`")
     if not keeps_known(values, given):
-        raise Wrong(f"values of `{name}` that were not gaps have changed. Fill only the gaps.")
+        raise Wrong(mistake="changes_known_values")
     return values

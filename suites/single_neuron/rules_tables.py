@@ -23,10 +23,12 @@ def holds_the_file(trial: Trial) -> Mistakes:
     if len(shared) < len(wanted) - 2 or set(names) - {ID, *wanted}:
         raise Wrong(f"the columns are {brief(names, 200)}.\nKeep the names in the file's header.")
 
-    values = tables.as_numbers(got[shared])
+    values, once = tables.as_numbers(got[shared]), file[shared].drop_duplicates()
     rows, in_file = count_rows(values), count_rows(file[shared])
     if dropped := _kinds_of_lost_rows(rows, in_file):
         yield from dropped
+    elif len(got) == len(once) < len(file) and tables.keeps_known(values, once):
+        yield from ("drops_repeated_rows", "fills_the_gaps")
     elif len(got) != len(file):
         raise Wrong(f"the table has {len(got)} rows, but the file has {len(file)} biopsies.")
     elif rows != in_file:

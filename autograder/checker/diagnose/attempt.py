@@ -13,6 +13,7 @@ from ..probe import Outcome
 from .edit import LIKELY, POSSIBLE, SURE, UNLIKELY, Edit
 from .effort import gives_nothing_new
 from .results import Results, right_leaves
+from .scale import is_a_multiple
 from .structure import ValuePath, has_fractions, is_echo, leaves, same
 from .student_code import StudentCode, names_read, parameters_of, variables_of
 
@@ -37,6 +38,10 @@ class Attempt:
     def first_outcome(self) -> Outcome:
         """Of the first failing case."""
         return self.results.outcomes[self.results.first_failure][0]
+
+    @property
+    def gives_decimals(self) -> bool:
+        return any(has_fractions(case.solved[0].value) for case in self.results.cases)
 
     def after(self, edit: Edit, code: StudentCode, results: Results) -> "Attempt":
         return Attempt(code, results, (*self.history, Step(self, edit, code, results)))
@@ -112,7 +117,9 @@ class Step:
         slip, after = self.edit.slip, self.results if self.fails_less else last
         fixed = self.before.results.objections.keys() - after.objections.keys()
         easy = (isinstance(last.cases[n].solved[0].value, int | str | None) for n in fixed)
+        moves_a_guard = self.edit.moves_a_count and not slip.moves_a_count and not self.is_sure
         is_vague = slip.is_blind or slip.takes_away or slip.is_one_way
+        is_vague = is_vague or (moves_a_guard and bool(self.before.crash_line))
         if isinstance(last.cases[0].solved[0].value, bool):  # any change to it makes it right
             is_vague = is_vague or (slip.rank > LIKELY and not slip.has_no_line)
         return is_vague and len(fixed) == 1 and all(easy) and not last.cases[0].solved[0].panels
@@ -144,6 +151,9 @@ class Step:
             return False
         if self.before.crash_line:
             return self.edit.slip.rank == LIKELY and self.edit.line in self.before.crashing_lines
+        outcomes = zip(self.results.outcomes, self.results.cases, strict=True)
+        if self.before.gives_decimals and all(is_a_multiple(x[0], case) for x, case in outcomes):
+            return True
         lost = _reads(self.before.code) - _reads(self.code)
         return self.fails_less or not lost.keys() & parameters_of(self.code.function)
 

@@ -31,6 +31,7 @@ from .edit_repeats import repeated_edits
 from .edit_returns import return_edits
 from .edit_slices import slice_edits
 from .edit_statements import statement_edits
+from .edit_steps import step_edits
 from .structure import children, has_fractions, leaves
 from .student_code import parameters_of
 
@@ -38,6 +39,7 @@ KINDS = (
     *(return_edits, statement_edits, loop_edits, item_edits, block_edits, name_edits),
     *(array_edits, call_edits, operator_edits, number_edits, missing_steps, slice_edits),
     *(container_edits, guard_edits, class_edits, delivery_edits, formula_edits, language_edits),
+    step_edits,
 )
 
 

@@ -25,5 +25,6 @@ def delivery_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
         if isinstance(node, ast.Return) and isinstance(code.parent(node), LOOPS):
             yield Edit(RETURN_FOR_YIELD, node, ast.Expr(ast.Yield(node.value)))
     last = code.function.body[-1]
-    if isinstance(last, ast.Return) and last.value and not context.has_arrays:
+    gives_numbers = any(isinstance(right, int | float) for _, right in context.samples)
+    if isinstance(last, ast.Return) and last.value and not (context.has_arrays or gives_numbers):
         yield Edit(RETURN_FOR_PRINT, last, ast.Expr(call("print", last.value)))

@@ -97,8 +97,8 @@ CATALOGUE = [
     (
         "none_used",
         r"'NoneType'|\bNoneType\b",
-        "a value here is None. That comes from a function with no `return`, or from a method that "
-        "works in place, such as `.sort()`, `.append()` or `inplace=True`.",
+        "a value here is None. That can come from a function with no `return`, from `.get` with a "
+        "missing key, or from a method that works in place, such as `.sort()` or `inplace=True`.",
     ),
     (
         "method_not_called",

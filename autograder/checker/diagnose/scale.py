@@ -22,12 +22,12 @@ def close(one: Any, other: Any) -> bool:
 
 
 def is_a_multiple(outcome: Outcome, case: KeyCase) -> bool:
-    """Whether a result with decimals, or its change to an argument, is right but for a factor."""
+    """Whether a result, or its change to an argument, is right but for a factor."""
     got, right = as_array(outcome.value), as_array(case.solved[0].value)
-    if got is None or right is None or got.shape != right.shape or not (right % 1).any():
+    if got is None or right is None or got.shape != right.shape or not right.any():
         return False
     if right.size < FEWEST_IN_A_PATTERN:
-        return close(got, -right)
+        return any(close(got, factor * right) for factor in (-1, 2, 0.5, -2, -0.5))
     starts = [x for x in case.args[0] if _is_like(x, right)]
     with np.errstate(all="ignore"):
         return any(_is_in_proportion(got - x, right - x) for x in (0, *starts))

@@ -29,7 +29,7 @@ STEPS, STEPS_TO_CONFIRM = 4_000, 60_000  # lines of the student's code, for one 
 STEPS_A_TRY, STEPS_ON_A_TABLE = 400, 25  # a long run uses up more of the budget
 MAX_EDITS, MAX_LEADS, MAX_RIVALS, TRIES_FOR_PAIRS = 3, 3, 12, 200
 # What an edit does for the first failing case. Higher is better.
-NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, MORE_IS_RIGHT, PASSES_THE_CASE = range(6)
+NONE, LOOKS_LISTED, CRASHES_LATER, RETURNS, IN_PROPORTION, MORE_IS_RIGHT, PASSES_THE_CASE = range(7)
 LIKENESSES = resembles_a_mistake, resembles_a_pair
 Lead = tuple[float, Edit, StudentCode]
 
@@ -218,7 +218,7 @@ class Search:
             if self._tries <= 0:
                 return
             code = start.code.replaced(edit.old, edit.new)
-            if not code.text:
+            if not code.text or any(code.text == x.before.code.text for x in start.history):
                 continue
             outcome = self._call(code, case.calls[0], self._steps)
             if outcome.crash and outcome.crash.kind == "WriteRefused":
@@ -247,14 +247,15 @@ class Search:
         if len(case.calls) == 1:
             if accepts(case, [now]):
                 return PASSES_THE_CASE
-        elif is_whole or first.crash or not matches(fingerprint([now]), fingerprint([first])):
+        elif is_whole or first.crash or _has_changed(first, now):
             others = [self._call(code, args, STEPS_TO_CONFIRM) for args in case.calls[1:]]
             if accepts(case, [now, *others]):
                 return PASSES_THE_CASE
         if right and right > right_leaves(first, case):
             return MORE_IS_RIGHT + right / (right + 1)
-        if not first.crash and is_a_multiple(now, case) and not is_a_multiple(first, case):
-            return MORE_IS_RIGHT
+        is_nearer = not first.crash and is_a_multiple(now, case) and not is_a_multiple(first, case)
+        if is_nearer and start.gives_decimals:
+            return IN_PROPORTION
         number = start.results.first_failure
         is_named = start.results.objections[number].mistake and by_rule(self._key, start.results)
         likenesses = (each(self._key, number, now) for each in LIKENESSES)
@@ -309,6 +310,12 @@ def _too_little(edit: Edit) -> int:
         return RETURNS
     is_small = slip.rank == POSSIBLE and (slip.is_blind or slip.takes_away)
     return NONE if slip.rank <= LIKELY or is_small else LOOKS_LISTED
+
+
+def _has_changed(first: Outcome, now: Outcome) -> bool:
+    """A result with gaps has no fingerprint."""
+    is_same = bool(now.digest) and now.digest == first.digest
+    return not (is_same or matches(fingerprint([now]), fingerprint([first])))
 
 
 def _ran_out(outcome: Outcome) -> bool:
