@@ -41,6 +41,7 @@ from autograder.errors import UserError
 
 VISIBLE_SEED = "visible"
 TRIES, TRIES_ON_TABLES, TRIES_BY_CHANCE, TRIES_TO_DRAW = 400, 150, 40, 20
+TRIES_ON_SEVERAL_TABLES = 90
 SLIPS = {same_picture: PICTURE_SLIPS, same_text: PRINTING_SLIPS}
 _SUITES: dict[str, "Suite"] = {}
 
@@ -246,8 +247,10 @@ def _tries(case: KeyCase) -> int:
         return TRIES_BY_CHANCE
     if case.solved[0].panels:
         return TRIES_TO_DRAW
-    is_table = any(isinstance(arg, pd.DataFrame | File) for arg in case.args[0])
-    return TRIES_ON_TABLES if is_table or len(case.calls) > 1 else TRIES
+    tables = sum(isinstance(arg, pd.DataFrame | File) for arg in case.args[0])
+    if tables > 1:
+        return TRIES_ON_SEVERAL_TABLES
+    return TRIES_ON_TABLES if tables or len(case.calls) > 1 else TRIES
 
 
 def _error_alone(crash: dict[str, Any]) -> dict[str, Any]:
