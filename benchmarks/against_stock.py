@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,8 +68,8 @@ def print_summary(found: list[Comparison], own_code_ratios: list[float]) -> None
         configured = median(one.stock / one.configured for one in found)
         row("`nbgrader autograde` with our configuration, median", f"{configured:.1f}×")
     if own_code_ratios:
-        ratios = tuple(f"{ratio:.1f}×" for ratio in own_code_ratios)
-        row("Our assignments, against the students' own code", ", ".join(ratios))
+        each = ", ".join(f"{ratio:.1f}×" for ratio in own_code_ratios)
+        row("Our assignments, against the students' own code", each)
 
 
 def compare(name: str, students: int, runs: int, seed: int) -> Comparison:
@@ -107,7 +108,7 @@ def against_own_code(name: str, students: int, runs: int, seed: int) -> float:
     return ratio
 
 
-def timed(course: Path, name: str, commands: list[tuple[str, ...]]) -> tuple[float, Marks]:
+def timed(course: Path, name: str, commands: Sequence[Sequence[str]]) -> tuple[float, Marks]:
     """In a copy of the course. A student on whom stock gives up shows as a difference."""
     root = shutil.copytree(course, course.with_name("copy"))
     seconds = sum(run(root, *command, name, may_fail=True).seconds for command in commands)

@@ -3,7 +3,7 @@
 from autograder.checker.drivers import printed, raised
 from autograder.checker.serialization import File
 from autograder.declare.cases import Array, Case, Rng
-from autograder.declare.exercise import Exercise
+from autograder.declare.exercise import Exercise, Mistake
 from autograder.declare.loading import solved, supplied
 from autograder.declare.shipping import made
 from autograder.declare.variables import MultipleChoice, ShortAnswer, Variable
@@ -13,6 +13,7 @@ __all__ = [
     "Case",
     "Exercise",
     "File",
+    "Mistake",
     "MultipleChoice",
     "Rng",
     "ShortAnswer",

@@ -27,27 +27,29 @@ class FeedbackOutputs:
                 file.touch()
 
     def harmless(self, runs: Mapping[int, CellRun]) -> dict[int, CellRun]:
-        """A cell that was stopped has only the grader's own words."""
+        """What can be shown of these runs. One that was stopped has only the grader's own words."""
         known = {number for number, file in self._files(runs) if file.exists()}
-        return {number: run for number, run in runs.items() if number in known or run.stopped}
+        # Of a test that fails only in its hidden part, that the visible part gave no error.
+        passed = {n: CellRun() for n, run in runs.items() if run.error and not self._wants(n, run)}
+        return passed | {n: run for n, run in runs.items() if n in known or run.stopped}
 
     def wanted(self, runs: Mapping[int, CellRun]) -> list[int]:
         """The cells of which the feedback would show something."""
-        return [n for n, run in runs.items() if _is_wanted(self.rebuilt.parts[n], run)]
+        return [n for n, run in runs.items() if self._wants(n, run)]
 
     def _files(self, runs: Mapping[int, CellRun]) -> Iterator[tuple[int, Path]]:
         """Never for a student's own cells: with many, they could spell out a test."""
         for number, run in runs.items():
             part = self.rebuilt.parts[number]
-            if part.cell and not part.own and _is_wanted(part, run):
+            if part.cell and not part.own and self._wants(number, run):
                 text = ascii([self.assignment_digest, part.cell.source, run])
                 yield number, self.folder / hashlib.sha256(text.encode()).hexdigest()
 
-
-def _is_wanted(part: Part, run: CellRun) -> bool:
-    if run.draws or run.drawing_error or (part.own and run.outputs):
-        return True
-    return run.error is not None and run.error.line not in _last_hidden_lines(part)
+    def _wants(self, number: int, run: CellRun) -> bool:
+        part = self.rebuilt.parts[number]
+        if run.draws or (part.own and run.outputs):
+            return True
+        return run.error is not None and run.error.line not in _last_hidden_lines(part)
 
 
 def _last_hidden_lines(part: Part) -> range:
