@@ -77,12 +77,16 @@ VANISHES = (
 )
 softmax.edit("overflows", NO_SHIFT, OVERFLOWS)
 softmax.edit("one_shift_for_all", ONE_SHIFT, VANISHES, credit=0.7)
-HALF_SHIFTED = (
-    "the largest score is subtracted on only one side of the division, so a row does not add up "
-    "to 1.\nUse the same shifted scores above and below the line."
+softmax.edit(
+    "sum_not_shifted",
+    {"powers.sum": "np.exp(Z).sum"},
+    "the scores are shifted above the line, but not in the sum. Use the same ones for both.",
 )
-softmax.edit("sum_not_shifted", {"powers.sum": "np.exp(Z).sum"}, HALF_SHIFTED)
-softmax.edit("only_sum_shifted", {"return powers": "return np.exp(Z)"}, HALF_SHIFTED)
+softmax.edit(
+    "only_sum_shifted",
+    {"powers / powers.sum": "np.exp(Z) / np.exp(shifted).sum"},
+    "the scores are shifted in the sum, but not above the line. Use the same ones for both.",
+)
 softmax.edit(
     "one_sum_for_all",
     {"powers.sum(axis=1, keepdims=True)": "powers.sum()"},

@@ -98,7 +98,7 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
         if code and all(each.is_loose for each in findings):
             findings = [clues.with_its_cause(findings[0], code, seen), *findings[1:]]
         if code and outputs.is_listed and (gap := left_open(code)):  # which explains it better
-            findings = [replace(gap, credit=min(combined_credit(findings), effort.FOR_ALL_STEPS))]
+            findings = [replace(findings[0], says=gap.says, line=gap.line), *findings[1:]]
         is_pair = outputs.is_listed and len(findings) > 1
         return complete(findings, is_confirmed and not hides_one, is_pair)
     if misuse := misused_names(subject.description, code, seen, bool(named)):

@@ -143,6 +143,9 @@ def _rearranged(
         )
         return Finding("result_nested_differently", says, CREDIT - 0.05)
     if {place.path for place in found.values()} == found.keys() or _is_reordered(moved):
+        if len([*leaves(got)]) > len([*leaves(expected)]):  # which is why the right ones have moved
+            says = "the result holds more items than it should."
+            return Finding("extra_items", says, CREDIT - 0.23, is_loose=True)
         inside = len(parts) == 1
         which = f"the items of {parts[0]}" if inside else listing(parts)
         which = "its results" if not inside and "`" not in which else which
