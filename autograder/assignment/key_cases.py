@@ -125,6 +125,8 @@ class CaseMaker:
         for crash in (outcome["crash"] for outcome in expected if "crash" in outcome):
             step = f" at `{crash['step']}`" if crash["step"] else ""
             fix = "Fix the master or the case."
+            if len(case.calls[0]) == 1 and "required positional argument" in crash["message"]:
+                fix += " An example of several arguments is a tuple, such as `(1, 2)`."
             if crash["step"] and crash["kind"] == "NameError":
                 fix = "Steps get an earlier exercise as a last parameter: `*, its_name`."
             raise UserError(

@@ -15,6 +15,8 @@ FEWEST_BINS = 3
 def expect_bars(got: list[Bars], expected: list[Bars]) -> None:
     """Upright or on their side, and in any order."""
     ours, theirs = (sorted(named(each)) for each in (_joined(got), _joined(expected)))
+    if len(ours) != len(theirs):
+        ours, theirs = _visible(_joined(got)), _visible(_joined(expected))
     if [name for name, _ in ours] != [name for name, _ in theirs]:  # a bar of 0 may be left out
         ours, theirs = ([bar for bar in each if bar[1]] for each in (ours, theirs))
     if len(ours) != len(theirs):
@@ -93,6 +95,12 @@ def named(bars: Bars) -> Iterator[tuple[str, float]]:
         with suppress(ValueError):
             name = f"{float(name.replace('−', '-')) + 0.0:.6g}"
         yield name.strip().casefold(), float(height)
+
+
+def _visible(bars: Bars) -> list[tuple[str, float]]:
+    """A bar that is drawn again in the same place, as for each row of a group, counts once."""
+    places = zip(bars["centres"].round(9), named(bars), strict=True)
+    return sorted({(at, f"{bar[1]:.9g}"): bar for at, bar in places}.values())
 
 
 def _same_heights(got: Bars, expected: Bars) -> bool:

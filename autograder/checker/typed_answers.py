@@ -13,7 +13,8 @@ SHARE_OF_A_FRACTION = 0.01  # the default tolerance, since such a number is type
 NUMBER = r"[-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:e[-+]?\d{1,2})?"
 # One comma alone, as in "1,234", may be a decimal comma.
 WITH_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3}){2,20}|(,\d{3}){1,20}\.\d+)")
-TYPESET = str.maketrans("−–‘’“”", "--''\"\"")
+TYPESET = str.maketrans("−–‘’“”₀₁₂₃₄₅₆₇₈₉⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "--''\"\"" + "0123456789" * 2 + "+-")
+EXPONENT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻]+")
 
 
 def normalized(value: Any, is_exact: bool = False) -> Any:
@@ -30,6 +31,7 @@ def normalized(value: Any, is_exact: bool = False) -> Any:
     value = unicodedata.normalize("NFC", value)  # an accent may be a character of its own
     if is_exact:
         return value.strip()
+    value = EXPONENT.sub(r"^\g<0>", value)  # 10² is 10^2, and not 102
     text = " ".join(value.casefold().translate(TYPESET).split()).rstrip(". ")
     letter = re.fullmatch(r"\(?([a-z]|[iv]{2,4})\)|(\d)\)", text)
     return letter[1] or letter[2] if letter else text

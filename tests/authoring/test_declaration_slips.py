@@ -125,3 +125,9 @@ def test_wrong_answers_that_are_only_signs_get_different_names(tmp_path):
     answers = HALF | {"q": "### BEGIN SOLUTION\nq = '<='\n### END SOLUTION"}
     mistakes = loaded_suite(tmp_path, answers, text).exercises["q"].mistakes
     assert [each.name for each in mistakes] == ["answers_", "answers__2"]
+
+
+def test_arguments_in_a_list_are_told_to_be_a_tuple(tmp_path):
+    answers = {"f": solution("def f(a, b):", "    return a * b")}
+    with pytest.raises(UserError, match="several arguments is a tuple"):
+        loaded_suite(tmp_path, answers, "Exercise('f', examples=[[1, 2], [3, 4]])").key("f", None)

@@ -9,6 +9,7 @@ from autograder.authoring import given_away
 from autograder.authoring.exercise_checks import unmarked_effects
 from autograder.authoring.listed_options import missing_options
 from autograder.authoring.unearned import single_case_fault
+from autograder.checker.typed_answers import normalized, same_answer
 
 FACTOR = "a = next(d for d in range(2, n) if n % d == 0)"
 ANSWERS = {
@@ -139,3 +140,18 @@ def test_a_change_of_an_argument_that_is_not_marked_gets_a_note(suite):
 
 def test_a_graded_value_as_the_result_of_a_visible_case(suite):
     assert "the answer to `graded`" in next(given_away.in_cases(suite))
+
+
+@pytest.mark.parametrize(
+    ("typed", "right", "is_same"),
+    [
+        ("CO₂", "CO2", True),
+        ("h2o", "H₂O", True),
+        ("O(n²)", "O(n^2)", True),
+        ("s^-1", "s⁻¹", True),
+        ("CO₃", "CO2", False),
+        ("10²", 102, False),
+    ],
+)
+def test_subscripts_and_superscripts_may_be_typed_plainly(typed, right, is_same):
+    assert same_answer(normalized(typed), normalized(right), None) == is_same
