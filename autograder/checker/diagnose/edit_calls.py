@@ -118,7 +118,7 @@ PAIR = Slip(
 )
 GAPS = Slip(
     "gap_spoils_a_statistic",
-    POSSIBLE,
+    LIKELY,
     0.55,
     "`{0}` gives NaN if any of its values is NaN. The methods of a pandas table skip the gaps.",
 )
