@@ -119,6 +119,8 @@ def diagnose(key: Key, subject: Subject, results: Results) -> Diagnosis:
     right, credit = _still_right(outputs, findings), work.credit
     if furthest and (whole := _on_all_cases(subject, furthest, results)) and not whole.passes:
         rest = effort.effort_of(furthest.code, key.steps, whole).credit
+        if any(step.fails_less and not step.edit.slip.adds_work for step in furthest.history):
+            rest = max(rest, effort.FOR_AN_ATTEMPT)  # one small edit has made cases pass
         credit = combined_credit([*edits, Finding("", "", rest)])
     elif is_attempt and right and _parts_hold(key, results, right):
         credit = max(credit, combined_credit(outputs.findings))

@@ -25,7 +25,8 @@ MODE = Slip(
     "mode_is_a_table",
     LIKELY,
     0.6,
-    "`mode()` gives a row for each tied value, and not just one value. Which row do you need?",
+    "`mode()` gives a row for each tied value, and not just one value. Pick one row, as "
+    "`.iloc[0]` does.",
 )
 NO_DEFAULT = Slip(
     "get_without_a_default",
