@@ -91,6 +91,7 @@ def test_a_test_that_only_another_version_passes_waits_for_its_own_mark(graded, 
 
 def test_more_versions_than_are_tried_are_held(graded):
     assert "different versions" in graded[1]["too many"]["problems"][0]
+    assert f"Not run: `{MAX_VERSIONS}.ipynb`." in graded[1]["too many"]["problems"][0]
 
 
 @pytest.fixture(scope="module")

@@ -49,6 +49,9 @@ class _DryRunShell(InteractiveShell):
     def system(self, *args: Any) -> None:
         return None
 
+    def ask_exit(self) -> None:
+        raise SystemExit("`exit()` and `quit()` stop Python. Remove the call.")
+
     def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
         return "agg", "agg"
 

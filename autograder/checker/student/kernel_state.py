@@ -116,10 +116,13 @@ def definitions(source: str, name: str) -> tuple[str, ...]:
     return tuple(ast.dump(statement.node) for statement in found if name in statement.binds)
 
 
-def is_unsaved(name: str, version: Version) -> bool:
-    """Whether the code that last defined the exercise here is in no cell of the saved file."""
+def is_unsaved(name: str, version: Version, folder: SavedFolder | None = None) -> bool:
+    """Whether the code that last defined the exercise here is in no cell of the saved file.
+
+    A version that may be in a subfolder, a zip or a checkpoint needs the `folder` that found it.
+    """
     run = definitions(defined[name].source, name) if name in defined else ()
-    cells = saved_folder().notebooks[version.file].cells
+    cells = (folder or saved_folder()).notebooks[version.file].cells
     return bool(run) and not any(definitions(cell.source, name) == run for cell in cells)
 
 

@@ -32,7 +32,8 @@ def report(folder: SavedFolder, path: Path | None, own: Sequence[str], seconds: 
         title = f"Part {number}, `{master.name}`" if len(masters) > 1 else f"`{master.name}`"
         if found:
             saved = folder.notebooks[found.version.file]
-            problems = [*unsaved_answers(found.version), *problems_of(found, saved, seconds)]
+            unsaved = unsaved_answers(found.version, folder)
+            problems = [*unsaved, *problems_of(found, saved, seconds)]
             visible = master.tests.keys() - hidden_tests(master)
             passing = sum(found.run.statuses.get(name) == "passed" for name in visible)
             notes = [*recorded_answers(found), *problems, *cell_notes(found.version.rebuilt)]

@@ -56,7 +56,7 @@ def hand_in(seconds: float = SECONDS) -> None:
         packed[_name_in_zip(version)] = version
         for number, alternative in enumerate(found.alternatives, 2):
             packed[_name_in_zip(alternative, f" (version {number})")] = alternative
-        problems = [*unsaved_answers(version), *problems_of(found, saved, seconds)]
+        problems = [*unsaved_answers(version, folder), *problems_of(found, saved, seconds)]
         visible = master.tests.keys() - hidden_tests(master)
         passing = sum(found.run.statuses.get(name) == "passed" for name in visible)
         heading = (
@@ -124,12 +124,13 @@ def _copies(folder: SavedFolder, found: BestVersion) -> Iterator[str]:
             yield f"`{file}` is another copy, and is left out: it would not get more points."
 
 
-def unsaved_answers(version: Version) -> Iterator[str]:
+def unsaved_answers(version: Version, folder: SavedFolder) -> Iterator[str]:
     """The answers that were run in this kernel, but are not in its notebook's file."""
     master = version.rebuilt.master
-    here = kernel_state.own_version(master) or version
+    here = kernel_state.own_version(master)
     for name in master.exercises:
-        is_unsaved = kernel_state.is_unsaved(name, here) and kernel_state.is_unsaved(name, version)
+        is_saved_here = here and not kernel_state.is_unsaved(name, here)
+        is_unsaved = not is_saved_here and kernel_state.is_unsaved(name, version, folder)
         if is_unsaved and not kernel_state.ran_a_stub(name):
             yield (
                 f"✗ {name}: the version that you last ran is not the one in the saved "

@@ -12,6 +12,8 @@ from .read_notebook import NotANotebook, read_cells
 WRITERS = re.compile(r"save\w*|to_\w+")
 ABOVE = re.compile(r"(\.\./){1,3}\w[\w .-]{0,99}(/\w[\w .-]{0,99}){0,9}")
 ARGUMENT = re.compile(r""""[^"]+"|'[^']+'|\S+""")  # of a magic or a shell command
+RUN_AS_MODULE = re.compile(r"(?<!\S)-m +([\w.]+)")
+IMPORTERS = ("import_module", "__import__", "run_module")
 
 
 def used_entries(
@@ -66,21 +68,32 @@ def _patterns(source: str, with_outputs: bool) -> Iterator[str]:
             case _ if node in skipped:
                 pass
             case ast.alias(name=module) | ast.ImportFrom(module=str(module)) if module != "*":
-                package = module.partition(".")[0]
-                yield from (package, f"{package}.py", f"{module.rpartition('.')[2]}.ipynb")
-                if package == "dotenv":
-                    yield ".env"
+                yield from _module_names(module)
+            case ast.Call(
+                ast.Name(function) | ast.Attribute(attr=function), [ast.Constant(str(module)), *_]
+            ) if function in IMPORTERS:
+                yield from _module_names(module)
             case ast.Call(
                 ast.Attribute(attr="run_line_magic" | "system"), [*_, ast.Constant(line)]
             ):
                 for word in ARGUMENT.findall(str(line)):
                     yield from _first_names(word.strip("'\""))
+                for module in RUN_AS_MODULE.findall(str(line)):
+                    yield from _module_names(module)
             case ast.JoinedStr(values=pieces):
                 skipped.update(pieces)
                 texts = (str(p.value) if isinstance(p, ast.Constant) else "*" for p in pieces)
                 yield from _first_names("".join(texts))
             case ast.Constant(value=str(text)):
                 yield from _first_names(text)
+
+
+def _module_names(module: str) -> Iterator[str]:
+    """The entries that an import may need."""
+    package = module.partition(".")[0]
+    yield from (package, f"{package}.py", f"{module.rpartition('.')[2]}.ipynb")
+    if package == "dotenv":
+        yield ".env"
 
 
 def _first_names(path: str) -> Iterator[str]:

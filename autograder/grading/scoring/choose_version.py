@@ -89,6 +89,8 @@ def choose(versions: Sequence[Version], score: ScoreVersion) -> Choice:
             f"{chosen.master}.ipynb, and the tests cannot tell which should count. "
             f"The marks so far are those of `{chosen.file}`."
         )
+    if untried := [other.file for other in versions[MAX_VERSIONS:] if other.file in undecided]:
+        problem += f" Only {MAX_VERSIONS} versions are run. Not run: `{'`, `'.join(untried)}`."
     if better := disputed - guessed:
         problem += f" Another version earns more on `{'`, `'.join(sorted(better))}`."
     if guessed:

@@ -7,6 +7,7 @@ from small_masters import small_master
 
 from autograder.checker.student.edition import Edition
 from autograder.checker.student.saved_notebooks import SavedFolder
+from autograder.checker.work.own_files import used_entries
 
 CODE = """%run "my helpers.ipynb"
 open(".threshold"), open(".env"), open(".git/HEAD"), open("old/k.csv")
@@ -42,3 +43,18 @@ def test_credentials_are_named_as_left_out(saved):
 
 def test_a_folder_that_the_code_writes_in_is_packed(saved):
     assert "plots" in saved[0].own_folders(saved[1])
+
+
+@pytest.mark.parametrize(
+    ("code", "used"),
+    [
+        ('importlib.import_module("lib.calc")', {"lib"}),
+        ('__import__("lib.calc")', {"lib"}),
+        ('runpy.run_module("lib.calc")', {"lib"}),
+        ("%run -m lib.calc", {"lib"}),
+        ("!python -m lib.calc", {"lib"}),
+        ('open("lib.csv")', {"lib.csv"}),
+    ],
+)
+def test_a_package_that_is_imported_by_its_name_in_a_string_is_used(code, used):
+    assert used_entries([code], ["lib", "lib.csv", "other"], lambda _: []) == used

@@ -22,6 +22,7 @@ def folder(built_primers, tmp_path_factory):
     for name in ("final", "earlier-submissions", ".Trash"):
         (folder / name).mkdir()
         type_in(shutil.copyfile(folder / ARRAYS, folder / name / ARRAYS), as_column=IMPORTING)
+    type_in(folder / "final" / ARRAYS, count_gaps="quit()")
     (folder / "final/mine.py").write_text("def as_column(values): return values[:, None]")
     (folder / "final/diary.txt").write_text("Private.")
     solve(solved := shutil.copyfile(folder / SLOPES, folder.parent / SLOPES))
@@ -35,7 +36,8 @@ def folder(built_primers, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def packed(folder):
-    said = last_output(folder, "from checker import hand_in", "hand_in()")["text/plain"]
+    unsaved = "def daily_shares(sales): return sales"
+    said = last_output(folder, "from checker import hand_in", unsaved, "hand_in()")["text/plain"]
     with zipfile.ZipFile(folder / "primers-hand-in.zip") as archive:
         return said, set(archive.namelist())
 
@@ -44,9 +46,17 @@ def test_a_notebook_in_a_subfolder_is_run_with_its_own_module(packed):
     assert f"`final/{ARRAYS}`, saved just now: 1 of 6 pass." in packed[0]
 
 
-def test_so_is_one_in_a_zip(packed):
+def test_an_unsaved_answer_is_named_when_the_best_version_is_in_a_subfolder(packed):
+    assert "daily_shares: the version that you last ran is not the one in the saved" in packed[0]
+
+
+def test_a_notebook_in_a_zip_is_run_with_its_own_module(packed):
     assert f"`backup.zip/old/{SLOPES}`, saved just now: 3 of 3 pass." in packed[0]
     assert "as-released" not in packed[0]
+
+
+def test_a_call_of_quit_is_explained(packed):
+    assert "`exit()` and `quit()` stop Python." in packed[0]
 
 
 def test_each_is_packed_beside_its_module_and_nothing_else(packed):
