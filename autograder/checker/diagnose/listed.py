@@ -67,8 +67,9 @@ def with_a_second_slip(key: Key, results: Results) -> list[Finding]:
             samples = [replace(sample, expected=other[0].value) for sample, other in pairs]
             if second := _second_slip(samples, key.parameters):
                 # The mistake may itself be a multiple of the right result.
-                is_simpler = _second_slip(results.samples, key.parameters)
-                return [] if is_simpler else [as_finding(mistake), *second]
+                alone = _second_slip(results.samples, key.parameters)
+                if not alone or (second == [SIGN] and SCALE in alone and SIGN in alone):
+                    return [as_finding(mistake), *second]
     return []
 
 

@@ -28,7 +28,7 @@ def misused_names(
     if is_named or results.crash or not gives_something:
         return None
     if not names.ignored:
-        return code and (left_open(code) or _unused_in_a_class(code, results))
+        return (left_open(code) or _unused_in_a_class(code, results)) if code else None
     ignored = listing([f"`{each}`" for each in names.ignored])
     if code and (dropped := dropped_value(code, ast.BinOp)):
         says = f"it is unfinished: {dropped.says} It also never uses {ignored}."

@@ -227,7 +227,8 @@ class Search:
             is_repeat = own and own in seen and len(case.calls) == 1 and not edit.slip.is_certain
             if is_repeat and not accepts(case, [outcome]):
                 continue
-            seen.append(own)
+            if not edit.slip.is_one_way:  # in one case, it may hit on the result of the right edit
+                seen.append(own)
             progress = self._progress(start, code, first, outcome)
             if progress > _too_little(edit) and not cancels_out(start.code, code):
                 yield progress, edit, code
