@@ -128,6 +128,9 @@ def one_minus_the_errors(predictions: Array, labels: Array) -> Any:
 says = "it counts only the right 1s. A 0 that is rightly predicted counts too."
 score.edit("true_positives_only", {"==": "*"}, says, 0.4)
 
+says = "it looks only at the samples whose label is 1. Accuracy counts every sample."
+score.edit("positives_only", {"== labels)": "== labels, where=labels == 1)"}, says, 0.35)
+
 says = "the result is always 1. `len` counts False as well as True: add them up."
 counts_all = {"np.mean": "len", "== labels)": "== labels) / len(labels)"}
 score.edit("counts_every_comparison", counts_all, says, 0.35)

@@ -186,7 +186,9 @@ def call_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                 yield from _arguments(code, node, context)
                 if called_name(node) in context.functions and not _is_unpacked(parent):
                     yield Edit(PAIR, node, item(node, 0), (node.func,))
-            case ast.Attribute(attr="values", value=table) if isinstance(parent, ast.Return):
+            case ast.Attribute(attr="values", value=table) if context.has_arrays and not (
+                isinstance(parent, ast.Call) and parent.func is node
+            ):
                 yield Edit(TO_AN_ARRAY, node, table)
             case ast.Attribute(ctx=ast.Load(), attr=attr) if _may_be_a_method(node, parent):
                 yield Edit(NOT_CALLED, node, call(node), (f".{attr}",))

@@ -4,9 +4,21 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from .edit import LIKELY, POSSIBLE, Context, Edit, Slip, attribute, call, called_name, item, parsed
+from .edit import (
+    LIKELY,
+    POSSIBLE,
+    Context,
+    Edit,
+    Slip,
+    attribute,
+    call,
+    called_name,
+    item,
+    name,
+    parsed,
+)
 from .edit_names import LIBRARIES
-from .student_code import StudentCode, changed
+from .student_code import StudentCode, changed, parameters_of
 
 ORDER = Slip(
     "steps_out_of_order",
@@ -47,6 +59,14 @@ NAMES = Slip(
     "the loop's two names `{0}` are the wrong way round. Which value comes first?",
     needs_a_match=True,
 )
+ONE_ONLY = Slip(
+    "always_the_same_item",
+    POSSIBLE,
+    0.5,
+    "`{0}` takes just this one row or item, and the others are left out.",
+    needs_a_match=True,
+)
+BASE = Slip("wrong_base", POSSIBLE, 0.6, "`{0}` is a power of another number than the formula's.")
 
 
 def step_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
@@ -59,6 +79,15 @@ def step_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                     yield Edit(MODE, node, item(attribute(node, "iloc"), 0))
             case ast.Call(ast.Attribute(attr="get"), [key]) if context.error_says("NoneType"):
                 yield Edit(NO_DEFAULT, node, changed(node, args=[key, ast.Constant(0)]), (node,))
+            case ast.Subscript(ast.Name(), ast.Constant(0), ast.Load()) if context.has_arrays:
+                loops = (each for each in code.ancestors(node) if isinstance(each, ast.For))
+                for counter in (x.target.id for x in loops if isinstance(x.target, ast.Name)):
+                    yield Edit(ONE_ONLY, node, changed(node, slice=name(counter)), (node,))
+                if getattr(node.value, "id", "") in parameters_of(code.function):
+                    for whole in (node.value, attribute(node.value, "T")):
+                        yield Edit(ONE_ONLY, node, whole, (node,))
+            case ast.BinOp(ast.Constant(2 | 10), ast.Pow(), power) if context.gives_decimals:
+                yield Edit(BASE, node, call("np.exp", power), (node,))
             case ast.For(ast.Tuple([_, _])) | ast.comprehension(ast.Tuple([_, _])):
                 yield from _pairs(node, context)
         if not context.crash and (inner := _subject(node)) and (value := _subject(inner)):

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import pandas as pd
+
 from ..key import PAIR_CASES, Key, KeyCase, KeyMistake
 from ..probe import Outcome
 from ..toolkit.gathering import Objections
@@ -16,7 +18,7 @@ from .layout import SHAPES, layout_findings
 from .parts import WHOLE, ResultPart, corrected, parts_of, wrong_parts
 from .relations import fit
 from .results import Results, Sample, accepts, crash_in
-from .structure import as_array, forms, has_fractions, same
+from .structure import as_array, forms, has_fractions, leaves, same
 
 LEAST_CREDIT_OF_A_SLIP = 0.35  # an edit that ruins the code easily makes a graver mistake
 SIGN = Finding("sign_flipped", "the result has the opposite sign.", 0.62)
@@ -92,6 +94,8 @@ def by_pairs(key: Key, results: Results) -> list[Finding]:
     """Two mistakes that were declared as edits, and together behave as the function does."""
     if _is_gathered(results):  # the rule has looked at every call, and a fingerprint at the first
         return []
+    if any(_has_tables(each.got) != _has_tables(each.expected) for each in results.samples[:1]):
+        return []  # a fingerprint sees only the numbers
     hidden = [number for number, case in enumerate(results.cases) if case.hidden]
     numbers = [*range(min(PAIR_CASES, len(results.cases))), *hidden[:1]]
     ours = {number: fingerprint(results.outcomes[number]) for number in numbers if key.pairs}
@@ -216,6 +220,10 @@ def of_one_part(key: Key, results: Results, part: ResultPart) -> list[Finding]:
         ):
             return [as_finding(mistake)]
     return []
+
+
+def _has_tables(value: object) -> bool:
+    return any(isinstance(leaf, pd.DataFrame) for _, leaf in leaves(value))
 
 
 def _is_gathered(results: Results) -> bool:

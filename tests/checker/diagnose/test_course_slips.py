@@ -26,6 +26,8 @@ def judged(name, body):
         ("as_column", "return values.reshape(3, 1)", "number_typed_in"),
         ("warm_days", "return diary[diary['temperature'] > 20]", "number_typed_in+every_column"),
         ("daily_shares", "return sales / sum(sales)", "wrong_axis"),
+        ("forward", "return sigmoid(inputs[0] @ weights)", "always_the_same_item"),
+        ("sigmoid", "return 1 / (1 + 10 ** (-0.005 * x))", "wrong_base"),
         ("error_slope", "return gain * dial - target", "one_link+wrong_scale"),
         ("error_slope", "return (gain * dial - target) * dial", "wrong_variable+wrong_scale"),
         ("sigmoid", "return 0.005 / (1 + np.exp(-x))", "slope_left_out+wrong_scale"),
@@ -53,6 +55,11 @@ def test_each_slip_is_named_and_the_work_keeps_a_share(name, body, mistakes):
 
 def test_another_kind_of_picture_is_named():
     assert judged("plot_ices", "plt.pie(ices + abs(temperatures))").mistake == "wrong_kind_of_plot"
+
+
+def test_arrays_for_tables_are_not_taken_for_two_slips_that_cancel_out():
+    body = "rows = data.values\ncut = int(0.8 * len(rows))\nreturn rows[:cut], rows[cut:]"
+    assert judged("split_data", body).mistake == "array_for_a_table"
 
 
 def test_a_number_that_makes_up_for_swapped_results_is_not_blamed():
