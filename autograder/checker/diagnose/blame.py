@@ -7,6 +7,7 @@ from ..key import Key
 from . import clues, listed
 from .attempt import Attempt, Step
 from .edit import LIKELY
+from .edit_operators import FACTOR
 from .edit_statements import NOT_KEPT
 from .finding import Finding, capitalized, combined_credit
 from .flaws import placeholders
@@ -47,6 +48,8 @@ def explained(key: Key, attempt: Attempt) -> list[Finding]:
         return []
     is_believed = is_trusted or not results.ever_crashes
     takes_away = (slip.is_blind or slip.takes_away) and not step.fails_less
+    if slip is FACTOR and outputs.is_listed and findings[1:] and not step.fails_less:
+        return []  # one of the pair may be that this very factor is now missing
     least = LEAST_AFTER_TAKING_AWAY if takes_away else LEAST_LEFT
     return findings if is_believed and combined_credit(findings) >= least else []
 

@@ -4,19 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from .edit import (
-    LIKELY,
-    POSSIBLE,
-    Context,
-    Edit,
-    Slip,
-    attribute,
-    call,
-    called_name,
-    item,
-    name,
-    parsed,
-)
+from .edit import LIKELY, POSSIBLE, Context, Edit, Slip, attribute, call, called_name, item, parsed
 from .edit_names import LIBRARIES
 from .student_code import StudentCode, changed, parameters_of
 
@@ -82,7 +70,7 @@ def step_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
             case ast.Subscript(ast.Name(), ast.Constant(0), ast.Load()) if context.has_arrays:
                 loops = (each for each in code.ancestors(node) if isinstance(each, ast.For))
                 for counter in (x.target.id for x in loops if isinstance(x.target, ast.Name)):
-                    yield Edit(ONE_ONLY, node, changed(node, slice=name(counter)), (node,))
+                    yield Edit(ONE_ONLY, node, changed(node, slice=parsed(counter, node)), (node,))
                 if getattr(node.value, "id", "") in parameters_of(code.function):
                     for whole in (node.value, attribute(node.value, "T")):
                         yield Edit(ONE_ONLY, node, whole, (node,))

@@ -28,6 +28,7 @@ def judged(name, body):
         ("daily_shares", "return sales / sum(sales)", "wrong_axis"),
         ("forward", "return sigmoid(inputs[0] @ weights)", "always_the_same_item"),
         ("sigmoid", "return 1 / (1 + 10 ** (-0.005 * x))", "wrong_base"),
+        ("sigmoid", "return 1 / (1 + np.exp(0.05 * x))", "wrong_constant+wrong_sign"),
         ("error_slope", "return gain * dial - target", "one_link+wrong_scale"),
         ("error_slope", "return (gain * dial - target) * dial", "wrong_variable+wrong_scale"),
         ("sigmoid", "return 0.005 / (1 + np.exp(-x))", "slope_left_out+wrong_scale"),
