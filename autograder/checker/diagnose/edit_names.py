@@ -233,7 +233,10 @@ def _text(code: StudentCode, node: Any, own: list[str], context: Context) -> Ite
         yield Edit(QUOTED, node, ast.Constant(ast.literal_eval(text)), (text,))
     near = [text.lower(), *_near(text, context.texts)]
     if own.count(text) > 1:  # a copied line, whose key was to become one that is still missing
-        near += [each for each in context.texts if len(each) == len(text) and each not in own]
+        for other in dict.fromkeys(context.texts):
+            if len(other) == len(text) and other not in own + near:
+                slip = replace(OTHER_TEXT, rank=TEXT.rank)
+                yield Edit(slip, node, ast.Constant(other), (f'"{text}"', parent))
     if context.error_is("KeyError"):
         near += [text.upper(), text[:1] + text[1:].upper()]
     for other in dict.fromkeys(near):
