@@ -18,6 +18,7 @@ Name = TypeVar("Name")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 MAX_PIECES = 50
 _DEFINITION = re.compile(r"(?m)^(@.*\n){0,9}((def|class|import|from) |\w+ *=).*(\n([ \t#)].*)?$)*")
+_QUOTED_OUT = re.compile(r"(?ms)^('{3}|\"{3}) *$.*?^\1 *$")  # a docstring inside ends the quotes
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
 
@@ -63,6 +64,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     source = re.sub(r"\A%%(time|capture)\b.*", "", source)  # these run the cell as it is
     if (whole := _parsed(source)) is not None:
         return whole
+    source = _QUOTED_OUT.sub(lambda text: "\n" * text[0].count("\n"), source, MAX_PIECES)
     pieces = itertools.islice(_DEFINITION.finditer(source), MAX_PIECES)
     padded = ("\n" * source.count("\n", 0, piece.start()) + piece[0] for piece in pieces)
     return tuple(statement for piece in padded for statement in _parsed(piece) or ())
