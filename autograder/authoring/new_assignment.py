@@ -9,6 +9,7 @@ from autograder.assignment.suite_files import folder_of
 from autograder.authoring.build import notebook_bytes
 from autograder.authoring.bundle import INTEGRITY_TAG
 from autograder.course import TEMPLATE, Course
+from autograder.course.git_ignore import for_new_course, with_private_patterns
 from autograder.errors import UserError
 from autograder.files import remove_folder, write_file
 
@@ -19,7 +20,7 @@ RESERVED_BY_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
 def write_assignment(course: Course, name: str) -> list[Path]:
-    """Returns the master and the suite's file. Nothing that exists is changed."""
+    """Returns the master and the suite's file. A course's first also sets up its .gitignore."""
     name = name.rstrip("/\\")
     _require_usable(name)
     source, suite = course.folder("source", name), course.root / folder_of(name)
@@ -29,6 +30,10 @@ def write_assignment(course: Course, name: str) -> list[Path]:
         source / f"{name}.ipynb": _master(name, source.parent / "integrity.md"),
         suite / "exercises.py": (STARTER / "exercises.txt").read_bytes(),
     }
+    if not course.assignments():
+        ignore = course.root / ".gitignore"
+        rules = with_private_patterns(course) if ignore.exists() else for_new_course().encode()
+        write_file(ignore, rules)
     try:
         for path, data in files.items():
             write_file(path, data)

@@ -1,5 +1,7 @@
 """`autograder new` makes an assignment that works as it is, and overwrites nothing."""
 
+import subprocess
+
 import pytest
 from courses import every_file, grade, run, submit, tiny_course
 
@@ -66,3 +68,15 @@ def test_it_starts_a_course_in_an_empty_folder(tmp_path):
     (tmp_path / ".DS_Store").touch()
     run(Course.open(tmp_path), "new", "week-1")
     assert Course.open(tmp_path).assignments() == ["week-1"]
+
+
+@pytest.mark.parametrize("own_rules", ["", "*.bak\n"])
+def test_a_course_that_it_starts_keeps_students_out_of_git(tmp_path, own_rules):
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    if own_rules:
+        (tmp_path / ".gitignore").write_text(own_rules)
+    run(Course.open(tmp_path), "new", "week-1")
+    private = ["submitted/ann/a.ipynb", "gradebook.db", "extensions.toml", ".autograder-seed"]
+    asked = ["git", "check-ignore", *private, "source/week-1/week-1.ipynb", "suites/week_1/a.py"]
+    assert subprocess.check_output(asked, cwd=tmp_path, text=True).split() == private
+    assert own_rules in (tmp_path / ".gitignore").read_text()

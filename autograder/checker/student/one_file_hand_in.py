@@ -8,8 +8,8 @@ from ..work.joined_text import as_parts
 from .assert_progress import hidden_note, hidden_tests
 from .restore_cells import cell_notes
 from .saved_notebooks import SavedFolder
-from .submit import ColouredText, problems_of, recorded_answers, unsaved_answers
-from .try_versions import try_versions
+from .submit import ColouredText, all_pass, problems_of, recorded_answers, unsaved_answers
+from .try_versions import BestVersion, try_versions
 
 FROM_KERNEL = (
     "The notebook's file cannot be read from here, so this tries the cells that you have run, "
@@ -23,6 +23,7 @@ def report(folder: SavedFolder, path: Path | None, own: Sequence[str], seconds: 
     masters, panel = folder.edition.masters, views.UpdatingOutput()
     source = f"This tries `{path.name}`, as you last saved it." if path else FROM_KERNEL
     sections: list[ColouredText] = [(source, views.GREY)]
+    tried: list[BestVersion] = []
     complete = True
 
     def starting(file: str) -> None:
@@ -31,6 +32,7 @@ def report(folder: SavedFolder, path: Path | None, own: Sequence[str], seconds: 
     for number, (master, found) in enumerate(try_versions(folder, seconds, starting), 1):
         title = f"Part {number}, `{master.name}`" if len(masters) > 1 else f"`{master.name}`"
         if found:
+            tried.append(found)
             saved = folder.notebooks[found.version.file]
             unsaved = unsaved_answers(found.version, folder)
             problems = [*unsaved, *problems_of(found, saved, seconds)]
@@ -47,11 +49,12 @@ def report(folder: SavedFolder, path: Path | None, own: Sequence[str], seconds: 
         sections.append((f"{sign} {text}", colour))
         complete = complete and not problems
     written = sum(len(master.written) for master in masters)
-    panel.show_notes([*sections, *_closing(path, own, written, complete)])
+    success = all_pass(tried) if complete else ""
+    panel.show_notes([*sections, *_closing(path, own, written, success)])
 
 
 def _closing(
-    path: Path | None, own: Sequence[str], written: int, complete: bool
+    path: Path | None, own: Sequence[str], written: int, success: str
 ) -> Iterator[ColouredText]:
     if written and not path:
         unseen = f"! Text cells cannot be seen from here. Check your written answers ({written})."
@@ -60,8 +63,8 @@ def _closing(
         names = "`, `".join(dict.fromkeys(name.partition("/")[0] for name in own))
         yield f"! Your code uses `{names}`. Hand in a zip of the notebook and those.", views.ORANGE
     step = f"hand in `{path.name}`." if path else f"hand in this notebook's file. {DOWNLOAD}"
-    if complete:
-        yield f"✓ Everything passes. Save, and {step}", views.GREEN
+    if success:
+        yield f"{success} Save, and {step}", views.GREEN
     else:
         again = "Fix what is listed above, save, and run this again."
         yield f"{again}\nIf you have no time left, {step}", views.GREY

@@ -4,7 +4,7 @@ import json
 import os
 import posixpath
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,6 +40,7 @@ def hand_in(seconds: float = SECONDS) -> None:
     panel = views.UpdatingOutput()
     sections: list[ColouredText] = []
     packed: dict[str, Version] = {}
+    tried: list[BestVersion] = []
     passed, complete = 0, True
     unread = folder.unread_work()
 
@@ -52,6 +53,7 @@ def hand_in(seconds: float = SECONDS) -> None:
             sections.append(("\n    ".join(missing), views.ORANGE))
             complete = False
             continue
+        tried.append(found)
         version, saved = found.version, folder.notebooks[found.version.file]
         packed[_name_in_zip(version)] = version
         for number, alternative in enumerate(found.alternatives, 2):
@@ -73,7 +75,8 @@ def hand_in(seconds: float = SECONDS) -> None:
         sections.append((text, views.ORANGE if problems else views.GREEN))
         passed, complete = passed + passing, complete and not problems
     unread_files = {file.name: file.data for files in unread.values() for file in files}
-    panel.show_notes([*sections, *_pack(folder, packed, unread_files, passed, complete)])
+    success = all_pass(tried) if complete else ""
+    panel.show_notes([*sections, *_pack(folder, packed, unread_files, passed, success)])
 
 
 def recorded_answers(found: BestVersion) -> Iterator[str]:
@@ -81,6 +84,14 @@ def recorded_answers(found: BestVersion) -> Iterator[str]:
     texts = {name: found.run.texts.get(name, "") for name in exercises}
     if names := [f"`{name}`" for name, text in texts.items() if MARKED_LATER in text]:
         yield f"Answered, but only marked after you hand in: {listing(names)}."
+
+
+def all_pass(tried: Iterable[BestVersion]) -> str:
+    """What may be claimed when nothing failed. Only the grader has hidden tests and answer keys."""
+    for found in tried:
+        if found.version.rebuilt.master.has_plain_tests or any(recorded_answers(found)):
+            return "✓ The visible tests pass. The grader may test more."
+    return "✓ Everything passes."
 
 
 def _name_in_zip(version: Version, suffix: str = "") -> str:
@@ -200,9 +211,9 @@ def _pack(
     packed: dict[str, Version],
     unread: dict[str, bytes],
     passed: int,
-    complete: bool,
+    success: str,
 ) -> Iterator[ColouredText]:
-    """Write the zip, and yield the final messages."""
+    """Write the zip, and yield the final messages. `success` is empty if anything failed."""
     if not (packed or unread):
         yield "✗ There is nothing to pack. Keep the notebooks beside `checker.py`.", views.ORANGE
         return
@@ -243,8 +254,8 @@ def _pack(
         advice = "Close it if it is open, check that the disk is not full, and run this again."
         yield f"✗ `{path.name}` could not be written ({error.strerror}). {advice}", views.ORANGE
         return
-    if complete and not left_out:
-        yield f"✓ Everything passes. Hand in `{path.name}`, from this folder.", views.GREEN
+    if success and not left_out:
+        yield f"{success} Hand in `{path.name}`, from this folder.", views.GREEN
         return
     total = sum(len(each.tests) - len(hidden_tests(each)) for each in folder.edition.masters)
     closing = (

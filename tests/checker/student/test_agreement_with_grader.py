@@ -260,7 +260,9 @@ def mixed(tmp_path_factory):
 def test_an_assert_test_counts_in_hand_in_and_on_the_start_page(mixed, tmp_path, typed, passes):
     folder = own_copy(mixed, tmp_path)
     type_in(folder / SLOPES, why="So.", total=typed or sources(folder / SLOPES)["total"])
-    assert ("Everything passes" in run_cells(folder, IMPORTS, "hand_in()")[-1]) == passes
+    said = run_cells(folder, IMPORTS, "hand_in()")[-1]
+    assert ("The visible tests pass. The grader may test more." in said) == passes
+    assert "Everything passes" not in said
     assert (not steps(folder.parent)[0].next_task) == passes
 
 
