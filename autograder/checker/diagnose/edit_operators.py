@@ -27,6 +27,7 @@ SIGN = Slip(
     "a plus or minus sign is the wrong way round in `{0}`.",
     is_blind=True,
 )
+REVERSAL = replace(SIGN, says="the negative step in `{0}` reverses the order.")
 OPERATOR = Slip(
     "wrong_operator",
     POSSIBLE,
@@ -184,8 +185,16 @@ def operator_edits(code: StudentCode, context: Context) -> Iterator[Edit]:
                     yield Edit(PART, node, kept, (value, node))
             case ast.If(test=ast.Name() | ast.Call() | ast.Subscript() as test):
                 yield Edit(NEGATION, test, ast.UnaryOp(ast.Not(), test), (test,))
+            case ast.UnaryOp(op=ast.USub(), operand=inner) if _is_a_step(code, node):
+                sliced = next(n for n in code.ancestors(node) if isinstance(n, ast.Subscript))
+                yield Edit(REVERSAL, node, inner, (sliced,))
             case ast.UnaryOp(op=op, operand=inner):
                 yield Edit(SIGN if isinstance(op, ast.USub) else NEGATION, node, inner, (node,))
+
+
+def _is_a_step(code: StudentCode, node: ast.AST) -> bool:
+    parent = code.parent(node)
+    return isinstance(parent, ast.Slice) and parent.step is node
 
 
 def _arithmetic(code: StudentCode, node: Any, context: Context) -> Iterator[Edit]:

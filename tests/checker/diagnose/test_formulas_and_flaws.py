@@ -76,3 +76,8 @@ def test_an_attempt_in_another_style_keeps_a_share_without_a_repair(judged):
 @pytest.mark.parametrize("body", ["return 0.25", "return x", "return x * rate", "return x - rate"])
 def test_junk_is_not_completed_into_a_formula(judged, body):
     assert judged("decay", body).credit == 0
+
+
+def test_a_reversing_slice_is_not_called_a_wrong_sign(judged):
+    body = "both = [x, rate]\na, b = both[::-1]\nreturn np.exp(-b * a) * (1 - a) / 3"
+    assert "`both[::-1]` reverses the order" in judged("decay", body).says
