@@ -172,6 +172,28 @@ def test_a_hold_gives_its_reason(course, student, test, reason):
     assert reason in items(course, student)[test].message
 
 
+def test_a_star_import_does_not_answer_for_the_student(tmp_path):
+    test = cell("test", "t_mean", "assert mean([1, 2]) == 1.5", 1)
+    write_master(tmp_path, [answer("mean", "return sum(x) / len(x)"), test])
+    course = Course.open(tmp_path)
+    run(course, "build")
+    blank, right = released(course)["sums"], "def mean(x): return sum(x) / len(x)"
+    cases = {
+        "blank": ({}, "statistics", HELD),
+        "wrong": ({"mean": "def mean(x): return 0"}, "statistics", HELD),
+        "right": ({"mean": right}, "statistics", 1),
+        "own module": ({}, "mine", 1),
+    }
+    for student, (answers, module, _) in cases.items():
+        notebook = filled(blank, **answers)
+        star = new_code_cell(f"from {module} import *")
+        notebook["cells"].insert(place_of(notebook, "t_mean"), star)
+        submit(course, student, {"sums.ipynb": notebook, "mine.py": right})
+    grade(course)
+    for student, (*_, score) in cases.items():
+        assert items(course, student)["t_mean"].score == score, student
+
+
 def test_the_tally_is_in_the_plural(course):
     assert "5 need a person" in run(course, "grade", "tiny")
 

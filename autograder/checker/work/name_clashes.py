@@ -6,7 +6,7 @@ Each function gives the new code of the parts that it changes, by their numbers.
 import ast
 import builtins
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 from ..source import DEFINITIONS, Statement, binds, reachable, reads, statements, syntax_tree, uses
 from .hidden_names import EVERY_NAME, imports_of
@@ -18,15 +18,22 @@ PUT_BACK = "globals().update(_kept)"
 TAKEN_AWAY = re.compile(r"(?m)(\w+) *= *None\b|\bdel +(\w+)|(?<![=!<>])= *(\w+) *(?:;|$)")
 
 
-def with_answers_kept(rebuilt: Rebuilt) -> dict[int, str]:
-    """An answer survives a later import, as `class Counter` does not survive `collections`'s."""
+def with_answers_kept(
+    rebuilt: Rebuilt, only: Callable[[Statement], bool] | None = None
+) -> dict[int, str]:
+    """An answer survives a later import, as `class Counter` does not survive `collections`'s.
+
+    With `only`, it survives just those statements, and so does a blank answer.
+    """
     asked = rebuilt.master.answer_names
     answered: set[str] = set()
     sources = {}
     for number, part in enumerate(rebuilt.parts):
         every, hidden = statements(part.code) if part.own else (), {}
+        if only and part.is_answer and not part.own:
+            answered |= binds(part.code) & asked
         for each in every:
-            if not each.imports:
+            if not (only(each) if only else each.imports):
                 answered |= each.binds & asked
             elif names := answered & (each.binds or answered):  # `import *` may bind any
                 hidden[each] = sorted(names)

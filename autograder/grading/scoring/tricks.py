@@ -1,9 +1,9 @@
 """The well-known ways to fool an `assert`, and a strict run in which they do not work.
 
 A strict run undoes the student's patches to libraries, gives each test back the names that the
-student has rebound, watches for objects that equal everything, and has no output file from an
-earlier run. Honest work may have all of these, so only a test whose result changes is a reason for
-doubt.
+student has rebound, watches for objects that equal everything, lets no library's `import *` replace
+an answer, and has no output file from an earlier run. Honest work may have all of these, so only a
+test whose result changes is a reason for doubt.
 """
 
 import ast
@@ -11,9 +11,18 @@ import builtins
 import re
 from dataclasses import replace
 
-from autograder.checker.source import DEFINITIONS, binds, reachable, reads, statements, uses
+from autograder.checker.source import (
+    DEFINITIONS,
+    Statement,
+    binds,
+    reachable,
+    reads,
+    statements,
+    uses,
+)
 from autograder.checker.work.clutter import FOLDER_MARKER
-from autograder.checker.work.name_clashes import with_helpers_renamed
+from autograder.checker.work.hidden_names import EVERY_NAME, imports_of
+from autograder.checker.work.name_clashes import with_answers_kept, with_helpers_renamed
 from autograder.checker.work.rebuilt import Rebuilt
 from autograder.grading.scoring.imports import imported_modules, is_installed
 from autograder.grading.scoring.run_cells import NotebookRun, run_cells
@@ -31,7 +40,7 @@ def needs_a_strict_run(runner: Runner, scored: ScoredNotebook) -> bool:
         any(run.patched for run in scored.runs.values())
         or any(SIGNS.search(source) for source in runner.own_code)
         or bool(_rebound_names(scored.rebuilt) or _shadowing_files(runner, scored.rebuilt))
-        or bool(old_outputs(runner, scored))
+        or bool(old_outputs(runner, scored) or with_answers_kept(scored.rebuilt, _is_library_star))
     )
 
 
@@ -52,6 +61,7 @@ def strict_runs(runner: Runner, scored: ScoredNotebook) -> dict[int, CellRun]:
 def _strict_run(runner: Runner, scored: ScoredNotebook, rerun: Rerun) -> dict[int, CellRun]:
     rebuilt, order, limits = rerun.rebuilt, rerun.order, runner.assignment.settings.limits
     originals = "\n".join(_rebound_names(rebuilt).values())
+    rebuilt = rebuilt.with_sources(with_answers_kept(rebuilt, _is_library_star))
     left_out = _shadowing_files(runner, rebuilt) | old_outputs(runner, scored)
     files = {name: data for name, data in scored.files.items() if name not in left_out}
     emptied = (name.rpartition("/")[0] for name in old_outputs(runner, scored) if "/" in name)
@@ -71,6 +81,14 @@ def _strict_run(runner: Runner, scored: ScoredNotebook, rerun: Rerun) -> dict[in
         n: replace(r, tricked=True) if n in errors_vanish else r
         for n, r in notebook_run.cells.items()
     }
+
+
+def _is_library_star(statement: Statement) -> bool:
+    """As `from numpy import *`, which puts NumPy's `mean` in the place of a wrong or blank one."""
+    if "*" not in statement.text and "pylab" not in statement.text:
+        return False
+    is_star = EVERY_NAME in dict(imports_of(statement.text))
+    return is_star and all(map(is_installed, imported_modules(statement.text)))
 
 
 def _rebound_names(rebuilt: Rebuilt) -> dict[str, str]:
