@@ -16,7 +16,14 @@ from autograder.assignment.result_order import (
     tables_in,
 )
 from autograder.checker.diagnose.structure import ValuePath, as_array
-from autograder.checker.labels import ANY_ORDER, LABELS, Labelled, SeriesOrFrame, as_table
+from autograder.checker.labels import (
+    ANY_ORDER,
+    LABELS,
+    ONE_COLUMN,
+    Labelled,
+    SeriesOrFrame,
+    as_table,
+)
 from autograder.checker.probe import Outcome
 from autograder.checker.serialization import Observations, deserialize, serialize
 
@@ -152,11 +159,15 @@ def _nudged(value: Any, kinds: str, rng: np.random.Generator) -> Any:
 def _groups(table: SeriesOrFrame, nodes: list[ast.AST]) -> list[str]:
     """The columns that became its labels by grouping, unless the solution sets an index itself."""
     words = {getattr(node, "attr", None) or getattr(node, "arg", None) for node in nodes}
-    if not words & {"groupby", "pivot_table"} or words & {"set_index", "as_index"}:
+    is_grouped = words & {"groupby", "pivot_table", "value_counts"}
+    if not is_grouped or words & {"set_index", "as_index"}:
         return []
-    names = list(table.index.names)
-    are_free = all(isinstance(name, str) and name not in table for name in names)
-    return names if table.ndim == 2 and are_free else []
+    names = [name for name in table.index.names if isinstance(name, str)]
+    if len(names) < table.index.nlevels:
+        return []
+    if table.ndim == 1:
+        return [] if "squeeze" in words else [*names, ONE_COLUMN]
+    return [] if any(name in table for name in names) else names
 
 
 def _makes_labels(node: Any, nodes: list[ast.AST], then: str = "") -> bool:

@@ -12,9 +12,10 @@ from .compare import Wrong, agrees, brief
 
 SeriesOrFrame: TypeAlias = pd.Series | pd.DataFrame
 # Where a labelled table is in a result, the keys of `columns` whose order counts, and the names of
-# the columns that it was grouped by.
+# the columns that it was grouped by. For a Series, `ONE_COLUMN` is among those names.
 Labelled = tuple[Sequence[Any], Sequence[str], Sequence[str]]
 LABELS = " labels"
+ONE_COLUMN = " one column"
 # For a list or table whose items have neither labels nor order.
 ANY_ORDER: Labelled = ((), [" any"], ())
 
@@ -46,11 +47,18 @@ def aligned(got: Any, expected: Any, labelled: Sequence[Labelled]) -> Any:
 
 
 def with_groups_as_labels(value: Any, labelled: Sequence[Labelled]) -> Any:
-    """A grouped table may have its groups in columns, as `as_index=False` leaves them."""
+    """A grouped table may have its groups in columns, as `as_index=False` leaves them.
+
+    A grouped Series may also be a table with one column of values, as `pivot_table` gives.
+    """
 
     def indexed(table: SeriesOrFrame, groups: Sequence[str]) -> SeriesOrFrame:
-        has_them = table.ndim == 2 and all(list(table).count(each) == 1 for each in groups)
-        return table.set_index(list(groups)) if has_them else table
+        names = [each for each in groups if each != ONE_COLUMN]
+        if table.ndim == 2 and all(list(table).count(each) == 1 for each in names):
+            table = table.set_index(names)
+        if ONE_COLUMN in groups and isinstance(table, pd.DataFrame) and table.shape[1] == 1:
+            return table.iloc[:, 0]
+        return table
 
     for path, _, groups in labelled:
         if groups:

@@ -70,6 +70,13 @@ def has_other_form(sealed: Seal, value: Any) -> bool:
     return bool(form_of(value) != sealed["form"] and shapes != sealed["shapes"])
 
 
+def is_out_of_order(value: Any, right: Any, labelled: Sequence[Labelled]) -> bool:
+    """Whether the order of its labelled rows is all that is wrong."""
+    unordered = [(path, (), groups) for path, _, groups in labelled]
+    is_right = opens(seal(right, None, labelled), value)
+    return not is_right and opens(seal(right, None, unordered), value)
+
+
 def is_guessable(value: Any, tolerance: float | None) -> bool:
     """Whether a few tries of the check would find it: a word, say, or a small count."""
     pieces = list(_pieces(value))

@@ -1,11 +1,13 @@
 """Exercises of statistics, programming and data science, with only a solution and some examples."""
 
 import matplotlib
+import pandas as pd
 import pytest
 from guide_example import loaded_suite, solution
 
 from autograder.checker.diagnose.results import Results, accepts
 from autograder.checker.probe import Outcome, probe
+from autograder.checker.seal import is_out_of_order
 from autograder.checker.serialization import deserialize, serialize
 
 SETUP = """import datetime as dt, numpy as np, pandas as pd, matplotlib.pyplot as plt
@@ -64,6 +66,20 @@ FUNCTIONS = {
             f"return x.groupby('ward', as_index=False).{SUMMARY}.sort_values('mean')[::-1]",
             f"return x.groupby('ward').{SUMMARY}.sort_values('mean').reset_index(drop=True)",
             f"return x.groupby('ward').{SUMMARY}.sort_values('mean').assign(ward=list('XYZ'))",
+        ],
+    ),
+    "totals": (
+        TABLE,
+        "return x.groupby('ward').age.sum().sort_values()",
+        [
+            "return x.pivot_table('age', 'ward', aggfunc='sum').sort_values('age')",
+            "return x.groupby('ward', as_index=False).age.sum().sort_values('age')",
+        ],
+        [
+            "return x.groupby('ward', as_index=False).age.sum()",
+            "return x.pivot_table('age', 'ward').sort_values('age')",
+            "return x.groupby('ward').age.agg(['sum', 'max']).sort_values('sum')",
+            "return x.groupby('ward', as_index=False).age.sum().sort_values('age')[['age']]",
         ],
     ),
     "by_name": (TABLE, "return x.set_index('name')", [], ["return x"]),
@@ -217,6 +233,11 @@ VALUES = {
         f"df.groupby('ward', as_index=False).{SUMMARY}[::-1]",
         f"df.groupby('ward', as_index=False).{SUMMARY}.assign(ward=list('CBA'))",
     ),
+    "counts": (
+        "df.ward.value_counts()",
+        "df.groupby('ward', as_index=False).size()",
+        "df.groupby('ward', as_index=False).age.max()",
+    ),
     "test": ("12.3456, 1.234e-9", "[12.3456, 1.234e-9 * (1 + 1e-9)]", "12.3456, 0"),
     "old": tuple(
         f"pd.crosstab(df.ward, {x})" for x in ("df.age > 40", "df.age // 41", "df.age < 40")
@@ -277,6 +298,13 @@ def test_a_short_answer_in_another_spelling(suite, name):
     key = suite.key(name, "visible")
     verdicts = [(each, suite.judge(key, f"{name} = {each!r}")) for each in right + wrong]
     assert [each for each, verdict in verdicts if verdict.status == "passed"] == right
+
+
+def test_a_value_whose_only_fault_is_its_order():
+    right = pd.Series({"a": 3.5, "b": 2.0})
+    answers = [right, right[::-1], right[::-1] + 1]
+    found = [is_out_of_order(each, right, [((), ["values"], [])]) for each in answers]
+    assert found == [False, True, False]
 
 
 def test_a_new_value_in_place_of_a_change_keeps_some_credit(suite):

@@ -9,7 +9,7 @@ from autograder.checker.diagnose.results import accepts
 from autograder.checker.key import Key
 from autograder.checker.probe import Outcome
 from autograder.checker.questions import is_unanswered
-from autograder.checker.seal import has_other_form, seal
+from autograder.checker.seal import has_other_form, is_out_of_order, seal
 from autograder.checker.source import last_to_bind
 from autograder.checker.variables import READ, RunCopy, judge_variable
 from autograder.checker.verdict import Verdict
@@ -67,9 +67,12 @@ class VariableJudge:
             says = f"its cell fails with {builtin_error(verdict.crash.kind)}."
         else:
             case, says = key.cases[0], "its value is not right."
-            right = seal(case.solved[0].value, None, case.facts.get("labelled", ()))
+            value, labelled = case.solved[0].value, case.facts.get("labelled", ())
+            right = seal(value, None, labelled)
             if not held or has_other_form(right, held.value):
                 says += f" It should be {right['form']}."
+            elif is_out_of_order(held.value, value, labelled):
+                says = "it has the right labels and values, but in the wrong order."
         return replace(verdict, says=says)
 
     def _value_now(self, name: str) -> Outcome | None:
