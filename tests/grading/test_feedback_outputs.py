@@ -4,10 +4,7 @@ import logging
 import subprocess
 import sys
 
-from nbformat.v4 import new_code_cell
-
-from autograder.course import Course
-from tests.support.courses import (
+from courses import (
     answer,
     filled,
     grade,
@@ -18,6 +15,9 @@ from tests.support.courses import (
     with_cell,
     write_master,
 )
+from nbformat.v4 import new_code_cell
+
+from autograder.course import Course
 
 PNG = "iVBORw0KGgo"
 SPY = "seen = []\ndef double(x):\n    seen.append(x)\n    return 2 * max(seen)"

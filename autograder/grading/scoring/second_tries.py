@@ -1,6 +1,7 @@
 """Run a notebook again where something other than an answer may have made it fail."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from autograder.checker.source import DEFINITIONS, Statement, reads, statements
@@ -16,6 +17,7 @@ from autograder.grading.scoring.scored import Rerun, ScoredNotebook
 from autograder.sandbox.cell_run import CellRun
 
 CHECKER_CALLS = {"check", "hint", "progress", "hand_in"}  # these do nothing during grading
+WARNING_SETTING = re.compile(r"(?m)^[\w.]*\b(simplefilter|filterwarnings|resetwarnings|seterr)\(")
 WITHOUT_EXPERIMENTS = "again, without the added code that its answers do not need"
 AS_IT_WAS_SAVED = "again, just as it was saved"
 TWO_VALUES = (
@@ -116,6 +118,12 @@ def _second_tries(
         order = [n for n, part in enumerate(reduced.rebuilt.parts) if part.cell or part.code]
         rerun = Rerun(reduced.rebuilt, order, TWO_VALUES if reduced.is_guess else "")
         yield rerun, list(filter(reduced.may_affect, _failed_tests(scored))), WITHOUT_EXPERIMENTS
+    own = {number: part.code for number, part in enumerate(rebuilt.parts) if part.own}
+    if filtering := [number for number, code in own.items() if WARNING_SETTING.search(code)]:
+        # Such a setting can make a test fail by a warning about the test's own code.
+        sources = {n: WARNING_SETTING.sub("(lambda *_, **__: None)(", own[n]) for n in filtering}
+        why = "again, with the usual settings for warnings"
+        yield Rerun(rebuilt.with_sources(sources)), _failed_tests(scored), why
     for rerun in without_leftover_raises(rebuilt):
         yield rerun, _failed_tests(scored), "again, without a leftover `raise`"
     for rerun in as_saved(rebuilt):
