@@ -47,7 +47,7 @@ class FeedbackOutputs:
 
     def _wants(self, number: int, run: CellRun) -> bool:
         part = self.rebuilt.parts[number]
-        if run.draws or (part.own and run.outputs):
+        if run.draws or run.drawing_error or (part.own and run.outputs):
             return True
         return run.error is not None and run.error.line not in _last_hidden_lines(part)
 
